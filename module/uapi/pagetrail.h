@@ -1,0 +1,428 @@
+/* SPDX-License-Identifier: GPL-2.0 WITH Linux-syscall-note */
+/*
+ * The interface of /dev/pagetrail.
+ *
+ * The module runs one session at a time.  A session follows one process, its
+ * threads and its children.  It keeps counters for each file, which are read
+ * with ioctls, and writes records to one ring for each possible CPU, which are
+ * mapped.  A full ring drops the newest record; the counters stay exact.
+ *
+ * A recorder opens the device and then calls:
+ *
+ *	INFO		to check the version
+ *	START		to begin a session that ends when the descriptor closes
+ *	INFO, mmap()	to learn the rings' size and map them
+ *	poll()		EPOLLIN: a ring is a quarter full
+ *			EPOLLHUP: the target has exited, or the session stopped
+ *	STATUS		then it reads the records up to the horizon, in a loop
+ *	STOP		to freeze the counters, and reads them with FILES
+ *
+ * A session that the module parameters began belongs to no descriptor.  CLAIM
+ * takes its rings, and END ends it.
+ *
+ * Every call needs CAP_SYS_ADMIN in the initial user namespace, or fails with
+ * EPERM.  A call that needs a session fails with ENXIO when there is none.
+ *
+ * All structures have one layout for 32-bit and 64-bit callers, and only ever
+ * grow at the end.  The size in the ioctl number is the caller's: fields that
+ * the caller lacks count as zero, and those that the module lacks must be zero
+ * (else E2BIG) and are returned as zero.  Unknown flags and nonzero reserved
+ * fields are EINVAL.  Times are CLOCK_MONOTONIC in the initial time namespace,
+ * sizes in pages are base pages, and pids are those of the namespace of the
+ * task that began the session.
+ */
+#ifndef _UAPI_PAGETRAIL_H
+#define _UAPI_PAGETRAIL_H
+
+#include <linux/ioctl.h>
+#include <linux/types.h>
+
+/* Changes only when an existing caller would break.  Additions are features. */
+#define PAGETRAIL_INTERFACE_VERSION	1
+
+#define PAGETRAIL_COMM_SIZE		16
+#define PAGETRAIL_PATH_SIZE		4096
+#define PAGETRAIL_SYMBOL_SIZE		128
+
+/* What this kernel can give. */
+#define PAGETRAIL_FEATURE_PAGE_CACHE	(1U << 0) /* adds and deletes */
+#define PAGETRAIL_FEATURE_FAULTS	(1U << 1)
+#define PAGETRAIL_FEATURE_FAULT_WAIT	(1U << 2) /* the time that faults take */
+#define PAGETRAIL_FEATURE_KERNEL_STACKS	(1U << 3)
+#define PAGETRAIL_FEATURE_KERNEL_NAMES	(1U << 4) /* SYMBOL works */
+
+enum pagetrail_state {
+	PAGETRAIL_STATE_IDLE,		/* no session, and no hook attached */
+	PAGETRAIL_STATE_COUNTING,
+	PAGETRAIL_STATE_STOPPED,	/* no hook attached; all else remains */
+};
+
+/**
+ * struct pagetrail_info - the module and its session
+ * @version: PAGETRAIL_INTERFACE_VERSION; the first field in every version
+ * @features: PAGETRAIL_FEATURE_*
+ * @page_size: bytes in a base page
+ * @nr_rings: one for each possible CPU
+ * @anchor: the address of sprint_symbol(), which gives away the KASLR offset
+ * @state: enum pagetrail_state; when idle, all that follows is zero
+ * @target_pid: the process that the session began with
+ * @start_ns: when it began
+ * @ring_size: bytes of records in each ring
+ * @stack_size: the most bytes copied from a user stack
+ * @reader_pid: who holds the rings, or 0
+ * @from_parameters: 1 if the module parameters began the session
+ * @reader_comm: the name of @reader_pid
+ * @pointer_auth_mask: the bits of a user code address that hold a signature
+ */
+struct pagetrail_info {
+	__u32 version;
+	__u32 features;
+	__u32 page_size;
+	__u32 nr_rings;
+	__aligned_u64 anchor;
+	__u32 state;
+	__s32 target_pid;
+	__aligned_u64 start_ns;
+	__u32 ring_size;
+	__u32 stack_size;
+	__s32 reader_pid;
+	__u32 from_parameters;
+	char reader_comm[PAGETRAIL_COMM_SIZE];
+	__aligned_u64 pointer_auth_mask;
+};
+
+#define PAGETRAIL_START_NO_CHILDREN	(1U << 0)
+#define PAGETRAIL_START_ON_EXEC		(1U << 1) /* count from its next exec */
+
+#define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
+#define PAGETRAIL_MAX_STACK_SIZE	(512U << 10)
+#define PAGETRAIL_MAX_FILES		(1U << 18)
+
+/**
+ * struct pagetrail_start - begin a session
+ * @flags: PAGETRAIL_START_*
+ * @pid: the target, or any of its threads
+ * @ring_size: rounded up to a power of two, and to twice @stack_size
+ * @stack_size: rounded up to a power of two, and to a page
+ * @max_files: how many files have counters of their own; the pools for paths
+ *	       and for the sets of loaded pages are sized in proportion
+ * @reserved: zero
+ *
+ * A size of zero asks for the default; one above its PAGETRAIL_MAX_* is EINVAL.
+ * EBUSY: there is a session already.  ESRCH: no such process, or it is a kernel
+ * thread, or it has exited.
+ */
+struct pagetrail_start {
+	__u32 flags;
+	__s32 pid;
+	__u32 ring_size;
+	__u32 stack_size;
+	__u32 max_files;
+	__u32 reserved;
+};
+
+/**
+ * struct pagetrail_status - the session's totals
+ * @horizon_ns: every record from before this time is in the rings by now
+ * @nr_files: file ids below this are valid
+ * @nr_processes: tracked processes that are alive
+ * @other_faults: on anonymous and shared memory, and on devices
+ * @unresolved_faults: on an unknown mapping, as the address space was locked
+ * @lost_records: events that found their ring full
+ * @lost_added_pages: pages in the adds among those
+ * @lost_deleted_pages: pages in the deletes among those
+ * @lost_faults: faults among those
+ * @untracked_pages: counted as loaded, but their eviction will not be seen,
+ *		     because the pool of files or of page sets was full
+ * @untracked_processes: children not followed, because their table was full
+ */
+struct pagetrail_status {
+	__aligned_u64 horizon_ns;
+	__u32 nr_files;
+	__u32 nr_processes;
+	__aligned_u64 other_faults;
+	__aligned_u64 unresolved_faults;
+	__aligned_u64 lost_records;
+	__aligned_u64 lost_added_pages;
+	__aligned_u64 lost_deleted_pages;
+	__aligned_u64 lost_faults;
+	__aligned_u64 untracked_pages;
+	__aligned_u64 untracked_processes;
+};
+
+/* The id under which files are counted once the pool is full. */
+#define PAGETRAIL_FILE_OTHER		0
+
+enum pagetrail_file_kind {
+	PAGETRAIL_KIND_OTHER,		/* PAGETRAIL_FILE_OTHER */
+	PAGETRAIL_KIND_REGULAR,
+	PAGETRAIL_KIND_DIRECTORY,
+	PAGETRAIL_KIND_SYMLINK,
+	PAGETRAIL_KIND_BLOCK_DEVICE,	/* major and minor are the device's own */
+	PAGETRAIL_KIND_INTERNAL,	/* a filesystem's own inode, with no name */
+};
+
+#define PAGETRAIL_FILE_DELETED		(1U << 0) /* seen with no link left */
+#define PAGETRAIL_FILE_UNLINKED_NAME	(1U << 1) /* no link when it was named */
+#define PAGETRAIL_FILE_PATH_CUT		(1U << 2) /* the path lacks its start */
+#define PAGETRAIL_FILE_UNSTABLE_INODE	(1U << 3) /* the number is made up */
+
+/**
+ * struct pagetrail_file - one inode and its counters
+ * @kind: enum pagetrail_file_kind
+ * @flags: PAGETRAIL_FILE_*
+ * @major: of the superblock, as in /proc/PID/mountinfo; stat() may differ
+ * @minor: likewise
+ * @inode: its number
+ * @generation: tells apart files that had the same number
+ * @reserved: zero
+ * @subvolume: on btrfs, the subvolume's id
+ * @size: in bytes, when the file was first seen
+ * @mtime_ns: when the file was first seen
+ * @loaded_pages: added to the page cache by the target
+ * @evicted_pages: the part of those that was removed again, by anyone
+ * @cached_pages: in the page cache at the file's latest event, whoever added them
+ * @major_faults: the target's, on mappings of the file
+ * @minor_faults: likewise
+ * @fault_wait_ns: the time that those took
+ */
+struct pagetrail_file {
+	__u32 kind;
+	__u32 flags;
+	__u32 major;
+	__u32 minor;
+	__aligned_u64 inode;
+	__u32 generation;
+	__u32 reserved;
+	__aligned_u64 subvolume;
+	__aligned_u64 size;
+	__s64 mtime_ns;
+	__aligned_u64 loaded_pages;
+	__aligned_u64 evicted_pages;
+	__aligned_u64 cached_pages;
+	__aligned_u64 major_faults;
+	__aligned_u64 minor_faults;
+	__aligned_u64 fault_wait_ns;
+};
+
+/**
+ * struct pagetrail_files - read the counters of consecutive files
+ * @files: address of an array of struct pagetrail_file
+ * @file_size: the caller's size of that structure, 8 to 4096 bytes
+ * @first: the first id
+ * @count: in, room in the array; out, how many were written
+ * @reserved: zero
+ */
+struct pagetrail_files {
+	__aligned_u64 files;
+	__u32 file_size;
+	__u32 first;
+	__u32 count;
+	__u32 reserved;
+};
+
+/**
+ * struct pagetrail_path - read the name that a file had when first seen
+ * @buffer: address for the path, from the root of its filesystem, and a NUL;
+ *	    empty for a file with no name
+ * @size: room there; ERANGE if too little, which PAGETRAIL_PATH_SIZE never is
+ * @file: the id; ENOENT if it is not valid
+ */
+struct pagetrail_path {
+	__aligned_u64 buffer;
+	__u32 size;
+	__u32 file;
+};
+
+/**
+ * struct pagetrail_symbol - name a kernel address, whatever kptr_restrict says
+ * @address: a return address from a kernel stack; ENOENT if it has no name
+ * @name: out, the function that it lies in
+ */
+struct pagetrail_symbol {
+	__aligned_u64 address;
+	char name[PAGETRAIL_SYMBOL_SIZE];
+};
+
+#define PAGETRAIL_IOC_TYPE	0xb9
+#define PAGETRAIL_IOC_INFO	_IOR(PAGETRAIL_IOC_TYPE, 0x80, struct pagetrail_info)
+#define PAGETRAIL_IOC_START	_IOW(PAGETRAIL_IOC_TYPE, 0x81, struct pagetrail_start)
+/* Become the reader of the parameters' session; EBUSY if it has one. */
+#define PAGETRAIL_IOC_CLAIM	_IO(PAGETRAIL_IOC_TYPE, 0x82)
+/* Detach the hooks.  Only the reader may, else EBUSY. */
+#define PAGETRAIL_IOC_STOP	_IO(PAGETRAIL_IOC_TYPE, 0x83)
+/* Stop, and discard the session.  Only the reader may, else EBUSY. */
+#define PAGETRAIL_IOC_END	_IO(PAGETRAIL_IOC_TYPE, 0x84)
+#define PAGETRAIL_IOC_STATUS	_IOR(PAGETRAIL_IOC_TYPE, 0x85, struct pagetrail_status)
+#define PAGETRAIL_IOC_FILES	_IOWR(PAGETRAIL_IOC_TYPE, 0x86, struct pagetrail_files)
+#define PAGETRAIL_IOC_PATH	_IOW(PAGETRAIL_IOC_TYPE, 0x87, struct pagetrail_path)
+#define PAGETRAIL_IOC_SYMBOL	_IOWR(PAGETRAIL_IOC_TYPE, 0x88, struct pagetrail_symbol)
+
+/**
+ * struct pagetrail_ring - the first page of a ring
+ * @head: bytes written, modulo 2^32; load it with acquire ordering
+ * @reserved: keeps the two on separate cache lines
+ * @tail: bytes read, modulo 2^32; the reader stores it with release ordering
+ *
+ * A ring is this page and then ring_size bytes of records.  The reader maps
+ * ring N whole, with MAP_SHARED, at offset N * (page_size + ring_size).  A
+ * mapping may outlive its session.  The module reads only @tail, and takes a
+ * senseless one to mean that the ring is full.
+ */
+struct pagetrail_ring {
+	__u32 head;
+	__u32 reserved[31];
+	__u32 tail;
+};
+
+enum pagetrail_record_type {
+	PAGETRAIL_RECORD_PADDING,	/* has only type and size */
+	PAGETRAIL_RECORD_THREAD,	/* struct pagetrail_thread */
+	PAGETRAIL_RECORD_MAPPING,	/* struct pagetrail_mapping */
+	PAGETRAIL_RECORD_USER_STACK,	/* struct pagetrail_user_stack */
+	PAGETRAIL_RECORD_KERNEL_STACK,	/* struct pagetrail_kernel_stack */
+	PAGETRAIL_RECORD_ADD,		/* struct pagetrail_event */
+	PAGETRAIL_RECORD_DELETE,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_FAULT,		/* struct pagetrail_event */
+};
+
+/**
+ * struct pagetrail_record - how every record starts
+ * @type: enum pagetrail_record_type; skip those that you do not know
+ * @flags: by type
+ * @size: of the whole record, a multiple of 8; a record never wraps
+ * @time_ns: never falls within a ring.  Records refer to earlier ones, also in
+ *	     other rings, so read them merged by time.
+ * @pid: of the task that caused it, or 0 if that is in no visible namespace
+ * @tid: likewise
+ */
+struct pagetrail_record {
+	__u16 type;
+	__u16 flags;
+	__u32 size;
+	__aligned_u64 time_ns;
+	__s32 pid;
+	__s32 tid;
+};
+
+#define PAGETRAIL_THREAD_FIRST		(1U << 0) /* not the tid's last holder */
+
+/* Precedes a thread's first event, and its first under a new name. */
+struct pagetrail_thread {
+	struct pagetrail_record header;
+	char comm[PAGETRAIL_COMM_SIZE];
+};
+
+#define PAGETRAIL_MAPPING_FIRST		(1U << 0) /* forget the pid's others */
+#define PAGETRAIL_MAPPING_ANONYMOUS	(1U << 1) /* file means nothing */
+#define PAGETRAIL_MAPPING_VDSO		(1U << 2)
+
+/*
+ * Executable memory of the process, which replaces whatever it overlaps.  It
+ * precedes the stacks that run through it, and may be repeated.
+ */
+struct pagetrail_mapping {
+	struct pagetrail_record header;
+	__aligned_u64 start;
+	__aligned_u64 end;
+	__aligned_u64 offset;		/* in the file, in bytes */
+	__u32 file;
+	__u32 reserved;
+};
+
+/* The registers are in DWARF's order, as far as it has one. */
+enum pagetrail_abi {
+	PAGETRAIL_ABI_X86_64,	/* ax dx cx bx si di bp sp r8-r15 ip */
+	PAGETRAIL_ABI_I386,	/* ax cx dx bx sp bp si di ip */
+	PAGETRAIL_ABI_ARM64,	/* x0-x30 sp pc */
+	PAGETRAIL_ABI_ARM,	/* r0-r15 cpsr */
+};
+
+#define PAGETRAIL_MAX_REGISTERS		33
+#define PAGETRAIL_STACK_BLOCK		256
+
+#define PAGETRAIL_STACK_CLIPPED		(1U << 0) /* longer than stack_size */
+#define PAGETRAIL_STACK_HOLES		(1U << 1) /* absent pages read as zero */
+#define PAGETRAIL_STACK_IN_SYSCALL	(1U << 2) /* pc is past the instruction */
+
+/**
+ * struct pagetrail_user_stack - a thread's registers and stack memory
+ * @header: its flags are PAGETRAIL_STACK_*
+ * @base: the address of the first block, which holds the stack pointer
+ * @nr_blocks: how many blocks of PAGETRAIL_STACK_BLOCK bytes were read
+ * @abi: enum pagetrail_abi
+ * @nr_registers: how many @data starts with
+ * @data: the registers; then a bit for each block, from the lowest bit up, in
+ *	  whole 64-bit words; then the blocks whose bit is set.  Any other block
+ *	  equals the one at its address in this ring's previous user stack.
+ *
+ * It serves the thread's events until the thread has another.
+ */
+struct pagetrail_user_stack {
+	struct pagetrail_record header;
+	__aligned_u64 base;
+	__u32 nr_blocks;
+	__u16 abi;
+	__u16 nr_registers;
+	__aligned_u64 data[];
+};
+
+#define PAGETRAIL_KERNEL_SLOTS		32
+#define PAGETRAIL_MAX_KERNEL_FRAMES	48
+
+#define PAGETRAIL_KERNEL_STACK_CLIPPED	(1U << 0)
+
+/*
+ * Return addresses, innermost first.  This ring's events refer to them by the
+ * slot, 1 to PAGETRAIL_KERNEL_SLOTS, until another stack takes that slot.
+ */
+struct pagetrail_kernel_stack {
+	struct pagetrail_record header;
+	__u32 slot;
+	__u32 nr_frames;
+	__aligned_u64 frames[];
+};
+
+/* What the task was doing. */
+enum pagetrail_cause {
+	PAGETRAIL_CAUSE_OTHER,
+	PAGETRAIL_CAUSE_FAULT,
+	PAGETRAIL_CAUSE_READ,
+	PAGETRAIL_CAUSE_WRITE,
+	PAGETRAIL_CAUSE_ADVICE,		/* madvise, fadvise, readahead */
+	PAGETRAIL_CAUSE_EXEC,
+};
+
+/* With neither of the first two, the task had no user context. */
+#define PAGETRAIL_EVENT_USER_STACK	(1U << 0) /* the thread's latest applies */
+#define PAGETRAIL_EVENT_IN_EXEC		(1U << 1) /* between two programs */
+#define PAGETRAIL_EVENT_MAJOR		(1U << 2) /* a major fault */
+
+/**
+ * struct pagetrail_event - something happened to pages of a file
+ * @header: its flags are PAGETRAIL_EVENT_*
+ * @index: the first page
+ * @file: the id
+ * @pages: how many
+ * @wait_ns: how long a fault took
+ * @kernel_stack: the slot, or 0 for none
+ * @cause: enum pagetrail_cause
+ * @reserved: zero
+ *
+ * Adjacent adds with the same stacks are one record, with the time of the
+ * first, unless a delete in that file or 50 ms come between; deletes likewise.
+ * A delete covers only pages that the target added, names the task that removed
+ * them, and has no stack.
+ */
+struct pagetrail_event {
+	struct pagetrail_record header;
+	__aligned_u64 index;
+	__u32 file;
+	__u32 pages;
+	__aligned_u64 wait_ns;
+	__u16 kernel_stack;
+	__u16 cause;
+	__u32 reserved;
+};
+
+#endif /* _UAPI_PAGETRAIL_H */

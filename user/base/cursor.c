@@ -1,0 +1,67 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/cursor.h"
+
+#include <string.h>
+
+struct cursor cursor_over(const void *data, size_t size)
+{
+	return (struct cursor){ .data = data ?: "", .size = size };
+}
+
+size_t cursor_left(const struct cursor *cursor)
+{
+	return cursor->failed ? 0 : cursor->size - cursor->position;
+}
+
+void cursor_seek(struct cursor *cursor, u64 position)
+{
+	if (position > cursor->size)
+		cursor->failed = true;
+	if (!cursor->failed)
+		cursor->position = position;
+}
+
+const u8 *cursor_take(struct cursor *cursor, u64 size)
+{
+	if (size > cursor_left(cursor))
+		cursor->failed = true;
+	if (cursor->failed)
+		return NULL;
+	cursor->position += size;
+	return cursor->data + cursor->position - size;
+}
+
+u64 cursor_uint(struct cursor *cursor, size_t size)
+{
+	const u8 *bytes = cursor_take(cursor, size);
+	u64 value = 0;
+
+	while (bytes && size--)
+		value = value << 8 | bytes[size];
+	return value;
+}
+
+u64 cursor_uleb128(struct cursor *cursor)
+{
+	size_t limit = min(cursor_left(cursor), 10);
+	u64 value = 0;
+
+	for (size_t i = 0; i < limit; i++) {
+		u8 byte = cursor->data[cursor->position + i];
+
+		value |= (u64)(byte & 0x7f) << (7 * i);
+		if (!(byte & 0x80)) {
+			cursor->position += i + 1;
+			return value;
+		}
+	}
+	cursor->failed = true;
+	return 0;
+}
+
+const char *cursor_string(struct cursor *cursor)
+{
+	const char *text = (const char *)cursor->data + cursor->position;
+
+	return cursor_take(cursor, strnlen(text, cursor_left(cursor)) + 1) ? text : "";
+}

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/message.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/ioctl.h>
+#include <unistd.h>
+
+#include "base/text.h"
+
+static int die_status = EXIT_FAILURE;
+static bool status_shown;
+
+/* Allocates nothing, because it also reports that memory has run out. */
+static void PRINTF_LIKE(1, 0) print_line(const char *format, va_list args)
+{
+	char line[8192];
+
+	vsnprintf(line, sizeof(line), format, args);
+	status_clear();
+	fputs("pagetrail: ", stderr);
+	text_print(stderr, line);
+	fputc('\n', stderr);
+}
+
+void notice(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line(format, args);
+	va_end(args);
+}
+
+void die(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line(format, args);
+	va_end(args);
+	exit(die_status);
+}
+
+void set_die_status(int status)
+{
+	die_status = status;
+}
+
+void status_show(const char *format, ...)
+{
+	struct winsize window;
+	char line[160];
+	size_t room = 80;
+	va_list args;
+
+	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
+		return;
+	if (window.ws_col)
+		room = min(window.ws_col, sizeof(line));
+
+	va_start(args, format);
+	vsnprintf(line, room, format, args);
+	va_end(args);
+	fputc('\r', stderr);
+	text_print(stderr, line);
+	fputs("\033[K", stderr);
+	fflush(stderr);
+	status_shown = true;
+}
+
+void status_clear(void)
+{
+	if (!status_shown)
+		return;
+	fputs("\r\033[K", stderr);
+	fflush(stderr);
+	status_shown = false;
+}

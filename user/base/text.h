@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Other people's text: file, thread and symbol names, which are any bytes. */
+#ifndef BASE_TEXT_H
+#define BASE_TEXT_H
+
+#include <stdio.h>
+
+#include "base/types.h"
+
+/* Returns the length of the character that starts @text, or 0 if it is not UTF-8. */
+size_t utf8_decode(const char *text, u32 *code_point);
+bool utf8_valid(const char *text);
+
+/*
+ * Prints on one line what cannot command a terminal: control characters and
+ * bytes that are not UTF-8 become \xNN.
+ */
+void text_print(FILE *out, const char *text);
+
+#endif

@@ -1,0 +1,71 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/metric.h"
+
+#include <string.h>
+
+const struct field_info fields[NR_FIELDS] = {
+	[FIELD_LOADED] = { "loaded_bytes", UNIT_BYTES, SCOPE_ANY_FILE },
+	[FIELD_EVICTED] = { "evicted_bytes", UNIT_BYTES, SCOPE_ANY_FILE },
+	[FIELD_RESIDENT] = { "resident_bytes", UNIT_BYTES, SCOPE_ANY_FILE },
+	[FIELD_RELOADED] = { "reloaded_bytes", UNIT_BYTES, SCOPE_ANY_FILE },
+	[FIELD_USED] = { "used_bytes", UNIT_BYTES, SCOPE_REGULAR_FILE },
+	[FIELD_MAYBE_USED] = { "maybe_used_bytes", UNIT_BYTES, SCOPE_REGULAR_FILE },
+	[FIELD_UNUSED] = { "unused_bytes", UNIT_BYTES, SCOPE_REGULAR_FILE },
+	[FIELD_ALREADY_CACHED] = { "already_cached_bytes", UNIT_BYTES, SCOPE_REGULAR_FILE },
+	[FIELD_MAYBE_ALREADY_CACHED] = { "maybe_already_cached_bytes", UNIT_BYTES,
+					 SCOPE_REGULAR_FILE },
+	[FIELD_MAJOR_FAULTS] = { "major_faults", UNIT_COUNT, SCOPE_ANY_FILE },
+	[FIELD_MINOR_FAULTS] = { "minor_faults", UNIT_COUNT, SCOPE_ANY_FILE },
+	[FIELD_FAULT_WAIT] = { "fault_wait_ns", UNIT_NANOSECONDS, SCOPE_ANY_FILE },
+	[FIELD_ANON] = { "anon_bytes", UNIT_BYTES, SCOPE_NO_FILE },
+	[FIELD_ANON_RESIDENT] = { "anon_resident_bytes", UNIT_BYTES, SCOPE_NO_FILE },
+	[FIELD_CPU] = { "cpu_events", UNIT_COUNT, SCOPE_NO_FILE },
+};
+
+const struct metric metrics[] = {
+	{ "loaded", "added to the page cache by the target",
+	  UNIT_BYTES, FIELD_BIT(FIELD_LOADED) },
+	{ "evicted", "loaded, and removed again by anyone",
+	  UNIT_BYTES, FIELD_BIT(FIELD_EVICTED) },
+	{ "resident", "loaded, and still cached at the end",
+	  UNIT_BYTES, FIELD_BIT(FIELD_RESIDENT) },
+	{ "reloaded", "loaded again after an eviction",
+	  UNIT_BYTES, FIELD_BIT(FIELD_RELOADED) },
+	{ "used", "loaded, and then faulted on, read or written",
+	  UNIT_BYTES, FIELD_BIT(FIELD_USED) },
+	{ "maybe-used", "loaded, and within reach of a use that cannot be seen",
+	  UNIT_BYTES, FIELD_BIT(FIELD_MAYBE_USED) },
+	{ "unused", "loaded, and never touched",
+	  UNIT_BYTES, FIELD_BIT(FIELD_UNUSED) },
+	{ "already-cached", "used, but loaded by someone else",
+	  UNIT_BYTES, FIELD_BIT(FIELD_ALREADY_CACHED) },
+	{ "faults", "major and minor faults on mapped files",
+	  UNIT_COUNT, FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) },
+	{ "wait", "time spent in faults on mapped files",
+	  UNIT_NANOSECONDS, FIELD_BIT(FIELD_FAULT_WAIT) },
+	{ "anon", "anonymous memory first touched",
+	  UNIT_BYTES, FIELD_BIT(FIELD_ANON) },
+	{ "anon-resident", "anonymous memory first touched, and still there at the end",
+	  UNIT_BYTES, FIELD_BIT(FIELD_ANON_RESIDENT) },
+	{ "cpu", "the sum of the CPU samples' periods",
+	  UNIT_COUNT, FIELD_BIT(FIELD_CPU) },
+	{}
+};
+
+const struct metric *metric_find(const char *name)
+{
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (!strcmp(metric->name, name))
+			return metric;
+	return NULL;
+}
+
+u64 metric_value(const struct metric *metric, const u64 values[NR_FIELDS])
+{
+	u64 sum = 0;
+
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (metric->fields & FIELD_BIT(field))
+			sum += values[field];
+	return sum;
+}

@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * One table describes each record's fields, for both directions.  A decoder
+ * ignores fields past those it knows, and takes missing ones as zero, so new
+ * fields go at the end of a list.
+ */
+#include "recording/codec.h"
+
+#include <string.h>
+
+enum encoding {
+	AS_END,
+	AS_U32,
+	AS_U64,
+	AS_INDEX,	/* a u64, relative to the previous one */
+	AS_TEXT,
+	AS_BYTES,
+};
+
+struct field {
+	enum encoding encoding;
+	size_t offset;
+};
+
+#define ENCODING(member) _Generic(((struct record *)0)->member, \
+	u32 : AS_U32, u64 : AS_U64, const char * : AS_TEXT, struct bytes : AS_BYTES)
+#define F(member) { ENCODING(member), offsetof(struct record, member) }
+#define FIELDS(...) ((const struct field[]){ __VA_ARGS__, {} })
+
+static const struct field event_fields[] = {
+	F(event.pid), F(event.tid), F(event.flags), F(event.cause), F(event.stack),
+	F(event.file), F(event.pages), { AS_INDEX, offsetof(struct record, event.index) },
+	F(event.value), {}
+};
+
+static const struct field *const layouts[NR_RECORD_TYPES] = {
+	[RECORD_INFO] = FIELDS(F(info.raw), F(info.seen), F(info.page_size), F(info.pid),
+			       F(info.stack_size), F(info.wall_ns), F(info.pointer_auth_mask),
+			       F(info.anchor_address), F(info.anchor_name), F(info.machine),
+			       F(info.kernel), F(info.command)),
+	[RECORD_END] = FIELDS(F(end.reason)),
+	[RECORD_FILE] = FIELDS(F(file.id), F(file.kind), F(file.flags), F(file.major),
+			       F(file.minor), F(file.generation), F(file.inode), F(file.subvolume),
+			       F(file.size), F(file.mtime_ns), F(file.path)),
+	[RECORD_COUNTERS] = FIELDS(F(counters.file), F(counters.loaded_pages),
+				   F(counters.evicted_pages), F(counters.cached_pages),
+				   F(counters.major_faults), F(counters.minor_faults),
+				   F(counters.fault_wait_ns)),
+	[RECORD_TOTALS] = FIELDS(F(totals.other_faults), F(totals.unresolved_faults),
+				 F(totals.lost_records), F(totals.lost_added_pages),
+				 F(totals.lost_deleted_pages), F(totals.lost_faults),
+				 F(totals.untracked_pages), F(totals.untracked_processes)),
+	[RECORD_THREAD] = FIELDS(F(thread.pid), F(thread.tid), F(thread.flags), F(thread.name)),
+	[RECORD_MAPPING] = FIELDS(F(mapping.pid), F(mapping.flags), F(mapping.file),
+				  F(mapping.start), F(mapping.end), F(mapping.offset)),
+	[RECORD_USER_STACK] = FIELDS(F(user_stack.pid), F(user_stack.tid), F(user_stack.flags),
+				     F(user_stack.abi), F(user_stack.slot), F(user_stack.nr_blocks),
+				     F(user_stack.base), F(user_stack.registers),
+				     F(user_stack.changed), F(user_stack.blocks)),
+	[RECORD_KERNEL_STACK] = FIELDS(F(kernel_stack.slot), F(kernel_stack.flags),
+				       F(kernel_stack.frames)),
+	[RECORD_KERNEL_SYMBOL] = FIELDS(F(kernel_symbol.address), F(kernel_symbol.name)),
+	[RECORD_BINARY] = FIELDS(F(binary.flags), F(binary.file), F(binary.build_id),
+				 F(binary.image)),
+	[RECORD_LIBRARY] = FIELDS(F(library.path), F(library.build_id)),
+	[RECORD_FRAME] = FIELDS(F(frame.kind), F(frame.library), F(frame.address), F(frame.name),
+				F(frame.reason)),
+	[RECORD_STACK] = FIELDS(F(stack.parent), F(stack.frame)),
+	[RECORD_ADD] = event_fields,
+	[RECORD_DELETE] = event_fields,
+	[RECORD_FAULT] = event_fields,
+};
+
+bool record_is_event(enum record_type type)
+{
+	return type < NR_RECORD_TYPES && layouts[type] == event_fields;
+}
+
+/* The step from *@last, folded so that small steps either way are small numbers. */
+static void put_step(struct buffer *out, u64 *last, u64 value)
+{
+	u64 step = value - *last;
+
+	buffer_uleb128(out, step << 1 ^ -(step >> 63));
+	*last = value;
+}
+
+static u64 get_step(struct cursor *in, u64 *last)
+{
+	u64 folded = cursor_uleb128(in);
+
+	*last += folded >> 1 ^ -(folded & 1);
+	return *last;
+}
+
+static void put_field(struct codec_state *state, struct buffer *out, enum encoding encoding,
+		      const void *value)
+{
+	const struct bytes *bytes = value;
+	const char *text;
+
+	switch (encoding) {
+	case AS_U32:
+		buffer_uleb128(out, *(const u32 *)value);
+		break;
+	case AS_U64:
+		buffer_uleb128(out, *(const u64 *)value);
+		break;
+	case AS_INDEX:
+		put_step(out, &state->index, *(const u64 *)value);
+		break;
+	case AS_TEXT:
+		text = *(const char *const *)value ?: "";
+		buffer_append(out, text, strlen(text) + 1);
+		break;
+	case AS_BYTES:
+		buffer_uleb128(out, bytes->size);
+		buffer_append(out, bytes->data, bytes->size);
+		break;
+	case AS_END:
+		break;
+	}
+}
+
+static void get_field(struct codec_state *state, struct cursor *in, enum encoding encoding,
+		      void *value)
+{
+	struct bytes *bytes = value;
+	u64 number;
+
+	switch (encoding) {
+	case AS_U32:
+		number = cursor_uleb128(in);
+		in->failed |= number > UINT32_MAX;
+		*(u32 *)value = number;
+		break;
+	case AS_U64:
+		*(u64 *)value = cursor_uleb128(in);
+		break;
+	case AS_INDEX:
+		*(u64 *)value = get_step(in, &state->index);
+		break;
+	case AS_TEXT:
+		*(const char **)value = cursor_string(in);
+		break;
+	case AS_BYTES:
+		number = cursor_uleb128(in);
+		bytes->data = cursor_take(in, number);
+		bytes->size = number;
+		break;
+	case AS_END:
+		break;
+	}
+}
+
+/* The length goes in front once it is known.  Most take the one byte left for them. */
+static void insert_length(struct buffer *out, size_t start)
+{
+	size_t length = out->size - start, extra = 0;
+
+	for (size_t rest = length >> 7; rest; rest >>= 7)
+		extra++;
+	/* Enough that writing the length cannot move the buffer. */
+	buffer_reserve(out, extra + 10);
+	if (extra)
+		memmove(out->data + start + extra, out->data + start, length);
+	out->size = start - 1;
+	buffer_uleb128(out, length);
+	out->size += length;
+}
+
+void record_encode(struct codec_state *state, struct buffer *out, const struct record *record)
+{
+	size_t start;
+
+	buffer_uleb128(out, record->type);
+	put_step(out, &state->time_ns, record->time_ns);
+	buffer_uint(out, 0, 1);
+	start = out->size;
+	for (const struct field *field = layouts[record->type]; field->encoding; field++)
+		put_field(state, out, field->encoding, (const u8 *)record + field->offset);
+	insert_length(out, start);
+}
+
+bool record_decode(struct codec_state *state, struct cursor *in, struct record *record)
+{
+	u64 type = cursor_uleb128(in), time_ns = get_step(in, &state->time_ns);
+	u64 length = cursor_uleb128(in);
+	struct cursor body = cursor_over(cursor_take(in, length), length);
+
+	if (in->failed || !type)
+		return false;
+	memset(record, 0, sizeof(*record));
+	record->type = min(type, NR_RECORD_TYPES);
+	record->time_ns = time_ns;
+	if (record->type == NR_RECORD_TYPES)
+		return true;
+
+	for (const struct field *field = layouts[type]; field->encoding; field++) {
+		void *value = (u8 *)record + field->offset;
+
+		if (cursor_left(&body))
+			get_field(state, &body, field->encoding, value);
+		else if (field->encoding == AS_TEXT)
+			*(const char **)value = "";
+	}
+	return !body.failed;
+}

@@ -1,0 +1,291 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The records that a recording consists of; docs/recording-format.md has their
+ * bytes.  Every number here is part of that format: append, never renumber.
+ *
+ * A raw recording (a spool) holds stack memory and addresses.  A finished one
+ * holds LIBRARY, FRAME and STACK records in their place.
+ */
+#ifndef RECORDING_RECORD_H
+#define RECORDING_RECORD_H
+
+#include "base/types.h"
+
+enum record_type {
+	RECORD_INFO = 1,	/* always the first */
+	RECORD_END,		/* the last, unless the recording was cut */
+	RECORD_FILE,
+	RECORD_COUNTERS,
+	RECORD_TOTALS,
+	RECORD_THREAD,
+	/* Only in a raw recording. */
+	RECORD_MAPPING,
+	RECORD_USER_STACK,
+	RECORD_KERNEL_STACK,
+	RECORD_KERNEL_SYMBOL,
+	RECORD_BINARY,
+	/* Only in a finished one. */
+	RECORD_LIBRARY,
+	RECORD_FRAME,
+	RECORD_STACK,
+	/* Each of these is a struct record_event. */
+	RECORD_ADD,
+	RECORD_DELETE,
+	RECORD_FAULT,
+	NR_RECORD_TYPES
+};
+
+/* Ids are below this, which bounds what a damaged recording can ask for. */
+#define RECORD_MAX_FILES	(1U << 20)
+#define RECORD_MAX_SLOTS	(1U << 18)
+
+/* What the source could see. */
+#define SEEN_PAGE_CACHE		(1U << 0)
+#define SEEN_FAULTS		(1U << 1)
+#define SEEN_FAULT_WAIT		(1U << 2)
+#define SEEN_KERNEL_STACKS	(1U << 3)
+#define SEEN_KERNEL_NAMES	(1U << 4)
+
+/* Its time is when the recording began. */
+struct record_info {
+	u32 raw;
+	u32 seen;
+	u32 page_size;
+	u32 pid;
+	u32 stack_size;
+	u64 wall_ns;		/* the same moment, since 1970 */
+	u64 pointer_auth_mask;
+	u64 anchor_address;	/* where the running kernel had... */
+	const char *anchor_name; /* ...this function */
+	const char *machine;
+	const char *kernel;
+	const char *command;
+};
+
+enum end_reason {
+	END_CUT,		/* the spool had no END */
+	END_TARGET_EXITED,
+	END_TIME_LIMIT,
+	END_INTERRUPTED,
+	END_SIZE_LIMIT,
+	END_WRITE_ERROR,
+	END_SNAPSHOT,		/* dumped from a session */
+	NR_END_REASONS
+};
+
+struct record_end {
+	u32 reason;
+};
+
+enum file_kind {
+	FILE_REGULAR,
+	FILE_METADATA,
+	FILE_LOST,
+	FILE_OTHER,
+	NR_FILE_KINDS
+};
+
+#define FILE_DELETED		(1U << 0)
+#define FILE_HAS_DEVICE		(1U << 1)
+#define FILE_HAS_INODE		(1U << 2)
+#define FILE_UNSTABLE_INODE	(1U << 3)	/* only the path identifies it */
+
+/* Precedes every use of the id.  A later one with that id corrects it. */
+struct record_file {
+	u32 id;
+	u32 kind;
+	u32 flags;
+	u32 major;
+	u32 minor;
+	u32 generation;
+	u64 inode;
+	u64 subvolume;
+	u64 size;		/* when first seen */
+	u64 mtime_ns;		/* likewise; 0 if unknown */
+	const char *path;	/* absolute, or a label that starts with '[' */
+};
+
+/* The source's exact totals for a file, so far. */
+struct record_counters {
+	u32 file;
+	u64 loaded_pages;
+	u64 evicted_pages;
+	u64 cached_pages;
+	u64 major_faults;
+	u64 minor_faults;
+	u64 fault_wait_ns;
+};
+
+/* The same for what belongs to no file; see struct pagetrail_status. */
+struct record_totals {
+	u64 other_faults;
+	u64 unresolved_faults;
+	u64 lost_records;
+	u64 lost_added_pages;
+	u64 lost_deleted_pages;
+	u64 lost_faults;
+	u64 untracked_pages;
+	u64 untracked_processes;
+};
+
+#define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */
+
+struct record_thread {
+	u32 pid;
+	u32 tid;
+	u32 flags;
+	const char *name;
+};
+
+#define MAPPING_FIRST		(1U << 0)	/* forget the pid's others */
+#define MAPPING_ANONYMOUS	(1U << 1)	/* file means nothing */
+#define MAPPING_VDSO		(1U << 2)
+
+/* Executable memory.  It replaces what it overlaps, and may be repeated. */
+struct record_mapping {
+	u32 pid;
+	u32 flags;
+	u32 file;
+	u64 start;
+	u64 end;
+	u64 offset;
+};
+
+enum abi {
+	ABI_X86_64,		/* ax dx cx bx si di bp sp r8-r15 ip */
+	ABI_I386,		/* ax cx dx bx sp bp si di ip */
+	ABI_ARM64,		/* x0-x30 sp pc */
+	ABI_ARM,		/* r0-r15 cpsr */
+	NR_ABIS
+};
+
+#define STACK_BLOCK		256
+#define STACK_CLIPPED		(1U << 0)	/* there was more than was copied */
+#define STACK_HOLES		(1U << 1)	/* absent pages read as zero */
+#define STACK_IN_SYSCALL	(1U << 2)	/* pc is past the instruction */
+
+/*
+ * Serves the thread's events until it has another.  A block whose bit is clear
+ * equals the one at its address in the slot's previous stack; if that had none
+ * there, the stack is lost.
+ */
+struct record_user_stack {
+	u32 pid;
+	u32 tid;
+	u32 flags;
+	u32 abi;
+	u32 slot;
+	u32 nr_blocks;
+	u64 base;		/* of the first block, with no pointer tag */
+	struct bytes registers;	/* 8 bytes each */
+	struct bytes changed;	/* a bit for each block, from the lowest up */
+	struct bytes blocks;	/* those whose bit is set */
+};
+
+/* Serves the events that name @slot, which is never 0, until it is reused. */
+struct record_kernel_stack {
+	u32 slot;
+	u32 flags;		/* STACK_CLIPPED */
+	struct bytes frames;	/* return addresses of 8 bytes, innermost first */
+};
+
+/* Names a return address, before the first kernel stack that has it. */
+struct record_kernel_symbol {
+	u64 address;
+	const char *name;
+};
+
+/* What another machine needs to finish the recording.  It may come late. */
+struct record_binary {
+	u32 flags;		/* MAPPING_VDSO, or 0 for a file */
+	u32 file;
+	struct bytes build_id;
+	struct bytes image;	/* the vDSO itself */
+};
+
+/* Libraries, frames and stacks each count up from 1, in order; 0 is none. */
+struct record_library {
+	const char *path;	/* or "[kernel]", "[vdso]", "[anonymous]" */
+	struct bytes build_id;
+};
+
+enum frame_kind {
+	FRAME_USER,
+	FRAME_KERNEL,
+	FRAME_MARKER,		/* a root that is no code: "[exec]", "[kernel]" */
+	FRAME_TRUNCATED,	/* the root "[truncated]", with a reason */
+	FRAME_LOST,		/* the root "[lost]" */
+	NR_FRAME_KINDS
+};
+
+struct record_frame {
+	u32 kind;
+	u32 library;
+	u64 address;		/* as addr2line takes it; in the kernel, as it ran */
+	const char *name;	/* demangled, or "libx.so+0x1234" */
+	const char *reason;	/* why the walk stopped, and the way out; else "" */
+};
+
+/* The stack @parent, which is an earlier one or 0, and then @frame. */
+struct record_stack {
+	u32 parent;
+	u32 frame;
+};
+
+enum cause {
+	CAUSE_OTHER,
+	CAUSE_FAULT,
+	CAUSE_READ,
+	CAUSE_WRITE,
+	CAUSE_ADVICE,
+	CAUSE_EXEC,
+	NR_CAUSES
+};
+
+#define EVENT_USER_STACK	(1U << 0)	/* the thread's latest applies */
+#define EVENT_IN_EXEC		(1U << 1)	/* none does: between two programs */
+#define EVENT_MAJOR		(1U << 2)
+
+struct record_event {
+	u32 pid;
+	u32 tid;
+	u32 flags;
+	u32 cause;
+	u32 stack;		/* finished: the stack; raw: the kernel slot; or 0 */
+	u32 file;
+	u32 pages;
+	u64 index;
+	u64 value;		/* a fault's wait, in ns */
+};
+
+/* Text and bytes belong to whoever handed the record over, until their next one. */
+struct record {
+	enum record_type type;
+	u64 time_ns;		/* CLOCK_MONOTONIC; events are in its order */
+	union {
+		struct record_info info;
+		struct record_end end;
+		struct record_file file;
+		struct record_counters counters;
+		struct record_totals totals;
+		struct record_thread thread;
+		struct record_mapping mapping;
+		struct record_user_stack user_stack;
+		struct record_kernel_stack kernel_stack;
+		struct record_kernel_symbol kernel_symbol;
+		struct record_binary binary;
+		struct record_library library;
+		struct record_frame frame;
+		struct record_stack stack;
+		struct record_event event;
+	};
+};
+
+/* Whatever takes records: a writer, a model. */
+struct record_sink {
+	int (*put)(struct record_sink *sink, const struct record *record);
+};
+
+bool record_is_event(enum record_type type);
+
+#endif

@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "recording/writer.h"
+
+#include <errno.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "recording/chunk.h"
+
+#define CHUNK_TARGET_SIZE (128U << 10)
+
+static int put(struct record_sink *sink, const struct record *record)
+{
+	return writer_put(container_of(sink, struct writer, sink), record);
+}
+
+void writer_init(struct writer *writer, int fd, enum writer_effort effort)
+{
+	*writer = (struct writer){
+		.sink.put = put,
+		.fd = fd,
+		.level = effort == WRITE_FAST ? -1 : 3,
+		.compressor = ZSTD_createCCtx(),
+	};
+	if (!writer->compressor)
+		writer->error = ENOMEM;
+}
+
+/* Appends the waiting records to writer->chunk.  Returns 0 or an errno. */
+static int pack_chunk(struct writer *writer)
+{
+	struct buffer *records = &writer->records, *chunk = &writer->chunk;
+	size_t bound = ZSTD_compressBound(records->size), start = chunk->size, stored;
+	u8 *header = buffer_reserve(chunk, CHUNK_HEADER_SIZE + bound);
+	u32 checksum;
+
+	if (bound > CHUNK_MAX_SIZE)
+		return EMSGSIZE;
+	stored = ZSTD_compressCCtx(writer->compressor, header + CHUNK_HEADER_SIZE, bound,
+				   records->data, records->size, writer->level);
+	if (ZSTD_isError(stored))
+		return ENOMEM;
+
+	chunk->size += CHUNK_CHECKSUM_SIZE;
+	buffer_uint(chunk, stored, 4);
+	buffer_uint(chunk, records->size, 4);
+	buffer_uint(chunk, writer->latest_ns, 8);
+	checksum = crc32(0, header + CHUNK_CHECKSUM_SIZE,
+			 CHUNK_HEADER_SIZE - CHUNK_CHECKSUM_SIZE + stored);
+	chunk->size = start;
+	buffer_uint(chunk, checksum, CHUNK_CHECKSUM_SIZE);
+	chunk->size = start + CHUNK_HEADER_SIZE + stored;
+	return 0;
+}
+
+int writer_flush(struct writer *writer)
+{
+	struct buffer *chunk = &writer->chunk;
+
+	if (writer->error)
+		return -1;
+	if (!writer->records.size)
+		return 0;
+
+	chunk->size = 0;
+	if (!writer->written) {
+		buffer_append(chunk, RECORDING_MAGIC, RECORDING_MAGIC_SIZE);
+		buffer_uint(chunk, RECORDING_FORMAT, 4);
+	}
+	writer->error = pack_chunk(writer);
+	if (!writer->error && write_all(writer->fd, chunk->data, chunk->size))
+		writer->error = errno;
+	if (writer->error)
+		return -1;
+
+	writer->written += chunk->size;
+	writer->records.size = 0;
+	writer->state = (struct codec_state){};
+	return 0;
+}
+
+int writer_put(struct writer *writer, const struct record *record)
+{
+	if (writer->error)
+		return -1;
+	record_encode(&writer->state, &writer->records, record);
+	writer->latest_ns = max(writer->latest_ns, record->time_ns);
+	/* INFO has a chunk to itself, so that almost any cut leaves it whole. */
+	if (writer->records.size >= CHUNK_TARGET_SIZE || record->type == RECORD_INFO)
+		return writer_flush(writer);
+	return 0;
+}
+
+void writer_deinit(struct writer *writer)
+{
+	ZSTD_freeCCtx(writer->compressor);
+	buffer_free(&writer->records);
+	buffer_free(&writer->chunk);
+	*writer = (struct writer){};
+}
