@@ -1,8 +1,25 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Each takes its own name as argv[0], and returns the exit status. */
 #ifndef COMMANDS_COMMANDS_H
 #define COMMANDS_COMMANDS_H
 
-#define DEFAULT_RECORDING "pagetrail.data"
+#include <getopt.h>
+
+#define DEFAULT_RECORDING	"pagetrail.data"
+#define SPOOL_SUFFIX		".spool"
+
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;	/* from "usage:" on */
+	/* Gets its own name as argv[0], and returns the exit status. */
+	int (*run)(int argc, char **argv);
+};
+
+/*
+ * getopt_long() for a command.  It ends the program itself on -h and --help, and
+ * on an unknown or incomplete option.  @letters starts with ':' or "+:".
+ */
+int next_option(const struct command *command, int argc, char **argv, const char *letters,
+		const struct option *options);
 
 #endif

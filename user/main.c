@@ -1,0 +1,73 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/message.h"
+#include "commands/commands.h"
+#include "version.h"
+
+static const struct command *const commands[] = {
+	NULL
+};
+
+static void print_usage(FILE *out)
+{
+	fputs("pagetrail shows which code pulled which file into memory.\n\n"
+	      "usage: pagetrail COMMAND [OPTIONS]\n\n", out);
+	for (const struct command *const *command = commands; *command; command++)
+		fprintf(out, "  %-9s%s\n", (*command)->name, (*command)->summary);
+	fputs("\n'pagetrail COMMAND --help' has a command's options.\n", out);
+}
+
+static const struct command *find_command(const char *name)
+{
+	for (const struct command *const *command = commands; *command; command++)
+		if (!strcmp(name, (*command)->name))
+			return *command;
+	notice("%s: no such command: see 'pagetrail --help'", name);
+	return NULL;
+}
+
+static int dispatch(int argc, char **argv)
+{
+	bool help = !strcmp(argv[0], "help") || !strcmp(argv[0], "--help") || !strcmp(argv[0], "-h");
+	const struct command *command;
+
+	if (!strcmp(argv[0], "--version")) {
+		puts("pagetrail " PAGETRAIL_VERSION);
+		return EXIT_SUCCESS;
+	}
+	if (help && argc == 1) {
+		print_usage(stdout);
+		return EXIT_SUCCESS;
+	}
+	command = find_command(argv[help]);
+	if (!command)
+		return EXIT_USAGE;
+	if (help) {
+		fputs(command->help, stdout);
+		return EXIT_SUCCESS;
+	}
+	return command->run(argc, argv);
+}
+
+int main(int argc, char **argv)
+{
+	static char error_buffer[BUFSIZ];
+	int status;
+
+	/* One write for each message, so that the target's output cannot split it. */
+	setvbuf(stderr, error_buffer, _IOLBF, sizeof(error_buffer));
+	if (argc < 2) {
+		print_usage(stderr);
+		return EXIT_USAGE;
+	}
+	status = dispatch(argc - 1, argv + 1);
+	if ((fflush(stdout) || ferror(stdout)) && !status) {
+		notice("cannot write to standard output: %s: send it elsewhere", strerror(errno));
+		return EXIT_FAILURE;
+	}
+	return status;
+}
