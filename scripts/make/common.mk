@@ -3,6 +3,8 @@
 # Settings and helpers that every fragment uses.
 
 BUILD := build
+VERSION := $(shell sed -n 's/^.define PAGETRAIL_VERSION[^"]*"\(.*\)"/\1/p' user/version.h)
+ARCHES := x86_64 arm64 arm
 HOST_ARCH := $(patsubst armv%,arm,$(patsubst aarch64,arm64,$(shell uname -m)))
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
@@ -11,8 +13,12 @@ ifeq ($(MAKELEVEL),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
+# Our variables mean something else to the makefiles that we call.
+MAKEOVERRIDES :=
+
 .DELETE_ON_ERROR:
 .SECONDARY:
+.PHONY: FORCE
 
 # V=1 shows the commands instead of one line for each.
 Q := $(if $(filter 1,$(V)),,@)

@@ -3,6 +3,9 @@
 # The pagetrail tool.
 
 ARCH ?= $(HOST_ARCH)
+ifeq ($(filter $(ARCH),$(ARCHES)),)
+$(error ARCH=$(ARCH) is not one of: $(ARCHES))
+endif
 CFLAGS ?= -O2 -g
 
 TOOL_SOURCES := $(wildcard user/*.c user/*/*.c)
@@ -25,14 +28,48 @@ $(PAGE_EMBEDDERS:%.c=$(1)/%.o): $(PAGE_ASSETS)
 -include $(wildcard $(1)/*/*.d $(1)/*/*/*.d)
 endef
 
-.PHONY: tool tool-packages
-tool: $(BUILD)/$(ARCH)/pagetrail
+CC_x86_64 := x86_64-linux-gnu-gcc
+CC_arm64 := aarch64-linux-gnu-gcc
+CC_arm := arm-linux-gnueabihf-gcc
+CC_$(HOST_ARCH) := gcc
 
-tool-packages:
+# Debian's cross compilers get their libraries from the cache. A compiler that
+# the user names brings its own.
+CROSS_ARCHES := $(filter-out $(HOST_ARCH),$(ARCHES))
+ifneq ($(origin CC),default)
+CC_$(ARCH) := $(CC)
+CROSS_ARCHES := $(filter-out $(ARCH),$(CROSS_ARCHES))
+endif
+
+.PHONY: tool $(ARCHES:%=toolchain-%)
+toolchain-$(HOST_ARCH):
 	$(call require,gcc libc6-dev $(TOOL_LIBRARY_PACKAGES))
 
-$(eval $(call compile_rules,$(BUILD)/$(ARCH),$$(CC) $$(CFLAGS) -ffunction-sections -fdata-sections,tool-packages))
+$(CROSS_ARCHES:%=toolchain-%): toolchain-%:
+	$(Q)scripts/cross-libraries $* $(BUILD)/$*/libraries $(TOOL_LIBRARY_PACKAGES)
 
-$(BUILD)/$(ARCH)/pagetrail: $(TOOL_SOURCES:%.c=$(BUILD)/$(ARCH)/%.o)
-	$(call step,LD)
-	$(Q)$(CC) -static -Wl,--gc-sections $(LDFLAGS) $^ $(TOOL_LIBS) -o $@
+library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
+	-isystem $(BUILD)/$(1)/libraries/include -L$(BUILD)/$(1)/libraries/lib)
+
+# $(call tool_rules,ARCH)
+define tool_rules
+COMPILE_$(1) = $$(CC_$(1)) $(strip $(call library_flags,$(1))) $$(CFLAGS)
+$(call compile_rules,$(BUILD)/$(1),$$(COMPILE_$(1)) -ffunction-sections -fdata-sections,toolchain-$(1))
+
+$(BUILD)/$(1)/pagetrail: LINK_FLAGS := -static -s
+$(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := -static
+$(BUILD)/$(1)/pagetrail-dynamic: LINK_FLAGS := -s -Wl,--as-needed
+$(addprefix $(BUILD)/$(1)/pagetrail,-unstripped -dynamic) $(BUILD)/$(1)/pagetrail: \
+		$(TOOL_SOURCES:%.c=$(BUILD)/$(1)/%.o)
+	$$(call step,LD)
+	$$(Q)$$(COMPILE_$(1)) $$(LINK_FLAGS) -Wl,--gc-sections $$(LDFLAGS) $$^ $$(TOOL_LIBS) -o $$@
+endef
+
+$(foreach arch,$(ARCHES),$(eval $(call tool_rules,$(arch))))
+
+LINK ?= static
+TOOL_static := $(BUILD)/$(ARCH)/pagetrail
+TOOL_dynamic := $(BUILD)/$(ARCH)/pagetrail-dynamic
+TOOL := $(or $(TOOL_$(LINK)),$(error LINK=$(LINK) is neither static nor dynamic))
+
+tool: $(TOOL)

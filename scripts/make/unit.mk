@@ -4,7 +4,7 @@
 
 UNIT := $(BUILD)/unit
 FIXTURES := $(UNIT)/fixtures
-SANITIZED_CC = $(CC) -O1 -g -fno-omit-frame-pointer \
+SANITIZED_CC = $(CC_$(HOST_ARCH)) -O1 -g -fno-omit-frame-pointer \
 	-fsanitize=address,undefined -fno-sanitize-recover=all
 
 UNIT_SOURCES := $(wildcard tests/unit/*.c)
@@ -12,8 +12,6 @@ UNIT_HELPERS := $(patsubst %.c,$(UNIT)/%.o,$(filter-out %_test.c,$(UNIT_SOURCES)
 UNIT_NAMES := $(patsubst tests/unit/%_test.c,%,$(filter %_test.c,$(UNIT_SOURCES)))
 UNIT_SELECTED := $(if $(TESTS),$(filter $(TESTS:%_test=%),$(UNIT_NAMES)),$(UNIT_NAMES))
 UNIT_PROGRAMS := $(UNIT_SELECTED:%=$(UNIT)/%_test)
-# Without a main there is only the library to test.
-UNIT_TOOL := $(if $(wildcard user/main.c),$(UNIT)/pagetrail)
 
 # These fragments add rules for files under $(FIXTURES), list the files in
 # UNIT_FIXTURES, and the Debian packages that they need in UNIT_PACKAGES.
@@ -22,9 +20,9 @@ UNIT_PACKAGES := libcmocka-dev
 include $(wildcard tests/unit/*.mk)
 
 .PHONY: test-unit unit-build unit-packages
-unit-build: $(UNIT_PROGRAMS) $(UNIT_TOOL) $(UNIT_FIXTURES)
+unit-build: $(UNIT_PROGRAMS) $(UNIT)/pagetrail $(UNIT_FIXTURES)
 
-unit-packages: tool-packages
+unit-packages: toolchain-$(HOST_ARCH)
 	$(call require,$(UNIT_PACKAGES))
 
 $(UNIT_FIXTURES): | unit-packages
@@ -43,10 +41,12 @@ $(UNIT)/%_test: $(UNIT)/tests/unit/%_test.o $(UNIT_HELPERS) $(UNIT)/libpagetrail
 	$(call step,LD)
 	$(Q)$(SANITIZED_CC) $^ $(TOOL_LIBS) -lcmocka -o $@
 
-UNIT_ENV = PAGETRAIL=$(abspath $(UNIT)/pagetrail) FIXTURES=$(abspath $(FIXTURES))
+UNIT_RESULTS := $(UNIT)/results.tap
+RUN_UNIT_TESTS = mkdir -p $(FIXTURES) && \
+	PAGETRAIL=$(abspath $(UNIT)/pagetrail) FIXTURES=$(abspath $(FIXTURES)) \
+	scripts/run-unit-tests $(UNIT_RESULTS) $(UNIT_PROGRAMS)
 
 test-unit: unit-build
 	$(if $(UNIT_PROGRAMS),,$(error no unit test is named '$(TESTS)'; there are: $(UNIT_NAMES)))
-	@mkdir -p $(FIXTURES)
-	$(Q)$(UNIT_ENV) scripts/run-unit-tests $(UNIT)/results.tap $(UNIT_PROGRAMS)
-	$(Q)scripts/count-results $(UNIT)/results.tap
+	$(Q)$(RUN_UNIT_TESTS)
+	$(Q)scripts/count-results $(UNIT_RESULTS)

@@ -1,0 +1,102 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Unpacks Debian packages of any suite and architecture into a folder. apt runs
+# on a private state in the cache: it checks signatures as usual, needs no root
+# and changes nothing on the machine.
+
+DEBIAN_MIRROR=${DEBIAN_MIRROR:-http://deb.debian.org}
+# The suite of the guests' programs and of the cross builds' libraries.
+BASE_SUITE=bookworm
+
+debian_sources()
+{
+	local release=${1%-backports}
+	local entry="deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $DEBIAN_MIRROR"
+
+	echo "$entry/debian $release main"
+	# Bullseye's long-term support no longer has every architecture.
+	[[ $release == bullseye ]] || echo "$entry/debian-security $release-security main"
+	[[ $1 == "$release" ]] || echo "$entry/debian $1 main"
+}
+
+# debian_select SUITE ARCH: points the apt commands that follow at that index.
+debian_select()
+{
+	local state=$CACHE/apt/$1-$2 arch
+
+	arch=$(debian_arch "$2")
+	require debian-archive-keyring xz-utils
+	mkdir -p "$state"/{lists/partial,archives/partial,empty}
+	debian_sources "$1" | write_if_changed "$state/sources.list"
+	APT_STATE=$state
+	APT_OPTIONS=(
+		-o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
+		-o "APT::Sandbox::User=$(id -un)" -o Acquire::Languages=none -o Acquire::Retries=3
+		-o "Dir::Etc::SourceList=$state/sources.list" -o "Dir::Etc::SourceParts=$state/empty"
+		-o "Dir::Etc::PreferencesParts=$state/empty" -o Dir::Etc::Preferences=/dev/null
+		-o "Dir::State=$state" -o Dir::State::status=/dev/null
+		-o "Dir::Cache=$state" -o Dir::Cache::pkgcache=pkgcache.bin
+		-o Debug::NoLocking=true
+	)
+	[[ $1 != *-backports ]] || APT_OPTIONS+=(-t "$1")
+
+	# Point releases take packages off the mirror, so an old index is of no use.
+	if [[ ! $(find "$state" -maxdepth 1 -name updated -mmin -360) ]]; then
+		debian_apt apt-get -qq update --error-on=any ||
+			die "cannot read the index of Debian $1: check the network, or set DEBIAN_MIRROR"
+		touch "$state/updated"
+	fi
+}
+
+debian_apt()
+{
+	LC_ALL=C flock "$APT_STATE" "$1" "${APT_OPTIONS[@]}" "${@:2}"
+}
+
+# debian_depends PACKAGE PATTERN: its direct dependencies whose names match.
+debian_depends()
+{
+	debian_apt apt-cache depends --important "$1" | awk '/Depends:/ { print $2 }' | grep -E "$2" ||
+		die "Debian's $1 is gone or has no dependency like $2: the lane needs updating"
+}
+
+# debian_closure PACKAGE...: those packages and all that they depend on.
+debian_closure()
+{
+	debian_apt apt-get -qq --simulate --no-install-recommends install "$@" |
+		awk '$1 == "Inst" { print $2 }'
+}
+
+# debian_unpack FOLDER PACKAGE...
+debian_unpack()
+{
+	local folder=$1 downloads=$1/.downloads deb
+
+	shift
+	rm -rf "$downloads"
+	mkdir -p "$downloads" "$folder"/usr/{bin,sbin,lib,lib64}
+	# Suites differ in whether a package says /lib or /usr/lib.
+	ln -sfn -t "$folder" usr/{bin,sbin,lib,lib64}
+	(cd "$downloads" && debian_apt apt-get -qq download "$@") ||
+		die "cannot download $*: check the network, or remove $APT_STATE"
+	for deb in "$downloads"/*.deb; do
+		dpkg-deb --fsys-tarfile "$deb" |
+			tar -x -C "$folder" --keep-directory-symlink --no-same-owner \
+				--exclude=./usr/share/{doc,man,info,locale,lintian}
+	done
+	rm -r "$downloads"
+}
+
+# unpack_linux_source FOLDER VERSION [TAR ARGUMENT...]
+unpack_linux_source()
+{
+	local package=linux-source-$2
+
+	say "Fetching Debian's $package"
+	debian_select "$BASE_SUITE" "$(host_arch)"
+	debian_unpack "$1/.package" "$package"
+	xz -dc -T0 "$1/.package/usr/src/$package.tar.xz" |
+		tar -x -C "$1" --no-same-owner --strip-components=1 --wildcards "${@:3}"
+	rm -r "$1/.package"
+}

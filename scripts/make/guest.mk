@@ -1,0 +1,98 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Everything that needs a kernel: the module, the kselftests and the guests.
+
+DEFAULT_LANE := $(if $(filter arm%,$(HOST_ARCH)),$(HOST_ARCH:arm=armv7),x86_64)
+LANE ?= $(if $(KDIR),custom,$(DEFAULT_LANE))
+LANES := $(sort $(basename $(notdir $(wildcard tests/qemu/lanes/*.lane))))
+export LANE
+
+LANE_ARCH := $(shell LANE='$(LANE)' KDIR='$(KDIR)' tests/qemu/kernel arch)
+ifeq ($(LANE_ARCH),)
+$(error cannot use this kernel)
+endif
+LANE_BUILD := $(BUILD)/lanes/$(LANE)
+OUT ?= $(LANE_BUILD)/out
+
+# The module
+
+MODULE_SOURCES := Kbuild $(shell find module -path module/compat/features -prune -o \
+	-type f ! -name '*.o' ! -name '.*' -print)
+LANE_MODULE := $(LANE_BUILD)/module/pagetrail.ko
+
+$(LANE_BUILD)/make-command: FORCE
+	$(Q)tests/qemu/kernel record $@
+
+$(LANE_MODULE): $(LANE_BUILD)/make-command $(MODULE_SOURCES) $(if $(KDIR),FORCE)
+	$(call step,KBUILD)
+	$(Q)scripts/build-module $(@D) $<
+
+.PHONY: module check-symbols
+module: $(LANE_MODULE)
+
+check-symbols: $(or $(MODULE),$(LANE_MODULE))
+	$(if $(LIST),,$(error LIST= must name the kernel's symbol lists or its Module.symvers))
+	$(Q)scripts/check-symbols $< $(LIST)
+
+# The kselftests
+
+KERNEL_SCRIPTS := $(BUILD)/kernel-scripts
+KSELFTEST_INCLUDE := $(abspath $(KERNEL_SCRIPTS))/tools/testing/selftests
+
+.PHONY: kernel-scripts kselftest $(ARCHES:%=kselftest-%)
+kernel-scripts:
+	$(Q)scripts/kernel-scripts $(KERNEL_SCRIPTS)
+
+kselftest: kselftest-$(ARCH)
+	@echo 'Copy $(BUILD)/$(ARCH)/kselftest to the board and run run_kselftest.sh there.'
+
+kselftest-arm64: toolchain-arm
+$(ARCHES:%=kselftest-%): kselftest-%: toolchain-% kernel-scripts
+	$(Q)rm -rf $(BUILD)/$*/kselftest
+	$(Q)mkdir -p $(BUILD)/$*/kselftest $(BUILD)/$*/kselftest-objects
+	$(Q)$(MAKE) $(if $(Q),-s) -C tests/kselftest install ARCH=$* CC='$(CC_$*)' \
+		$(if $(filter arm64,$*),CC_COMPAT='$(CC_arm)') KSELFTEST_INCLUDE=$(KSELFTEST_INCLUDE) \
+		OUTPUT=$(abspath $(BUILD)/$*/kselftest-objects) \
+		INSTALL_PATH=$(abspath $(BUILD)/$*/kselftest)
+	$(Q)cp -R $(addprefix $(KSELFTEST_INCLUDE)/,run_kselftest.sh kselftest) $(BUILD)/$*/kselftest
+
+# The guests
+
+DEMO := $(BUILD)/demo
+
+$(DEMO)/demo.db: tests/qemu/demo/create.sql
+	$(call require,sqlite3)
+	$(call step,SQL)
+	$(Q)rm -f $@ && sqlite3 -bail -init /dev/null $@ <$< >/dev/null
+
+COMPAT_TOOL := $(if $(filter arm64,$(LANE_ARCH)),$(BUILD)/arm/pagetrail)
+GUEST_FILES := $(BUILD)/$(LANE_ARCH)/pagetrail $(COMPAT_TOOL) $(if $(wildcard Kbuild),$(LANE_MODULE)) $(DEMO)/demo.db
+GUEST_OPTIONS := -f $(BUILD)/$(LANE_ARCH)/pagetrail=/usr/local/bin/pagetrail \
+	$(if $(wildcard Kbuild),-f $(LANE_MODULE)=/opt/pagetrail.ko) -e PAGETRAIL_MODULE=/opt/pagetrail.ko \
+	-f $(DEMO)/demo.db=/demo/demo.db -f tests/qemu/demo/query.sql=/demo/query.sql \
+	-e PAGETRAIL_DEMO=/demo \
+	$(COMPAT_TOOL:%=-f %=/opt/compat/pagetrail -e PAGETRAIL_COMPAT=/opt/compat/pagetrail) \
+	$(FILES:%=-c %) $(PROGRAMS:%=-p %)
+
+.PHONY: guest demo test test-matrix
+guest: $(GUEST_FILES) $(SCRIPT)
+	$(Q)tests/qemu/boot $(GUEST_OPTIONS) $(OUT) $(SCRIPT)
+
+# The command reaches the guest as it was typed, dollar signs included.
+unexport CMD
+demo: export DEMO_COMMAND := $(value CMD)
+demo: $(GUEST_FILES)
+	$(Q)tests/qemu/demo/run $(DEMO) $(GUEST_OPTIONS)
+
+# The unit tests do not depend on the kernel, so only one lane runs them.
+WITH_UNIT := $(and $(filter $(DEFAULT_LANE),$(LANE)),$(UNIT_PROGRAMS))
+LANE_RESULTS := $(LANE_BUILD)/results.tap
+
+test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
+	$(if $(WITH_UNIT),$(Q)$(RUN_UNIT_TESTS))
+	$(Q)tests/qemu/run-kselftests $(BUILD)/$(LANE_ARCH)/kselftest $(OUT) \
+		'$(TESTS)' '$(if $(WITH_UNIT),$(UNIT_SELECTED))' $(GUEST_OPTIONS) >$(LANE_RESULTS)
+	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
+
+test-matrix:
+	+$(Q)tests/qemu/run-matrix $(LANES)

@@ -1,0 +1,62 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Each check leaves a stamp for each file, so a second run looks only at what
+# has changed. ONLY= narrows the per-file checks to paths with those prefixes.
+
+LINT := $(BUILD)/lint
+stamps = $(patsubst %,$(LINT)/%.$(1),$(filter $(if $(ONLY),$(addsuffix %,$(ONLY)),%),$(2)))
+
+.PHONY: lint lint-module lint-tool lint-shell lint-js lint-packages test-page
+lint: lint-module lint-tool lint-shell lint-js
+
+lint-packages:
+	$(call require,clang-tidy perl shellcheck sparse)
+
+lint-module: $(call stamps,checkpatch,$(filter %.c %.h,$(MODULE_SOURCES))) $(LINT)/$(LANE)/pagetrail.ko
+
+$(LINT)/%.checkpatch: % .checkpatch.conf | lint-packages kernel-scripts
+	$(call step,CHECK)
+	$(Q)perl $(KERNEL_SCRIPTS)/scripts/checkpatch.pl --file $<
+	@touch $@
+
+$(LINT)/$(LANE)/pagetrail.ko: $(LANE_BUILD)/make-command $(MODULE_SOURCES) | lint-packages
+	$(call step,SPARSE)
+	$(Q)scripts/build-module $(@D) $< W=1 C=1 KCFLAGS=-Werror CF=-Wsparse-error
+
+LINT_SOURCES := $(TOOL_SOURCES) $(wildcard tests/*/*.c tests/kselftest/*/*.c)
+LINT_CFLAGS := $(TOOL_CFLAGS) -Itests/kselftest -isystem $(KSELFTEST_INCLUDE)
+
+lint-tool: $(call stamps,tidy,$(LINT_SOURCES))
+
+# Some of GCC's warnings come only from its optimizer.
+$(LINT)/%.tidy: % .clang-tidy | lint-packages unit-packages kernel-scripts
+	$(call step,TIDY)
+	$(Q)$(CC_$(HOST_ARCH)) $(LINT_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	$(Q)clang-tidy --quiet $< -- $(LINT_CFLAGS) -fno-caret-diagnostics
+	@touch $@
+
+-include $(wildcard $(LINT_SOURCES:%=$(LINT)/%.tidy.d))
+
+SHELL_SCRIPTS := $(shell grep -rlE '^.!/bin/(ba|busybox )?sh' $(wildcard .ci packaging scripts tests)) \
+	$(wildcard packaging/*.bash)
+# These are checked through the scripts that source them and set their variables.
+SHELL_LIBRARIES := $(wildcard scripts/lib/*.sh tests/qemu/lib/*.sh)
+
+$(LINT)/shellcheck: $(SHELL_SCRIPTS) $(SHELL_LIBRARIES) .shellcheckrc | lint-packages
+	$(call step,CHECK)
+	$(Q)shellcheck --check-sourced $(SHELL_SCRIPTS)
+	@touch $@
+
+lint-shell: $(LINT)/shellcheck
+
+# Node comes from many places besides Debian's package.
+node_modules/.package-lock.json: package.json package-lock.json
+	$(Q)command -v npm >/dev/null || scripts/require-packages nodejs npm
+	$(Q)npm ci --no-audit --no-fund --loglevel=error
+
+lint-js: node_modules/.package-lock.json
+	$(Q)npm run --silent lint
+
+test-page: node_modules/.package-lock.json $(BUILD)/$(HOST_ARCH)/pagetrail
+	$(Q)command -v chromium >/dev/null || scripts/require-packages chromium
+	$(Q)PAGETRAIL=$(abspath $(BUILD)/$(HOST_ARCH)/pagetrail) npm test
