@@ -1,0 +1,47 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Sums a selection's cells into rows, whose values add up to its totals. */
+#ifndef REPORT_GROUP_H
+#define REPORT_GROUP_H
+
+#include "report/selection.h"
+
+enum grouping {
+	BY_FILE,
+	BY_FUNCTION,
+	BY_LIBRARY,
+	BY_THREAD,
+	BY_STACK,
+	NR_GROUPINGS
+};
+
+struct grouping_info {
+	const char *name;	/* as --by takes it */
+	const char *plural;	/* the JSON key */
+	bool inclusive;		/* rows have a total beside their own share */
+};
+
+extern const struct grouping_info groupings[NR_GROUPINGS];
+
+struct row {
+	u32 key;		/* equal for equal rows of models that share their ids */
+	u32 id;			/* in the model; NO_ID for a marker among libraries */
+	const char *name;	/* for a stack, that of its leaf */
+	u64 weight;		/* the selection's metric, of @values... */
+	u64 total_weight;	/* ...and of @total */
+	u64 values[NR_FIELDS];
+	u64 total[NR_FIELDS];	/* where inclusive: of every stack that has it, once */
+};
+
+struct rows {
+	VECTOR(struct row) list;
+};
+
+/*
+ * The heaviest row comes first, and one with no figure is left out.  A function's
+ * or a library's own share is that of the stacks whose innermost user frame, or
+ * else whose marker, it is.  With --dsos only those libraries' frames count.
+ */
+struct rows group_rows(const struct selection *selection, enum grouping by);
+void rows_free(struct rows *rows);
+
+#endif

@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Writes a model in one of the formats that docs/reports.md describes. */
+#ifndef REPORT_REPORT_H
+#define REPORT_REPORT_H
+
+#include <stdio.h>
+
+#include "report/group.h"
+
+enum report_format {
+	FORMAT_TEXT,
+	FORMAT_JSON,
+	FORMAT_CSV,
+	FORMAT_FOLDED,
+	FORMAT_HTML,
+	FORMAT_PPROF,
+	FORMAT_TRACE,
+	NR_FORMATS
+};
+
+/* Zeroed, they ask for the whole text report. */
+struct report_options {
+	enum report_format format;
+	const struct metric *metric;	/* NULL for the model's default */
+	enum grouping by;
+	struct filter filter;
+	bool counters_only;		/* no events were read: say nothing of stacks */
+};
+
+/* How a model must be loaded for @format. */
+struct model_options report_needs(enum report_format format);
+
+/* Errors of @out are left in it, for whoever closes it. */
+int report_write(FILE *out, const struct model *model, const struct report_options *options);
+
+/* A few lines: the totals, the largest files, any crash, and what was lost. */
+void report_summary(FILE *out, const struct model *model);
+
+#endif

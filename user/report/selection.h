@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The cells of a model that pass the filters.  Every format is written from one. */
+#ifndef REPORT_SELECTION_H
+#define REPORT_SELECTION_H
+
+#include "report/filter.h"
+
+struct selection {
+	const struct model *model;
+	const struct filter *filter;
+	const struct metric *metric;	/* one that the model has */
+	bool *files;			/* by id: does it pass? */
+	bool *libraries;		/* likewise */
+	VECTOR(const struct model_cell *) cells;
+	u64 totals[NR_FIELDS];
+};
+
+/* Whether the model has figures for them: they apply, and are not null. */
+bool field_available(const struct model *model, enum field field);
+bool metric_available(const struct model *model, const struct metric *metric);
+/* Fails, with the reason, unless it is available. */
+int metric_require(const struct model *model, const struct metric *metric);
+/* The first available of loaded, cpu and faults; failing those, any; else NULL. */
+const struct metric *metric_default(const struct model *model);
+
+/* Leaves it empty, so that the caller may pass more files and libraries... */
+void selection_init(struct selection *selection, const struct model *model,
+		    const struct filter *filter, const struct metric *metric);
+/* ...before this collects their cells. */
+void selection_fill(struct selection *selection);
+void selection_free(struct selection *selection);
+
+/* For spans, evictions and findings.  @file may be NO_ID. */
+bool selection_has_file(const struct selection *selection, u32 file);
+/* The sum of its metric. */
+u64 selection_weight(const struct selection *selection);
+
+#endif
