@@ -82,6 +82,7 @@ read_lane()
 	memory=${MEMORY:-$memory}
 }
 
+# shellcheck disable=SC2034 # only booting needs the image
 prepare_custom_kernel()
 {
 	local extra_flags

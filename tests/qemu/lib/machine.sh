@@ -29,7 +29,8 @@ configure_machine()
 	case $arch in
 	x86_64)
 		require qemu-system-x86
-		qemu=(qemu-system-x86_64 -machine pc)
+		# The older PC's ACPI tables take minutes to interpret under KASAN.
+		qemu=(qemu-system-x86_64 -machine 'q35,sata=off,smbus=off')
 		bus=pci console=ttyS0 cpu=max,la57=off
 		;;
 	arm64)
