@@ -67,8 +67,6 @@ enum end_reason {
 	END_TARGET_EXITED,
 	END_TIME_LIMIT,
 	END_INTERRUPTED,
-	END_SIZE_LIMIT,
-	END_WRITE_ERROR,
 	END_SNAPSHOT,		/* dumped from a session */
 	NR_END_REASONS
 };
@@ -126,6 +124,8 @@ struct record_totals {
 	u64 lost_faults;
 	u64 untracked_pages;
 	u64 untracked_processes;
+	u64 late_cpus;
+	u64 oversize_records;	/* the part of lost_records that --max-size left out */
 };
 
 #define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */

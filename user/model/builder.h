@@ -1,0 +1,53 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Makes a model of records, which come from a file or straight from a capture. */
+#ifndef MODEL_BUILDER_H
+#define MODEL_BUILDER_H
+
+#include "model/model.h"
+#include "model/pages.h"
+
+/* A file id of the recording's.  Several can be one file of the model's. */
+struct source_file {
+	bool known;
+	u32 file;
+	struct record_counters counters;
+};
+
+struct builder {
+	struct record_sink sink;
+	struct model *model;
+	const char *name;		/* of the recording, for messages */
+	struct model_options options;
+	bool counters_only;		/* no events will come, and none are missed */
+	u64 latest_ns;			/* if known beforehand, to divide the time by */
+
+	u64 start_ns;
+	u32 seen;
+	struct record_totals totals;
+	VECTOR(struct source_file) source_files;
+	VECTOR(u32) frames;		/* the recording's ids, less one, to the model's */
+	VECTOR(u32) stacks;
+	struct index file_index;
+	struct index function_index;
+	struct index stack_index;
+	struct index cell_index;
+	struct index eviction_index;
+	struct index tid_index;
+	VECTOR(u32) tid_threads;	/* the latest holder of each tid */
+	u32 lost_thread;
+	struct page_map pages;
+};
+
+void builder_init(struct builder *builder, struct model *model, const char *name);
+/* Completes the model after the last record. */
+void builder_complete(struct builder *builder);
+void builder_deinit(struct builder *builder);
+
+/* For the other parts of the model. */
+const char *builder_text(struct builder *builder, const char *format, ...) PRINTF_LIKE(2, 3);
+u64 builder_time(const struct builder *builder, u64 time_ns);
+u32 builder_thread(struct builder *builder, u32 pid, u32 tid);
+u32 builder_cell(struct builder *builder, const struct model_cell *key);
+u32 builder_lost_cell(struct builder *builder, u32 file);
+
+#endif

@@ -1,0 +1,211 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The counters are exact and the events may not be.  Whatever the counters have
+ * beyond the events goes to the file's [lost] cell.
+ */
+#include "model/losses.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+
+#define PAGE_CACHE_FIELDS (FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_EVICTED) | \
+			   FIELD_BIT(FIELD_RESIDENT) | FIELD_BIT(FIELD_RELOADED))
+#define FAULT_FIELDS	  (FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) | \
+			   FIELD_BIT(FIELD_FAULT_WAIT))
+/* Those that only a replay of the events can give. */
+#define REPLAYED_FIELDS	  FIELD_BIT(FIELD_RELOADED)
+
+struct balance {
+	u64 counted[NR_FIELDS];
+	u64 replayed[NR_FIELDS];
+	bool resident_unknown;
+};
+
+static void sum_up(struct builder *builder, struct balance *balances)
+{
+	struct model *model = builder->model;
+
+	vector_for_each(source, &builder->source_files) {
+		const struct record_counters *counters = &source->counters;
+		u64 *counted;
+
+		if (!source->known)
+			continue;
+		counted = balances[source->file].counted;
+		counted[FIELD_LOADED] += counters->loaded_pages * model->page_size;
+		counted[FIELD_EVICTED] += counters->evicted_pages * model->page_size;
+		counted[FIELD_MAJOR_FAULTS] += counters->major_faults;
+		counted[FIELD_MINOR_FAULTS] += counters->minor_faults;
+		counted[FIELD_FAULT_WAIT] += counters->fault_wait_ns;
+		model->files.items[source->file].cached_bytes =
+			counters->cached_pages * model->page_size;
+	}
+	vector_for_each(cell, &model->cells)
+		for (int field = 0; cell->file != NO_ID && field < NR_FIELDS; field++)
+			balances[cell->file].replayed[field] += cell->values[field];
+}
+
+/* In a cut recording the events can be ahead of the counters. */
+static bool settle_file(struct builder *builder, u32 file, struct balance *balance)
+{
+	u64 missing[NR_FIELDS] = {}, resident = balance->replayed[FIELD_RESIDENT], any = 0;
+	u32 cell;
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		missing[field] = balance->counted[field] -
+				 min(balance->counted[field], balance->replayed[field]);
+		any |= missing[field];
+	}
+	if (!any)
+		return false;
+
+	missing[FIELD_EVICTED] = min(missing[FIELD_EVICTED], missing[FIELD_LOADED] + resident);
+	/* Then some stack's pages went unseen, and there is no telling whose. */
+	balance->resident_unknown = missing[FIELD_EVICTED] > missing[FIELD_LOADED];
+	missing[FIELD_RESIDENT] = (balance->resident_unknown ? resident : 0) +
+				  missing[FIELD_LOADED] - missing[FIELD_EVICTED];
+
+	cell = builder_lost_cell(builder, file);
+	memcpy(builder->model->cells.items[cell].values, missing, sizeof(missing));
+	builder->model->lost_bytes += missing[FIELD_LOADED];
+	return true;
+}
+
+/* Returns true if any file had more than its events. */
+static bool settle_files(struct builder *builder)
+{
+	struct model *model = builder->model;
+	AUTO_FREE struct balance *balances = xcalloc(model->files.count, sizeof(*balances));
+	bool incomplete = false;
+
+	sum_up(builder, balances);
+	for (u32 file = 0; file < model->files.count; file++)
+		incomplete |= settle_file(builder, file, &balances[file]);
+	vector_for_each(cell, &model->cells)
+		if (cell->file != NO_ID && balances[cell->file].resident_unknown &&
+		    cell->thread != builder->lost_thread)
+			cell->values[FIELD_RESIDENT] = 0;
+	return incomplete;
+}
+
+static void mark_inexact(struct model *model, const char *field, const char *reason)
+{
+	vector_for_each(caveat, &model->inexact)
+		if (!strcmp(caveat->field, field))
+			return;
+	*vector_push(&model->inexact) = (struct model_caveat){ field, reason };
+}
+
+static void mark_fields_inexact(struct model *model, u32 which, const char *reason)
+{
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (which & model->fields & ~model->unavailable_fields & FIELD_BIT(field))
+			mark_inexact(model, fields[field].name, reason);
+}
+
+static void mark_unavailable(struct model *model, u32 which, const char *reason)
+{
+	which &= model->fields & ~model->unavailable_fields;
+	model->unavailable_fields |= which;
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (which & FIELD_BIT(field))
+			*vector_push(&model->unavailable) =
+				(struct model_caveat){ fields[field].name, reason };
+}
+
+static void choose_fields(struct builder *builder)
+{
+	struct model *model = builder->model;
+
+	model->fields = PAGE_CACHE_FIELDS | FAULT_FIELDS;
+	if (builder->counters_only)
+		model->fields &= ~REPLAYED_FIELDS;
+
+	if (!(builder->seen & SEEN_PAGE_CACHE))
+		mark_unavailable(model, PAGE_CACHE_FIELDS,
+				 "this kernel has no tracepoints: 'pagetrail doctor' names the options");
+	if (!(builder->seen & SEEN_FAULTS))
+		mark_unavailable(model, FAULT_FIELDS, "faults were not recorded");
+	if (!(builder->seen & SEEN_FAULT_WAIT))
+		mark_unavailable(model, FIELD_BIT(FIELD_FAULT_WAIT),
+				 "this kernel reports a fault only after handling it");
+}
+
+static void add_loss(struct builder *builder, const char *cause, u64 count, const char *sentence)
+{
+	if (count)
+		*vector_push(&builder->model->losses) = (struct model_loss){
+			cause, count, builder_text(builder, "%s %s", format_count(count).text, sentence)
+		};
+}
+
+static void explain_lost_events(struct builder *builder, bool incomplete)
+{
+	static const char *const views[] = { "stacks", "functions", "libraries", "threads" };
+	const struct record_totals *totals = &builder->totals;
+	struct model *model = builder->model;
+	u64 oversize = min(totals->oversize_records, totals->lost_records);
+
+	model->lost_records = totals->lost_records;
+	add_loss(builder, "ring_full", totals->lost_records - oversize,
+		 "events found the buffer full; totals by file are exact, but their stacks are under [lost]: raise --buffer-size");
+	add_loss(builder, "max_size", oversize,
+		 "events were left out; totals by file are exact, but their stacks are under [lost]: raise --max-size");
+	if (builder->counters_only) {
+		model->lost_bytes = totals->lost_added_pages * model->page_size;
+		return;
+	}
+
+	if (incomplete && !totals->lost_records && model->end_reason != END_CUT)
+		*vector_push(&model->losses) = (struct model_loss){
+			"not_drained", 1,
+			"some events came after this dump or went to an earlier one; totals by file are exact, but their stacks are under [lost]",
+		};
+	if (!incomplete && !totals->lost_records)
+		return;
+	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
+		mark_inexact(model, views[i], "lost events are counted under [lost]");
+	mark_fields_inexact(model, REPLAYED_FIELDS, "it is worked out from events, and some were lost");
+}
+
+static void explain_lost_counts(struct builder *builder)
+{
+	const struct record_totals *totals = &builder->totals;
+	struct model *model = builder->model;
+
+	add_loss(builder, "pool_full", totals->untracked_pages,
+		 "pages were counted but not followed, as the module's tables were full, so their eviction is not seen: raise --max-files");
+	if (totals->untracked_pages)
+		mark_fields_inexact(model, PAGE_CACHE_FIELDS & ~FIELD_BIT(FIELD_LOADED),
+				    "the module's tables were full, so some pages were not followed");
+
+	add_loss(builder, "process_table_full", totals->untracked_processes,
+		 "child processes were not followed, as too many were alive at once: record fewer, or use --no-children");
+	if (totals->untracked_processes)
+		mark_fields_inexact(model, ~0U, "some child processes were not followed");
+
+	add_loss(builder, "cpu_online", totals->late_cpus,
+		 "times a CPU came online, and its first faults may have gone unseen: keep CPUs online while recording");
+	if (totals->late_cpus)
+		mark_fields_inexact(model, FAULT_FIELDS, "a CPU came online while recording");
+
+	if (model->end_reason == END_CUT) {
+		*vector_push(&model->losses) = (struct model_loss){
+			"cut", 1,
+			builder_text(builder, "the recording is cut short after %s, and the figures end there: for the rest, copy or record it again",
+				     format_duration(model->duration_ns).text),
+		};
+		mark_fields_inexact(model, ~0U, "the recording is cut short");
+	}
+}
+
+void losses_settle(struct builder *builder)
+{
+	builder->model->other_faults = builder->totals.other_faults;
+	builder->model->unresolved_faults = builder->totals.unresolved_faults;
+	choose_fields(builder);
+	explain_lost_events(builder, settle_files(builder));
+	explain_lost_counts(builder);
+}

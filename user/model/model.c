@@ -1,0 +1,70 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/model.h"
+
+#include "base/message.h"
+#include "model/builder.h"
+#include "recording/reader.h"
+
+const char *const cause_names[NR_CAUSES] = {
+	[CAUSE_OTHER] = "other",
+	[CAUSE_FAULT] = "fault",
+	[CAUSE_READ] = "read",
+	[CAUSE_WRITE] = "write",
+	[CAUSE_ADVICE] = "advice",
+	[CAUSE_EXEC] = "exec",
+};
+
+const char *const end_reason_names[NR_END_REASONS] = {
+	[END_CUT] = "cut",
+	[END_TARGET_EXITED] = "target exited",
+	[END_TIME_LIMIT] = "time limit",
+	[END_INTERRUPTED] = "interrupted",
+	[END_SNAPSHOT] = "dump",
+};
+
+static int build(struct builder *builder, struct reader *reader)
+{
+	struct record record;
+
+	if (reader->raw)
+		return fail("%s is not unwound yet: give it to 'pagetrail report'", reader->path);
+	builder->latest_ns = reader_scan_latest(reader);
+	while (reader_next(reader, &record))
+		if (builder->sink.put(&builder->sink, &record))
+			return -1;
+	builder_complete(builder);
+	return 0;
+}
+
+int model_load(struct model *model, const char *path, const struct model_options *options)
+{
+	CLEANUP(reader_close) struct reader reader = {};
+	CLEANUP(builder_deinit) struct builder builder;
+
+	builder_init(&builder, model, path);
+	builder.options = *options;
+	if (reader_open(&reader, path) || build(&builder, &reader)) {
+		model_free(model);
+		return -1;
+	}
+	return 0;
+}
+
+void model_free(struct model *model)
+{
+	vector_free(&model->unavailable);
+	vector_free(&model->inexact);
+	vector_free(&model->losses);
+	vector_free(&model->files);
+	vector_free(&model->libraries);
+	vector_free(&model->functions);
+	vector_free(&model->stacks);
+	vector_free(&model->threads);
+	vector_free(&model->cells);
+	vector_free(&model->spans);
+	vector_free(&model->evictions);
+	vector_free(&model->memory);
+	vector_free(&model->crashes);
+	vector_free(&model->findings);
+	index_free(&model->strings);
+}
