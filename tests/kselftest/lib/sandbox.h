@@ -1,0 +1,12 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A case's own folder and mounts, and the way back to the system as it was. */
+#ifndef LIB_SANDBOX_H
+#define LIB_SANDBOX_H
+
+void sandbox_enter(void);
+void sandbox_leave(void);
+
+/* Writes a file of /proc/sys or /sys until the case ends.  One for each case. */
+void change_setting(const char *path, const char *value);
+
+#endif

@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * What this system has.  None of it is asked of pagetrail, so a broken feature
+ * cannot skip its own test.  A need_*() skips the case when its need is unmet.
+ */
+#ifndef LIB_SYSTEM_H
+#define LIB_SYSTEM_H
+
+#include <stdbool.h>
+
+bool has_tracepoints(void);
+bool has_kallsyms(void);
+bool scratch_is_fat(void);
+bool kernel_is_at_least(int major, int minor);
+
+void need_tracepoints(void);
+void need_fadvise(void);
+void need_memory(long long bytes);
+void need_filesystem(const char *type);
+const char *need_program(const char *name);	/* returns its path */
+/* For one that needs a C library or an instruction set that may be absent. */
+const char *need_workload(const char *name);
+
+/* Returns the name of a loop device, which lasts as long as the case. */
+const char *attach_loop(const char *image);
+void mount_image(const char *type, const char *image, const char *folder);
+/* Makes an empty filesystem and mounts it on a new folder. */
+void mount_new(const char *type, long long size, const char *folder);
+
+#endif

@@ -1,0 +1,72 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <err.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "workload.h"
+
+#define EXIT_BROKEN 99
+
+static const struct step {
+	const char *name;
+	char **(*run)(char **args);
+} steps[] = {
+	{ "read", step_read },			/* FILE: all of it */
+	{ "read-once", step_read_once },	/* FILE: in one system call */
+	{ "touch", step_touch },		/* FILE: one fault on each page */
+	{ "touch-page", step_touch_page },	/* INDEX FILE */
+	{ "scatter", step_scatter },		/* FILE: each page, out of order */
+	{ "append", step_append },		/* PAGES FILE */
+	{ "remove", step_remove },		/* FILE */
+	{ "list", step_list },			/* FOLDER */
+	{ "anonymous", step_anonymous },	/* PAGES */
+	{ "stress", step_stress },		/* FILE: load and evict it until killed */
+
+	{ "nest", step_nest },			/* FILE: touch it from outer, middle, inner */
+	{ "paths", step_paths },		/* FILE: each page by another call path */
+	{ "twins", step_twins },		/* FILE: pages in turn from two callers */
+	{ "recurse", step_recurse },		/* KIB STEP: under that much stack */
+	{ "hollow", step_hollow },		/* STEP: under stack that was never touched */
+	{ "page-out", step_page_out },		/* STEP: under stack that is swapped out */
+	{ "signal", step_signal },		/* STEP: in a signal handler */
+	{ "vdso", step_vdso },			/* FILE: fault on it inside the vDSO */
+
+	{ "pause", step_pause },
+	{ "thread", step_thread },		/* STEP: in a new thread */
+	{ "contend", step_contend },		/* STEP: beside a thread that maps and unmaps */
+	{ "child", step_child },		/* STEP... end: in a child process */
+	{ "orphan", step_orphan },		/* the rest, once its parent has exited */
+	{ "leader-exits", step_leader_exits },	/* the rest, once the main thread has exited */
+	{ "exec", step_exec },			/* PROGRAM ARGUMENT... */
+	{ "exit", step_exit },			/* STATUS */
+};
+
+long page_size;
+
+void check(bool ok, const char *what)
+{
+	if (!ok)
+		err(EXIT_BROKEN, "%s", what);
+}
+
+FRAME char **run_step(char **args)
+{
+	for (size_t i = 0; i < sizeof(steps) / sizeof(*steps); i++)
+		if (!strcmp(*args, steps[i].name))
+			return steps[i].run(args + 1);
+	errx(EXIT_BROKEN, "%s: no such step", *args);
+}
+
+FRAME void run_steps(char **args)
+{
+	while (*args)
+		args = run_step(args);
+}
+
+int main(int argc, char **argv)
+{
+	page_size = sysconf(_SC_PAGESIZE);
+	if (argc > 1)
+		run_steps(argv + 1);
+	return 0;
+}
