@@ -63,7 +63,7 @@ enum pagetrail_state {
  * @features: PAGETRAIL_FEATURE_*
  * @page_size: bytes in a base page
  * @nr_rings: one for each possible CPU
- * @anchor: the address of sprint_symbol(), which gives away the KASLR offset
+ * @anchor: the address of find_get_pid(), which gives away the KASLR offset
  * @state: enum pagetrail_state; when idle, all that follows is zero
  * @target_pid: the process that the session began with
  * @start_ns: when it began
@@ -135,6 +135,7 @@ struct pagetrail_start {
  * @untracked_pages: counted as loaded, but their eviction will not be seen,
  *		     because the pool of files or of page sets was full
  * @untracked_processes: children not followed, because their table was full
+ * @late_cpus: times that a CPU came online, whose first faults may have gone unseen
  */
 struct pagetrail_status {
 	__aligned_u64 horizon_ns;
@@ -148,6 +149,7 @@ struct pagetrail_status {
 	__aligned_u64 lost_faults;
 	__aligned_u64 untracked_pages;
 	__aligned_u64 untracked_processes;
+	__aligned_u64 late_cpus;
 };
 
 /* The id under which files are counted once the pool is full. */

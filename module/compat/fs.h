@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_COMPAT_FS_H
+#define TRAIL_COMPAT_FS_H
+
+#include <linux/fs.h>
+#include <linux/magic.h>
+#include <linux/poll.h>
+
+#ifndef HAVE_INODE_GET_MTIME
+#define inode_get_mtime(inode) ((inode)->i_mtime)
+#endif
+
+#ifdef HAVE_PLAIN_D_ALIAS
+#define TRAIL_ALIAS_LINK d_alias
+#else
+#define TRAIL_ALIAS_LINK d_u.d_alias
+#endif
+
+#ifndef SB_NOUSER
+#define SB_NOUSER MS_NOUSER
+#endif
+
+/* Private to fs/exfat before 5.17. */
+#ifndef EXFAT_SUPER_MAGIC
+#define EXFAT_SUPER_MAGIC 0x2011bab0
+#endif
+
+#ifndef HAVE_POLL_T
+#define __poll_t unsigned int
+#endif
+
+#ifndef EPOLLIN
+#define EPOLLIN		POLLIN
+#define EPOLLERR	POLLERR
+#define EPOLLHUP	POLLHUP
+#endif
+
+#endif

@@ -1,0 +1,52 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_COMPAT_MM_H
+#define TRAIL_COMPAT_MM_H
+
+#include <linux/mm.h>
+#include <linux/perf_event.h>
+#include <linux/uaccess.h>
+
+#ifndef HAVE_MMAP_LOCK
+#define mmap_read_trylock(mm)	down_read_trylock(&(mm)->mmap_sem)
+#define mmap_read_unlock(mm)	up_read(&(mm)->mmap_sem)
+#endif
+
+#ifdef HAVE_UNTYPED_ACCESS_OK
+#define trail_access_ok(address, size) access_ok(address, size)
+#else
+#define trail_access_ok(address, size) access_ok(VERIFY_READ, address, size)
+#endif
+
+/* Before common code took over, ARM reported a fault only after handling it. */
+#if defined(HAVE_COMMON_FAULT_ACCOUNTING) || defined(CONFIG_X86)
+#define TRAIL_FAULTS_REPORTED_FIRST true
+#else
+#define TRAIL_FAULTS_REPORTED_FIRST false
+#endif
+
+static inline unsigned long trail_sample_address(const struct perf_sample_data *data)
+{
+#ifdef HAVE_SAMPLE_FLAGS
+	/* An address of 0 is left uninitialised. */
+	if (!(data->sample_flags & PERF_SAMPLE_ADDR))
+		return 0;
+#endif
+	return data->addr;
+}
+
+/* copy_from_user_nofault(), which Android's kernels do not export. */
+static inline bool trail_read_user(void *to, unsigned long from, size_t size)
+{
+	const void __user *source = (const void __user *)from;
+	unsigned long missed;
+
+	/* Under set_fs(KERNEL_DS), access_ok() would pass any address. */
+	if (from >= TASK_SIZE || size > TASK_SIZE - from || !trail_access_ok(source, size))
+		return false;
+	pagefault_disable();
+	missed = __copy_from_user_inatomic(to, source, size);
+	pagefault_enable();
+	return !missed;
+}
+
+#endif

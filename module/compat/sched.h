@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_COMPAT_SCHED_H
+#define TRAIL_COMPAT_SCHED_H
+
+#include <linux/hardirq.h>
+#include <linux/sched.h>
+#include <linux/stacktrace.h>
+
+#ifdef HAVE_SPLIT_SCHED_HEADERS
+#include <linux/sched/signal.h>
+#include <linux/sched/task_stack.h>
+#endif
+
+#ifndef in_task
+#define in_task() (!(preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
+#endif
+
+#ifndef PF_IO_WORKER
+#define PF_IO_WORKER 0
+#endif
+
+#ifndef PF_USER_WORKER
+#define PF_USER_WORKER 0
+#endif
+
+#ifndef CONFIG_STACKTRACE
+#define stack_trace_save(frames, size, skip) 0
+#elif !defined(HAVE_STACK_TRACE_SAVE)
+static __always_inline unsigned int stack_trace_save(unsigned long *frames, unsigned int size,
+						     unsigned int skip)
+{
+	struct stack_trace trace = { .entries = frames, .max_entries = size, .skip = skip };
+
+	save_stack_trace(&trace);
+	if (trace.nr_entries && frames[trace.nr_entries - 1] == ULONG_MAX)
+		trace.nr_entries--;
+	return trace.nr_entries;
+}
+#endif
+
+#endif

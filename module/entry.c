@@ -1,0 +1,170 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the target's thread is doing in the kernel, and the stacks that brought it there. */
+#include "entry.h"
+
+/* Faults, reads and writes each bump a counter of the task's as they end. */
+static unsigned long entries_counted(void)
+{
+	unsigned long count = current->min_flt + current->maj_flt;
+
+#ifdef CONFIG_TASK_XACCT
+	count += current->ioac.syscr + current->ioac.syscw;
+#endif
+	return count;
+}
+
+static bool keys_equal(const struct trail_entry_key *a, const struct trail_entry_key *b)
+{
+	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
+}
+
+/* Returns false, quickly, for a task that is not the target's. */
+bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
+{
+	struct pt_regs *regs;
+
+	entry->process = trail_tasks_current(&session->tasks);
+	if (!entry->process || !in_task())
+		return false;
+
+	regs = task_pt_regs(current);
+	entry->session = session;
+	entry->cpu = &session->cpus[smp_processor_id()];
+	entry->thread = trail_tasks_thread(&session->tasks, &entry->cpu->spare_thread);
+	entry->epoch = READ_ONCE(session->epoch);
+	entry->call = current->in_execve ? TRAIL_CALL_EXEC : trail_syscall_current();
+	/* During an exec the registers are the old program's, and the memory the new one's. */
+	entry->has_user_stack = entry->call != TRAIL_CALL_EXEC && trail_has_user_context();
+	entry->key = (struct trail_entry_key){
+		instruction_pointer(regs), user_stack_pointer(regs), entries_counted()
+	};
+
+	if (unlikely(entry->cpu->epoch != entry->epoch)) {
+		trail_user_stack_forget(&entry->cpu->user_stack);
+		trail_kernel_stacks_forget(&entry->cpu->kernel_stacks);
+		entry->cpu->epoch = entry->epoch;
+	}
+	return true;
+}
+
+bool trail_entry_is_in_fault(const struct trail_entry *entry)
+{
+	const struct trail_fault *fault = &entry->thread->fault;
+
+	return fault->pending && keys_equal(&fault->key, &entry->key);
+}
+
+enum pagetrail_cause trail_entry_cause(const struct trail_entry *entry)
+{
+	if (entry->call == TRAIL_CALL_EXEC)
+		return PAGETRAIL_CAUSE_EXEC;
+	if (trail_entry_is_in_fault(entry))
+		return PAGETRAIL_CAUSE_FAULT;
+
+	switch (entry->call) {
+	case TRAIL_CALL_NONE:
+		return entry->has_user_stack ? PAGETRAIL_CAUSE_FAULT : PAGETRAIL_CAUSE_OTHER;
+	case TRAIL_CALL_READ:
+	case TRAIL_CALL_TRANSFER:
+		return PAGETRAIL_CAUSE_READ;
+	case TRAIL_CALL_WRITE:
+		return PAGETRAIL_CAUSE_WRITE;
+	case TRAIL_CALL_ADVICE:
+		return PAGETRAIL_CAUSE_ADVICE;
+	default:
+		return PAGETRAIL_CAUSE_OTHER;
+	}
+}
+
+/* Starts a record in the thread's name; see trail_write_begin(). */
+void *trail_entry_write(struct trail_entry *entry, struct trail_write *write, u16 type, u16 flags,
+			u32 size)
+{
+	const struct pagetrail_record header = {
+		.type = type,
+		.flags = flags,
+		.size = size,
+		.pid = entry->thread->pid,
+		.tid = entry->thread->tid,
+	};
+
+	return trail_write_begin(write, &entry->cpu->events, &header);
+}
+
+static bool announce_thread(struct trail_entry *entry)
+{
+	struct trail_thread *thread = entry->thread;
+	struct pagetrail_thread *record;
+	struct trail_write write;
+
+	if (thread->epoch == entry->epoch && !memcmp(thread->comm, current->comm, TASK_COMM_LEN))
+		return true;
+
+	record = trail_entry_write(entry, &write, PAGETRAIL_RECORD_THREAD,
+				   thread->first ? PAGETRAIL_THREAD_FIRST : 0, sizeof(*record));
+	if (!record)
+		return false;
+	memcpy(thread->comm, current->comm, TASK_COMM_LEN);
+	trail_copy_comm(record->comm, thread->comm);
+	trail_write_commit(&write);
+
+	thread->epoch = entry->epoch;
+	thread->first = false;
+	thread->stack_key_valid = false;
+	thread->stack_cpu = NULL;
+	return true;
+}
+
+/*
+ * Equal registers alone prove nothing, as two callers can have them.  They do
+ * in an entry that bumps the key's count when it ends.
+ */
+static bool key_is_proof(const struct trail_entry *entry)
+{
+	if (entry->call == TRAIL_CALL_READ || entry->call == TRAIL_CALL_WRITE)
+		return IS_ENABLED(CONFIG_TASK_XACCT);
+	return entry->call == TRAIL_CALL_NONE && trail_entry_is_in_fault(entry) &&
+	       entry->thread->fault.from_user;
+}
+
+static bool announce_user_stack(struct trail_entry *entry)
+{
+	struct trail_thread *thread = entry->thread;
+	bool proof = key_is_proof(entry);
+
+	if (proof && thread->stack_key_valid && keys_equal(&thread->stack_key, &entry->key))
+		return true;
+
+	thread->stack_key_valid = false;
+	if (!trail_user_stack_record(entry))
+		return false;
+	thread->stack_key = entry->key;
+	thread->stack_key_valid = proof;
+	return true;
+}
+
+/*
+ * Writes the records that an event will refer to, and fills in the references.
+ * Returns false if the ring had no room for them.
+ */
+bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *event,
+			  bool with_kernel_stack)
+{
+	int slot = 0;
+
+	event->header.pid = entry->thread->pid;
+	event->header.tid = entry->thread->tid;
+	event->cause = trail_entry_cause(entry);
+	if (entry->call == TRAIL_CALL_EXEC)
+		event->header.flags |= PAGETRAIL_EVENT_IN_EXEC;
+	if (entry->has_user_stack)
+		event->header.flags |= PAGETRAIL_EVENT_USER_STACK;
+
+	if (trail_ring_is_jammed(&entry->cpu->events.ring) || !announce_thread(entry) ||
+	    (entry->has_user_stack && !announce_user_stack(entry)))
+		return false;
+	if (with_kernel_stack)
+		slot = trail_kernel_stack_record(entry);
+	event->kernel_stack = max(slot, 0);
+	return slot >= 0;
+}

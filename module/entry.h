@@ -1,0 +1,35 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_ENTRY_H
+#define TRAIL_ENTRY_H
+
+#include "session.h"
+#include "syscalls.h"
+
+/* A thread of the target, inside one of our probes, with preemption off. */
+struct trail_entry {
+	struct trail_session *session;
+	struct trail_cpu *cpu;
+	struct trail_process *process;
+	struct trail_thread *thread;
+	unsigned int epoch;
+	enum trail_call call;
+	bool has_user_stack;
+	struct trail_entry_key key;
+};
+
+bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session);
+bool trail_entry_is_in_fault(const struct trail_entry *entry);
+enum pagetrail_cause trail_entry_cause(const struct trail_entry *entry);
+bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *event,
+			  bool with_kernel_stack);
+
+static inline struct trail_file *trail_entry_file(struct trail_entry *entry, struct inode *inode,
+						  enum trail_file_use use)
+{
+	return trail_files_get(&entry->session->files, inode, use, entry->cpu->scratch);
+}
+
+void *trail_entry_write(struct trail_entry *entry, struct trail_write *write, u16 type, u16 flags,
+			u32 size);
+
+#endif

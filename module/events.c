@@ -1,0 +1,206 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Puts records into one CPU's ring in the order of time, merges adjacent pages,
+ * and counts what does not fit.  Everything here works in any context but NMI.
+ */
+#include <linux/ktime.h>
+#include <linux/sched.h>
+#include <linux/string.h>
+
+#include "events.h"
+
+/* Far from overflowing the field, however long a flush is delayed. */
+#define MAX_MERGED_PAGES (1U << 24)
+
+int trail_events_init(struct trail_events *events, u32 ring_size, struct trail_bell *bell)
+{
+	raw_spin_lock_init(&events->lock);
+	events->bell = bell;
+	return trail_ring_init(&events->ring, ring_size);
+}
+
+void trail_events_destroy(struct trail_events *events)
+{
+	trail_ring_destroy(&events->ring);
+}
+
+/* Leaves out what an earlier, longer name left behind the NUL. */
+void trail_copy_comm(char *to, const char *comm)
+{
+	size_t length = strnlen(comm, PAGETRAIL_COMM_SIZE - 1);
+
+	memcpy(to, comm, length);
+	memset(to + length, 0, PAGETRAIL_COMM_SIZE - length);
+}
+
+static void commit(struct trail_events *events, u32 size)
+{
+	struct trail_bell *bell = events->bell;
+
+	trail_ring_commit(&events->ring, size);
+	if (READ_ONCE(bell->wanted) && trail_ring_needs_reader(&events->ring)) {
+		WRITE_ONCE(bell->wanted, false);
+		irq_work_queue(&bell->work);
+	}
+}
+
+static bool append(struct trail_events *events, const void *record, u32 size)
+{
+	void *room = trail_ring_reserve(&events->ring, size);
+
+	if (!room)
+		return false;
+	memcpy(room, record, size);
+	commit(events, size);
+	return true;
+}
+
+static void count_lost(struct trail_events *events, const struct pagetrail_event *event)
+{
+	events->totals[TRAIL_LOST_RECORDS]++;
+	if (event->header.type == PAGETRAIL_RECORD_ADD)
+		events->totals[TRAIL_LOST_ADDED_PAGES] += event->pages;
+	else if (event->header.type == PAGETRAIL_RECORD_DELETE)
+		events->totals[TRAIL_LOST_DELETED_PAGES] += event->pages;
+	else if (event->header.type == PAGETRAIL_RECORD_FAULT)
+		events->totals[TRAIL_LOST_FAULTS]++;
+}
+
+static void close_open_event(struct trail_events *events)
+{
+	if (!events->open.pages)
+		return;
+	if (!append(events, &events->open, sizeof(events->open)))
+		count_lost(events, &events->open);
+	events->open.pages = 0;
+}
+
+/**
+ * trail_write_begin() - start a record that is no event
+ * @write: for trail_write_commit(), which must follow unless the ring is full
+ * @events: this CPU's
+ * @header: all but the time
+ *
+ * Return: the record, to be filled in after its header, or NULL.
+ */
+void *trail_write_begin(struct trail_write *write, struct trail_events *events,
+			const struct pagetrail_record *header)
+{
+	struct pagetrail_record *record;
+
+	write->events = events;
+	write->size = header->size;
+	raw_spin_lock_irqsave(&events->lock, write->irq_flags);
+	close_open_event(events);
+	record = trail_ring_reserve(&events->ring, header->size);
+	if (!record) {
+		raw_spin_unlock_irqrestore(&events->lock, write->irq_flags);
+		return NULL;
+	}
+	*record = *header;
+	record->time_ns = ktime_get_ns();
+	return record;
+}
+
+void trail_write_commit(struct trail_write *write)
+{
+	commit(write->events, write->size);
+	raw_spin_unlock_irqrestore(&write->events->lock, write->irq_flags);
+}
+
+static bool continues(const struct pagetrail_event *open, const struct pagetrail_event *next)
+{
+	return open->pages && open->pages < MAX_MERGED_PAGES &&
+	       next->index == open->index + open->pages && next->file == open->file &&
+	       next->header.type == open->header.type && next->header.flags == open->header.flags &&
+	       next->header.tid == open->header.tid && next->cause == open->cause &&
+	       next->kernel_stack == open->kernel_stack;
+}
+
+/**
+ * trail_events_put() - record an event, or count it as lost
+ * @events: this CPU's
+ * @event: all but its size and time
+ * @stamp: adds and deletes merge only while this stays the same
+ *
+ * A new stack closes the open event, so events that merge share their stacks.
+ */
+void trail_events_put(struct trail_events *events, const struct pagetrail_event *event, u64 stamp)
+{
+	struct pagetrail_event *open = &events->open;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&events->lock, flags);
+	if (events->open_stamp == stamp && continues(open, event)) {
+		open->pages += event->pages;
+	} else {
+		close_open_event(events);
+		*open = *event;
+		open->header.size = sizeof(*open);
+		open->header.time_ns = ktime_get_ns();
+		events->open_stamp = stamp;
+		if (event->header.type != PAGETRAIL_RECORD_ADD &&
+		    event->header.type != PAGETRAIL_RECORD_DELETE)
+			close_open_event(events);
+	}
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+}
+
+/* Names the current task, which can be anyone's, ahead of its deletes. */
+void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid)
+{
+	struct pagetrail_thread record = {
+		.header = {
+			.type = PAGETRAIL_RECORD_THREAD,
+			.size = sizeof(record),
+			.pid = pid,
+			.tid = tid,
+		},
+	};
+	unsigned long flags;
+
+	trail_copy_comm(record.comm, current->comm);
+	raw_spin_lock_irqsave(&events->lock, flags);
+	if (tid != events->evictor.header.tid ||
+	    memcmp(record.comm, events->evictor.comm, sizeof(record.comm))) {
+		close_open_event(events);
+		record.header.time_ns = ktime_get_ns();
+		if (append(events, &record, sizeof(record)))
+			events->evictor = record;
+	}
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+}
+
+void trail_events_lose(struct trail_events *events, const struct pagetrail_event *event)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&events->lock, flags);
+	count_lost(events, event);
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+}
+
+void trail_events_count(struct trail_events *events, enum trail_total total, u64 amount)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&events->lock, flags);
+	events->totals[total] += amount;
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+}
+
+/*
+ * Adds the CPU's totals to @totals.  Times are taken under the lock, so from here
+ * on the ring has every record that is older than the call.
+ */
+void trail_events_flush(struct trail_events *events, u64 *totals)
+{
+	unsigned long flags;
+	unsigned int i;
+
+	raw_spin_lock_irqsave(&events->lock, flags);
+	close_open_event(events);
+	for (i = 0; i < TRAIL_NR_TOTALS; i++)
+		totals[i] += events->totals[i];
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+}

@@ -1,0 +1,300 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Each file's identity, name and counters, in pools of a fixed size. */
+#include <linux/exportfs.h>
+#include <linux/hash.h>
+#include <linux/log2.h>
+#include <linux/vmalloc.h>
+
+#include "compat/compat.h"
+#include "files.h"
+#include "path.h"
+
+#define PATH_BYTES_PER_FILE	64
+#define MIN_NODES		1024U
+#define CODE_SHARE		16	/* one part in this many */
+
+int trail_files_init(struct trail_files *table, unsigned int max_files)
+{
+	table->max_files = 1 + max_files + max(max_files / CODE_SHARE, 64U);
+	table->bucket_bits = ilog2(table->max_files);
+	table->paths_size = table->max_files * PATH_BYTES_PER_FILE + 4 * PAGETRAIL_PATH_SIZE;
+	raw_spin_lock_init(&table->lock);
+
+	table->files = vzalloc(table->max_files * sizeof(*table->files));
+	table->buckets = vzalloc(sizeof(*table->buckets) << table->bucket_bits);
+	table->paths = vzalloc(table->paths_size);
+	if (!table->files || !table->buckets || !table->paths)
+		return -ENOMEM;
+
+	/* PAGETRAIL_FILE_OTHER is all zeros, with the empty path. */
+	raw_spin_lock_init(&table->files[PAGETRAIL_FILE_OTHER].lock);
+	table->nr_files = 1;
+	table->paths_used = 1;
+	table->max_data_files = 1 + max_files;
+	return trail_node_pool_init(&table->nodes, max(max_files, MIN_NODES));
+}
+
+/* Also after a failed init. */
+void trail_files_destroy(struct trail_files *table)
+{
+	trail_node_pool_destroy(&table->nodes);
+	vfree(table->paths);
+	vfree(table->buckets);
+	vfree(table->files);
+}
+
+/* Whether its pages cache storage, as opposed to being the memory itself. */
+bool trail_inode_is_cached(const struct inode *inode)
+{
+	const struct super_block *sb = inode->i_sb;
+
+	if (S_ISBLK(inode->i_mode))
+		return true;
+	return !S_ISCHR(inode->i_mode) && !(sb->s_flags & SB_NOUSER) &&
+	       sb->s_magic != TMPFS_MAGIC && sb->s_magic != HUGETLBFS_MAGIC;
+}
+
+/*
+ * Snapshots share inode numbers and generations.  Only the file handle tells
+ * them apart: 64 bits of inode, 64 of subvolume, 32 of generation.
+ */
+static u64 btrfs_subvolume(struct inode *inode)
+{
+	const struct export_operations *operations = inode->i_sb->s_export_op;
+	u32 handle[5] = {};
+	int words = ARRAY_SIZE(handle);
+
+	if (operations && operations->encode_fh)
+		operations->encode_fh(inode, handle, &words, NULL);
+	return (u64)handle[3] << 32 | handle[2];
+}
+
+static void identify(struct inode *inode, struct trail_identity *identity)
+{
+	struct super_block *sb = inode->i_sb;
+
+	identity->inode = inode->i_ino;
+	identity->subvolume = sb->s_magic == BTRFS_SUPER_MAGIC ? btrfs_subvolume(inode) : 0;
+	identity->superblock = (unsigned long)sb;
+	identity->device = S_ISBLK(inode->i_mode) ? inode->i_rdev : sb->s_dev;
+	identity->generation = inode->i_generation;
+}
+
+static u32 *bucket_of(struct trail_files *table, const struct trail_identity *identity)
+{
+	u32 key = identity->inode ^ identity->generation ^ identity->device << 12;
+
+	return &table->buckets[hash_32(key, table->bucket_bits)];
+}
+
+static struct trail_file *lookup(struct trail_files *table, const struct trail_identity *wanted)
+{
+	/* Pairs with publish(). */
+	u32 id = smp_load_acquire(bucket_of(table, wanted));
+
+	for (; id; id = table->files[id].next) {
+		const struct trail_identity *known = &table->files[id].identity;
+
+		if (known->inode == wanted->inode && known->generation == wanted->generation &&
+		    known->device == wanted->device && known->subvolume == wanted->subvolume &&
+		    known->superblock == wanted->superblock)
+			return &table->files[id];
+	}
+	return NULL;
+}
+
+/* Context: Any. */
+struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode)
+{
+	struct trail_identity identity;
+
+	identify(inode, &identity);
+	return lookup(table, &identity);
+}
+
+static enum pagetrail_file_kind kind_of(const struct inode *inode, const char *path)
+{
+	if (S_ISBLK(inode->i_mode))
+		return PAGETRAIL_KIND_BLOCK_DEVICE;
+	if (!*path)
+		return PAGETRAIL_KIND_INTERNAL;
+	if (S_ISDIR(inode->i_mode))
+		return PAGETRAIL_KIND_DIRECTORY;
+	return S_ISLNK(inode->i_mode) ? PAGETRAIL_KIND_SYMLINK : PAGETRAIL_KIND_REGULAR;
+}
+
+static bool has_room(const struct trail_files *table, enum trail_file_use use)
+{
+	size_t paths_needed = READ_ONCE(table->paths_used) + PAGETRAIL_PATH_SIZE;
+	unsigned int nr_files = READ_ONCE(table->nr_files);
+
+	if (use == TRAIL_FOR_CODE)
+		return nr_files < table->max_files && paths_needed <= table->paths_size;
+	return nr_files < table->max_data_files &&
+	       paths_needed <= table->paths_size - table->paths_size / CODE_SHARE;
+}
+
+static void publish(struct trail_files *table, struct trail_file *file, const char *path)
+{
+	u32 *bucket = bucket_of(table, &file->identity);
+	size_t path_size = strlen(path) + 1;
+
+	file->path = table->paths_used;
+	memcpy(table->paths + file->path, path, path_size);
+	WRITE_ONCE(table->paths_used, file->path + path_size);
+
+	file->id = table->nr_files;
+	file->next = *bucket;
+	/* Pairs with trail_files_count(); first, so that no event names an invalid id. */
+	smp_store_release(&table->nr_files, file->id + 1);
+	/* Pairs with lookup(). */
+	smp_store_release(bucket, file->id);
+}
+
+static struct trail_file *insert(struct trail_files *table, struct inode *inode,
+				 const struct trail_identity *identity, enum trail_file_use use,
+				 char *scratch)
+{
+	unsigned long magic = inode->i_sb->s_magic, irq_flags;
+	u64 size = i_size_read(inode);
+	struct trail_file *file;
+	const char *path;
+	u32 flags = 0;
+
+	path = trail_path_of(inode, scratch, &flags);
+	if (magic == MSDOS_SUPER_MAGIC || magic == EXFAT_SUPER_MAGIC)
+		flags |= PAGETRAIL_FILE_UNSTABLE_INODE;
+
+	raw_spin_lock_irqsave(&table->lock, irq_flags);
+	file = lookup(table, identity);
+	if (!file && has_room(table, use)) {
+		file = &table->files[table->nr_files];
+		file->identity = *identity;
+		file->kind = kind_of(inode, path);
+		file->flags = flags;
+		file->size = size;
+		file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
+				 inode_get_mtime(inode).tv_nsec;
+		raw_spin_lock_init(&file->lock);
+		publish(table, file, path);
+	}
+	raw_spin_unlock_irqrestore(&table->lock, irq_flags);
+	return file;
+}
+
+/**
+ * trail_files_get() - find a file, or else name and add it
+ * @table: the session's files
+ * @inode: which the caller keeps alive
+ * @use: which share of the pools it may take from
+ * @scratch: PAGETRAIL_PATH_SIZE bytes
+ *
+ * Context: As trail_path_of().
+ * Return: the file; when the pools are full, the one for all other files.
+ */
+struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode,
+				   enum trail_file_use use, char *scratch)
+{
+	struct trail_identity identity;
+	struct trail_file *file;
+
+	identify(inode, &identity);
+	file = lookup(table, &identity);
+	if (!file && has_room(table, use))
+		file = insert(table, inode, &identity, use, scratch);
+	return file ?: &table->files[PAGETRAIL_FILE_OTHER];
+}
+
+unsigned int trail_files_count(struct trail_files *table)
+{
+	/* Pairs with publish(). */
+	return smp_load_acquire(&table->nr_files);
+}
+
+const char *trail_files_path(struct trail_files *table, unsigned int id)
+{
+	return table->paths + table->files[id].path;
+}
+
+void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out)
+{
+	struct trail_file *file = &table->files[id];
+
+	*out = (struct pagetrail_file){
+		.kind = file->kind,
+		.major = MAJOR(file->identity.device),
+		.minor = MINOR(file->identity.device),
+		.inode = file->identity.inode,
+		.generation = file->identity.generation,
+		.subvolume = file->identity.subvolume,
+		.size = file->size,
+		.mtime_ns = file->mtime_ns,
+	};
+	raw_spin_lock_irq(&file->lock);
+	out->flags = file->flags;
+	out->loaded_pages = file->loaded_pages;
+	out->evicted_pages = file->evicted_pages;
+	out->cached_pages = file->cached_pages;
+	out->major_faults = file->major_faults;
+	out->minor_faults = file->minor_faults;
+	out->fault_wait_ns = file->fault_wait_ns;
+	raw_spin_unlock_irq(&file->lock);
+}
+
+/* Counts pages as loaded.  Returns how many of them could not be remembered. */
+unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
+			     unsigned int pages)
+{
+	unsigned int untracked = 0;
+
+	file->loaded_pages += pages;
+	if (file->id == PAGETRAIL_FILE_OTHER)
+		return pages;
+
+	while (pages) {
+		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, true);
+		unsigned int bit = index % TRAIL_WORD_PAGES;
+		unsigned int count = min(pages, TRAIL_WORD_PAGES - bit);
+		u64 mask = GENMASK_ULL(bit + count - 1, bit);
+
+		if (word) {
+			/* A page that is added twice must have left in between. */
+			if (unlikely(*word & mask))
+				file->evicted_pages += hweight64(*word & mask);
+			*word |= mask;
+		} else {
+			untracked += count;
+		}
+		index += count;
+		pages -= count;
+	}
+	return untracked;
+}
+
+/*
+ * Counts as evicted the next run of loaded pages from *@index up to @end, and
+ * moves *@index to its start.  Returns its length, or 0 if there is none.
+ */
+unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,
+			      pgoff_t end)
+{
+	while (*index != end) {
+		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, *index, false);
+		unsigned int bit = *index % TRAIL_WORD_PAGES, first, run = 0;
+		unsigned int count = min_t(pgoff_t, end - *index, TRAIL_WORD_PAGES - bit);
+		u64 loaded = word ? *word & GENMASK_ULL(bit + count - 1, bit) : 0;
+
+		if (!loaded) {
+			*index += count;
+			continue;
+		}
+		first = __ffs64(loaded);
+		for (loaded >>= first; loaded & 1; loaded >>= 1)
+			run++;
+		*word &= ~GENMASK_ULL(first + run - 1, first);
+		*index += first - bit;
+		file->evicted_pages += run;
+		return run;
+	}
+	return 0;
+}

@@ -1,0 +1,82 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_FILES_H
+#define TRAIL_FILES_H
+
+#include <linux/fs.h>
+#include <linux/spinlock.h>
+
+#include "pageset.h"
+#include "uapi/pagetrail.h"
+
+/* Outlasts the inode, which may be evicted and read in again at another address. */
+struct trail_identity {
+	u64 inode;
+	u64 subvolume;
+	unsigned long superblock;	/* device numbers are reused; never dereferenced */
+	dev_t device;
+	u32 generation;
+};
+
+struct trail_file {
+	/* Constant once the file is published. */
+	struct trail_identity identity;
+	u32 id;
+	u32 next;		/* in its hash chain */
+	u32 path;		/* offset into the pool */
+	u16 kind;
+	u64 size;
+	s64 mtime_ns;
+
+	/* Guards the rest.  It is held while an event is written, to keep them in order. */
+	raw_spinlock_t lock;
+	u32 flags;
+	struct trail_pageset loaded;
+	u64 loaded_pages;
+	u64 evicted_pages;
+	u64 major_faults;
+	u64 minor_faults;
+	u64 fault_wait_ns;
+	unsigned long cached_pages;
+};
+
+/* Files are only ever added, so looking one up takes no lock. */
+struct trail_files {
+	struct trail_file *files;
+	u32 *buckets;
+	char *paths;
+	unsigned int max_files;
+	unsigned int max_data_files;
+	unsigned int bucket_bits;
+	size_t paths_size;
+	struct trail_node_pool nodes;
+
+	raw_spinlock_t lock;	/* serialises adding */
+	unsigned int nr_files;
+	size_t paths_used;
+};
+
+/* Part of each pool is kept for code, without whose names no stack unwinds. */
+enum trail_file_use {
+	TRAIL_FOR_DATA,
+	TRAIL_FOR_CODE,
+};
+
+int trail_files_init(struct trail_files *table, unsigned int max_files);
+void trail_files_destroy(struct trail_files *table);
+
+bool trail_inode_is_cached(const struct inode *inode);
+struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode);
+struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode,
+				   enum trail_file_use use, char *scratch);
+
+unsigned int trail_files_count(struct trail_files *table);
+const char *trail_files_path(struct trail_files *table, unsigned int id);
+void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out);
+
+/* These two need file->lock. */
+unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
+			     unsigned int pages);
+unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,
+			      pgoff_t end);
+
+#endif

@@ -1,0 +1,60 @@
+// SPDX-License-Identifier: GPL-2.0
+#define pr_fmt(format) KBUILD_MODNAME ": " format
+
+#include <linux/module.h>
+
+#include "device.h"
+#include "session.h"
+
+static struct pagetrail_start parameters;
+static bool no_children;
+
+module_param_named(pid, parameters.pid, int, 0444);
+MODULE_PARM_DESC(pid, "Count this process from now on, with no tool running");
+module_param(no_children, bool, 0444);
+MODULE_PARM_DESC(no_children, "Do not follow the processes that it starts");
+module_param_named(buffer_size, parameters.ring_size, uint, 0444);
+MODULE_PARM_DESC(buffer_size, "Bytes of events to keep for each CPU");
+module_param_named(stack_size, parameters.stack_size, uint, 0444);
+MODULE_PARM_DESC(stack_size, "The most bytes to copy from a user stack");
+module_param_named(max_files, parameters.max_files, uint, 0444);
+MODULE_PARM_DESC(max_files, "How many files get counters of their own");
+
+static int __init start_from_parameters(void)
+{
+	int error;
+
+	parameters.flags = no_children ? PAGETRAIL_START_NO_CHILDREN : 0;
+	error = trail_session_start(&parameters, NULL);
+	if (error == -ESRCH)
+		pr_err("pid=%d: no such process: give the pid of a running one\n", parameters.pid);
+	else if (error == -EINVAL)
+		pr_err("buffer_size, stack_size or max_files is too large: the limits are %u, %u and %u\n",
+		       PAGETRAIL_MAX_RING_SIZE, PAGETRAIL_MAX_STACK_SIZE, PAGETRAIL_MAX_FILES);
+	return error;
+}
+
+static int __init trail_init(void)
+{
+	int error = parameters.pid ? start_from_parameters() : 0;
+
+	if (error)
+		return error;
+	/* Last, as nothing may fail once the device can be open. */
+	error = trail_device_register();
+	if (error)
+		trail_session_end(NULL);
+	return error;
+}
+
+static void __exit trail_exit(void)
+{
+	trail_device_unregister();
+	trail_session_end(NULL);
+}
+
+module_init(trail_init);
+module_exit(trail_exit);
+
+MODULE_DESCRIPTION("Traces which code pulls which file into the page cache");
+MODULE_LICENSE("GPL");

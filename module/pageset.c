@@ -1,0 +1,87 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A radix tree of bitmaps, whose nodes come from a fixed pool because probes
+ * cannot allocate.  Nodes are never returned: a region that was loaded once is
+ * likely to be loaded again, and one node covers 512 pages.
+ */
+#include <linux/errno.h>
+#include <linux/vmalloc.h>
+
+#include "pageset.h"
+
+#define LEAF_WORDS	8
+#define LEAF_PAGES	(LEAF_WORDS * TRAIL_WORD_PAGES)
+#define FANOUT_SHIFT	4
+#define FANOUT		(1 << FANOUT_SHIFT)
+
+/* Nodes are known by their number, and 0 is none. */
+union trail_node {
+	u32 children[FANOUT];
+	u64 words[LEAF_WORDS];
+};
+
+int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size)
+{
+	pool->nodes = vzalloc((size + 1) * sizeof(*pool->nodes));
+	pool->size = size;
+	return pool->nodes ? 0 : -ENOMEM;
+}
+
+void trail_node_pool_destroy(struct trail_node_pool *pool)
+{
+	vfree(pool->nodes);
+}
+
+static u32 take_node(struct trail_node_pool *pool)
+{
+	unsigned int node;
+
+	/* Looking first keeps the count from ever wrapping. */
+	if (atomic_read(&pool->used) >= pool->size)
+		return 0;
+	node = atomic_inc_return(&pool->used);
+	return node <= pool->size ? node : 0;
+}
+
+static bool raise_root(struct trail_node_pool *pool, struct trail_pageset *set)
+{
+	if (set->root) {
+		u32 root = take_node(pool);
+
+		if (!root)
+			return false;
+		pool->nodes[root].children[0] = set->root;
+		set->root = root;
+	}
+	set->height++;
+	return true;
+}
+
+/* Returns the word that has @index's bit, or NULL if there is none, or no room for it. */
+u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
+			bool create)
+{
+	pgoff_t leaf = index / LEAF_PAGES;
+	u32 *link = &set->root;
+	unsigned int level;
+
+	if (index < TRAIL_WORD_PAGES)
+		return &set->first_word;
+
+	while (leaf >> (set->height * FANOUT_SHIFT))
+		if (!create || !raise_root(pool, set))
+			return NULL;
+
+	for (level = set->height; ; level--) {
+		union trail_node *node;
+
+		if (!*link && create)
+			*link = take_node(pool);
+		if (!*link)
+			return NULL;
+		node = &pool->nodes[*link];
+		if (!level)
+			return &node->words[index % LEAF_PAGES / TRAIL_WORD_PAGES];
+		link = &node->children[(leaf >> ((level - 1) * FANOUT_SHIFT)) % FANOUT];
+	}
+}

@@ -1,0 +1,29 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_PAGESET_H
+#define TRAIL_PAGESET_H
+
+#include <linux/atomic.h>
+#include <linux/types.h>
+
+#define TRAIL_WORD_PAGES 64U
+
+struct trail_node_pool {
+	union trail_node *nodes;
+	unsigned int size;
+	atomic_t used;
+};
+
+/* A bit for each page of a file.  A zeroed one is empty; the caller locks it. */
+struct trail_pageset {
+	u64 first_word;		/* most files need no more */
+	u32 root;
+	u32 height;
+};
+
+int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size);
+void trail_node_pool_destroy(struct trail_node_pool *pool);
+
+u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
+			bool create);
+
+#endif

@@ -1,0 +1,80 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/mm.h>
+#include <linux/vmalloc.h>
+
+#include "ring.h"
+
+int trail_ring_init(struct trail_ring *ring, u32 size)
+{
+	ring->shared = vmalloc_user(PAGE_SIZE + size);
+	ring->size = size;
+	return ring->shared ? 0 : -ENOMEM;
+}
+
+/* Pages that are still mapped live on until they are unmapped. */
+void trail_ring_destroy(struct trail_ring *ring)
+{
+	vfree(ring->shared);
+}
+
+int trail_ring_mmap(struct trail_ring *ring, struct vm_area_struct *vma)
+{
+	if (vma->vm_end - vma->vm_start != PAGE_SIZE + ring->size || !(vma->vm_flags & VM_SHARED))
+		return -EINVAL;
+	return remap_vmalloc_range(vma, ring->shared, 0);
+}
+
+static void *at_head(const struct trail_ring *ring)
+{
+	return (u8 *)ring->shared + PAGE_SIZE + (ring->head & (ring->size - 1));
+}
+
+/*
+ * After one drop everything is dropped until the reader moves.  That spares the
+ * target from copying stacks that will not fit.
+ */
+bool trail_ring_is_jammed(const struct trail_ring *ring)
+{
+	return READ_ONCE(ring->jammed) &&
+	       READ_ONCE(ring->jammed_tail) == READ_ONCE(ring->shared->tail);
+}
+
+bool trail_ring_needs_reader(const struct trail_ring *ring)
+{
+	return READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= ring->size / 4;
+}
+
+void *trail_ring_reserve(struct trail_ring *ring, u32 size)
+{
+	/* Pairs with the reader's release: it has finished with what lies before. */
+	u32 tail = smp_load_acquire(&ring->shared->tail);
+	u32 to_end = ring->size - (ring->head & (ring->size - 1));
+	u32 padding = size > to_end ? to_end : 0;
+	u32 used = ring->head - tail;
+
+	if (ring->jammed && ring->jammed_tail == tail)
+		return NULL;
+	if (used > ring->size || padding + size > ring->size - used) {
+		WRITE_ONCE(ring->jammed_tail, tail);
+		WRITE_ONCE(ring->jammed, true);
+		return NULL;
+	}
+	WRITE_ONCE(ring->jammed, false);
+
+	if (padding) {
+		struct pagetrail_record *record = at_head(ring);
+
+		record->type = PAGETRAIL_RECORD_PADDING;
+		record->flags = 0;
+		record->size = padding;
+		trail_ring_commit(ring, padding);
+	}
+	return at_head(ring);
+}
+
+void trail_ring_commit(struct trail_ring *ring, u32 size)
+{
+	WRITE_ONCE(ring->head, ring->head + size);
+	/* Pairs with the reader's acquire: the record is whole before it shows. */
+	smp_store_release(&ring->shared->head, ring->head);
+}

@@ -1,0 +1,76 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_SESSION_H
+#define TRAIL_SESSION_H
+
+#include <linux/kref.h>
+#include <linux/wait.h>
+#include <linux/workqueue.h>
+
+#include "compat/compat.h"
+#include "events.h"
+#include "faults.h"
+#include "files.h"
+#include "kernel_stack.h"
+#include "tasks.h"
+#include "user_stack.h"
+
+/* Holds a path, or a piece of a user stack that lies within one page. */
+#define TRAIL_SCRATCH_SIZE 4096UL
+
+struct trail_cpu {
+	struct trail_events events;
+
+	/* Only for probes in task context on this CPU, with preemption off. */
+	unsigned int epoch;
+	void *scratch;
+	struct trail_thread spare_thread;
+	struct trail_user_stack user_stack;
+	struct trail_kernel_stacks kernel_stacks;
+} ____cacheline_aligned;
+
+/*
+ * Locks nest in this order: the kernel's own (the mmap lock, i_lock, the xarray
+ * lock), then a file's, then a CPU's.  The locks of the two tables are leaves.
+ */
+struct trail_session {
+	struct trail_cpu *cpus;
+	u32 stack_size;
+	u32 ring_size;
+	pid_t target_pid;
+	bool from_parameters;
+	bool stopped;
+	/* Bumped when a reader leaves, since the next one knows nothing that it was told. */
+	unsigned int epoch;
+
+	struct trail_files files;
+	struct trail_bell bell;
+	struct kref references;
+	struct delayed_work tick;
+	struct trail_faults faults;
+
+	/* Guarded by the lock in session.c. */
+	const struct file *reader;
+	pid_t reader_pid;
+	char reader_comm[PAGETRAIL_COMM_SIZE];
+
+	struct trail_tasks tasks;
+};
+
+/* Readers wait here, as they can outlive a session. */
+extern wait_queue_head_t trail_readers;
+
+/* @reader is the device's open file, or NULL for the module parameters. */
+int trail_session_start(const struct pagetrail_start *start, const struct file *reader);
+int trail_session_claim(const struct file *reader);
+int trail_session_stop(const struct file *reader);
+int trail_session_end(const struct file *reader);
+void trail_session_leave(const struct file *reader);
+
+/* Returns a reference to the session, or NULL.  It never sleeps. */
+struct trail_session *trail_session_get(void);
+void trail_session_put(struct trail_session *session);
+
+void trail_session_describe(struct trail_session *session, struct pagetrail_info *info);
+void trail_session_flush(struct trail_session *session, struct pagetrail_status *status);
+
+#endif

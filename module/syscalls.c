@@ -1,0 +1,100 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Which system call the current task is in. */
+#include <linux/compat.h>
+#include <linux/ptrace.h>
+#include <linux/unistd.h>
+
+#include "compat/compat.h"
+#include "syscalls.h"
+
+#define NO_NUMBER -1
+
+/* No header gives a module the numbers of the 32-bit ABI, which never change. */
+#if defined(CONFIG_X86_64)
+#define NUMBERS(name, i386, arm) { __NR_##name, i386 }
+#elif defined(CONFIG_ARM64)
+#define NUMBERS(name, i386, arm) { __NR_##name, arm }
+#else
+#define NUMBERS(name, i386, arm) { arm, arm }
+#endif
+
+static const struct {
+	short numbers[2];	/* native, compat */
+	u8 call;
+} calls[] = {
+	{ NUMBERS(read, 3, 3),			TRAIL_CALL_READ },
+	{ NUMBERS(pread64, 180, 180),		TRAIL_CALL_READ },
+	{ NUMBERS(write, 4, 4),			TRAIL_CALL_WRITE },
+	{ NUMBERS(pwrite64, 181, 181),		TRAIL_CALL_WRITE },
+	{ NUMBERS(readv, 145, 145),		TRAIL_CALL_READ },
+	{ NUMBERS(preadv, 333, 361),		TRAIL_CALL_READ },
+	{ NUMBERS(preadv2, 378, 392),		TRAIL_CALL_READ },
+	{ NUMBERS(writev, 146, 146),		TRAIL_CALL_WRITE },
+	{ NUMBERS(pwritev, 334, 362),		TRAIL_CALL_WRITE },
+	{ NUMBERS(pwritev2, 379, 393),		TRAIL_CALL_WRITE },
+	{ NUMBERS(madvise, 219, 220),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(readahead, 225, 225),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(fadvise64, 250, 270),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(fadvise64, 272, 270),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(sendfile, 187, 187),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(sendfile, 239, 239),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(splice, 313, 340),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(copy_file_range, 377, 391),	TRAIL_CALL_TRANSFER },
+	{ NUMBERS(execve, 11, 11),		TRAIL_CALL_EXEC },
+	{ NUMBERS(execveat, 358, 387),		TRAIL_CALL_EXEC },
+};
+
+#if defined(CONFIG_X86_64)
+
+static int syscall_number(const struct pt_regs *regs)
+{
+	return regs->orig_ax;
+}
+
+#elif defined(CONFIG_ARM64)
+
+static int syscall_number(const struct pt_regs *regs)
+{
+	return regs->syscallno;
+}
+
+#else
+
+#define ARM_SVC		0xef000000
+#define THUMB_SVC	0xdf00
+
+/* Nothing records how the task entered, so look at the instruction before pc. */
+static int syscall_number(const struct pt_regs *regs)
+{
+	size_t size = thumb_mode(regs) ? 2 : 4;
+	u32 instruction = 0;
+
+	if (!trail_read_user(&instruction, regs->ARM_pc - size, size) ||
+	    instruction != (thumb_mode(regs) ? THUMB_SVC : ARM_SVC))
+		return NO_NUMBER;
+	return regs->ARM_r7;
+}
+
+#endif
+
+/* Whether task_pt_regs() describes user code that is running in current->mm. */
+bool trail_has_user_context(void)
+{
+	return current->mm && in_task() &&
+	       !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_EXITING)) &&
+	       user_mode(task_pt_regs(current));
+}
+
+enum trail_call trail_syscall_current(void)
+{
+	int number = trail_has_user_context() ? syscall_number(task_pt_regs(current)) : NO_NUMBER;
+	bool compat = in_compat_syscall();
+	unsigned int i;
+
+	if (number < 0)
+		return TRAIL_CALL_NONE;
+	for (i = 0; i < ARRAY_SIZE(calls); i++)
+		if (calls[i].numbers[compat] == number)
+			return calls[i].call;
+	return TRAIL_CALL_OTHER;
+}

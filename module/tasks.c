@@ -1,0 +1,278 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which tasks are the target's.  No reference to a task is held: a pid and a
+ * start time identify it, also across an exec from a thread and pid reuse.
+ */
+#include <linux/ktime.h>
+#include <linux/pid_namespace.h>
+
+#include "compat/compat.h"
+#include "syscalls.h"
+#include "tasks.h"
+#include "uapi/pagetrail.h"
+
+/* A pid may take any slot of its set.  Pids come in sequence, so sets fill evenly. */
+#define WAYS 8
+
+static unsigned int first_slot(pid_t pid, unsigned int nr_slots)
+{
+	return (unsigned int)pid * WAYS % nr_slots;
+}
+
+/* Searches @pid's set for @key, which is @pid, or 0 for a free slot. */
+static __always_inline int find_slot(const pid_t *keys, unsigned int nr_slots, pid_t pid, pid_t key)
+{
+	unsigned int first = first_slot(pid, nr_slots), way;
+
+	for (way = 0; way < WAYS; way++)
+		if (READ_ONCE(keys[first + way]) == key)
+			return first + way;
+	return -1;
+}
+
+static struct trail_process *find_process(struct trail_tasks *tasks, struct task_struct *task)
+{
+	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
+
+	if (slot < 0 || !task->tgid ||
+	    tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
+		return NULL;
+	return &tasks->processes[slot];
+}
+
+static bool mark_exited(struct trail_tasks *tasks, struct trail_process *process)
+{
+	if (process->exited)
+		return false;
+	process->exited = true;
+	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive - 1);
+	return !tasks->nr_alive;
+}
+
+/* An exited process keeps its slot while it can: it may still read as it closes its files. */
+static int slot_for_process(struct trail_tasks *tasks, pid_t tgid)
+{
+	unsigned int first = first_slot(tgid, TRAIL_MAX_PROCESSES), way;
+	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
+
+	if (slot >= 0) {
+		mark_exited(tasks, &tasks->processes[slot]);
+		return slot;
+	}
+	slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, 0);
+	for (way = 0; slot < 0 && way < WAYS; way++)
+		if (tasks->processes[first + way].exited)
+			slot = first + way;
+	return slot;
+}
+
+static struct trail_process *add_process(struct trail_tasks *tasks, struct task_struct *task)
+{
+	struct trail_process *process;
+	unsigned long flags;
+	int slot;
+
+	raw_spin_lock_irqsave(&tasks->lock, flags);
+	process = find_process(tasks, task);
+	if (process)
+		goto unlock;
+	slot = slot_for_process(tasks, task->tgid);
+	if (slot < 0) {
+		WRITE_ONCE(tasks->nr_untracked, tasks->nr_untracked + 1);
+		goto unlock;
+	}
+	process = &tasks->processes[slot];
+	*process = (struct trail_process){
+		.start_time = READ_ONCE(task->group_leader)->start_time,
+		.code.exec_id = task->self_exec_id,
+		.code.pid_is_fresh = true,
+	};
+	WRITE_ONCE(tasks->process_keys[slot], task->tgid);
+	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + 1);
+unlock:
+	raw_spin_unlock_irqrestore(&tasks->lock, flags);
+	return process;
+}
+
+/* Looks *@pid up in the caller's namespace, and turns a thread's id into its process's. */
+int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags)
+{
+	struct trail_process *process = NULL;
+	struct task_struct *task;
+
+	raw_spin_lock_init(&tasks->lock);
+	tasks->namespace = task_active_pid_ns(current);
+	tasks->follow_children = !(start_flags & PAGETRAIL_START_NO_CHILDREN);
+	tasks->start_ns = ktime_get_ns();
+	tasks->target = find_get_pid(*pid);
+
+	rcu_read_lock();
+	task = pid_task(tasks->target, PIDTYPE_PID);
+	if (task && !(task->flags & PF_KTHREAD) && atomic_read(&task->signal->live))
+		process = add_process(tasks, task);
+	if (process) {
+		process->waiting = start_flags & PAGETRAIL_START_ON_EXEC;
+		process->waiting_exec_id = task->self_exec_id;
+		process->code.pid_is_fresh = false;
+		*pid = task_tgid_nr_ns(task, tasks->namespace);
+	}
+	rcu_read_unlock();
+	return process ? 0 : -ESRCH;
+}
+
+/* Also after a failed init. */
+void trail_tasks_destroy(struct trail_tasks *tasks)
+{
+	put_pid(tasks->target);
+}
+
+/* With no fork tracepoint, a child is found by its parent, at its first fault. */
+static struct trail_process *adopt_current(struct trail_tasks *tasks)
+{
+	struct trail_process *process = NULL;
+
+	if (!tasks->follow_children || current->group_leader->start_time < tasks->start_ns)
+		return NULL;
+	rcu_read_lock();
+	if (find_process(tasks, rcu_dereference(current->real_parent)))
+		process = add_process(tasks, current);
+	rcu_read_unlock();
+	return process;
+}
+
+/* The filter that every add and fault in the system passes.  NULL for a bystander. */
+struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
+{
+	struct trail_process *process = find_process(tasks, current);
+
+	if (!process)
+		return IS_ENABLED(CONFIG_TRACEPOINTS) ? NULL : adopt_current(tasks);
+	if (unlikely(READ_ONCE(process->waiting))) {
+		if (current->self_exec_id != process->waiting_exec_id)
+			WRITE_ONCE(process->waiting, false);
+		else if (!current->in_execve && trail_syscall_current() != TRAIL_CALL_EXEC)
+			return NULL;
+	}
+	return process;
+}
+
+static int claim_thread_slot(struct trail_tasks *tasks)
+{
+	unsigned long flags;
+	int slot;
+
+	raw_spin_lock_irqsave(&tasks->lock, flags);
+	slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	if (slot < 0)
+		slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, 0);
+	if (slot >= 0) {
+		tasks->threads[slot].start_time = current->start_time;
+		WRITE_ONCE(tasks->thread_keys[slot], current->pid);
+	}
+	raw_spin_unlock_irqrestore(&tasks->lock, flags);
+	return slot;
+}
+
+/*
+ * Returns the current thread's state.  When the table is full that is @spare,
+ * blank each time: nothing is shared between events, but nothing is miscounted.
+ */
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_thread *spare)
+{
+	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	struct trail_thread *thread;
+
+	if (likely(slot >= 0 && tasks->threads[slot].start_time == current->start_time))
+		return &tasks->threads[slot];
+
+	slot = current->flags & PF_EXITING ? -1 : claim_thread_slot(tasks);
+	thread = slot < 0 ? spare : &tasks->threads[slot];
+	*thread = (struct trail_thread){
+		.start_time = current->start_time,
+		.pid = task_tgid_nr_ns(current, tasks->namespace),
+		.tid = task_pid_nr_ns(current, tasks->namespace),
+		.first = slot >= 0,
+	};
+	return thread;
+}
+
+void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child)
+{
+	if (tasks->follow_children && child->tgid != current->tgid && trail_tasks_current(tasks))
+		add_process(tasks, child);
+}
+
+bool trail_tasks_exit(struct trail_tasks *tasks)
+{
+	struct trail_process *process = find_process(tasks, current);
+	unsigned long flags;
+	bool last = false;
+	int slot;
+
+	if (!process)
+		return false;
+	raw_spin_lock_irqsave(&tasks->lock, flags);
+	slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	if (slot >= 0)
+		WRITE_ONCE(tasks->thread_keys[slot], 0);
+	/* Another of its threads may have let the slot go to a new process. */
+	if (!atomic_read(&current->signal->live) && process == find_process(tasks, current))
+		last = mark_exited(tasks, process);
+	raw_spin_unlock_irqrestore(&tasks->lock, flags);
+	return last;
+}
+
+static struct task_struct *task_with_pid(pid_t pid)
+{
+	return pid_task(find_vpid(pid), PIDTYPE_PID);
+}
+
+static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
+{
+	struct trail_process *process = &tasks->processes[slot];
+	struct task_struct *task = task_with_pid(tasks->process_keys[slot]);
+
+	if (!task || task->start_time != process->start_time)
+		WRITE_ONCE(tasks->process_keys[slot], 0);
+	else if (atomic_read(&task->signal->live))
+		return false;
+	return mark_exited(tasks, process);
+}
+
+static bool reap_thread(struct trail_tasks *tasks, unsigned int slot)
+{
+	if (!task_with_pid(tasks->thread_keys[slot]))
+		WRITE_ONCE(tasks->thread_keys[slot], 0);
+	return false;
+}
+
+static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, unsigned int nr_slots,
+		       bool (*reap)(struct trail_tasks *tasks, unsigned int slot))
+{
+	bool last = false;
+	unsigned int slot;
+
+	for (slot = 0; slot < nr_slots; slot++) {
+		if (!READ_ONCE(keys[slot]))
+			continue;
+		rcu_read_lock();
+		raw_spin_lock_irq(&tasks->lock);
+		if (keys[slot] && reap(tasks, slot))
+			last = true;
+		raw_spin_unlock_irq(&tasks->lock);
+		rcu_read_unlock();
+	}
+	return last;
+}
+
+/*
+ * Frees the slots of tasks that are gone, and notices the exits that no
+ * tracepoint reported.
+ *
+ * Context: A kernel thread, whose pids are the global ones.
+ */
+bool trail_tasks_reap(struct trail_tasks *tasks)
+{
+	reap_table(tasks, tasks->thread_keys, TRAIL_MAX_THREADS, reap_thread);
+	return reap_table(tasks, tasks->process_keys, TRAIL_MAX_PROCESSES, reap_process);
+}

@@ -1,0 +1,178 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The probes on the page cache and on processes.  Newer kernels call probes with
+ * preemption on, so each turns it off itself.
+ */
+#include <linux/pagemap.h>
+#include <linux/tracepoint.h>
+
+#include "entry.h"
+#include "tracepoints.h"
+
+#include "compat/tracepoints.h"
+
+static void record_add(struct trail_entry *entry, struct address_space *mapping, pgoff_t index,
+		       unsigned int pages)
+{
+	struct trail_file *file = trail_entry_file(entry, mapping->host, TRAIL_FOR_DATA);
+	struct trail_events *events = &entry->cpu->events;
+	struct pagetrail_event event = {
+		.header.type = PAGETRAIL_RECORD_ADD,
+		.index = index,
+		.file = file->id,
+		.pages = pages,
+	};
+	bool described = trail_entry_describe(entry, &event, true);
+	unsigned int untracked;
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&file->lock, flags);
+	untracked = trail_file_load(&entry->session->files, file, index, pages);
+	file->cached_pages = READ_ONCE(mapping->nrpages);
+	if (described)
+		trail_events_put(events, &event, file->evicted_pages);
+	else
+		trail_events_lose(events, &event);
+	raw_spin_unlock_irqrestore(&file->lock, flags);
+
+	if (unlikely(untracked))
+		trail_events_count(events, TRAIL_UNTRACKED_PAGES, untracked);
+}
+
+/* Context: The folio is locked, and the xarray is not. */
+static void probe_add(void *session, struct folio *folio)
+{
+	struct address_space *mapping = folio->mapping;
+	struct trail_entry entry;
+
+	preempt_disable();
+	if (trail_entry_begin(&entry, session) && mapping->host &&
+	    trail_inode_is_cached(mapping->host))
+		record_add(&entry, mapping, folio->index, folio_nr_pages(folio));
+	preempt_enable();
+}
+
+static void record_delete(struct trail_session *session, struct trail_file *file, pgoff_t index,
+			  unsigned int pages)
+{
+	struct trail_events *events = &session->cpus[smp_processor_id()].events;
+	struct pagetrail_event event = {
+		.header.type = PAGETRAIL_RECORD_DELETE,
+		.header.pid = task_tgid_nr_ns(current, session->tasks.namespace),
+		.header.tid = task_pid_nr_ns(current, session->tasks.namespace),
+		.index = index,
+		.file = file->id,
+		.pages = pages,
+	};
+
+	trail_events_put_evictor(events, event.header.pid, event.header.tid);
+	trail_events_put(events, &event, file->loaded_pages);
+}
+
+/* Context: Any task, under the xarray lock and often i_lock, with interrupts off. */
+static void probe_delete(void *data, struct folio *folio)
+{
+	struct address_space *mapping = folio->mapping;
+	pgoff_t index = folio->index, end = index + folio_nr_pages(folio);
+	struct trail_session *session = data;
+	struct trail_file *file;
+	unsigned long flags;
+	unsigned int run;
+
+	file = mapping->host ? trail_files_find(&session->files, mapping->host) : NULL;
+	if (!file)
+		return;
+
+	raw_spin_lock_irqsave(&file->lock, flags);
+	/* nrpages lags behind in a batch of deletes. */
+	file->cached_pages -= min(file->cached_pages, end - index);
+	if (!mapping->host->i_nlink)
+		file->flags |= PAGETRAIL_FILE_DELETED;
+	for (; (run = trail_file_evict(&session->files, file, &index, end)); index += run)
+		record_delete(session, file, index, run);
+	raw_spin_unlock_irqrestore(&file->lock, flags);
+}
+
+/* Context: The child has not run yet. */
+static void probe_fork(void *data, struct task_struct *parent, struct task_struct *child)
+{
+	struct trail_session *session = data;
+
+	preempt_disable();
+	trail_tasks_fork(&session->tasks, child);
+	preempt_enable();
+}
+
+static void probe_exit(void *data, TRAIL_EXIT_ARGUMENTS)
+{
+	struct trail_session *session = data;
+
+	preempt_disable();
+	if (trail_tasks_exit(&session->tasks))
+		irq_work_queue(&session->bell.work);
+	preempt_enable();
+}
+
+/* Attached in this order and detached in reverse, so that no add outlasts the deletes. */
+static struct hook {
+	const char *name;
+	void *probe;
+	struct tracepoint *tracepoint;
+} hooks[] = {
+	{ "sched_process_exit", probe_exit },
+	{ "sched_process_fork", probe_fork },
+	{ "mm_filemap_delete_from_page_cache", probe_delete },
+	{ "mm_filemap_add_to_page_cache", probe_add },
+};
+
+/* Registering takes a void *, and under CFI a wrong type panics at the first event. */
+static void check_probe_types(void)
+{
+	check_trace_callback_type_sched_process_exit(probe_exit);
+	check_trace_callback_type_sched_process_fork(probe_fork);
+	check_trace_callback_type_mm_filemap_delete_from_page_cache(probe_delete);
+	check_trace_callback_type_mm_filemap_add_to_page_cache(probe_add);
+}
+
+/* These tracepoints are not exported, so they are found by name. */
+static void match_hook(struct tracepoint *tracepoint, void *unused)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++)
+		if (!strcmp(tracepoint->name, hooks[i].name))
+			hooks[i].tracepoint = tracepoint;
+}
+
+static void detach_first(struct trail_session *session, unsigned int count)
+{
+	while (count--)
+		tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].probe, session);
+	tracepoint_synchronize_unregister();
+}
+
+int trail_tracepoints_attach(struct trail_session *session)
+{
+	unsigned int i;
+
+	check_probe_types();
+	if (!hooks[0].tracepoint)
+		for_each_kernel_tracepoint(match_hook, NULL);
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		int error = -EOPNOTSUPP;
+
+		if (hooks[i].tracepoint)
+			error = tracepoint_probe_register(hooks[i].tracepoint, hooks[i].probe, session);
+		if (error) {
+			detach_first(session, i);
+			return error;
+		}
+	}
+	return 0;
+}
+
+void trail_tracepoints_detach(struct trail_session *session)
+{
+	detach_first(session, ARRAY_SIZE(hooks));
+}
