@@ -39,12 +39,19 @@ static void add_workloads_to_path(void)
 	must(!setenv("PATH", text("%s/workloads:%s", dirname(program), getenv("PATH") ?: ""), 1));
 }
 
+static bool is_on_a_disk(const char *path)
+{
+	struct statfs status;
+
+	return !statfs(path, &status) && status.f_type != TMPFS_MAGIC &&
+	       (unsigned int)status.f_type != RAMFS_MAGIC;
+}
+
 static void enter_folder(void)
 {
 	const char *scratch = getenv("PAGETRAIL_SCRATCH") ?: "/var/tmp";
-	struct statfs status;
 
-	if (statfs(scratch, &status) || status.f_type == TMPFS_MAGIC || status.f_type == RAMFS_MAGIC)
+	if (!is_on_a_disk(scratch))
 		skip("%s is no folder on a disk: set PAGETRAIL_SCRATCH", scratch);
 	folder = text("%s/pagetrail-%d", realpath(scratch, NULL), getpid());
 	remove_folder();
