@@ -1,0 +1,208 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "finish/catalog.h"
+
+#include <link.h>
+#include <string.h>
+#include <sys/auxv.h>
+#include <sys/resource.h>
+#include <sys/utsname.h>
+
+static struct bytes keep(struct catalog *catalog, struct bytes bytes)
+{
+	if (bytes.size)
+		bytes.data = index_key(&catalog->blobs,
+				       index_add(&catalog->blobs, bytes.data, bytes.size, NULL));
+	return bytes;
+}
+
+static struct catalog_file *file_of(struct catalog *catalog, u32 id)
+{
+	bool added;
+	u32 number = index_add(&catalog->ids, &id, sizeof(id), &added);
+
+	if (added)
+		vector_push(&catalog->files)->identity.path = "[unknown]";
+	return &catalog->files.items[number];
+}
+
+static void note_file(struct catalog *catalog, const struct record_file *file)
+{
+	struct binary_identity *identity = &file_of(catalog, file->id)->identity;
+
+	identity->path = index_intern(&catalog->blobs, file->path);
+	identity->size = file->size;
+	identity->mtime_ns = file->mtime_ns;
+	identity->coarse_mtime = file->flags & FILE_UNSTABLE_INODE;
+}
+
+static void note_binary(struct catalog *catalog, const struct record_binary *binary)
+{
+	struct catalog_file *file;
+
+	if (binary->flags & MAPPING_VDSO) {
+		catalog->recorded_vdso = keep(catalog, binary->image);
+		return;
+	}
+	file = file_of(catalog, binary->file);
+	file->identity.build_id = keep(catalog, binary->build_id);
+	file->described = true;
+}
+
+static bool runs_here(const struct record_info *info)
+{
+	struct utsname here;
+
+	return !uname(&here) && !strcmp(info->machine, here.machine) &&
+	       !strcmp(info->kernel, here.release);
+}
+
+/* Each binary stays open, and an Android app maps many hundreds. */
+static void allow_many_files(void)
+{
+	struct rlimit limit;
+
+	if (getrlimit(RLIMIT_NOFILE, &limit))
+		return;
+	limit.rlim_cur = limit.rlim_max;
+	setrlimit(RLIMIT_NOFILE, &limit);
+}
+
+int catalog_init(struct catalog *catalog, struct reader *reader, const char *sysroot)
+{
+	struct record record;
+
+	*catalog = (struct catalog){};
+	if (sysroot_init(&catalog->sysroot, sysroot))
+		return -1;
+	allow_many_files();
+	while (reader_next(reader, &record)) {
+		if (record.type == RECORD_INFO)
+			catalog->same_kernel = runs_here(&record.info);
+		else if (record.type == RECORD_FILE)
+			note_file(catalog, &record.file);
+		else if (record.type == RECORD_BINARY)
+			note_binary(catalog, &record.binary);
+	}
+	reader_rewind(reader);
+	return 0;
+}
+
+void catalog_deinit(struct catalog *catalog)
+{
+	vector_for_each(object, &catalog->objects)
+		object_free(*object);
+	vector_free(&catalog->objects);
+	vector_for_each(file, &catalog->files) {
+		index_free(&file->offsets);
+		vector_free(&file->objects);
+	}
+	vector_free(&catalog->files);
+	index_free(&catalog->ids);
+	index_free(&catalog->blobs);
+	sysroot_deinit(&catalog->sysroot);
+}
+
+static struct object *adopt(struct catalog *catalog, struct binary *binary)
+{
+	struct object *object = object_new(binary);
+
+	*vector_push(&catalog->objects) = object;
+	return object;
+}
+
+/* The kernel maps the whole file, which ends with its section headers. */
+static struct bytes own_vdso(void)
+{
+	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over */
+	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
+
+	if (!header)
+		return (struct bytes){};
+	return (struct bytes){
+		.data = (const u8 *)header,
+		.size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
+	};
+}
+
+static bool is_of_class(struct bytes elf, bool wide)
+{
+	return elf.size > EI_CLASS && (elf.data[EI_CLASS] == ELFCLASS64) == wide;
+}
+
+/* A 64-bit kernel has one vDSO for 64-bit tasks, mapped high, and one for the others. */
+static struct object *vdso_object(struct catalog *catalog, const struct record_mapping *mapping)
+{
+	bool wide = mapping->start > UINT32_MAX;
+	struct bytes image = catalog->recorded_vdso;
+
+	if (catalog->vdsos[wide])
+		return catalog->vdsos[wide];
+	if (!is_of_class(image, wide) && catalog->same_kernel)
+		image = own_vdso();
+	if (!is_of_class(image, wide))
+		image = (struct bytes){};
+	catalog->vdsos[wide] = adopt(catalog, binary_from_memory("[vdso]", image,
+								 &catalog->sysroot));
+	return catalog->vdsos[wide];
+}
+
+static struct object *file_object(struct catalog *catalog, struct catalog_file *file, u64 offset)
+{
+	struct object *object;
+	bool added;
+	u32 number = index_add(&file->offsets, &offset, sizeof(offset), &added);
+
+	if (!added)
+		return file->objects.items[number];
+	for (u32 i = 0; i < number; i++) {
+		const struct binary *binary = file->objects.items[i]->binary;
+
+		if (!binary->archived || offset - binary->start < binary->image->size) {
+			object = file->objects.items[i];
+			goto found;
+		}
+	}
+	object = adopt(catalog, binary_open(&file->identity, offset, &catalog->sysroot));
+found:
+	*vector_push(&file->objects) = object;
+	return object;
+}
+
+struct object *catalog_object(struct catalog *catalog, const struct record_mapping *mapping)
+{
+	if (mapping->flags & MAPPING_VDSO)
+		return vdso_object(catalog, mapping);
+	if (!(mapping->flags & MAPPING_ANONYMOUS))
+		return file_object(catalog, file_of(catalog, mapping->file), mapping->offset);
+	if (!catalog->anonymous)
+		catalog->anonymous = adopt(catalog, binary_from_memory("[anonymous]",
+								       (struct bytes){},
+								       &catalog->sysroot));
+	return catalog->anonymous;
+}
+
+bool catalog_describe(struct catalog *catalog, const struct record_mapping *mapping,
+		      struct record_binary *description)
+{
+	const struct binary *binary = catalog_object(catalog, mapping)->binary;
+	struct catalog_file *file;
+
+	/* One record cannot speak for the several libraries of an archive. */
+	if (!binary->image || binary->archived)
+		return false;
+	*description = (struct record_binary){ .build_id = binary->build_id };
+	if (mapping->flags & MAPPING_VDSO) {
+		if (catalog->recorded_vdso.size)
+			return false;
+		catalog->recorded_vdso = (struct bytes){ binary->image->data, binary->image->size };
+		description->flags = MAPPING_VDSO;
+		description->image = catalog->recorded_vdso;
+		return true;
+	}
+	file = file_of(catalog, mapping->file);
+	if (file->described || !binary->build_id.size)
+		return false;
+	file->described = true;
+	description->file = mapping->file;
+	return true;
+}

@@ -1,0 +1,184 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "finish/user_stacks.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+
+static struct space *space_of(struct user_stacks *stacks, u32 pid)
+{
+	u32 number = index_add(&stacks->pids, &pid, sizeof(pid), NULL);
+
+	return vector_at(&stacks->spaces, number);
+}
+
+static u32 *latest_of(struct user_stacks *stacks, u32 pid, u32 tid)
+{
+	u32 key[] = { pid, tid }, number = index_add(&stacks->threads, key, sizeof(key), NULL);
+
+	return vector_at(&stacks->latest, number);
+}
+
+void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *mapping)
+{
+	struct space *space = space_of(stacks, mapping->pid);
+	struct region region = {
+		.start = mapping->start,
+		.end = mapping->end,
+		.offset = mapping->offset,
+		.object = catalog_object(stacks->catalog, mapping),
+		.vdso = mapping->flags & MAPPING_VDSO,
+	};
+
+	region.anonymous = mapping->flags & MAPPING_ANONYMOUS && !region.vdso;
+	/* Code that has no file is known by its address. */
+	if (region.anonymous)
+		region.offset = region.start;
+	if (region.vdso)
+		region.offset = 0;
+	if (mapping->flags & MAPPING_FIRST)
+		space_clear(space);
+	space_map(space, &region);
+}
+
+static u32 library_of(struct user_stacks *stacks, struct object *object)
+{
+	const struct binary *binary = object->binary;
+
+	if (!object->label) {
+		object->label = tree_library(stacks->tree, binary->path, binary->build_id);
+		if (binary->problem)
+			notice("%s", binary->problem);
+		stacks->nr_refused += binary->problem && !binary->image;
+	}
+	return object->label;
+}
+
+static char *name_of(struct object *object, const struct site *site)
+{
+	char *name = site->has_code ? binary_function_name(object->binary, site->address) : NULL;
+	struct extent function;
+
+	if (name)
+		return name;
+	/* Counting from its start keeps an unnamed function in one piece. */
+	if (!site->has_code || !object_function(object, site->address, &function))
+		function.start = site->address;
+	return xasprintf("%s+0x%" PRIx64, basename(object->binary->path), function.start);
+}
+
+static u32 frame_of(struct user_stacks *stacks, const struct walk_frame *frame)
+{
+	struct site *site = &frame->object->sites.items[frame->site];
+
+	if (!site->label) {
+		AUTO_FREE char *name = name_of(frame->object, site);
+
+		site->label = tree_frame(stacks->tree, &(struct record_frame){
+			.kind = FRAME_USER,
+			.library = library_of(stacks, frame->object),
+			.address = site->address,
+			.name = name,
+			.reason = "",
+		});
+	}
+	return site->label;
+}
+
+static char *reason_for(const struct walk *walk)
+{
+	const struct binary *last = NULL;
+
+	if (walk->frames.count)
+		last = walk->frames.items[walk->frames.count - 1].object->binary;
+	if (!last || walk->end == WALK_UNMAPPED)
+		return xstrdup("an address is in no recorded mapping: if records were lost, raise --buffer-size");
+
+	switch (walk->end) {
+	case WALK_CLIPPED:
+		return xstrdup("the stack is longer than its copy: raise --stack-size");
+	case WALK_PAGED_OUT:
+		return xstrdup("part of the stack was paged out: record with more free memory, or with no swap");
+	case WALK_OTHER_STACK:
+		return xstrdup("a signal handler ran on a stack of its own: install it without SA_ONSTACK");
+	case WALK_NO_TABLES:
+		return xasprintf("%s has no unwind tables there: build it with -funwind-tables",
+				 basename(last->path));
+	case WALK_GENERATED_CODE:
+		return xstrdup("code made at run time has no unwind tables: have it keep frame pointers");
+	case WALK_NO_BINARY:
+		if (!last->image && last->problem)
+			return xstrdup(last->problem);
+		return xasprintf("the recorded code of %s is not at hand: finish the recording on the device, with a pagetrail of the target's word size",
+				 last->path);
+	default:
+		return xasprintf("the unwind tables of %s do not fit the stack: build it with -fasynchronous-unwind-tables, and check its assembly",
+				 basename(last->path));
+	}
+}
+
+static u32 truncated_frame(struct user_stacks *stacks)
+{
+	AUTO_FREE char *reason = reason_for(&stacks->walk);
+
+	return tree_frame(stacks->tree, &(struct record_frame){
+		.kind = FRAME_TRUNCATED,
+		.name = "[truncated]",
+		.reason = reason,
+	});
+}
+
+/* Stacks in a row share most of their way from the root, which then needs no look-up. */
+static u32 descend(struct user_stacks *stacks, size_t depth, u32 frame)
+{
+	struct user_stack_level *level = vector_at(&stacks->previous, depth);
+
+	if (level->frame != frame) {
+		level->frame = frame;
+		level->stack = tree_stack(stacks->tree, depth ? level[-1].stack : 0, frame);
+		stacks->previous.count = depth + 1;
+	}
+	return level->stack;
+}
+
+void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
+{
+	struct walk *walk = &stacks->walk;
+	struct stack_copy copy;
+	size_t depth = 0;
+	u32 stack = 0;
+
+	if (slots_rebuild(&stacks->slots, record, &copy)) {
+		copy.pointer_auth_mask = stacks->pointer_auth_mask;
+		walk_stack(walk, &copy, space_of(stacks, record->pid));
+		if (walk->end != WALK_COMPLETE)
+			stack = descend(stacks, depth++, truncated_frame(stacks));
+		for (size_t i = walk->frames.count; i--;)
+			stack = descend(stacks, depth++, frame_of(stacks, &walk->frames.items[i]));
+	}
+	*latest_of(stacks, record->pid, record->tid) = stack;
+}
+
+u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)
+{
+	if (event->flags & EVENT_USER_STACK)
+		return *latest_of(stacks, event->pid, event->tid) ?:
+		       tree_root(stacks->tree, FRAME_LOST, "[lost]", "");
+	return tree_root(stacks->tree, FRAME_MARKER,
+			 event->flags & EVENT_IN_EXEC ? "[exec]" : "[kernel]", "");
+}
+
+void user_stacks_deinit(struct user_stacks *stacks)
+{
+	vector_free(&stacks->previous);
+	walk_deinit(&stacks->walk);
+	vector_free(&stacks->latest);
+	index_free(&stacks->threads);
+	vector_for_each(space, &stacks->spaces)
+		space_clear(space);
+	vector_free(&stacks->spaces);
+	index_free(&stacks->pids);
+	slots_deinit(&stacks->slots);
+}

@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Follows mappings and stack copies, and knows each thread's latest frames. */
+#ifndef FINISH_USER_STACKS_H
+#define FINISH_USER_STACKS_H
+
+#include "finish/catalog.h"
+#include "finish/slots.h"
+#include "finish/tree.h"
+#include "unwind/walk.h"
+
+struct user_stack_level {
+	u32 frame;
+	u32 stack;
+};
+
+/* Zeroed but for the first three members, it is ready. */
+struct user_stacks {
+	struct tree *tree;
+	struct catalog *catalog;
+	u64 pointer_auth_mask;
+
+	u32 nr_refused;		/* binaries that were needed, but missing or changed */
+	struct slots slots;
+	struct index pids;
+	VECTOR(struct space) spaces;
+	struct index threads;
+	VECTOR(u32) latest;	/* each thread's stack; 0 if it is lost */
+	struct walk walk;
+	VECTOR(struct user_stack_level) previous;	/* the last stack, from its root */
+};
+
+void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *mapping);
+void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record);
+/* The stack that the event's kernel frames hang from. */
+u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event);
+void user_stacks_deinit(struct user_stacks *stacks);
+
+#endif

@@ -1,0 +1,36 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a copy of a stack to the list of its frames. */
+#ifndef UNWIND_WALK_H
+#define UNWIND_WALK_H
+
+#include "unwind/space.h"
+
+/* Why a walk ended at its last frame. */
+enum walk_end {
+	WALK_COMPLETE,		/* that is the thread's entry point */
+	WALK_CLIPPED,		/* the rest of the stack was not copied */
+	WALK_PAGED_OUT,
+	WALK_OTHER_STACK,	/* the caller is on another stack */
+	WALK_NO_TABLES,
+	WALK_NO_BINARY,
+	WALK_GENERATED_CODE,
+	WALK_UNMAPPED,		/* the next address is in no known mapping */
+	WALK_BAD_TABLES,	/* what they yield is no frame */
+};
+
+struct walk_frame {
+	struct object *object;
+	u32 site;
+	bool inferred;		/* no table led from it to its caller */
+};
+
+/* A zeroed one is ready, and one can serve many walks. */
+struct walk {
+	VECTOR(struct walk_frame) frames;	/* innermost first; maybe none */
+	enum walk_end end;
+};
+
+void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space);
+void walk_deinit(struct walk *walk);
+
+#endif
