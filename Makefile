@@ -8,8 +8,31 @@ include scripts/make/common.mk
 include scripts/make/tool.mk
 include scripts/make/unit.mk
 include scripts/make/guest.mk
+include scripts/make/install.mk
 include scripts/make/lint.mk
 
-.PHONY: clean
+define HELP
+make demo [CMD='...']     record a cold start in a QEMU guest and leave its flame graph
+make tool [ARCH=...]      build/ARCH/pagetrail, static, for x86_64, arm64 or arm
+make module KDIR=...      pagetrail.ko for that kernel
+make check-symbols KDIR=... LIST=...
+                          compare the module's imports with a symbol list
+make install              the tool, its manual page and completion (DESTDIR, PREFIX)
+make install-module       the module, for the running kernel or KDIR
+make deb, make dist       Debian packages and tarballs, in build/dist
+make test [LANE=...] [TESTS=...]
+                          the unit tests, and the kselftests in a guest
+make test-matrix          the same on every lane
+make guest [SCRIPT=...]   a script or a shell in a guest
+make lint
+
+Lanes: $(LANES)
+docs/install.md and docs/contributing.md have the rest.
+endef
+
+.PHONY: help clean
+help:
+	@:$(info $(HELP))
+
 clean:
 	rm -rf $(BUILD)

@@ -68,6 +68,17 @@ debian_closure()
 		awk '$1 == "Inst" { print $2 }'
 }
 
+# register_package DATABASE DEB: lets a guest's dpkg see that it has the package.
+register_package()
+{
+	mkdir -p "$1"/{info,updates}
+	{
+		dpkg-deb --field "$2" Package Version Architecture Maintainer Description Provides
+		printf 'Status: install ok installed\n\n'
+	} >>"$1/status"
+	touch "$1/info/$(dpkg-deb --field "$2" Package).list"
+}
+
 # debian_unpack FOLDER PACKAGE...
 debian_unpack()
 {
@@ -84,8 +95,29 @@ debian_unpack()
 		dpkg-deb --fsys-tarfile "$deb" |
 			tar -x -C "$folder" --keep-directory-symlink --no-same-owner \
 				--exclude=./usr/share/{doc,man,info,locale,lintian}
+		register_package "$folder/var/lib/dpkg" "$deb"
 	done
 	rm -r "$downloads"
+}
+
+# debian_unpack_runnable FOLDER PACKAGE...
+#
+# Unpacks packages with all that they depend on, and points their programs at
+# that loader and those libraries. They then run with no chroot, so without root.
+debian_unpack_runnable()
+{
+	local folder=$1 libraries program loader
+
+	require patchelf
+	# shellcheck disable=SC2046 # one package a word
+	debian_unpack "$folder" $(debian_closure "${@:2}")
+
+	libraries=$folder/usr/lib/$(gnu_triplet "$(host_arch)")
+	find "$folder/usr" -type f -executable ! -name '*.so*' | while read -r program; do
+		loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
+		patchelf --set-interpreter "$libraries/${loader##*/}" "$program"
+		patchelf --force-rpath --set-rpath "$libraries" "$program"
+	done
 }
 
 # unpack_linux_source FOLDER VERSION [TAR ARGUMENT...]

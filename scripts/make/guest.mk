@@ -2,8 +2,12 @@
 #
 # Everything that needs a kernel: the module, the kselftests and the guests.
 
-DEFAULT_LANE := $(if $(filter arm%,$(HOST_ARCH)),$(HOST_ARCH:arm=armv7),x86_64)
-LANE ?= $(if $(KDIR),custom,$(DEFAULT_LANE))
+ifneq ($(filter install-module,$(MAKECMDGOALS)),)
+export KDIR ?= /lib/modules/$(shell uname -r)/build
+endif
+
+HOST_LANE := $(HOST_ARCH:arm=armv7)
+LANE ?= $(if $(KDIR),custom,$(ARCH:arm=armv7))
 LANES := $(sort $(basename $(notdir $(wildcard tests/qemu/lanes/*.lane))))
 export LANE
 
@@ -29,6 +33,7 @@ $(LANE_MODULE): $(LANE_BUILD)/make-command $(MODULE_SOURCES) $(if $(KDIR),FORCE)
 
 .PHONY: module check-symbols
 module: $(LANE_MODULE)
+	@echo '$< is for $(or $(KDIR),the kernel of lane $(LANE); KDIR= names another).'
 
 check-symbols: $(or $(MODULE),$(LANE_MODULE))
 	$(if $(LIST),,$(error LIST= must name the kernel's symbol lists or its Module.symvers))
@@ -66,9 +71,9 @@ $(DEMO)/demo.db: tests/qemu/demo/create.sql
 	$(Q)rm -f $@ && sqlite3 -bail -init /dev/null $@ <$< >/dev/null
 
 COMPAT_TOOL := $(if $(filter arm64,$(LANE_ARCH)),$(BUILD)/arm/pagetrail)
-GUEST_FILES := $(BUILD)/$(LANE_ARCH)/pagetrail $(COMPAT_TOOL) $(if $(wildcard Kbuild),$(LANE_MODULE)) $(DEMO)/demo.db
+GUEST_FILES := $(BUILD)/$(LANE_ARCH)/pagetrail $(COMPAT_TOOL) $(LANE_MODULE) $(DEMO)/demo.db
 GUEST_OPTIONS := -f $(BUILD)/$(LANE_ARCH)/pagetrail=/usr/local/bin/pagetrail \
-	$(if $(wildcard Kbuild),-f $(LANE_MODULE)=/opt/pagetrail.ko) -e PAGETRAIL_MODULE=/opt/pagetrail.ko \
+	-f $(LANE_MODULE)=/opt/pagetrail.ko -e PAGETRAIL_MODULE=/opt/pagetrail.ko \
 	-f $(DEMO)/demo.db=/demo/demo.db -f tests/qemu/demo/query.sql=/demo/query.sql \
 	-e PAGETRAIL_DEMO=/demo \
 	$(COMPAT_TOOL:%=-f %=/opt/compat/pagetrail -e PAGETRAIL_COMPAT=/opt/compat/pagetrail) \
@@ -85,13 +90,16 @@ demo: $(GUEST_FILES)
 	$(Q)tests/qemu/demo/run $(DEMO) $(GUEST_OPTIONS)
 
 # The unit tests do not depend on the kernel, so only one lane runs them.
-WITH_UNIT := $(and $(filter $(DEFAULT_LANE),$(LANE)),$(UNIT_PROGRAMS))
+WITH_UNIT := $(and $(filter $(HOST_LANE),$(LANE)),$(UNIT_PROGRAMS))
 LANE_RESULTS := $(LANE_BUILD)/results.tap
+# Android's symbol lists are not ours to ship.
+export GKI_SYMBOLS ?= ../shared/gki-symbols
 
 test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(if $(WITH_UNIT),$(Q)$(RUN_UNIT_TESTS))
 	$(Q)tests/qemu/run-kselftests $(BUILD)/$(LANE_ARCH)/kselftest $(OUT) \
 		'$(TESTS)' '$(if $(WITH_UNIT),$(UNIT_SELECTED))' $(GUEST_OPTIONS) >$(LANE_RESULTS)
+	$(Q)tests/qemu/kernel test-symbols $(LANE_MODULE) >>$(LANE_RESULTS)
 	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
 
 test-matrix:

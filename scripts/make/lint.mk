@@ -40,7 +40,7 @@ $(LINT)/%.tidy: % .clang-tidy | lint-packages unit-packages kernel-scripts
 SHELL_SCRIPTS := $(shell grep -rlE '^.!/bin/(ba|busybox )?sh' $(wildcard .ci packaging scripts tests)) \
 	$(wildcard packaging/*.bash)
 # These are checked through the scripts that source them and set their variables.
-SHELL_LIBRARIES := $(wildcard scripts/lib/*.sh tests/qemu/lib/*.sh)
+SHELL_LIBRARIES := $(wildcard scripts/lib/*.sh tests/*/*.sh tests/qemu/lib/*.sh)
 
 $(LINT)/shellcheck: $(SHELL_SCRIPTS) $(SHELL_LIBRARIES) .shellcheckrc | lint-packages
 	$(call step,CHECK)

@@ -19,7 +19,7 @@ UNIT_FIXTURES :=
 UNIT_PACKAGES := libcmocka-dev
 include $(wildcard tests/unit/*.mk)
 
-.PHONY: test-unit unit-build unit-packages
+.PHONY: test-unit test-scripts unit-build unit-packages
 unit-build: $(UNIT_PROGRAMS) $(UNIT)/pagetrail $(UNIT_FIXTURES)
 
 unit-packages: toolchain-$(HOST_ARCH)
@@ -50,3 +50,8 @@ test-unit: unit-build
 	$(if $(UNIT_PROGRAMS),,$(error no unit test is named '$(TESTS)'; there are: $(UNIT_NAMES)))
 	$(Q)$(RUN_UNIT_TESTS)
 	$(Q)scripts/count-results $(UNIT_RESULTS)
+
+test-scripts: toolchain-$(HOST_ARCH)
+	@mkdir -p $(BUILD)
+	$(Q)tests/scripts/judges >$(BUILD)/scripts.tap
+	$(Q)scripts/count-results $(BUILD)/scripts.tap

@@ -14,26 +14,14 @@ relocate_headers()
 	done
 }
 
-# The newest kernel wants a compiler and a C library that are newer than the
-# machine's. Pointing the programs at their own loader runs them without a
-# chroot, and so without root.
+# The newest kernel wants a newer compiler and C library than the machine's.
 unpack_toolchain()
 {
-	local folder=$1 headers=$2 kbuild=$3 compiler libraries program loader
+	local folder=$1 headers=$2 kbuild=$3 compiler
 
-	require patchelf
 	compiler=$(debian_depends "$headers" '^gcc-[0-9]+' | grep -oE '^gcc-[0-9]+')
-	# shellcheck disable=SC2046 # one package a word
-	debian_unpack "$folder" $(debian_closure "$compiler" "$kbuild")
+	debian_unpack_runnable "$folder" "$compiler" "$kbuild"
 	ln -sfn "$compiler" "$folder/usr/bin/gcc"
-
-	libraries=$folder/usr/lib/$(gnu_triplet "$arch")
-	find "$folder"/usr/{bin,libexec} "$folder"/usr/lib/linux-kbuild-* -type f -executable |
-		while read -r program; do
-			loader=$(patchelf --print-interpreter "$program" 2>/dev/null) || continue
-			patchelf --set-interpreter "$libraries/${loader##*/}" "$program"
-			patchelf --force-rpath --set-rpath "$libraries" "$program"
-		done
 }
 
 unpack_debian_kernel()

@@ -15,6 +15,7 @@ unpack_userland()
 	local folder=$1
 
 	shift
+	find "$folder" -mindepth 1 -delete
 	say "Fetching the guest's $arch programs from Debian $BASE_SUITE"
 	debian_select "$BASE_SUITE" "$arch"
 	# shellcheck disable=SC2046 # one package a word

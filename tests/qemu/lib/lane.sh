@@ -54,7 +54,7 @@ module_files()
 custom_kernel_arch()
 {
 	[[ -r $KDIR/.config ]] ||
-		die "KDIR=$KDIR has no .config: name a configured and built kernel tree, or its headers"
+		die "$KDIR has no .config: install the kernel's headers, or name a built tree with KDIR="
 	sed -nE 's/^CONFIG_(X86_64|ARM64|ARM)=y/\L\1/p' "$KDIR/.config" | grep . ||
 		die "KDIR=$KDIR is not configured for x86_64, arm64 or arm"
 }
@@ -68,7 +68,7 @@ read_lane()
 	lane=${LANE:-x86_64}
 	cpus=2 memory=1G scratch_type=ext4
 	suite='' package='' own_toolchain=''
-	source_version='' configs=() clang='' module_flags=()
+	source_version='' configs=() clang='' module_flags=() symbol_list=''
 
 	if [[ $lane == custom && ${KDIR:-} ]]; then
 		arch=$(custom_kernel_arch)
@@ -111,6 +111,8 @@ prepare_lane()
 	read_lane
 	modules=''
 	cross_compile=$(gnu_triplet "$arch")-
+	# Only Debian gives the native compiler a prefix too.
+	[[ $lane != custom || $arch != "$(host_arch)" ]] || cross_compile=''
 	kernel_flags=("ARCH=$arch" "CROSS_COMPILE=$cross_compile")
 	[[ ${CROSS_COMPILE:-} && $lane == custom ]] || require_compiler "$arch"
 	if [[ $clang ]]; then

@@ -1,0 +1,57 @@
+# SPDX-License-Identifier: GPL-2.0
+# shellcheck shell=bash
+#
+# Commands and options come from the tool's own help, so they cannot go stale.
+
+_pagetrail_words()
+{
+	mapfile -t COMPREPLY < <(compgen -W "$1" -- "$2")
+}
+
+_pagetrail()
+{
+	local tool=$1 current=$2 previous=$3 command=${COMP_WORDS[1]} words i
+
+	COMPREPLY=()
+	if ((COMP_CWORD == 1)) || [[ $command == help ]]; then
+		words=$("$tool" --help 2>/dev/null | sed -n 's/^  \([a-z]\{1,\}\) .*/\1/p')
+		_pagetrail_words "$words --help --version" "$current"
+		return
+	fi
+
+	for ((i = 2; i < COMP_CWORD; i++)); do
+		[[ ${COMP_WORDS[i]} == -- ]] || continue
+		if declare -F _command_offset >/dev/null; then
+			_command_offset $((i + 1))
+		elif ((COMP_CWORD == i + 1)); then
+			mapfile -t COMPREPLY < <(compgen -c -- "$current")
+		fi
+		return
+	done
+
+	case $command:$previous in
+	*:-p | *:--pid)
+		words=$(cd /proc && echo [0-9]*)
+		;;
+	dump:--format)
+		words='text json'
+		;;
+	*:--format)
+		words='text json csv folded html'
+		;;
+	*:--metric)
+		words='loaded evicted resident faults'
+		;;
+	*:--by)
+		words='file function library thread stack'
+		;;
+	*)
+		# With no reply, bash offers file names.
+		[[ $current == -* ]] || return 0
+		words=$("$tool" help "$command" 2>/dev/null | grep -oE -- '--[a-z][a-z-]*' | sort -u)
+		;;
+	esac
+	_pagetrail_words "$words" "$current"
+}
+
+complete -o default -F _pagetrail pagetrail
