@@ -222,7 +222,7 @@ CASE(symbol_names_the_anchor_and_nothing_wild)
 	if (!has_kallsyms())
 		skip("this kernel has no kallsyms");
 	EXPECT_EQ(0, call(fd, PAGETRAIL_IOC_SYMBOL, &symbol));
-	EXPECT_STREQ("sprint_symbol", symbol.name);
+	EXPECT_STREQ("find_get_pid", symbol.name);
 	symbol = (struct pagetrail_symbol){ .address = 0 };
 	EXPECT_EQ(ENOENT, call(fd, PAGETRAIL_IOC_SYMBOL, &symbol));
 	symbol = (struct pagetrail_symbol){ .address = UINT64_MAX };

@@ -42,13 +42,21 @@ static void check_still_works(void)
 	check_touched(report(""), "data", SIZE);
 }
 
-static void run_on_cpu1(pid_t pid)
+/* The module arms a new CPU's fault counters a moment later, so wait for the target's to show. */
+static void move_to_new_cpu1(struct process *target)
 {
+	int fd = device_open();
+	unsigned long long before;
 	cpu_set_t cpus;
 
+	write_text(CPU1_ONLINE, "1");
 	CPU_ZERO(&cpus);
 	CPU_SET(1, &cpus);
-	must(!sched_setaffinity(pid, sizeof(cpus), &cpus));
+	must(!sched_setaffinity(target->pid, sizeof(cpus), &cpus));
+	before = session_status(fd).other_faults;
+	resume(target);
+	await(session_status(fd).other_faults > before);
+	close(fd);
 }
 
 static void need_hotplug(void)
@@ -66,15 +74,13 @@ CASE(cpu_that_comes_online_later_counts)
 	create_sparse_file("first", SIZE);
 	create_sparse_file("second", SIZE);
 	change_setting(CPU1_ONLINE, "0");
-	target = start_paused("nest first pause nest second");
+	target = start_paused("fidget nest first pause fidget nest second");
 	recorder = attach(target, "");
 
-	write_text(CPU1_ONLINE, "1");
-	run_on_cpu1(target->pid);
+	move_to_new_cpu1(target);
 	advance(target);
 	write_text(CPU1_ONLINE, "0");
-	write_text(CPU1_ONLINE, "1");
-	run_on_cpu1(target->pid);
+	move_to_new_cpu1(target);
 	complete(target);
 	succeed(recorder);
 

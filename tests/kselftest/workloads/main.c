@@ -32,6 +32,7 @@ static const struct step {
 	{ "vdso", step_vdso },			/* FILE: fault on it inside the vDSO */
 
 	{ "pause", step_pause },
+	{ "fidget", step_fidget },		/* fault until the test lets it go on */
 	{ "thread", step_thread },		/* STEP: in a new thread */
 	{ "contend", step_contend },		/* STEP: beside a thread that maps and unmaps */
 	{ "child", step_child },		/* STEP... end: in a child process */

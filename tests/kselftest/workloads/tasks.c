@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
+#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -24,6 +25,15 @@ char **step_pause(char **args)
 	message.faults = usage.ru_majflt + usage.ru_minflt;
 	check(write(STDIN_FILENO, &message, sizeof(message)) == sizeof(message), "pause");
 	check(read(STDIN_FILENO, &go, 1) == 1, "the test has gone");
+	return args;
+}
+
+char **step_fidget(char **args)
+{
+	char go, *pages[] = { "1" };
+
+	while (recv(STDIN_FILENO, &go, 1, MSG_DONTWAIT) < 0)
+		step_anonymous(pages);
 	return args;
 }
 

@@ -51,6 +51,7 @@ char **step_vdso(char **args);
 
 /* tasks.c */
 char **step_pause(char **args);
+char **step_fidget(char **args);
 char **step_thread(char **args);
 char **step_contend(char **args);
 char **step_child(char **args);
