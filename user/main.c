@@ -9,6 +9,8 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
+	&report_command,
+	&diff_command,
 	NULL
 };
 

@@ -41,8 +41,7 @@ bool utf8_valid(const char *text)
 	return true;
 }
 
-/* C0, DEL and C1; line separators; the marks that reorder a line. */
-static bool is_control(u32 c)
+bool text_is_control(u32 c)
 {
 	return c < 0x20 || (c >= 0x7f && c < 0xa0) ||
 	       (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
@@ -56,7 +55,7 @@ void text_print(FILE *out, const char *text)
 		u32 c;
 		size_t length = utf8_decode(text, &c);
 
-		if (length && !is_control(c)) {
+		if (length && !text_is_control(c)) {
 			text += length;
 			continue;
 		}

@@ -10,6 +10,8 @@
 /* Returns the length of the character that starts @text, or 0 if it is not UTF-8. */
 size_t utf8_decode(const char *text, u32 *code_point);
 bool utf8_valid(const char *text);
+/* C0, DEL and C1; line separators; the marks that reorder a line. */
+bool text_is_control(u32 c);
 
 /*
  * Prints on one line what cannot command a terminal: control characters and

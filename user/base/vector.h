@@ -26,7 +26,7 @@
 #define vector_at(v, i) (vector_grow(v, (size_t)(i) + 1), &(v)->items[i])
 
 #define vector_for_each(item, v) \
-	for (__typeof__((v)->items) item = (v)->items; \
+	for (__typeof__(*(v)->items) *item = (v)->items; \
 	     (item) && (item) < (v)->items + (v)->count; (item)++)
 
 #define vector_sort(v, order) \

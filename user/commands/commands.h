@@ -15,6 +15,9 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command report_command;
+extern const struct command diff_command;
+
 /*
  * getopt_long() for a command.  It ends the program itself on -h and --help, and
  * on an unknown or incomplete option.  @letters starts with ':' or "+:".

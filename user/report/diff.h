@@ -15,8 +15,8 @@ enum side {
  * The two sides' models have the very same files, libraries, functions, stacks
  * and threads, one for each name, so an id means the same in both.  Each keeps
  * its own cells, losses, caveats and description of the run.  Devices, inodes,
- * addresses, thread ids, time slices, spans, evictions, memory, crashes and
- * findings are gone.
+ * addresses, thread ids, reasons for truncation, time slices, spans, evictions,
+ * memory, crashes and findings are gone.
  */
 struct diff {
 	struct selection sides[NR_SIDES];	/* of one metric, which both have */
@@ -34,7 +34,10 @@ struct diff_rows {
 	VECTOR(struct diff_row) list;
 };
 
-/* @models and @options must outlive it. */
+/* As report_settle(), for a metric that both have. */
+int diff_settle(struct report_options *options, const struct model *const models[NR_SIDES],
+		const char *const labels[NR_SIDES]);
+/* @models and @options, which are settled, must outlive it. */
 int diff_init(struct diff *diff, const struct model *const models[NR_SIDES],
 	      const char *const labels[NR_SIDES], const struct report_options *options);
 void diff_free(struct diff *diff);

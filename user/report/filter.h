@@ -40,9 +40,9 @@ bool filter_passes_file(const struct filter *filter, const struct model_file *fi
 bool filter_passes_library(const struct filter *filter, const struct model_library *library);
 
 /*
- * Names each term that matches nothing in any of the models.  Fails if that
- * leaves no file, or no library.
+ * Names each term that matches nothing in any of the models.  Returns false if
+ * that leaves no file, or no library.
  */
-int filter_check(const struct filter *filter, const struct model *const *models, size_t count);
+bool filter_check(const struct filter *filter, const struct model *const *models, size_t count);
 
 #endif

@@ -6,18 +6,18 @@
 #include "report/diff.h"
 
 /* How finely the formats with a timeline divide the time. */
-#define TIMELINE_SLICES	200
+#define TIMELINE_SLICES	240
 
 int text_write(FILE *out, const struct selection *selection, const struct report_options *options);
 int json_write(FILE *out, const struct selection *selection, const struct report_options *options);
 int csv_write(FILE *out, const struct selection *selection, enum grouping by);
-int folded_write(FILE *out, const struct selection *selection, enum grouping by);
+int folded_write(FILE *out, const struct selection *selection);
 int pprof_write(FILE *out, const struct selection *selection);
 int trace_write(FILE *out, const struct selection *selection);
 /* Its model has time slices and spans. */
 int html_write(FILE *out, const struct selection *selection);
 
-int text_write_diff(FILE *out, const struct diff *diff, enum grouping by);
+int text_write_diff(FILE *out, const struct diff *diff, const struct report_options *options);
 int json_write_diff(FILE *out, const struct diff *diff, enum grouping by);
 int csv_write_diff(FILE *out, const struct diff *diff, enum grouping by);
 int html_write_diff(FILE *out, const struct diff *diff);

@@ -44,4 +44,16 @@ struct rows {
 struct rows group_rows(const struct selection *selection, enum grouping by);
 void rows_free(struct rows *rows);
 
+enum presence {
+	VALUE_ABSENT,		/* the field does not apply to such rows */
+	VALUE_NULL,
+	VALUE_KNOWN,
+};
+
+/* @row may be NULL, to ask about its kind of row. */
+enum presence row_presence(const struct model *model, enum grouping by, const struct row *row,
+			   enum field field);
+
+void values_add(u64 sum[NR_FIELDS], const u64 values[NR_FIELDS]);
+
 #endif

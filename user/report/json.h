@@ -18,4 +18,14 @@ json_t *json_figure(u64 value);
  */
 json_t *json_overview(const struct selection *selection);
 
+/* "format" and the members that follow it, in a report or a diff. */
+json_t *json_preamble(const struct selection *selection);
+/* The names of a stack's functions, the root first. */
+json_t *json_frames(const struct model *model, u32 stack);
+
+/* Prints @value on one line that cannot command a terminal, and releases it. */
+void json_print(FILE *out, json_t *value);
+/* Prints an object's members, each on its line and followed by a comma, and releases it. */
+void json_print_members(FILE *out, json_t *object);
+
 #endif

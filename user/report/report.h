@@ -18,17 +18,26 @@ enum report_format {
 	NR_FORMATS
 };
 
+extern const char *const format_names[NR_FORMATS];
+
 /* Zeroed, they ask for the whole text report. */
 struct report_options {
 	enum report_format format;
 	const struct metric *metric;	/* NULL for the model's default */
 	enum grouping by;
+	bool by_given;			/* the text is all those rows, not an overview */
 	struct filter filter;
 	bool counters_only;		/* no events were read: say nothing of stacks */
 };
 
 /* How a model must be loaded for @format. */
 struct model_options report_needs(enum report_format format);
+
+/* Replaces the defaults in @options with what suits @model, and checks the rest. */
+int report_settle(struct report_options *options, const struct model *model);
+
+/* For the formats that have no place to say what was lost.  @label may be NULL. */
+void report_warn(const struct model *model, const char *label);
 
 /* Errors of @out are left in it, for whoever closes it. */
 int report_write(FILE *out, const struct model *model, const struct report_options *options);

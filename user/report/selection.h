@@ -18,10 +18,17 @@ struct selection {
 /* Whether the model has figures for them: they apply, and are not null. */
 bool field_available(const struct model *model, enum field field);
 bool metric_available(const struct model *model, const struct metric *metric);
-/* Fails, with the reason, unless it is available. */
-int metric_require(const struct model *model, const struct metric *metric);
+/* Why a field or view is null, or NULL if it is not. */
+const char *unavailable_reason(const struct model *model, const char *field);
+/* Likewise for a metric; NULL also for one that does not apply. */
+const char *metric_unavailable_reason(const struct model *model, const struct metric *metric);
+/* Fails, with the reason, unless it is available.  @label names the recording. */
+int metric_require(const struct model *model, const struct metric *metric, const char *label);
 /* The first available of loaded, cpu and faults; failing those, any; else NULL. */
 const struct metric *metric_default(const struct model *model);
+
+/* Whether it belongs to files, as CPU samples and anonymous memory do not. */
+bool metric_has_files(const struct metric *metric);
 
 /* Leaves it empty, so that the caller may pass more files and libraries... */
 void selection_init(struct selection *selection, const struct model *model,

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/diff.h"
+
+#include <string.h>
+
+#include "base/message.h"
+#include "commands/input.h"
+#include "commands/output.h"
+#include "commands/request.h"
+#include "report/print.h"
+
+#define EXIT_GREW		3
+#define OPTION_FAIL_ABOVE	REQUEST_END
+
+static const char help[] =
+	"usage: pagetrail diff BEFORE AFTER [--fail-above SIZE] [-o FILE] [OPTIONS]\n"
+	"\n"
+	"Compares two recordings by name, across addresses, inodes and install directories.\n"
+	"\n"
+	"  --fail-above SIZE     exit with 3 if the metric's total grew by more than SIZE,\n"
+	"                        which is a count for faults and cpu, and a time for wait\n"
+	"  -o, --output FILE     where to write; its extension chooses the format\n"
+	"  --format FORMAT       text, json, csv or html\n"
+	REQUEST_HELP
+	"\n"
+	"  pagetrail diff old.data new.data -o change.html\n"
+	"  pagetrail diff old.data new.data --fail-above 2M\n";
+
+struct comparison {
+	struct request request;
+	const char *inputs[NR_SIDES];
+	const char *fail_above;
+};
+
+static int parse(int argc, char **argv, struct comparison *comparison)
+{
+	static const struct option options[] = {
+		{ "fail-above", required_argument, NULL, OPTION_FAIL_ABOVE },
+		REQUEST_OPTIONS,
+		{}
+	};
+	struct request *request = &comparison->request;
+	int option;
+
+	while ((option = next_option(&diff_command, argc, argv, ":o:", options)) != -1) {
+		if (option == OPTION_FAIL_ABOVE)
+			comparison->fail_above = optarg;
+		else if (request_take(request, option, optarg))
+			return -1;
+	}
+	if (argc - optind != NR_SIDES)
+		return fail("diff takes two recordings, not %d: pagetrail diff BEFORE AFTER",
+			    argc - optind);
+	comparison->inputs[BEFORE] = argv[optind];
+	comparison->inputs[AFTER] = argv[optind + 1];
+	if (request_complete(request))
+		return -1;
+	if (!diff_has_format(request->report.format))
+		return fail("a diff cannot be written as %s: choose text, json, csv or html",
+			    format_names[request->report.format]);
+	return 0;
+}
+
+static int parse_limit(const char *text, enum unit unit, u64 *limit)
+{
+	*limit = 0;
+	if (!strcmp(text, "0"))
+		return 0;
+	if (unit == UNIT_BYTES)
+		return parse_size("--fail-above", text, limit);
+	if (unit == UNIT_NANOSECONDS)
+		return parse_duration("--fail-above", text, limit);
+	return parse_count("--fail-above", text, INT64_MAX, limit);
+}
+
+static int judge(const struct diff *diff, u64 limit)
+{
+	const struct metric *metric = diff->sides[AFTER].metric;
+	u64 before = selection_weight(&diff->sides[BEFORE]);
+	u64 after = selection_weight(&diff->sides[AFTER]);
+
+	if (after <= before || after - before <= limit)
+		return EXIT_SUCCESS;
+	notice("%s grew by %s, and --fail-above allows %s", metric->name,
+	       format_value(metric->unit, after - before).text,
+	       format_value(metric->unit, limit).text);
+	return EXIT_GREW;
+}
+
+static int compare_models(struct comparison *comparison, const struct model *before,
+			  const struct model *after)
+{
+	struct report_options *options = &comparison->request.report;
+	const struct model *models[NR_SIDES] = { before, after };
+	int status = EXIT_FAILURE;
+	u64 limit = UINT64_MAX;
+	struct output output;
+	struct diff diff;
+
+	if (diff_settle(options, models, comparison->inputs))
+		return EXIT_FAILURE;
+	if (comparison->fail_above &&
+	    parse_limit(comparison->fail_above, options->metric->unit, &limit))
+		return EXIT_USAGE;
+	if (diff_init(&diff, models, comparison->inputs, options))
+		return EXIT_FAILURE;
+	if (!output_open(&output, comparison->request.output) &&
+	    !output_close(&output, diff_write(output.stream, &diff, options)))
+		status = judge(&diff, limit);
+	diff_free(&diff);
+	return status;
+}
+
+static int compare_inputs(struct comparison *comparison)
+{
+	const struct finish_options *finishing = &comparison->request.finishing;
+	struct model_options needs = {};
+	struct model before, after;
+	int status = EXIT_FAILURE;
+
+	if (input_load(&before, comparison->inputs[BEFORE], finishing, &needs))
+		return status;
+	if (!input_load(&after, comparison->inputs[AFTER], finishing, &needs)) {
+		status = compare_models(comparison, &before, &after);
+		model_free(&after);
+	}
+	model_free(&before);
+	return status;
+}
+
+static int run(int argc, char **argv)
+{
+	struct comparison comparison = {};
+	int status = parse(argc, argv, &comparison) ? EXIT_USAGE : compare_inputs(&comparison);
+
+	filter_free(&comparison.request.report.filter);
+	return status;
+}
+
+const struct command diff_command = {
+	.name = "diff",
+	.summary = "compare two recordings",
+	.help = help,
+	.run = run,
+};

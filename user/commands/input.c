@@ -1,0 +1,144 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/input.h"
+
+#include <errno.h>
+#include <libgen.h>
+#include <string.h>
+#include <sys/file.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "commands/commands.h"
+#include "recording/reader.h"
+
+struct input {
+	struct model *model;
+	const struct finish_options *finishing;
+	const struct model_options *needs;
+};
+
+/* Android has no /tmp, and a board may have nothing writable but its card. */
+static char *make_private_directory(const char *neighbour)
+{
+	AUTO_FREE char *copy = xstrdup(neighbour);
+	const char *places[] = { getenv("TMPDIR"), "/tmp", "/data/local/tmp", dirname(copy) };
+
+	for (size_t i = 0; i < ARRAY_SIZE(places); i++) {
+		char *directory;
+
+		if (!places[i] || !*places[i])
+			continue;
+		directory = xasprintf("%s/pagetrail.XXXXXX", places[i]);
+		if (mkdtemp(directory))
+			return directory;
+		free(directory);
+	}
+	notice("there is no place for a finished copy of %s: set TMPDIR to a writable directory",
+	       neighbour);
+	return NULL;
+}
+
+static int load_finished_copy(const struct input *input, const char *path)
+{
+	AUTO_FREE char *directory = make_private_directory(path);
+	AUTO_FREE char *copy = NULL;
+	int result;
+
+	if (!directory)
+		return -1;
+	copy = xasprintf("%s/%s", directory, DEFAULT_RECORDING);
+	result = finish_recording(path, copy, input->finishing) ?:
+		 model_load(input->model, copy, input->needs);
+	unlink(copy);
+	rmdir(directory);
+	return result;
+}
+
+static int load_existing(const struct input *input, const char *path)
+{
+	struct reader reader;
+	bool raw;
+
+	if (reader_open(&reader, path))
+		return -1;
+	raw = reader.raw;
+	reader_close(&reader);
+	if (!raw && input->finishing->sysroot)
+		notice("--sysroot has no effect, as %s is unwound already: %s", path,
+		       "it is for a spool, or for what 'record --no-unwind' wrote");
+	if (raw || input->finishing->vmlinux)
+		return load_finished_copy(input, path);
+	return model_load(input->model, path, input->needs);
+}
+
+/* The spool goes only once nothing more can be had from it. */
+static int finish_spool(const struct input *input, const char *spool, const char *path)
+{
+	struct finish_options finishing = *input->finishing;
+	u32 refused = 0;
+
+	notice("%s is missing: finishing %s into it", path, spool);
+	finishing.refused = &refused;
+	if (finish_recording(spool, path, &finishing) ||
+	    model_load(input->model, path, input->needs))
+		return -1;
+	if (refused)
+		notice("%s is kept, as binaries were missing or changed: %s", spool,
+		       "name it with -i, and where they are with --sysroot");
+	else
+		unlink(spool);
+	return 0;
+}
+
+static bool can_create(const char *path)
+{
+	AUTO_FREE char *copy = xstrdup(path);
+
+	return !access(dirname(copy), W_OK);
+}
+
+static int load_spool(const struct input *input, const char *spool, const char *path)
+{
+	struct stat status;
+	int result, fd = open_regular(spool, &status);
+
+	/* The reader explains why it cannot be opened. */
+	if (fd < 0)
+		return load_existing(input, spool);
+	if (flock(fd, LOCK_EX | LOCK_NB) && errno == EWOULDBLOCK) {
+		notice("%s is still being recorded: this is what %s holds so far", path, spool);
+		result = load_finished_copy(input, spool);
+	} else if (!can_create(path)) {
+		notice("%s is missing, and cannot be written: reading %s", path, spool);
+		result = load_finished_copy(input, spool);
+	} else {
+		result = finish_spool(input, spool, path);
+	}
+	close(fd);
+	return result;
+}
+
+static bool is_later(const struct timespec *a, const struct timespec *b)
+{
+	return (compare(a->tv_sec, b->tv_sec) ?: compare(a->tv_nsec, b->tv_nsec)) > 0;
+}
+
+int input_load(struct model *model, const char *path, const struct finish_options *finishing,
+	       const struct model_options *needs)
+{
+	struct input input = { model, finishing, needs };
+	AUTO_FREE char *spool = xasprintf("%s" SPOOL_SUFFIX, path);
+	struct stat status, spool_status;
+
+	if (stat(spool, &spool_status))
+		return load_existing(&input, path);
+	if (stat(path, &status))
+		return errno == ENOENT ? load_spool(&input, spool, path) :
+					 load_existing(&input, path);
+	if (is_later(&spool_status.st_mtim, &status.st_mtim))
+		notice("%s is from a later run than %s: name it with -i to read that one", spool,
+		       path);
+	return load_existing(&input, path);
+}

@@ -1,0 +1,57 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The options that report and diff share. */
+#ifndef COMMANDS_REQUEST_H
+#define COMMANDS_REQUEST_H
+
+#include "commands/commands.h"
+#include "finish/finish.h"
+#include "report/report.h"
+
+enum {
+	REQUEST_FORMAT = 256,
+	REQUEST_METRIC,
+	REQUEST_BY,
+	REQUEST_FILE,
+	REQUEST_DEV_INODE,
+	REQUEST_DSOS,
+	REQUEST_SYSROOT,
+	REQUEST_VMLINUX,
+	REQUEST_END		/* a command numbers its own from here */
+};
+
+#define REQUEST_OPTIONS								\
+	{ "output", required_argument, NULL, 'o' },				\
+	{ "format", required_argument, NULL, REQUEST_FORMAT },			\
+	{ "metric", required_argument, NULL, REQUEST_METRIC },			\
+	{ "by", required_argument, NULL, REQUEST_BY },				\
+	{ "file", required_argument, NULL, REQUEST_FILE },			\
+	{ "dev-inode", required_argument, NULL, REQUEST_DEV_INODE },		\
+	{ "dev_inode", required_argument, NULL, REQUEST_DEV_INODE },		\
+	{ "dsos", required_argument, NULL, REQUEST_DSOS },			\
+	{ "sysroot", required_argument, NULL, REQUEST_SYSROOT },		\
+	{ "vmlinux", required_argument, NULL, REQUEST_VMLINUX }
+
+#define REQUEST_HELP									\
+	"  --metric METRIC       loaded (the default), evicted, resident, reloaded, used,\n"	\
+	"                        maybe-used, unused, already-cached, faults, wait, anon,\n"	\
+	"                        anon-resident or cpu\n"					\
+	"  --by ROWS             list every file, function, library, thread or stack\n"	\
+	"  --file GLOB           only files whose path or base name matches\n"		\
+	"  --dev-inode DEV_INODE only that file: 254:12_25269504 or 266338316_25269504\n"	\
+	"  --dsos GLOB           only stacks through those libraries, and their functions\n"	\
+	"  --sysroot DIR         where the binaries of a raw recording are\n"		\
+	"  --vmlinux FILE        a vmlinux or System.map that names the kernel's frames\n"
+
+struct request {
+	const char *output;
+	bool format_given;
+	struct report_options report;
+	struct finish_options finishing;
+};
+
+/* Takes one of REQUEST_OPTIONS.  A failure of these two is wrong usage. */
+int request_take(struct request *request, int option, const char *value);
+/* After the last one: chooses the format, and checks that they agree. */
+int request_complete(struct request *request);
+
+#endif

@@ -1,0 +1,198 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/group.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "report/names.h"
+
+const struct grouping_info groupings[NR_GROUPINGS] = {
+	[BY_FILE] = { "file", "files", false },
+	[BY_FUNCTION] = { "function", "functions", true },
+	[BY_LIBRARY] = { "library", "libraries", true },
+	[BY_THREAD] = { "thread", "threads", false },
+	[BY_STACK] = { "stack", "stacks", false },
+};
+
+/* Rows in the making. */
+struct grouper {
+	const struct selection *selection;
+	enum grouping by;
+	struct rows rows;
+	VECTOR(u32) places;	/* by key: its row's position plus one */
+};
+
+void values_add(u64 sum[NR_FIELDS], const u64 values[NR_FIELDS])
+{
+	for (int field = 0; field < NR_FIELDS; field++)
+		sum[field] += values[field];
+}
+
+static bool has_figure(const struct model *model, const u64 values[NR_FIELDS])
+{
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (values[field] && field_available(model, field))
+			return true;
+	return false;
+}
+
+static void name_row(struct row *row, const struct model *model, enum grouping by)
+{
+	u32 id = row->key;
+
+	row->id = id;
+	if (by == BY_FILE) {
+		row->name = model->files.items[id].path;
+	} else if (by == BY_THREAD) {
+		row->name = model->threads.items[id].name;
+	} else if (by == BY_STACK) {
+		row->name = stack_function(model, id)->name;
+	} else if (by == BY_FUNCTION) {
+		row->name = model->functions.items[id].name;
+	} else if (id < model->libraries.count) {
+		row->name = model->libraries.items[id].path;
+	} else {
+		row->name = model->functions.items[id - model->libraries.count].name;
+		row->id = NO_ID;
+	}
+}
+
+/* The address holds until the next call. */
+static struct row *find_row(struct grouper *grouper, u32 key)
+{
+	u32 *place = vector_at(&grouper->places, key);
+
+	if (!*place) {
+		struct row *row = vector_push(&grouper->rows.list);
+
+		row->key = key;
+		name_row(row, grouper->selection->model, grouper->by);
+		*place = grouper->rows.list.count;
+	}
+	return &grouper->rows.list.items[*place - 1];
+}
+
+static struct rows sum_cells(const struct selection *selection, enum grouping by)
+{
+	struct grouper grouper = { .selection = selection, .by = by };
+
+	vector_for_each(item, &selection->cells) {
+		const struct model_cell *cell = *item;
+		u32 key = by == BY_FILE ? cell->file : by == BY_THREAD ? cell->thread : cell->stack;
+
+		if (key != NO_ID && has_figure(selection->model, cell->values))
+			values_add(find_row(&grouper, key)->values, cell->values);
+	}
+	vector_free(&grouper.places);
+	return grouper.rows;
+}
+
+/*
+ * By function: the key of its row, or NO_ID if --dsos hides it.  Markers of one
+ * name share a row, although [truncated] is a function for each of its reasons.
+ */
+static u32 *frame_keys(const struct selection *selection, enum grouping by)
+{
+	const struct model *model = selection->model;
+	u32 *keys = xcalloc(model->functions.count + 1, sizeof(*keys));
+	bool show_markers = !filter_limits_libraries(selection->filter);
+	VECTOR(u32) marker_keys = {};
+	struct index markers = {};
+
+	for (u32 id = 0; id < model->functions.count; id++) {
+		const struct model_function *function = &model->functions.items[id];
+		bool added;
+		u32 marker;
+
+		keys[id] = NO_ID;
+		if (function->library != NO_ID) {
+			if (selection->libraries[function->library])
+				keys[id] = by == BY_FUNCTION ? id : function->library;
+		} else if (show_markers) {
+			marker = index_add(&markers, function->name, strlen(function->name), &added);
+			if (added)
+				*vector_at(&marker_keys, marker) =
+					by == BY_FUNCTION ? id : model->libraries.count + id;
+			keys[id] = *vector_at(&marker_keys, marker);
+		}
+	}
+	vector_free(&marker_keys);
+	index_free(&markers);
+	return keys;
+}
+
+static struct rows sum_frames(const struct selection *selection, enum grouping by)
+{
+	const struct model *model = selection->model;
+	struct grouper grouper = { .selection = selection, .by = by };
+	struct rows stacks = sum_cells(selection, BY_STACK);
+	AUTO_FREE u32 *keys = frame_keys(selection, by);
+	VECTOR(const struct row *) counted = {};	/* by key: the last stack in its total */
+
+	vector_for_each(stack, &stacks.list) {
+		u32 innermost = NO_ID, owner = NO_ID;
+
+		for (u32 node = stack->id; node != NO_ID; node = model->stacks.items[node].parent) {
+			u32 key = keys[model->stacks.items[node].function];
+
+			if (key == NO_ID)
+				continue;
+			if (innermost == NO_ID)
+				innermost = key;
+			if (owner == NO_ID && stack_function(model, node)->kind != FRAME_KERNEL)
+				owner = key;
+			if (*vector_at(&counted, key) != stack)
+				values_add(find_row(&grouper, key)->total, stack->values);
+			counted.items[key] = stack;
+		}
+		/* A selected stack has a frame that shows, if only the kernel's. */
+		values_add(find_row(&grouper, owner == NO_ID ? innermost : owner)->values,
+			   stack->values);
+	}
+	vector_free(&counted);
+	vector_free(&grouper.places);
+	rows_free(&stacks);
+	return grouper.rows;
+}
+
+static int heaviest_first(const void *first, const void *second)
+{
+	const struct row *a = first, *b = second;
+
+	return compare(b->weight, a->weight) ?: compare(b->total_weight, a->total_weight) ?:
+	       strcmp(a->name, b->name) ?: compare(a->key, b->key);
+}
+
+struct rows group_rows(const struct selection *selection, enum grouping by)
+{
+	struct rows rows = groupings[by].inclusive ? sum_frames(selection, by) :
+						     sum_cells(selection, by);
+
+	vector_for_each(row, &rows.list) {
+		row->weight = metric_value(selection->metric, row->values);
+		row->total_weight = metric_value(selection->metric, row->total);
+	}
+	vector_sort(&rows.list, heaviest_first);
+	return rows;
+}
+
+void rows_free(struct rows *rows)
+{
+	vector_free(&rows->list);
+}
+
+enum presence row_presence(const struct model *model, enum grouping by, const struct row *row,
+			   enum field field)
+{
+	enum field_scope scope = by == BY_FILE ? fields[field].scope : SCOPE_ANY_FILE;
+
+	if (!(model->fields & FIELD_BIT(field)) || scope == SCOPE_NO_FILE)
+		return VALUE_ABSENT;
+	if (!field_available(model, field))
+		return VALUE_NULL;
+	/* A figure is never hidden, lest the rows fall short of the total. */
+	if (row && scope == SCOPE_REGULAR_FILE && !row->values[field] &&
+	    model->files.items[row->id].kind != FILE_REGULAR)
+		return VALUE_NULL;
+	return VALUE_KNOWN;
+}

@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/* All of the JSON report that is not a row. */
+#include <inttypes.h>
+
+#include "report/coverage.h"
+#include "report/group.h"
+#include "report/json.h"
+
+#define JSON_FORMAT 1
+
+json_t *json_preamble(const struct selection *selection)
+{
+	json_t *filters = json_array();
+
+	vector_for_each(term, &selection->filter->terms)
+		json_array_append_new(filters, json_pack("{ss so}",
+							 "option", filter_options[term->kind],
+							 "value", json_text(term->text)));
+	return json_pack("{si so ss so}",
+			 "format", JSON_FORMAT,
+			 "page_size", json_figure(selection->model->page_size),
+			 "metric", selection->metric->name,
+			 "filters", filters);
+}
+
+static json_t *describe_recording(const struct model *model)
+{
+	return json_pack("{so so so so so so ss}",
+			 "command", json_text(model->command),
+			 "pid", json_figure(model->pid),
+			 "kernel", json_text(model->kernel),
+			 "machine", json_text(model->machine),
+			 "start_unix_ms", json_figure(model->wall_ns / NSEC_PER_MSEC),
+			 "duration_ns", json_figure(model->duration_ns),
+			 "end_reason", end_reason_names[model->end_reason]);
+}
+
+static void add_losses(json_t *report, const struct model *model)
+{
+	json_t *by_cause = json_object(), *messages = json_array();
+
+	vector_for_each(loss, &model->losses) {
+		json_object_set_new(by_cause, loss->cause, json_figure(loss->count));
+		json_array_append_new(messages, json_text(loss->sentence));
+	}
+	json_object_set_new(report, "lost", json_pack("{so so so}",
+						      "records", json_figure(model->lost_records),
+						      "bytes", json_figure(model->lost_bytes),
+						      "by_cause", by_cause));
+	json_object_set_new(report, "warnings", messages);
+}
+
+static json_t *describe_caveats(const struct model_caveat *caveats, size_t count)
+{
+	json_t *object = json_object();
+
+	for (size_t i = 0; i < count; i++) {
+		const char *earlier = json_string_value(json_object_get(object, caveats[i].field));
+		json_t *reason = json_text(caveats[i].reason);
+
+		if (earlier)
+			json_object_set_new(object, caveats[i].field,
+					    json_sprintf("%s; %s", earlier, json_string_value(reason)));
+		else
+			json_object_set(object, caveats[i].field, reason);
+		json_decref(reason);
+	}
+	return object;
+}
+
+static void add_fault_count(json_t *totals, const struct model *model, const char *name, u64 count)
+{
+	bool known = field_available(model, FIELD_MAJOR_FAULTS) && !unavailable_reason(model, name);
+
+	if (model->fields & FIELD_BIT(FIELD_MAJOR_FAULTS))
+		json_object_set_new(totals, name, known ? json_figure(count) : json_null());
+}
+
+static json_t *describe_totals(const struct selection *selection)
+{
+	const struct model *model = selection->model;
+	json_t *totals = json_object();
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		if (field_available(model, field))
+			json_object_set_new(totals, fields[field].name,
+					    json_figure(selection->totals[field]));
+		else if (model->fields & FIELD_BIT(field))
+			json_object_set_new(totals, fields[field].name, json_null());
+	}
+	add_fault_count(totals, model, "other_faults", model->other_faults);
+	add_fault_count(totals, model, "unresolved_faults", model->unresolved_faults);
+	return totals;
+}
+
+static json_t *json_share(u64 part, u64 whole)
+{
+	return whole ? json_real((double)part / (double)whole) : json_null();
+}
+
+static json_t *describe_coverage(const struct selection *selection)
+{
+	struct coverage coverage = coverage_measure(selection);
+	u64 expected = coverage_expected(&coverage);
+	json_t *reasons = json_array();
+
+	vector_for_each(truncation, &coverage.reasons) {
+		json_t *reason = json_pack("{so so so}",
+					   "reason", json_text(truncation->reason),
+					   "value", json_figure(truncation->weight),
+					   "share", json_share(truncation->weight, expected));
+
+		json_array_append_new(reasons, reason);
+	}
+	coverage_free(&coverage);
+	return json_pack("{so so so so so so}",
+			 "complete_share", json_share(coverage.complete, expected),
+			 "complete", json_figure(coverage.complete),
+			 "truncated", json_figure(coverage.truncated),
+			 "lost", json_figure(coverage.lost),
+			 "no_user_stack", json_figure(coverage.no_user_stack),
+			 "truncated_by_reason", reasons);
+}
+
+static json_t *json_path(const struct model *model, u32 file)
+{
+	return file == NO_ID ? json_null() : json_text(model->files.items[file].path);
+}
+
+static json_t *describe_finding(const struct model *model, const struct model_finding *finding)
+{
+	return json_pack("{ss so so so so}",
+			 "kind", finding->kind,
+			 "summary", json_text(finding->summary),
+			 "advice", json_text(finding->advice),
+			 "path", json_path(model, finding->file),
+			 "stack", finding->stack == NO_ID ? json_null() :
+							    json_frames(model, finding->stack));
+}
+
+static json_t *describe_crash(const struct model *model, const struct model_crash *crash)
+{
+	return json_pack("{so so so so so so}",
+			 "pid", json_figure(crash->pid),
+			 "tid", json_figure(crash->tid),
+			 "signal", json_figure(crash->signal),
+			 "address", json_sprintf("0x%" PRIx64, crash->address),
+			 "time_ns", json_figure(crash->time_ns),
+			 "stack", json_frames(model, crash->stack));
+}
+
+static json_t *describe_eviction(const struct model *model, const struct model_eviction *eviction)
+{
+	return json_pack("{so ss so so so}",
+			 "path", json_path(model, eviction->file),
+			 "cause", cause_names[eviction->cause],
+			 "task", *eviction->task ? json_text(eviction->task) : json_null(),
+			 "pid", *eviction->task ? json_figure(eviction->pid) : json_null(),
+			 "bytes", json_figure(eviction->bytes));
+}
+
+static void add_events(json_t *report, const struct selection *selection)
+{
+	json_t *findings = json_array(), *crashes = json_array(), *evictions = json_array();
+	const struct model *model = selection->model;
+
+	vector_for_each(finding, &model->findings)
+		if (selection_has_file(selection, finding->file))
+			json_array_append_new(findings, describe_finding(model, finding));
+	vector_for_each(crash, &model->crashes)
+		json_array_append_new(crashes, describe_crash(model, crash));
+	vector_for_each(eviction, &model->evictions)
+		if (selection_has_file(selection, eviction->file))
+			json_array_append_new(evictions, describe_eviction(model, eviction));
+	json_object_set_new(report, "findings", findings);
+	json_object_set_new(report, "crashes", crashes);
+	json_object_set_new(report, "evictions", evictions);
+}
+
+json_t *json_overview(const struct selection *selection)
+{
+	const struct model *model = selection->model;
+	json_t *report = json_preamble(selection);
+
+	json_object_set_new(report, "recording", describe_recording(model));
+	add_losses(report, model);
+	json_object_set_new(report, "inexact",
+			    describe_caveats(model->inexact.items, model->inexact.count));
+	json_object_set_new(report, "unavailable",
+			    describe_caveats(model->unavailable.items, model->unavailable.count));
+	json_object_set_new(report, "totals", describe_totals(selection));
+	json_object_set_new(report, "stack_coverage", describe_coverage(selection));
+	add_events(report, selection);
+	return report;
+}

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* How the model's things are spelled in every format. */
+#ifndef REPORT_NAMES_H
+#define REPORT_NAMES_H
+
+#include <stdio.h>
+
+#include "model/model.h"
+
+/* Follows a library's name, for any of its frames that have no symbol. */
+#define ANY_OFFSET "+..."
+
+extern const char *const file_kind_names[NR_FILE_KINDS];
+extern const char *const frame_kind_names[NR_FRAME_KINDS];
+
+const char *base_name(const char *path);
+/* "" for a marker. */
+const char *function_library(const struct model *model, const struct model_function *function);
+/* Whether it has only an address for a name, as in "libx.so+0x1234". */
+bool function_is_unnamed(const struct model_function *function);
+const struct model_function *stack_function(const struct model *model, u32 stack);
+const struct model_function *stack_root(const struct model *model, u32 stack);
+
+/* The functions of @stack, the root first.  The caller frees them. */
+u32 *stack_functions(const struct model *model, u32 stack, u32 *count);
+/* Prints "root;...;leaf", with _[k] after the kernel's functions. */
+void stack_print_folded(FILE *out, const struct model *model, u32 stack);
+
+/* A stream whose bytes become a string. */
+struct string_stream {
+	FILE *file;
+	char *text;
+	size_t size;
+};
+
+FILE *string_open(struct string_stream *stream);
+/* The caller frees the result. */
+char *string_close(struct string_stream *stream);
+/* What text_print() would print.  The caller frees it. */
+char *text_printable(const char *text);
+
+#endif

@@ -1,0 +1,41 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The parts of the text reports.  A name always ends its line, so that columns
+ * stay straight however wide a terminal draws its characters, and no name is cut.
+ */
+#ifndef REPORT_PRINT_H
+#define REPORT_PRINT_H
+
+#include <stdio.h>
+
+#include "base/units.h"
+#include "report/group.h"
+
+#define FIGURE_WIDTH	11
+#define SHARE_WIDTH	7
+#define ALL_ROWS	SIZE_MAX
+
+struct figure format_value(enum unit unit, u64 value);
+/* Reads 0% or 100% only when it is. */
+struct figure format_share(u64 part, u64 whole);
+
+/* Prints a line, in which any argument may be other people's text. */
+void print_line(FILE *out, const char *format, ...) PRINTF_LIKE(2, 3);
+/* Where, when and how long it ran. */
+void print_run(FILE *out, const struct model *model, const char *indent);
+void print_filter(FILE *out, const struct filter *filter);
+/* What was lost, and what that made inexact. */
+void print_losses(FILE *out, const struct model *model, const char *prefix);
+
+/* Ends a line with the row's name; a stack goes on below, at @indent. */
+void print_row_name(FILE *out, const struct model *model, enum grouping by, const struct row *row,
+		    int indent);
+/* The @limit heaviest rows, and the sum of the rest. */
+void print_table(FILE *out, const struct selection *selection, enum grouping by, size_t limit);
+
+/* Prints "leaf < ... < root" from column @indent on, in as many lines as it takes. */
+void print_stack(FILE *out, const struct model *model, u32 stack, int indent);
+/* For each of the heaviest files, the code behind most of it. */
+void print_call_paths(FILE *out, const struct selection *selection);
+
+#endif

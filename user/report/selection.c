@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "report/selection.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "report/group.h"
+#include "report/names.h"
+
+static u32 available_fields(const struct model *model)
+{
+	return model->fields & ~model->unavailable_fields;
+}
+
+bool field_available(const struct model *model, enum field field)
+{
+	return available_fields(model) & FIELD_BIT(field);
+}
+
+bool metric_available(const struct model *model, const struct metric *metric)
+{
+	return !(metric->fields & ~available_fields(model));
+}
+
+const char *unavailable_reason(const struct model *model, const char *field)
+{
+	vector_for_each(caveat, &model->unavailable)
+		if (!strcmp(caveat->field, field))
+			return caveat->reason;
+	return NULL;
+}
+
+const char *metric_unavailable_reason(const struct model *model, const struct metric *metric)
+{
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (metric->fields & model->unavailable_fields & FIELD_BIT(field))
+			return unavailable_reason(model, fields[field].name) ?: "it was not seen";
+	return NULL;
+}
+
+static const char *how_to_record(const struct metric *metric)
+{
+	if (metric->fields & FIELD_BIT(FIELD_CPU))
+		return "record with --cpu, or ";
+	if (metric->fields & (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT)))
+		return "record with --anon, or ";
+	return "";
+}
+
+int metric_require(const struct model *model, const struct metric *metric, const char *label)
+{
+	const char *reason = metric_unavailable_reason(model, metric);
+	AUTO_FREE char *choices = NULL;
+	struct string_stream stream;
+	FILE *list;
+
+	if (metric_available(model, metric))
+		return 0;
+	list = string_open(&stream);
+	for (const struct metric *other = metrics; other->name; other++)
+		if (metric_available(model, other))
+			fprintf(list, "%s %s", ftell(list) ? "," : "", other->name);
+	choices = string_close(&stream);
+	return fail("--metric %s is unavailable in %s: %s: %schoose among%s", metric->name, label,
+		    reason ?: "it was not recorded", how_to_record(metric), choices);
+}
+
+const struct metric *metric_default(const struct model *model)
+{
+	static const char *const preferred[] = { "loaded", "cpu", "faults" };
+
+	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
+		if (metric_available(model, metric_find(preferred[i])))
+			return metric_find(preferred[i]);
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (metric_available(model, metric))
+			return metric;
+	return NULL;
+}
+
+bool metric_has_files(const struct metric *metric)
+{
+	return fields[__builtin_ctz(metric->fields)].scope != SCOPE_NO_FILE;
+}
+
+void selection_init(struct selection *selection, const struct model *model,
+		    const struct filter *filter, const struct metric *metric)
+{
+	*selection = (struct selection){
+		.model = model,
+		.filter = filter,
+		.metric = metric,
+		.files = xcalloc(model->files.count + 1, sizeof(bool)),
+		.libraries = xcalloc(model->libraries.count + 1, sizeof(bool)),
+	};
+	for (size_t i = 0; i < model->files.count; i++)
+		selection->files[i] = filter_passes_file(filter, &model->files.items[i]);
+	for (size_t i = 0; i < model->libraries.count; i++)
+		selection->libraries[i] = filter_passes_library(filter, &model->libraries.items[i]);
+}
+
+/* By stack: does it run through a library that passes? */
+static bool *mark_stacks(const struct selection *selection)
+{
+	const struct model *model = selection->model;
+	bool *passes = xcalloc(model->stacks.count + 1, sizeof(*passes));
+
+	for (size_t i = 0; i < model->stacks.count; i++) {
+		u32 library = stack_function(model, i)->library;
+		u32 parent = model->stacks.items[i].parent;
+
+		passes[i] = (parent != NO_ID && passes[parent]) ||
+			    (library != NO_ID && selection->libraries[library]);
+	}
+	return passes;
+}
+
+void selection_fill(struct selection *selection)
+{
+	AUTO_FREE bool *stacks = NULL;
+
+	if (filter_limits_libraries(selection->filter))
+		stacks = mark_stacks(selection);
+	vector_for_each(cell, &selection->model->cells) {
+		if (!selection_has_file(selection, cell->file) || (stacks && !stacks[cell->stack]))
+			continue;
+		*vector_push(&selection->cells) = cell;
+		values_add(selection->totals, cell->values);
+	}
+}
+
+void selection_free(struct selection *selection)
+{
+	free(selection->files);
+	free(selection->libraries);
+	vector_free(&selection->cells);
+}
+
+bool selection_has_file(const struct selection *selection, u32 file)
+{
+	return file == NO_ID ? !filter_limits_files(selection->filter) : selection->files[file];
+}
+
+u64 selection_weight(const struct selection *selection)
+{
+	return metric_value(selection->metric, selection->totals);
+}

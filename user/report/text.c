@@ -1,0 +1,297 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The report for people, and the summary that ends a recording. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "report/coverage.h"
+#include "report/formats.h"
+#include "report/print.h"
+
+#define OVERVIEW_ROWS	15
+#define SUMMARY_ROWS	10
+#define SHOWN_REASONS	5
+#define SHOWN_EVICTORS	8
+#define LABEL_WIDTH	15
+
+static void print_total(FILE *out, const char *label, const char *figure, const char *meaning)
+{
+	print_line(out, "  %-*s%*s  %s", LABEL_WIDTH, label, FIGURE_WIDTH, figure, meaning);
+}
+
+static void print_count(FILE *out, const struct model *model, const char *field,
+			const char *label, u64 count, const char *meaning)
+{
+	const char *reason = unavailable_reason(model, field);
+
+	print_total(out, label, reason ? "unavailable" : format_count(count).text,
+		    reason ?: meaning);
+}
+
+static void print_fault_kinds(FILE *out, const struct selection *selection)
+{
+	const struct model *model = selection->model;
+
+	print_count(out, model, "major_faults", "  major", selection->totals[FIELD_MAJOR_FAULTS],
+		    "the part that had to wait for storage");
+	if (selection->filter->terms.count)
+		return;
+	print_count(out, model, "other_faults", "other faults", model->other_faults,
+		    "on memory that is no file's");
+	if (model->unresolved_faults)
+		print_count(out, model, "unresolved_faults", "unresolved", model->unresolved_faults,
+			    "faults whose mapping could not be looked up");
+}
+
+static void print_totals(FILE *out, const struct selection *selection)
+{
+	const struct model *model = selection->model;
+
+	fputs("\nTotals\n", out);
+	for (const struct metric *metric = metrics; metric->name; metric++) {
+		const char *reason = metric_unavailable_reason(model, metric);
+		u64 value = metric_value(metric, selection->totals);
+
+		if (reason)
+			print_total(out, metric->name, "unavailable", reason);
+		if (!metric_available(model, metric))
+			continue;
+		print_total(out, metric->name, format_value(metric->unit, value).text,
+			    metric->meaning);
+		if (metric->fields & FIELD_BIT(FIELD_MAJOR_FAULTS))
+			print_fault_kinds(out, selection);
+		if ((metric->fields & FIELD_BIT(FIELD_ALREADY_CACHED)) &&
+		    field_available(model, FIELD_MAYBE_ALREADY_CACHED))
+			print_total(out, "  maybe also",
+				    format_size(selection->totals[FIELD_MAYBE_ALREADY_CACHED]).text,
+				    "cached, and mapped along with those pages");
+	}
+}
+
+static void print_memory(FILE *out, const struct model *model)
+{
+	static const char *const labels[] = {
+		"file RSS", "anonymous RSS", "shared RSS", "address space",
+	};
+	u64 first[ARRAY_SIZE(labels)], peak[ARRAY_SIZE(labels)] = {}, last[ARRAY_SIZE(labels)];
+
+	if (!model->memory.count)
+		return;
+	for (size_t sample = 0; sample < model->memory.count; sample++) {
+		const struct model_memory *memory = &model->memory.items[sample];
+		u64 now[] = {
+			memory->file_rss, memory->anon_rss, memory->shared_rss,
+			memory->address_space,
+		};
+
+		if (!sample)
+			memcpy(first, now, sizeof(now));
+		memcpy(last, now, sizeof(now));
+		for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+			peak[i] = max(peak[i], now[i]);
+	}
+	fprintf(out, "\n%-*s%*s%*s%*s\n", LABEL_WIDTH + 2, "Memory", FIGURE_WIDTH, "first",
+		FIGURE_WIDTH, "peak", FIGURE_WIDTH, "last");
+	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
+		fprintf(out, "  %-*s%*s%*s%*s\n", LABEL_WIDTH, labels[i],
+			FIGURE_WIDTH, format_size(first[i]).text,
+			FIGURE_WIDTH, format_size(peak[i]).text,
+			FIGURE_WIDTH, format_size(last[i]).text);
+}
+
+static void print_findings(FILE *out, const struct selection *selection)
+{
+	int number = 0;
+
+	vector_for_each(finding, &selection->model->findings) {
+		if (!selection_has_file(selection, finding->file))
+			continue;
+		if (!number)
+			fputs("\nFindings\n", out);
+		print_line(out, "  %d. %s", ++number, finding->summary);
+		print_line(out, "     %s", finding->advice);
+	}
+}
+
+static void print_crashes(FILE *out, const struct model *model)
+{
+	vector_for_each(crash, &model->crashes) {
+		const char *name = sigabbrev_np((int)crash->signal);
+
+		fprintf(out, "\nCrash: signal %u", crash->signal);
+		if (name)
+			fprintf(out, " (SIG%s)", name);
+		fprintf(out, " at address 0x%" PRIx64 " in pid %u, tid %u, after %s\n",
+			crash->address, crash->pid, crash->tid,
+			format_duration(crash->time_ns).text);
+		if (crash->stack == NO_ID)
+			continue;
+		fputs("  ", out);
+		print_stack(out, model, crash->stack, 2);
+	}
+}
+
+static void print_lost(FILE *out, const struct model *model)
+{
+	fputs(model->losses.count ? "\nLost\n" : "\nNothing was lost.\n", out);
+	print_losses(out, model, "  ");
+}
+
+static void print_gap(FILE *out, u64 part, u64 whole, const char *marker, const char *reason)
+{
+	if (part)
+		print_line(out, "%*s  %s %s", SHARE_WIDTH, format_share(part, whole).text, marker,
+			   reason);
+}
+
+static void print_coverage(FILE *out, const struct selection *selection)
+{
+	struct coverage coverage = coverage_measure(selection);
+	u64 expected = coverage_expected(&coverage), rest = coverage.truncated;
+	enum unit unit = selection->metric->unit;
+
+	if (expected) {
+		fprintf(out, "Complete stacks: %s of %s",
+			format_share(coverage.complete, expected).text, selection->metric->name);
+		if (coverage.no_user_stack)
+			fprintf(out, ", not counting %s with no user stack to take, as in exec",
+				format_value(unit, coverage.no_user_stack).text);
+		fputs(".\n", out);
+	}
+	for (size_t i = 0; i < min(coverage.reasons.count, SHOWN_REASONS); i++) {
+		const struct truncation *truncation = &coverage.reasons.items[i];
+
+		print_gap(out, truncation->weight, expected, "[truncated]", truncation->reason);
+		rest -= truncation->weight;
+	}
+	print_gap(out, rest, expected, "[truncated]", "for other reasons, which the JSON lists");
+	print_gap(out, coverage.lost, expected, "[lost]", "counted, but with no record");
+	coverage_free(&coverage);
+}
+
+static int largest_first(const void *first, const void *second)
+{
+	const struct model_eviction *a = first, *b = second;
+
+	return compare(b->bytes, a->bytes) ?: compare(a->cause, b->cause) ?:
+	       compare(a->pid, b->pid);
+}
+
+static void print_evictions(FILE *out, const struct selection *selection)
+{
+	VECTOR(struct model_eviction) sums = {};
+	struct index evictors = {};
+	u64 whole = 0, rest = 0;
+
+	vector_for_each(eviction, &selection->model->evictions) {
+		u32 key[] = { eviction->cause, eviction->pid };
+		struct model_eviction sum = *eviction;
+		u32 id;
+
+		if (!selection_has_file(selection, eviction->file))
+			continue;
+		id = index_add(&evictors, key, sizeof(key), NULL);
+		sum.bytes += vector_at(&sums, id)->bytes;
+		sums.items[id] = sum;
+		whole += eviction->bytes;
+	}
+	vector_sort(&sums, largest_first);
+	if (whole)
+		fputs("\nEvictions by cause\n", out);
+	vector_for_each(sum, &sums) {
+		if (sum - sums.items >= SHOWN_EVICTORS) {
+			rest += sum->bytes;
+			continue;
+		}
+		fprintf(out, "%*s%*s  %s", FIGURE_WIDTH, format_size(sum->bytes).text, SHARE_WIDTH,
+			format_share(sum->bytes, whole).text, cause_names[sum->cause]);
+		if (*sum->task)
+			print_line(out, ", by %s (pid %u)", sum->task, sum->pid);
+		else
+			fputc('\n', out);
+	}
+	if (rest)
+		fprintf(out, "%*s%*s  (%zu more)\n", FIGURE_WIDTH, format_size(rest).text,
+			SHARE_WIDTH, format_share(rest, whole).text, sums.count - SHOWN_EVICTORS);
+	vector_free(&sums);
+	index_free(&evictors);
+}
+
+/* The usual reason for an empty recording is a warm cache. */
+static void print_warm_hint(FILE *out, const struct selection *selection)
+{
+	if (field_available(selection->model, FIELD_LOADED) && !selection->totals[FIELD_LOADED] &&
+	    !selection->filter->terms.count)
+		fputs("Nothing was loaded: if the files were cached already, record with --cold.\n",
+		      out);
+}
+
+static void print_rows(FILE *out, const struct selection *selection, enum grouping by, size_t limit)
+{
+	if (!selection->cells.count)
+		return;
+	fputc('\n', out);
+	print_table(out, selection, by, limit);
+}
+
+int text_write(FILE *out, const struct selection *selection, const struct report_options *options)
+{
+	bool overview = !options->by_given && !options->counters_only;
+	const struct model *model = selection->model;
+
+	if (*model->command)
+		print_line(out, "%s", model->command);
+	print_run(out, model, "");
+	print_filter(out, selection->filter);
+	print_totals(out, selection);
+	if (overview)
+		print_findings(out, selection);
+	print_crashes(out, model);
+	print_lost(out, model);
+	if (!options->counters_only) {
+		print_coverage(out, selection);
+		print_warm_hint(out, selection);
+	}
+	print_rows(out, selection, options->by, overview ? OVERVIEW_ROWS : ALL_ROWS);
+	if (!overview)
+		return 0;
+	print_call_paths(out, selection);
+	if (!filter_limits_libraries(selection->filter))
+		print_evictions(out, selection);
+	print_memory(out, model);
+	return 0;
+}
+
+static void print_brief_totals(FILE *out, const struct selection *selection)
+{
+	static const char *const wanted[] = { "loaded", "unused", "evicted", "faults", "anon", "cpu" };
+	const char *separator = "";
+
+	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
+		const struct metric *metric = metric_find(wanted[i]);
+		u64 value = metric_value(metric, selection->totals);
+
+		if (!metric_available(selection->model, metric))
+			continue;
+		fprintf(out, "%s%s %s", separator, format_value(metric->unit, value).text,
+			metric->name);
+		separator = ", ";
+	}
+	fprintf(out, " in %s\n", format_duration(selection->model->duration_ns).text);
+}
+
+void report_summary(FILE *out, const struct model *model)
+{
+	struct report_options options = {};
+	struct selection selection;
+
+	if (report_settle(&options, model))
+		return;
+	selection_init(&selection, model, &options.filter, options.metric);
+	selection_fill(&selection);
+	print_brief_totals(out, &selection);
+	print_warm_hint(out, &selection);
+	print_rows(out, &selection, options.by, SUMMARY_ROWS);
+	print_crashes(out, model);
+	print_lost(out, model);
+	selection_free(&selection);
+}
