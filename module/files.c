@@ -151,12 +151,30 @@ static void publish(struct trail_files *table, struct trail_file *file, const ch
 	smp_store_release(bucket, file->id);
 }
 
+/* What lets the tool tell whether the file that it finds later is still this one. */
+static void note_version(struct trail_file *file, struct inode *inode)
+{
+	file->size = i_size_read(inode);
+	file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
+			 inode_get_mtime(inode).tv_nsec;
+}
+
+/* The target may have written the program that it now runs. */
+static void note_first_run(struct trail_file *file, struct inode *inode)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&file->lock, flags);
+	note_version(file, inode);
+	WRITE_ONCE(file->is_code, true);
+	raw_spin_unlock_irqrestore(&file->lock, flags);
+}
+
 static struct trail_file *insert(struct trail_files *table, struct inode *inode,
 				 const struct trail_identity *identity, enum trail_file_use use,
 				 char *scratch)
 {
 	unsigned long magic = inode->i_sb->s_magic, irq_flags;
-	u64 size = i_size_read(inode);
 	struct trail_file *file;
 	const char *path;
 	u32 flags = 0;
@@ -172,9 +190,7 @@ static struct trail_file *insert(struct trail_files *table, struct inode *inode,
 		file->identity = *identity;
 		file->kind = kind_of(inode, path);
 		file->flags = flags;
-		file->size = size;
-		file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
-				 inode_get_mtime(inode).tv_nsec;
+		note_version(file, inode);
 		raw_spin_lock_init(&file->lock);
 		publish(table, file, path);
 	}
@@ -202,6 +218,8 @@ struct trail_file *trail_files_get(struct trail_files *table, struct inode *inod
 	file = lookup(table, &identity);
 	if (!file && has_room(table, use))
 		file = insert(table, inode, &identity, use, scratch);
+	if (file && use == TRAIL_FOR_CODE && !READ_ONCE(file->is_code))
+		note_first_run(file, inode);
 	return file ?: &table->files[PAGETRAIL_FILE_OTHER];
 }
 
@@ -227,11 +245,11 @@ void trail_files_describe(struct trail_files *table, unsigned int id, struct pag
 		.inode = file->identity.inode,
 		.generation = file->identity.generation,
 		.subvolume = file->identity.subvolume,
-		.size = file->size,
-		.mtime_ns = file->mtime_ns,
 	};
 	raw_spin_lock_irq(&file->lock);
 	out->flags = file->flags;
+	out->size = file->size;
+	out->mtime_ns = file->mtime_ns;
 	out->loaded_pages = file->loaded_pages;
 	out->evicted_pages = file->evicted_pages;
 	out->cached_pages = file->cached_pages;

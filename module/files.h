@@ -24,12 +24,13 @@ struct trail_file {
 	u32 next;		/* in its hash chain */
 	u32 path;		/* offset into the pool */
 	u16 kind;
-	u64 size;
-	s64 mtime_ns;
 
 	/* Guards the rest.  It is held while an event is written, to keep them in order. */
 	raw_spinlock_t lock;
 	u32 flags;
+	bool is_code;
+	u64 size;
+	s64 mtime_ns;
 	struct trail_pageset loaded;
 	u64 loaded_pages;
 	u64 evicted_pages;

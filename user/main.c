@@ -9,8 +9,11 @@
 #include "version.h"
 
 static const struct command *const commands[] = {
+	&record_command,
 	&report_command,
 	&diff_command,
+	&dump_command,
+	&doctor_command,
 	NULL
 };
 

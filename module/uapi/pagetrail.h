@@ -179,8 +179,8 @@ enum pagetrail_file_kind {
  * @generation: tells apart files that had the same number
  * @reserved: zero
  * @subvolume: on btrfs, the subvolume's id
- * @size: in bytes, when the file was first seen
- * @mtime_ns: when the file was first seen
+ * @size: in bytes, when the file was first mapped as code, or else first seen
+ * @mtime_ns: likewise
  * @loaded_pages: added to the page cache by the target
  * @evicted_pages: the part of those that was removed again, by anyone
  * @cached_pages: in the page cache at the file's latest event, whoever added them

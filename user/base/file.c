@@ -76,16 +76,24 @@ static int cannot_write(const char *path)
 	return fail("cannot write %s: %s: %s", path, strerror(errno), write_error_remedy(errno));
 }
 
+int new_file_check(const char *path)
+{
+	struct stat status;
+
+	if (!lstat(path, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
+		return fail("cannot write %s: it is not a regular file: name one with -o", path);
+	return 0;
+}
+
 int new_file_open(struct new_file *file, const char *path, mode_t mode)
 {
 	AUTO_FREE char *temporary = xasprintf("%s.XXXXXX", path);
 	mode_t mask = umask(0);
-	struct stat status;
 
 	umask(mask);
 	*file = (struct new_file){ .fd = -1 };
-	if (!lstat(path, &status) && !S_ISREG(status.st_mode) && !S_ISLNK(status.st_mode))
-		return fail("cannot write %s: it is not a regular file: name one with -o", path);
+	if (new_file_check(path))
+		return -1;
 	file->fd = mkostemp(temporary, O_CLOEXEC);
 	if (file->fd < 0)
 		return cannot_write(path);

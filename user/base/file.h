@@ -28,6 +28,8 @@ struct new_file {
 	int fd;
 };
 
+/* Fails if a directory, a device or the like has that name. */
+int new_file_check(const char *path);
 int new_file_open(struct new_file *file, const char *path, mode_t mode);
 int new_file_commit(struct new_file *file);
 /* Removes it unless it was committed.  Call it in either case. */

@@ -10,10 +10,11 @@
 #include "base/text.h"
 
 static int die_status = EXIT_FAILURE;
+static const char *failure_postscript = "";
 static bool status_shown;
 
 /* Allocates nothing, because it also reports that memory has run out. */
-static void PRINTF_LIKE(1, 0) print_line(const char *format, va_list args)
+static void PRINTF_LIKE(1, 0) print_line(const char *format, va_list args, const char *postscript)
 {
 	char line[8192];
 
@@ -21,6 +22,7 @@ static void PRINTF_LIKE(1, 0) print_line(const char *format, va_list args)
 	status_clear();
 	fputs("pagetrail: ", stderr);
 	text_print(stderr, line);
+	text_print(stderr, postscript);
 	fputc('\n', stderr);
 }
 
@@ -29,8 +31,22 @@ void notice(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	print_line(format, args);
+	print_line(format, args, "");
 	va_end(args);
+}
+
+void print_failure(const char *format, ...)
+{
+	va_list args;
+
+	va_start(args, format);
+	print_line(format, args, failure_postscript);
+	va_end(args);
+}
+
+void set_failure_postscript(const char *text)
+{
+	failure_postscript = text;
 }
 
 void die(const char *format, ...)
@@ -38,7 +54,7 @@ void die(const char *format, ...)
 	va_list args;
 
 	va_start(args, format);
-	print_line(format, args);
+	print_line(format, args, failure_postscript);
 	va_end(args);
 	exit(die_status);
 }

@@ -15,7 +15,10 @@
 void notice(const char *format, ...) PRINTF_LIKE(1, 2);
 
 /* Names the thing, the cause and the way out.  Its value is -1. */
-#define fail(...) (notice(__VA_ARGS__), -1)
+#define fail(...) (print_failure(__VA_ARGS__), -1)
+void print_failure(const char *format, ...) PRINTF_LIKE(1, 2);
+/* Ends each failure's line from now on: a way out that only the caller knows. */
+void set_failure_postscript(const char *text);
 
 void die(const char *format, ...) PRINTF_LIKE(1, 2) __attribute__((noreturn));
 void set_die_status(int status);

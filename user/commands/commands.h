@@ -4,8 +4,9 @@
 
 #include <getopt.h>
 
+#include "capture/spool.h"
+
 #define DEFAULT_RECORDING	"pagetrail.data"
-#define SPOOL_SUFFIX		".spool"
 
 struct command {
 	const char *name;
@@ -15,8 +16,11 @@ struct command {
 	int (*run)(int argc, char **argv);
 };
 
+extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command diff_command;
+extern const struct command dump_command;
+extern const struct command doctor_command;
 
 /*
  * getopt_long() for a command.  It ends the program itself on -h and --help, and

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/capture.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/cursor.h"
+#include "base/units.h"
+#include "capture/translate.h"
+
+/* The function whose address is pagetrail_info.anchor. */
+#define ANCHOR_NAME "find_get_pid"
+
+static int put(struct capture *capture, const struct record *record)
+{
+	return capture->sink->put(capture->sink, record);
+}
+
+static u64 wall_time_at(u64 time_ns)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec - (monotonic_ns() - time_ns);
+}
+
+static int put_info(struct capture *capture, const char *command)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+	struct utsname system = {};
+
+	uname(&system);
+	return put(capture, &(struct record){
+		.type = RECORD_INFO,
+		.time_ns = info->start_ns,
+		.info = {
+			.raw = true,
+			.seen = translate_features(info->features),
+			.page_size = info->page_size,
+			.pid = info->target_pid,
+			.stack_size = info->stack_size,
+			.wall_ns = wall_time_at(info->start_ns),
+			.pointer_auth_mask = info->pointer_auth_mask,
+			.anchor_address = info->anchor,
+			.anchor_name = ANCHOR_NAME,
+			.machine = system.machine,
+			.kernel = system.release,
+			.command = command,
+		},
+	});
+}
+
+int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
+		 struct spool *spool, const char *command)
+{
+	*capture = (struct capture){
+		.device = device,
+		.sink = sink,
+		.spool = spool,
+		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
+	};
+	mounts_init(&capture->mounts, device->info.target_pid);
+	if (spool && rings_map(&capture->rings, device))
+		return -1;
+	return put_info(capture, command);
+}
+
+void capture_deinit(struct capture *capture)
+{
+	if (!capture->device)
+		return;
+	rings_unmap(&capture->rings);
+	counters_deinit(&capture->counters);
+	mounts_deinit(&capture->mounts);
+	index_free(&capture->kernel_addresses);
+	capture->device = NULL;
+}
+
+static int name_kernel_frames(struct capture *capture, const struct record *stack)
+{
+	const struct bytes *frames = &stack->kernel_stack.frames;
+	struct cursor in = cursor_over(frames->data, frames->size);
+
+	while (cursor_left(&in)) {
+		struct pagetrail_symbol symbol = { .address = cursor_uint(&in, sizeof(u64)) };
+		const struct record record = {
+			.type = RECORD_KERNEL_SYMBOL,
+			.time_ns = stack->time_ns,
+			.kernel_symbol = { symbol.address, symbol.name },
+		};
+		bool is_new;
+
+		index_add(&capture->kernel_addresses, &symbol.address, sizeof(u64), &is_new);
+		if (is_new && device_symbol(capture->device, &symbol) && put(capture, &record))
+			return -1;
+	}
+	return 0;
+}
+
+static void leave_out(struct record_totals *totals, const struct record *record)
+{
+	if (!record_is_event(record->type))
+		return;
+	totals->lost_records++;
+	if (record->type == RECORD_ADD)
+		totals->lost_added_pages += record->event.pages;
+	else if (record->type == RECORD_DELETE)
+		totals->lost_deleted_pages += record->event.pages;
+	else if (record->type == RECORD_FAULT)
+		totals->lost_faults++;
+}
+
+static int take(void *context, u32 ring, const struct pagetrail_record *in)
+{
+	struct capture *capture = context;
+	struct record record;
+
+	if (!translate_record(in, ring, &record))
+		return 0;
+	if (record.type == RECORD_ADD)
+		capture->added_pages += record.event.pages;
+	capture->faults += record.type == RECORD_FAULT;
+
+	if (!spool_has_room(capture->spool, in->size)) {
+		leave_out(&capture->left_out, &record);
+		return 0;
+	}
+	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
+		return -1;
+	return put(capture, &record);
+}
+
+static bool is_full(const struct capture *capture)
+{
+	return capture->spool && capture->spool->full;
+}
+
+int capture_drain(struct capture *capture)
+{
+	if (device_status(capture->device, &capture->status))
+		return -1;
+	/* Every file that the events up to the horizon name is among these. */
+	if (!is_full(capture) &&
+	    counters_record(&capture->counters, &capture->status, PASS_NEW_FILES))
+		return -1;
+	return rings_drain(&capture->rings, capture->status.horizon_ns, take, capture);
+}
+
+static int put_counters(struct capture *capture, enum counters_pass pass)
+{
+	const struct pagetrail_status *status = &capture->status;
+	const struct record_totals *left_out = &capture->left_out;
+
+	if (counters_record(&capture->counters, status, pass))
+		return -1;
+	return put(capture, &(struct record){
+		.type = RECORD_TOTALS,
+		.time_ns = status->horizon_ns,
+		.totals = {
+			.other_faults = status->other_faults,
+			.unresolved_faults = status->unresolved_faults,
+			.lost_records = status->lost_records + left_out->lost_records,
+			.lost_added_pages = status->lost_added_pages + left_out->lost_added_pages,
+			.lost_deleted_pages = status->lost_deleted_pages + left_out->lost_deleted_pages,
+			.lost_faults = status->lost_faults + left_out->lost_faults,
+			.untracked_pages = status->untracked_pages,
+			.untracked_processes = status->untracked_processes,
+			.late_cpus = status->late_cpus,
+			.oversize_records = left_out->lost_records,
+		},
+	});
+}
+
+int capture_checkpoint(struct capture *capture)
+{
+	if (spool_has_room(capture->spool, 0) && put_counters(capture, PASS_ALL_FILES))
+		return -1;
+	return spool_sync(capture->spool);
+}
+
+int capture_end(struct capture *capture, enum end_reason reason)
+{
+	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
+		return -1;
+	return put(capture, &(struct record){
+		.type = RECORD_END,
+		.time_ns = capture->status.horizon_ns,
+		.end.reason = reason,
+	});
+}

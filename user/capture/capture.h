@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns the module's session into raw records.  It opens none of the target's files. */
+#ifndef CAPTURE_CAPTURE_H
+#define CAPTURE_CAPTURE_H
+
+#include "capture/counters.h"
+#include "capture/rings.h"
+#include "capture/spool.h"
+
+struct capture {
+	struct device *device;
+	struct record_sink *sink;
+	struct spool *spool;		/* NULL if only the counters are wanted */
+	struct mounts mounts;
+	struct counters counters;
+	struct rings rings;
+	struct index kernel_addresses;	/* those that have been named */
+	struct pagetrail_status status;	/* the latest */
+	struct record_totals left_out;	/* by the spool's limit */
+	u64 added_pages;		/* in the events so far, kept or not */
+	u64 faults;
+};
+
+/*
+ * Records go to @sink, which is @spool's own if there is one; events need a spool
+ * and a claim on the rings.  Deinit even after a failure.
+ */
+int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
+		 struct spool *spool, const char *command);
+void capture_deinit(struct capture *capture);
+
+/* Moves over the events so far. */
+int capture_drain(struct capture *capture);
+/* Adds the counters, and starts putting it all on disk. */
+int capture_checkpoint(struct capture *capture);
+/* The last of both, and the end. */
+int capture_end(struct capture *capture, enum end_reason reason);
+
+#endif

@@ -1,0 +1,34 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tool's only way to the module. */
+#ifndef CAPTURE_DEVICE_H
+#define CAPTURE_DEVICE_H
+
+#include "base/types.h"
+#include "uapi/pagetrail.h"
+
+#define DEVICE_PATH "/dev/pagetrail"
+
+struct device {
+	int fd;
+	struct pagetrail_info info;	/* as of the latest open, start or claim */
+};
+
+/* Fails unless the module is there and speaks our version. */
+int device_open(struct device *device);
+void device_close(struct device *device);
+
+/* Fails, saying who has it, if there is a session. */
+int device_check_idle(const struct device *device);
+int device_start(struct device *device, const struct pagetrail_start *start);
+int device_claim(struct device *device);
+int device_stop(struct device *device);
+int device_end(struct device *device);
+
+int device_status(struct device *device, struct pagetrail_status *status);
+/* Reads exactly @count files. */
+int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file *files);
+int device_path(struct device *device, u32 file, char path[PAGETRAIL_PATH_SIZE]);
+/* Returns false if the address has no name. */
+bool device_symbol(struct device *device, struct pagetrail_symbol *symbol);
+
+#endif

@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "capture/watch.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <string.h>
+#include <sys/signalfd.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/units.h"
+
+#define DRAIN_INTERVAL_NS	(250 * NSEC_PER_MSEC)
+/* Leaves the disk some time, so that a power cut loses less than a second. */
+#define CHECKPOINT_INTERVAL_NS	(700 * NSEC_PER_MSEC)
+
+enum { POLL_DEVICE, POLL_SIGNALS, POLL_OUR_MOUNTS, POLL_TARGETS_MOUNTS, NR_POLLED };
+
+int watch_signals(void)
+{
+	struct sigaction hangup;
+	sigset_t signals;
+	int fd;
+
+	sigemptyset(&signals);
+	sigaddset(&signals, SIGINT);
+	sigaddset(&signals, SIGTERM);
+	sigaddset(&signals, SIGCHLD);
+	/* Under nohup the recording is meant to outlive its terminal. */
+	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
+		sigaddset(&signals, SIGHUP);
+	signal(SIGPIPE, SIG_IGN);
+	signal(SIGXFSZ, SIG_IGN);
+
+	sigprocmask(SIG_BLOCK, &signals, NULL);
+	fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
+	if (fd < 0)
+		return fail("cannot wait for signals: %s: the kernel needs CONFIG_SIGNALFD",
+			    strerror(errno));
+	return fd;
+}
+
+static bool interrupted(int signals)
+{
+	struct signalfd_siginfo signal;
+
+	while (read(signals, &signal, sizeof(signal)) == sizeof(signal))
+		if (signal.ssi_signo != SIGCHLD)
+			return true;
+	return false;
+}
+
+static void show_status(const struct capture *capture, u64 elapsed_ns)
+{
+	const struct pagetrail_status *status = &capture->status;
+	const struct pagetrail_info *info = &capture->device->info;
+	u64 loaded = (capture->added_pages + status->lost_added_pages) * info->page_size;
+
+	status_show("recording %.1f s: %s loaded, %s faults, %s files, %s lost (Ctrl-C ends)",
+		    (double)elapsed_ns / NSEC_PER_SEC,
+		    info->features & PAGETRAIL_FEATURE_PAGE_CACHE ? format_size(loaded).text : "n/a",
+		    format_count(capture->faults + status->lost_faults).text,
+		    format_count(status->nr_files - 1).text,
+		    format_count(status->lost_records + capture->left_out.lost_records).text);
+}
+
+/* Otherwise the user would wonder what we are waiting for. */
+static void mention_orphans(const struct capture *capture, struct child *child, bool *mentioned)
+{
+	if (*mentioned || !child->exited)
+		return;
+	notice("%s has exited; still recording %u of the processes that it started (Ctrl-C ends)",
+	       child->name, capture->status.nr_processes);
+	*mentioned = true;
+}
+
+int watch(struct capture *capture, struct child *child, int signals, u64 limit_ns,
+	  enum end_reason *reason)
+{
+	struct pollfd polled[NR_POLLED] = {
+		[POLL_DEVICE] = { capture->device->fd, POLLIN },
+		[POLL_SIGNALS] = { signals, POLLIN },
+		[POLL_OUR_MOUNTS] = { capture->mounts.tables[MOUNTS_OURS].fd, POLLPRI },
+		[POLL_TARGETS_MOUNTS] = { capture->mounts.tables[MOUNTS_TARGETS].fd, POLLPRI },
+	};
+	u64 start_ns = monotonic_ns(), elapsed_ns = 0, checkpoint_ns = 0, status_ns = 0;
+	bool mentioned = false;
+
+	for (*reason = END_TIME_LIMIT; !limit_ns || elapsed_ns < limit_ns;) {
+		u64 wait_ns = limit_ns ? min(limit_ns - elapsed_ns, DRAIN_INTERVAL_NS) :
+					 DRAIN_INTERVAL_NS;
+
+		poll(polled, NR_POLLED, (int)DIV_ROUND_UP(wait_ns, NSEC_PER_MSEC));
+		elapsed_ns = monotonic_ns() - start_ns;
+		if (polled[POLL_OUR_MOUNTS].revents || polled[POLL_TARGETS_MOUNTS].revents)
+			mounts_refresh(&capture->mounts, true);
+		if (polled[POLL_SIGNALS].revents && interrupted(signals)) {
+			*reason = END_INTERRUPTED;
+			break;
+		}
+		if (child->pid && polled[POLL_SIGNALS].revents)
+			child_wait(child, 0);
+		if (capture_drain(capture))
+			return -1;
+		if (!capture->status.nr_processes) {
+			*reason = END_TARGET_EXITED;
+			break;
+		}
+
+		if (elapsed_ns - checkpoint_ns >= CHECKPOINT_INTERVAL_NS) {
+			checkpoint_ns = elapsed_ns;
+			mention_orphans(capture, child, &mentioned);
+			if (capture_checkpoint(capture))
+				return -1;
+		}
+		if (elapsed_ns - status_ns >= DRAIN_INTERVAL_NS) {
+			status_ns = elapsed_ns;
+			show_status(capture, elapsed_ns);
+		}
+	}
+	status_clear();
+	return 0;
+}

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The recorder's main loop. */
+#ifndef CAPTURE_WATCH_H
+#define CAPTURE_WATCH_H
+
+#include "capture/capture.h"
+#include "capture/target.h"
+
+/*
+ * Blocks the signals that end a recording, so that none can cut its finishing
+ * short.  Returns a descriptor that delivers them, or -1.
+ */
+int watch_signals(void);
+
+/* Captures until the target exits, a signal comes, or @limit_ns (0: never) have passed. */
+int watch(struct capture *capture, struct child *child, int signals, u64 limit_ns,
+	  enum end_reason *reason);
+
+#endif

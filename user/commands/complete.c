@@ -1,0 +1,25 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "commands/complete.h"
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "finish/finish.h"
+
+int complete_recording(struct spool *spool, const char *output, bool no_unwind)
+{
+	const struct finish_options options = { .no_unwind = no_unwind };
+	AUTO_FREE char *postscript =
+		xasprintf("; nothing is lost: 'pagetrail report -i %s' opens it", spool->path);
+	int error;
+
+	if (spool_complete(spool))
+		return -1;
+	status_show("finishing %s", output);
+	set_failure_postscript(postscript);
+	error = finish_recording(spool->path, output, &options);
+	set_failure_postscript("");
+	status_clear();
+	if (!error)
+		spool_remove(spool);
+	return error;
+}

@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef COMMANDS_COMPLETE_H
+#define COMMANDS_COMPLETE_H
+
+#include "capture/spool.h"
+
+/* Turns a spool that has its END into @output, and then removes it. */
+int complete_recording(struct spool *spool, const char *output, bool no_unwind);
+
+#endif

@@ -1,0 +1,88 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/utsname.h>
+#include <unistd.h>
+
+#include "base/message.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "capture/device.h"
+#include "commands/commands.h"
+#include "version.h"
+
+static const struct {
+	u32 feature;
+	const char *name;
+	const char *gives;
+	const char *remedy;
+} features[] = {
+	{ PAGETRAIL_FEATURE_PAGE_CACHE, "page cache", "loaded, evicted and resident bytes",
+	  "the kernel needs CONFIG_TRACEPOINTS: set CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS" },
+	{ PAGETRAIL_FEATURE_FAULTS, "page faults", "their files, offsets and stacks",
+	  "the kernel needs CONFIG_PERF_EVENTS" },
+	{ PAGETRAIL_FEATURE_FAULT_WAIT, "fault wait", "the time that faults take",
+	  "on ARM it needs Linux 5.9 or later" },
+	{ PAGETRAIL_FEATURE_KERNEL_STACKS, "kernel stacks", "the kernel's part of each stack",
+	  "the kernel needs CONFIG_STACKTRACE" },
+	{ PAGETRAIL_FEATURE_KERNEL_NAMES, "kernel names", "whatever kptr_restrict says",
+	  "the kernel needs CONFIG_KALLSYMS, or give 'report' a --vmlinux" },
+};
+
+static void print_session(const struct pagetrail_info *info)
+{
+	printf("%-15s", "session");
+	if (info->state == PAGETRAIL_STATE_IDLE) {
+		puts("none, so no hook is attached");
+		return;
+	}
+	printf("%s pid %d", info->state == PAGETRAIL_STATE_STOPPED ? "has stopped counting" : "counts",
+	       info->target_pid);
+	if (info->from_parameters) {
+		puts(" for the module's parameters: 'pagetrail dump' reads it");
+		return;
+	}
+	printf(" for pid %d (", info->reader_pid);
+	text_print(stdout, info->reader_comm);
+	puts(")");
+}
+
+static int run(int argc, char **argv)
+{
+	CLEANUP(device_close) struct device device = { .fd = -1 };
+	struct utsname system = {};
+
+	if (next_option(&doctor_command, argc, argv, ":", (struct option[]){ {} }) != -1 ||
+	    optind < argc) {
+		notice("%s: doctor takes no arguments: leave it out", argv[argc - 1]);
+		return EXIT_USAGE;
+	}
+
+	uname(&system);
+	printf("%-15s%s, interface %d\n", "tool", PAGETRAIL_VERSION, PAGETRAIL_INTERFACE_VERSION);
+	printf("%-15s%s on %s, pages of %s\n", "kernel", system.release, system.machine,
+	       format_size(sysconf(_SC_PAGESIZE)).text);
+	fflush(stdout);
+	if (device_open(&device))
+		return EXIT_FAILURE;
+
+	printf("%-15sloaded, interface %u\n", "module", device.info.version);
+	print_session(&device.info);
+	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
+		bool has = device.info.features & features[i].feature;
+
+		printf("%-15s%s: %s\n", features[i].name, has ? "yes" : "no",
+		       has ? features[i].gives : features[i].remedy);
+	}
+	return EXIT_SUCCESS;
+}
+
+const struct command doctor_command = {
+	.name = "doctor",
+	.summary = "say what this kernel can give, and how to get the rest",
+	.help = "usage: pagetrail doctor\n"
+		"\n"
+		"Says what this kernel can give, and how to get the rest.  The exit status is 0\n"
+		"if the module is ready for use.\n",
+	.run = run,
+};

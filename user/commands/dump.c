@@ -1,0 +1,123 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "capture/capture.h"
+#include "capture/target.h"
+#include "commands/commands.h"
+#include "commands/complete.h"
+#include "model/builder.h"
+#include "report/report.h"
+
+struct dump_options {
+	enum report_format format;
+	const char *recording;
+	bool stop;
+};
+
+static int parse_options(struct dump_options *options, int argc, char **argv)
+{
+	static const struct option names[] = {
+		{ "format", required_argument, NULL, 'f' },
+		{ "recording", required_argument, NULL, 'r' },
+		{ "stop", no_argument, NULL, 's' },
+		{}
+	};
+	int option;
+
+	while ((option = next_option(&dump_command, argc, argv, ":", names)) != -1) {
+		if (option == 'r')
+			options->recording = optarg;
+		else if (option == 's')
+			options->stop = true;
+		else if (!strcmp(optarg, "json"))
+			options->format = FORMAT_JSON;
+		else if (!strcmp(optarg, "text"))
+			options->format = FORMAT_TEXT;
+		else
+			return fail("--format: '%s' is not a format of dump: choose text or json", optarg);
+	}
+	if (optind < argc)
+		return fail("%s: dump takes only options: see 'pagetrail dump --help'", argv[optind]);
+	return 0;
+}
+
+static int snapshot(struct device *device, struct record_sink *sink, struct spool *spool)
+{
+	CLEANUP(capture_deinit) struct capture capture = {};
+	struct pagetrail_status status;
+	AUTO_FREE char *command = NULL;
+
+	if (device_status(device, &status))
+		return -1;
+	/* The pid of a process that has gone may be a stranger's by now. */
+	command = status.nr_processes ? describe_process(device->info.target_pid) :
+					xasprintf("pid %d", device->info.target_pid);
+	if (capture_init(&capture, device, sink, spool, command))
+		return -1;
+	return capture_end(&capture, END_SNAPSHOT);
+}
+
+static int read_counters(struct device *device, struct model *model)
+{
+	CLEANUP(builder_deinit) struct builder builder;
+
+	builder_init(&builder, model, DEVICE_PATH);
+	builder.counters_only = true;
+	if (snapshot(device, &builder.sink, NULL))
+		return -1;
+	builder_complete(&builder);
+	return 0;
+}
+
+static int dump(struct device *device, const struct dump_options *options)
+{
+	const struct report_options report = { .format = options->format, .counters_only = true };
+	CLEANUP(model_free) struct model model = {};
+	CLEANUP(spool_close) struct spool spool = {};
+
+	if ((options->recording || options->stop) && device_claim(device))
+		return -1;
+	if (options->recording && spool_open(&spool, options->recording, 0))
+		return -1;
+	if (options->stop && device_stop(device))
+		return -1;
+	if (options->recording && snapshot(device, &spool.sink, &spool))
+		return -1;
+	/* Before finishing, which reads the binaries. */
+	if (read_counters(device, &model) || report_write(stdout, &model, &report))
+		return -1;
+	if (options->recording && complete_recording(&spool, options->recording, false))
+		return -1;
+
+	/* The session has the only copy of the figures until they are out. */
+	if (fflush(stdout) || ferror(stdout))
+		return fail("cannot write to standard output, so the session is kept: send it elsewhere");
+	return options->stop ? device_end(device) : 0;
+}
+
+static int run(int argc, char **argv)
+{
+	CLEANUP(device_close) struct device device = { .fd = -1 };
+	struct dump_options options = {};
+
+	if (parse_options(&options, argc, argv))
+		return EXIT_USAGE;
+	return device_open(&device) || dump(&device, &options) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+const struct command dump_command = {
+	.name = "dump",
+	.summary = "print the counters of the module's session",
+	.help = "usage: pagetrail dump [OPTIONS]\n"
+		"\n"
+		"Prints what has been counted since 'insmod pagetrail.ko pid=PID', or by a\n"
+		"running 'pagetrail record'.\n"
+		"\n"
+		"  --format text|json\n"
+		"  --recording FILE    also move the events, with their stacks, into a recording\n"
+		"  --stop              end the session\n",
+	.run = run,
+};

@@ -1,0 +1,277 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <errno.h>
+#include <fcntl.h>
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/units.h"
+#include "capture/watch.h"
+#include "commands/commands.h"
+#include "commands/complete.h"
+#include "report/report.h"
+
+/* With a COMMAND, the usual statuses are its own. */
+#define EXIT_OUR_FAILURE	125
+#define CHILD_GRACE_MS		5000
+#define RECORDER_NICE		-10
+
+struct record_options {
+	const char *output;
+	char **command;
+	struct pagetrail_start start;
+	u64 limit_ns;
+	u64 max_size;
+	bool cold;
+	bool no_unwind;
+};
+
+struct recorder {
+	const struct record_options *options;
+	struct device device;
+	struct child child;
+	struct spool spool;
+	struct capture capture;
+};
+
+enum {
+	OPT_COLD = 256,
+	OPT_BUFFER_SIZE,
+	OPT_STACK_SIZE,
+	OPT_MAX_SIZE,
+	OPT_MAX_FILES,
+	OPT_NO_CHILDREN,
+	OPT_NO_UNWIND,
+};
+
+/* Sizes that other tools need are accepted, and capped. */
+static int parse_capped(const char *option, const char *text, u32 most, u32 *size)
+{
+	u64 wanted;
+
+	if (parse_size(option, text, &wanted))
+		return -1;
+	if (wanted > most)
+		notice("%s: using %s, which is the most", option, format_size(most).text);
+	*size = max(min(wanted, most), 1);
+	return 0;
+}
+
+static int parse_option(struct record_options *options, int option)
+{
+	struct pagetrail_start *start = &options->start;
+	u64 count = 0;
+	int error = 0;
+
+	switch (option) {
+	case 'o':
+		options->output = optarg;
+		if (!*optarg || !strcmp(optarg, "-"))
+			error = fail("-o: a recording needs a file: give its name");
+		break;
+	case 'p':
+		error = parse_count("-p", optarg, INT_MAX, &count);
+		start->pid = (s32)count;
+		break;
+	case 't':
+		return parse_duration("-t", optarg, &options->limit_ns);
+	case OPT_COLD:
+		options->cold = true;
+		break;
+	case OPT_BUFFER_SIZE:
+		return parse_capped("--buffer-size", optarg, PAGETRAIL_MAX_RING_SIZE, &start->ring_size);
+	case OPT_STACK_SIZE:
+		return parse_capped("--stack-size", optarg, PAGETRAIL_MAX_STACK_SIZE, &start->stack_size);
+	case OPT_MAX_SIZE:
+		error = parse_size("--max-size", optarg, &options->max_size);
+		if (!error && options->max_size < SPOOL_MIN_LIMIT)
+			error = fail("--max-size: %s is too little for a recording: give at least %s",
+				     optarg, format_size(SPOOL_MIN_LIMIT).text);
+		break;
+	case OPT_MAX_FILES:
+		error = parse_count("--max-files", optarg, PAGETRAIL_MAX_FILES, &count);
+		start->max_files = count;
+		break;
+	case OPT_NO_CHILDREN:
+		start->flags |= PAGETRAIL_START_NO_CHILDREN;
+		break;
+	case OPT_NO_UNWIND:
+		options->no_unwind = true;
+		break;
+	}
+	return error;
+}
+
+static int parse_options(struct record_options *options, int argc, char **argv)
+{
+	static const struct option names[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "pid", required_argument, NULL, 'p' },
+		{ "time", required_argument, NULL, 't' },
+		{ "cold", no_argument, NULL, OPT_COLD },
+		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
+		{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
+		{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
+		{ "max-files", required_argument, NULL, OPT_MAX_FILES },
+		{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
+		{ "no-unwind", no_argument, NULL, OPT_NO_UNWIND },
+		{}
+	};
+	int option;
+
+	while ((option = next_option(&record_command, argc, argv, "+:o:p:t:", names)) != -1)
+		if (parse_option(options, option))
+			return -1;
+	options->command = optind < argc ? argv + optind : NULL;
+	if (!options->command == !options->start.pid)
+		return fail("record needs one target: either -p PID or -- COMMAND");
+	return 0;
+}
+
+static int drop_caches(void)
+{
+	int fd = open("/proc/sys/vm/drop_caches", O_WRONLY | O_CLOEXEC);
+	int error = fd < 0 || write_all(fd, "3\n", 2) ? errno : 0;
+
+	if (fd >= 0)
+		close(fd);
+	if (error)
+		return fail("--cold: cannot write /proc/sys/vm/drop_caches: %s: record without --cold",
+			    strerror(error));
+	return 0;
+}
+
+/* The caches are dropped once the session is counting, so that no reload goes unseen. */
+static int begin(struct recorder *recorder)
+{
+	const struct record_options *options = recorder->options;
+	struct pagetrail_start start = options->start;
+	AUTO_FREE char *description = NULL;
+
+	if (options->command) {
+		start.pid = recorder->child.pid;
+		start.flags |= PAGETRAIL_START_ON_EXEC;
+	}
+	description = options->command ? describe_arguments(options->command) :
+					 describe_process(start.pid);
+	if (options->cold)
+		sync();
+	if (device_start(&recorder->device, &start) ||
+	    spool_open(&recorder->spool, options->output, options->max_size))
+		return -1;
+	if (capture_init(&recorder->capture, &recorder->device, &recorder->spool.sink,
+			 &recorder->spool, description) || (options->cold && drop_caches()))
+		goto nothing_recorded;
+
+	/* On one CPU, the rings are only drained if we get to run. */
+	setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
+	if (!options->command) {
+		notice("recording pid %d", recorder->device.info.target_pid);
+		return 0;
+	}
+	if (!child_release(&recorder->child))
+		return 0;
+
+nothing_recorded:
+	spool_remove(&recorder->spool);
+	return -1;
+}
+
+static int capture_target(struct recorder *recorder)
+{
+	const struct record_options *options = recorder->options;
+	enum end_reason reason;
+	int signals;
+
+	if (device_open(&recorder->device) || device_check_idle(&recorder->device))
+		return -1;
+	/* Before the signals and the priority change, as the command would inherit them. */
+	if (options->command && child_fork(&recorder->child, options->command))
+		return -1;
+	signals = watch_signals();
+	if (signals < 0 || begin(recorder) ||
+	    watch(&recorder->capture, &recorder->child, signals, options->limit_ns, &reason) ||
+	    device_stop(&recorder->device))
+		return -1;
+	return capture_end(&recorder->capture, reason);
+}
+
+static int summarize(const struct record_options *options)
+{
+	CLEANUP(model_free) struct model model = {};
+
+	if (options->no_unwind) {
+		notice("wrote %s with raw stacks: 'pagetrail report -i %s --sysroot DIR' unwinds them",
+		       options->output, options->output);
+		return 0;
+	}
+	if (model_load(&model, options->output, &(struct model_options){}))
+		return -1;
+	report_summary(stdout, &model);
+	fflush(stdout);
+	notice("wrote %s: for the flame graph, run 'pagetrail report -i %s -o pagetrail.html'",
+	       options->output, options->output);
+	return 0;
+}
+
+static int record(struct recorder *recorder)
+{
+	const struct record_options *options = recorder->options;
+	int error = capture_target(recorder);
+
+	/* Finishing needs the memory more, and the next recorder the device. */
+	capture_deinit(&recorder->capture);
+	device_close(&recorder->device);
+	child_terminate(&recorder->child);
+	setpriority(PRIO_PROCESS, 0, 0);
+
+	if (!error)
+		error = complete_recording(&recorder->spool, options->output, options->no_unwind);
+	spool_close(&recorder->spool);
+	return error ?: summarize(options);
+}
+
+static int run(int argc, char **argv)
+{
+	struct record_options options = { .output = DEFAULT_RECORDING };
+	struct recorder recorder = { .options = &options, .device.fd = -1 };
+
+	if (parse_options(&options, argc, argv))
+		return EXIT_USAGE;
+	if (!options.command)
+		return record(&recorder) ? EXIT_FAILURE : EXIT_SUCCESS;
+
+	set_die_status(EXIT_OUR_FAILURE);
+	if (record(&recorder))
+		return EXIT_OUR_FAILURE;
+	if (child_wait(&recorder.child, CHILD_GRACE_MS))
+		return recorder.child.status;
+	notice("%s (pid %d) is still running after SIGTERM", options.command[0], recorder.child.pid);
+	return EXIT_SUCCESS;
+}
+
+const struct command record_command = {
+	.name = "record",
+	.summary = "record what a process loads, with the stacks that load it",
+	.help = "usage: pagetrail record [OPTIONS] -- COMMAND [ARGUMENT...]\n"
+		"       pagetrail record [OPTIONS] -p PID\n"
+		"\n"
+		"Records until the target and its children have exited, or Ctrl-C.\n"
+		"\n"
+		"  -o FILE             the recording (" DEFAULT_RECORDING ")\n"
+		"  -p PID              attach to a running process\n"
+		"  -t SECONDS          end after this long; a COMMAND then gets SIGTERM\n"
+		"  --cold              sync and drop the caches first\n"
+		"  --no-children       do not follow the processes that the target starts\n"
+		"  --buffer-size SIZE  the buffer for each CPU (512K)\n"
+		"  --stack-size SIZE   the most to copy from a user stack (128K)\n"
+		"  --max-size SIZE     bound the spool; past it, only totals are kept\n"
+		"  --max-files N       how many files get rows of their own (16384)\n"
+		"  --no-unwind         keep raw stacks, to unwind on another machine\n",
+	.run = run,
+};
