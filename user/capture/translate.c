@@ -53,14 +53,20 @@ static u32 kernel_slot(u32 ring, u32 slot)
 	return slot ? ring * PAGETRAIL_KERNEL_SLOTS + slot : 0;
 }
 
-static struct bytes take(struct cursor *in, u64 size)
+struct source {
+	const void *record;
+	u32 ring;
+	struct cursor rest;	/* what follows the record's fixed part */
+};
+
+static struct bytes take(struct source *source, u64 size)
 {
-	return (struct bytes){ cursor_take(in, size), size };
+	return (struct bytes){ cursor_take(&source->rest, size), size };
 }
 
-static bool translate_thread(const void *record, u32 ring, struct cursor *rest, struct record *out)
+static bool translate_thread(struct source *source, struct record *out)
 {
-	const struct pagetrail_thread *in = record;
+	const struct pagetrail_thread *in = source->record;
 
 	out->thread = (struct record_thread){
 		.pid = in->header.pid,
@@ -71,9 +77,9 @@ static bool translate_thread(const void *record, u32 ring, struct cursor *rest, 
 	return memchr(in->comm, '\0', sizeof(in->comm));
 }
 
-static bool translate_mapping(const void *record, u32 ring, struct cursor *rest, struct record *out)
+static bool translate_mapping(struct source *source, struct record *out)
 {
-	const struct pagetrail_mapping *in = record;
+	const struct pagetrail_mapping *in = source->record;
 
 	out->mapping = (struct record_mapping){
 		.pid = in->header.pid,
@@ -86,10 +92,9 @@ static bool translate_mapping(const void *record, u32 ring, struct cursor *rest,
 	return true;
 }
 
-static bool translate_user_stack(const void *record, u32 ring, struct cursor *rest,
-				 struct record *out)
+static bool translate_user_stack(struct source *source, struct record *out)
 {
-	const struct pagetrail_user_stack *in = record;
+	const struct pagetrail_user_stack *in = source->record;
 	struct record_user_stack *stack = &out->user_stack;
 
 	*stack = (struct record_user_stack){
@@ -97,39 +102,38 @@ static bool translate_user_stack(const void *record, u32 ring, struct cursor *re
 		.tid = in->header.tid,
 		.flags = in->header.flags,
 		.abi = in->abi,
-		.slot = ring,
+		.slot = source->ring,
 		.nr_blocks = in->nr_blocks,
 		.base = in->base,
 	};
-	stack->registers = take(rest, in->nr_registers * sizeof(u64));
-	stack->changed = take(rest, DIV_ROUND_UP((u64)in->nr_blocks, 64) * sizeof(u64));
-	stack->blocks = take(rest, cursor_left(rest));
+	stack->registers = take(source, in->nr_registers * sizeof(u64));
+	stack->changed = take(source, DIV_ROUND_UP((u64)in->nr_blocks, 64) * sizeof(u64));
+	stack->blocks = take(source, cursor_left(&source->rest));
 	return true;
 }
 
-static bool translate_kernel_stack(const void *record, u32 ring, struct cursor *rest,
-				   struct record *out)
+static bool translate_kernel_stack(struct source *source, struct record *out)
 {
-	const struct pagetrail_kernel_stack *in = record;
+	const struct pagetrail_kernel_stack *in = source->record;
 
 	out->kernel_stack = (struct record_kernel_stack){
-		.slot = kernel_slot(ring, in->slot),
+		.slot = kernel_slot(source->ring, in->slot),
 		.flags = in->header.flags & PAGETRAIL_KERNEL_STACK_CLIPPED ? STACK_CLIPPED : 0,
-		.frames = take(rest, (u64)in->nr_frames * sizeof(u64)),
+		.frames = take(source, (u64)in->nr_frames * sizeof(u64)),
 	};
 	return true;
 }
 
-static bool translate_event(const void *record, u32 ring, struct cursor *rest, struct record *out)
+static bool translate_event(struct source *source, struct record *out)
 {
-	const struct pagetrail_event *in = record;
+	const struct pagetrail_event *in = source->record;
 
 	out->event = (struct record_event){
 		.pid = in->header.pid,
 		.tid = in->header.tid,
 		.flags = in->header.flags,
 		.cause = in->cause,
-		.stack = kernel_slot(ring, in->kernel_stack),
+		.stack = kernel_slot(source->ring, in->kernel_stack),
 		.file = in->file,
 		.pages = in->pages,
 		.index = in->index,
@@ -145,7 +149,7 @@ static bool translate_event(const void *record, u32 ring, struct cursor *rest, s
 static const struct {
 	enum record_type type;
 	size_t size;
-	bool (*translate)(const void *record, u32 ring, struct cursor *rest, struct record *out);
+	bool (*translate)(struct source *source, struct record *out);
 } translations[] = {
 	TRANSLATION(THREAD, thread),
 	TRANSLATION(MAPPING, mapping),
@@ -158,12 +162,12 @@ static const struct {
 
 bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out)
 {
-	struct cursor rest = cursor_over(in, in->size);
+	struct source source = { in, ring, cursor_over(in, in->size) };
 
 	if (in->type >= ARRAY_SIZE(translations) || !translations[in->type].translate ||
-	    !cursor_take(&rest, translations[in->type].size))
+	    !cursor_take(&source.rest, translations[in->type].size))
 		return false;
 	out->type = translations[in->type].type;
 	out->time_ns = in->time_ns;
-	return translations[in->type].translate(in, ring, &rest, out) && !rest.failed;
+	return translations[in->type].translate(&source, out) && !source.rest.failed;
 }
