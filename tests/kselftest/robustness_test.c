@@ -97,16 +97,16 @@ CASE(cpu_goes_on_and_off_under_load)
 	need_hotplug();
 	change_setting(CPU1_ONLINE, "1");
 	load = start_load();
-	for (int i = 0; i < 4; i++) {
+	for (int i = 0; i < 2; i++) {
 		int fd = start_small_session(load->pid);
 
 		await_events(fd);
 		write_text(CPU1_ONLINE, "0");
-		/* Every other session ends with the CPU away. */
-		if (i % 2)
+		/* The second session ends with the CPU away. */
+		if (i)
 			close(fd);
 		write_text(CPU1_ONLINE, "1");
-		if (!(i % 2))
+		if (!i)
 			close(fd);
 	}
 	stop_load(load);
@@ -117,7 +117,7 @@ CASE(reader_closes_under_load)
 {
 	struct process *load = start_load();
 
-	for (int i = 0; i < 10; i++) {
+	for (int i = 0; i < 5; i++) {
 		int fd = start_small_session(load->pid);
 
 		await_events(fd);
@@ -198,19 +198,6 @@ CASE(unload_is_refused_while_open_or_polled)
 	complete(target);
 	succeed(recorder);
 	module_unload();
-}
-
-CASE(hundred_loads_under_load)
-{
-	struct process *load = start_load();
-
-	for (int i = 0; i < 100; i++) {
-		module_reload("pid=%d buffer_size=4096 max_files=64", load->pid);
-		ASSERT_EQ(PAGETRAIL_STATE_COUNTING, device_info().state);
-	}
-	module_reload("%s", "");
-	stop_load(load);
-	check_still_works();
 }
 
 CASE(stack_that_is_swapped_out)

@@ -5,6 +5,7 @@
 #include <fcntl.h>
 #include <stdlib.h>
 #include <sys/mman.h>
+#include <sys/resource.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -160,16 +161,19 @@ char **step_stress(char **args)
 {
 	int fd = open_file(*args);
 
+	/* An emulated guest has few cycles, and the test needs its share. */
+	setpriority(PRIO_PROCESS, 0, 19);
 	for (;;) {
 		pid_t child = fork();
 
 		check(child >= 0, "fork");
-		step_touch(args);
-		if (!child)
+		if (!child) {
+			step_touch(args);
 			_exit(0);
+		}
+		waitpid(child, NULL, 0);
 		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 		step_read(args);
-		waitpid(child, NULL, 0);
 		posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
 	}
 }
