@@ -115,6 +115,7 @@ CASE(max_size_bounds_the_spool)
 	EXPECT_LE(status.st_size, KiB(64));
 	EXPECT_CONTAINS(text("%s%s", recorder->output, recorder->errors), "--max-size");
 	check_touched(report(""), "data", SIZE);
+	check_touched(report(""), "many", pages(NR_CALL_PATHS));
 }
 
 CASE(capture_leaves_no_trace)

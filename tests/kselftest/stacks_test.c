@@ -127,11 +127,12 @@ CASE(deep_stack_is_whole_when_it_fits)
 
 CASE(deep_stack_is_marked_when_it_does_not)
 {
-	json_t *inexact;
+	char *stacks = stacks_of("", "workload recurse 200 nest");
+	json_t *coverage = json_object_get(report("--file */data"), "stack_coverage");
 
-	check_stacks(stacks_of("", "workload recurse 200 nest"), "\\[truncated\\];recurse;*;" NEST "*");
-	inexact = json_object_get(report("--file */data"), "inexact");
-	EXPECT_CONTAINS(string(inexact, "stacks"), "100");
+	check_stacks(stacks, "\\[truncated\\];recurse;*;" NEST "*");
+	EXPECT_EQ(weight(stacks, "*"), figure(coverage, "truncated"));
+	EXPECT_EQ(0, figure(coverage, "complete"));
 	EXPECT_CONTAINS(run("pagetrail report --file */data")->output, "--stack-size");
 }
 
