@@ -169,7 +169,7 @@ int diff_write(FILE *out, const struct diff *diff, const struct report_options *
 			report_warn(&diff->models[side], diff->labels[side]);
 		return csv_write_diff(out, diff, options->by);
 	case FORMAT_HTML:
-		return fail("this build has no HTML page: choose another format");
+		return html_write_diff(out, diff);
 	default:
 		return text_write_diff(out, diff, options);
 	}

@@ -59,7 +59,7 @@ static int write_format(FILE *out, const struct selection *selection,
 	if (options->format == FORMAT_JSON)
 		return json_write(out, selection, options);
 	if (options->format == FORMAT_HTML)
-		return fail("this build has no HTML page: choose another format");
+		return html_write(out, selection);
 
 	report_warn(selection->model, NULL);
 	switch (options->format) {

@@ -1,0 +1,19 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The data in the page.  page/data.js describes it, and reads it. */
+#ifndef REPORT_HTML_DATA_H
+#define REPORT_HTML_DATA_H
+
+#include <stdio.h>
+
+#include "report/selection.h"
+
+/* One selection, or the two sides of a diff with their labels. */
+struct html_subject {
+	const struct selection *sides;
+	size_t nr_sides;
+	const char *const *labels;
+};
+
+void html_write_data(FILE *out, const struct html_subject *subject);
+
+#endif

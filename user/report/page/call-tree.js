@@ -1,0 +1,124 @@
+// SPDX-License-Identifier: GPL-2.0
+// The flame graph's tree. A frame is a run of one shared list of cells, and sorts that run
+// into children only when asked, so the work follows what is wide enough to be seen.
+import { data } from './data.js';
+import { functionName, threadName } from './format.js';
+import { paths } from './paths.js';
+import { weightsOf } from './query.js';
+import { currentMetric, state } from './state.js';
+
+/**
+ * @typedef {object} Frame
+ * @property {number} key a function; or, counting on from the last of those, a thread; -1 for the root
+ * @property {Frame | null} parent
+ * @property {number} level 0 for the root
+ * @property {import('./query.js').CellList} cells
+ * @property {number} value
+ * @property {number} change
+ * @property {Frame[]} [children]
+ */
+
+/** @param {Frame} frame */
+export function isFunction(frame) {
+	return frame.key >= 0 && frame.key < data.functions.length;
+}
+
+/** @param {Frame} frame */
+export function frameName(frame) {
+	if (frame.key < 0)
+		return 'all';
+	return isFunction(frame) ? functionName(frame.key) : threadName(frame.key - data.functions.length);
+}
+
+/** From the root down to the frame itself. @param {Frame} frame @returns {Frame[]} */
+export function lineage(frame) {
+	const frames = [];
+
+	for (let each = /** @type {Frame | null} */ (frame); each; each = each.parent)
+		frames.push(each);
+	return frames.reverse();
+}
+
+/** What state.zoom holds for a frame. @param {Frame} frame */
+export function zoomFor(frame) {
+	return lineage(frame).slice(1).map(each => each.key).join('.');
+}
+
+export class CallTree {
+	/** @param {import('./query.js').CellList} selected */
+	constructor(selected) {
+		this.weights = weightsOf(currentMetric());
+		this.depths = state.kernel ? paths.depth : paths.userDepth;
+		this.invert = state.invert;
+		this.threads = state.threads;
+
+		const cells = selected.filter(cell => this.weights.value[cell] > 0);
+
+		this.root = this.makeFrame(-1, null, cells);
+	}
+
+	/** @param {number} key @param {Frame | null} parent @param {Uint32Array} cells @returns {Frame} */
+	makeFrame(key, parent, cells) {
+		let value = 0, change = 0;
+
+		for (let i = 0; i < cells.length; i++) {
+			value += this.weights.value[cells[i]];
+			change += this.weights.change[cells[i]];
+		}
+		return { key, parent, level: parent ? parent.level + 1 : 0, cells, value, change };
+	}
+
+	/** The key of a cell's frame below `level`, or -1 if it ends there. @param {number} cell @param {number} level */
+	keyBelow(cell, level) {
+		const stack = data.cells.stack[cell], depth = this.depths[stack];
+
+		if (this.threads && level-- === 0)
+			return data.functions.length + data.cells.thread[cell];
+		if (level >= depth)
+			return -1;
+		return paths.frames[paths.start[stack] + (this.invert ? depth - 1 - level : level)];
+	}
+
+	/** The widest first. @param {Frame} frame */
+	childrenOf(frame) {
+		if (frame.children)
+			return frame.children;
+
+		/** @type {Map<number, number[]>} */
+		const groups = new Map();
+		let at = 0, lastKey = NaN, group = /** @type {number[]} */ ([]);
+
+		for (let i = 0; i < frame.cells.length; i++) {
+			const key = this.keyBelow(frame.cells[i], frame.level);
+
+			if (key !== lastKey) {
+				group = groups.get(key) ?? [];
+				groups.set(key, group);
+				lastKey = key;
+			}
+			group.push(frame.cells[i]);
+		}
+		frame.children = [];
+		for (const [key, cells] of groups) {
+			frame.cells.set(cells, at);
+			if (key >= 0)
+				frame.children.push(this.makeFrame(key, frame, frame.cells.subarray(at, at + cells.length)));
+			at += cells.length;
+		}
+		return frame.children.sort((a, b) => b.value - a.value || a.key - b.key);
+	}
+
+	/** The frame that `zoom` names, or as far towards it as the tree goes. @param {string} zoom */
+	find(zoom) {
+		let frame = this.root;
+
+		for (const key of zoom.split('.')) {
+			const child = this.childrenOf(frame).find(each => String(each.key) === key);
+
+			if (!child)
+				break;
+			frame = child;
+		}
+		return frame;
+	}
+}

@@ -1,0 +1,117 @@
+// SPDX-License-Identifier: GPL-2.0
+// The table of functions, and one function's callers, callees and files.
+import { comparing, data, isListed, libraryOf } from './data.js';
+import { el } from './dom.js';
+import { baseName, counted, formatAmount, formatPercent } from './format.js';
+import { passingThrough, paths } from './paths.js';
+import { ranked, selectCells, shareAt, sumBy, sumByFile, sumByOwner, sumOf, zeroAmounts } from './query.js';
+import { currentMetric, matchesSearch, state } from './state.js';
+import { amountColumns, chosenOrder, table } from './table.js';
+import { barList, checkbox, emptyNote, facts, fileLink, functionLink, metricHasFiles, truncationReasons } from './widgets.js';
+
+/** @typedef {import('./query.js').CellList} CellList */
+
+const PANEL_ROWS = 8;
+
+/**
+ * Sums over the functions that `visit` names for each stack, once each however often it recurs.
+ * @param {CellList} cells
+ * @param {(start: number, end: number, count: (id: number) => void) => void} visit gets a stretch of paths.frames
+ */
+function sumOverStacks(cells, visit) {
+	const depths = state.kernel ? paths.depth : paths.userDepth;
+	const byStack = sumBy(cells, currentMetric(), depths.length, cell => data.cells.stack[cell]);
+	const sums = zeroAmounts(data.functions.length);
+	const countedFor = new Int32Array(data.functions.length).fill(-1);
+	let stack = 0;
+	/** @param {number} id */
+	const count = id => {
+		if (countedFor[id] !== stack) {
+			countedFor[id] = stack;
+			sums.value[id] += byStack.value[stack];
+			sums.change[id] += byStack.change[stack];
+		}
+	};
+
+	for (; stack < depths.length; stack++) {
+		if (byStack.value[stack])
+			visit(paths.start[stack], paths.start[stack] + depths[stack], count);
+	}
+	return sums;
+}
+
+/** A function's callers (step -1) or callees (step 1). @param {CellList} cells @param {number} id @param {number} step */
+function adjacentTo(cells, id, step) {
+	return ranked(sumOverStacks(cells, (start, end, count) => {
+		for (let at = start; at < end; at++) {
+			if (paths.frames[at] === id && at + step >= start && at + step < end)
+				count(paths.frames[at + step]);
+		}
+	}));
+}
+
+/** @param {number} id */
+function fileWithIdentity(id) {
+	const { dev, inode } = data.files[id];
+
+	return el('span', {}, fileLink(id), ' ', !comparing && dev && inode && el('small', { class: 'muted' }, `${dev} inode ${inode}`));
+}
+
+/** @param {CellList} selected @param {number} id @param {import('./query.js').Amount} self */
+function functionPanel(selected, id, self) {
+	const { name, kind, library } = data.functions[id], metric = currentMetric();
+	const wanted = new Uint8Array(data.functions.length).fill(1, id, id + 1);
+	const cells = passingThrough(selected, paths.depth, wanted);
+	/** @param {string} title @param {HTMLElement} list */
+	const part = (title, list) => el('section', { 'aria-label': title }, el('h3', {}, title), list);
+
+	return [
+		el('h2', { class: 'subject' }, name),
+		el('p', { class: 'muted path' }, libraryOf(id)),
+		kind === 'truncated' && truncationReasons(cells),
+		facts([
+			['Self', formatAmount(self, metric.unit)],
+			['Total', formatAmount(sumOf(cells, metric), metric.unit)],
+			['Build id', data.libraries[library]?.buildId],
+		]),
+		part('Callers', barList(adjacentTo(cells, id, -1), functionLink, PANEL_ROWS)),
+		part('Callees', barList(adjacentTo(cells, id, 1), functionLink, PANEL_ROWS)),
+		metricHasFiles() && part('Files', barList(ranked(sumByFile(cells, metric)), fileWithIdentity, 2 * PANEL_ROWS)),
+	];
+}
+
+export function functionsView() {
+	const cells = selectCells(), metric = currentMetric(), whole = sumOf(cells, metric).value;
+	const self = sumByOwner(cells, metric);
+	const total = sumOverStacks(cells, (start, end, count) => {
+		for (let at = start; at < end; at++)
+			count(paths.frames[at]);
+	});
+	const rows = ranked(total).map(share => share.id).filter(isListed)
+		.filter(id => matchesSearch(data.functions[id].name) || matchesSearch(baseName(libraryOf(id))));
+	/** @type {import('./table.js').Column<number>} */
+	const shareColumn = {
+		name: 'share', title: 'Share', kind: 'figure', meaning: 'The total, out of everything shown',
+		key: id => total.value[id], show: id => formatPercent(total.value[id], whole),
+	};
+	/** @type {import('./table.js').Column<number>[]} */
+	const columns = [
+		{ name: 'name', title: 'Function', kind: 'name', key: id => data.functions[id].name,
+		  show: id => el('span', { class: 'entry' }, functionLink(id)) },
+		{ name: 'library', title: 'Library', kind: 'text', key: id => baseName(libraryOf(id)) || null,
+		  show: id => el('span', { title: libraryOf(id) }, baseName(libraryOf(id))) },
+		...amountColumns('self', 'Self', metric.unit, rows, id => shareAt(self, id)).slice(-1),
+		...amountColumns('total', 'Total', metric.unit, rows, id => shareAt(total, id)),
+		...comparing ? [] : [shareColumn],
+	];
+	const order = chosenOrder(columns, 'self'), sorted = order.sort(rows);
+	const chosen = state.function >= 0 ? state.function : sorted[0] ?? -1;
+
+	return [el('div', { class: 'split' },
+		el('section', { id: 'functions', class: 'card' },
+			el('div', { class: 'tools' }, checkbox('kernel', 'Kernel frames', 'List the kernel’s functions too (k)'),
+				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame outside the kernel.`)),
+			table(columns, order, sorted, id => id === chosen)),
+		el('aside', { id: 'function', class: 'card panel' },
+			...chosen >= 0 ? functionPanel(cells, chosen, shareAt(self, chosen)) : [emptyNote('No function to show.')]))];
+}

@@ -1,0 +1,143 @@
+// SPDX-License-Identifier: GPL-2.0
+// The overview: what to act on, where the total went, and how far to trust it.
+import { comparing, data, framesOf, libraryOf } from './data.js';
+import { el } from './dom.js';
+import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from './format.js';
+import { ownerOf, rootedIn, shownAs } from './paths.js';
+import { ranked, selectCells, selectedFiles, sumBy, sumOf } from './query.js';
+import { NO_FILTERS, currentMetric, state } from './state.js';
+import { barList, card, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from './widgets.js';
+
+/** @typedef {import('./query.js').CellList} CellList */
+
+const OVERVIEW_ROWS = 6;
+
+/** These have the same numbers on x86 and ARM. @type {Record<number, string>} */
+const SIGNALS = { 3: 'SIGQUIT', 4: 'SIGILL', 5: 'SIGTRAP', 6: 'SIGABRT', 7: 'SIGBUS', 8: 'SIGFPE', 9: 'SIGKILL', 11: 'SIGSEGV', 31: 'SIGSYS' };
+
+/** @param {number} signal */
+export function signalName(signal) {
+	return SIGNALS[signal] ?? `signal ${signal}`;
+}
+
+/** @param {typeof data.crashes[0]} crash */
+function crashCard(crash) {
+	const section = card(`Crash: ${signalName(crash.signal)} at ${crash.address}`,
+		el('p', { class: 'muted' }, `Thread ${crash.tid} of process ${crash.pid}, ${formatDuration(crash.timeNs)} into the recording`),
+		el('ol', { class: 'stack', start: 0 }, ...framesOf(crash.stack).reverse().map(id =>
+			el('li', {}, data.functions[id].name, ' ',
+				el('span', { class: 'muted' }, data.functions[id].reason ?? baseName(libraryOf(id)))))));
+
+	section.classList.add('crash');
+	return section;
+}
+
+function findingsCard() {
+	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ summary, advice, file, stack }) =>
+		el('li', {}, el('strong', {}, summary), el('p', {}, advice), el('p', { class: 'onward' },
+			file >= 0 && link({ ...NO_FILTERS, view: 'files', file }, 'Show the file →'),
+			stack >= 0 && link({
+				...NO_FILTERS, view: 'flame', invert: false, threads: false, kernel: true, zoom: framesOf(stack).map(id => shownAs[id]).join('.'),
+			}, 'Show the stack →'))))));
+}
+
+/** @param {CellList} cells */
+function useCard(cells) {
+	const metrics = useMetrics(), parts = metrics.map(metric => sumOf(cells, metric).value);
+
+	return parts.some(Boolean) && card('Was it needed?', useBar(parts), legend(metrics.map((metric, i) =>
+		[metric.name, el('span', { title: titleOf(metric.meaning) },
+			`${titleOf(metric.name)} `, el('strong', {}, formatValue(parts[i], 'bytes')))])));
+}
+
+/** @param {CellList} cells */
+function stacksCard(cells) {
+	const metric = currentMetric();
+	const [complete, truncated, lost, none] = /** @type {const} */ (['user', 'truncated', 'lost', 'marker'])
+		.map(kind => sumOf(rootedIn(cells, kind), metric).value);
+	const expected = complete + truncated + lost;
+	/** @param {number} value */
+	const figure = value => value > 0 && formatValue(value, metric.unit);
+
+	return expected > 0 && card(comparing ? 'Stacks, in the two together' : 'Stacks',
+		el('p', { class: 'headline' }, el('strong', {}, formatPercent(complete, expected)), ' ',
+			el('span', { class: 'muted' }, `complete, by ${metric.name}`)),
+		facts([
+			['Complete', figure(complete)],
+			['None to take', none > 0 && `${figure(none)}, as during exec; left out of the share`],
+			['[lost]', figure(lost)],
+			['[truncated]', figure(truncated)],
+		]),
+		truncationReasons(cells));
+}
+
+/** Evictions have a file, but no thread or time to be filtered by. */
+function evictionsCard() {
+	const files = selectedFiles();
+	/** @type {Map<string, number>} */
+	const bytesByCause = new Map();
+
+	for (const { file, cause, task, pid, bytes } of data.evictions) {
+		const label = titleOf(data.causes[cause]) + (task ? `, by ${task} (${pid})` : '');
+
+		if (files[file])
+			bytesByCause.set(label, (bytesByCause.get(label) ?? 0) + bytes);
+	}
+
+	const labels = [...bytesByCause.keys()];
+	const shares = [...bytesByCause.values()].map((value, id) => ({ id, value, change: 0 }));
+
+	return shares.length > 0 && card('Evictions, over the whole recording',
+		barList(shares.sort((a, b) => b.value - a.value), id => labels[id], OVERVIEW_ROWS, 'bytes'));
+}
+
+/** @param {import('./data.js').Recording} each @param {number} i */
+function recordingCard(each, i) {
+	/** @param {string} field @param {number} count */
+	const faultCount = (field, count) => 'major_faults' in data.cells.values &&
+		(each.unavailable.some(caveat => caveat.field === field) ? 'n/a' : formatCount(count));
+
+	return card(comparing ? ['Before', 'After'][i] : 'Recording', facts([
+		['File', each.label],
+		['Command', el('code', {}, each.command)],
+		['Process', each.pid > 0 && String(each.pid)],
+		['Kernel', `${each.kernel}, ${each.machine}`],
+		['Page size', formatSize(each.pageSize)],
+		['Started', each.startMs > 0 && `${new Date(each.startMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`],
+		['Length', formatDuration(each.durationNs)],
+		['Ended', each.endReason.replace(/[-_]/g, ' ')],
+		['Other faults', faultCount('other_faults', each.otherFaults)],
+		['Unresolved faults', faultCount('unresolved_faults', each.unresolvedFaults)],
+		['Lost', each.losses.length ? 'see above' : 'nothing'],
+		['Made by', `pagetrail ${data.version}`],
+	]));
+}
+
+export function overviewView() {
+	const cells = selectCells(), metric = currentMetric(), title = titleOf(state.metric);
+	/** @param {number} cell */
+	const ownerLibrary = cell => data.functions[ownerOf(cell)].library;
+	/**
+	 * @param {string} noun @param {number} count @param {(cell: number) => number} idOf
+	 * @param {(id: number) => import('./dom.js').Child} nameOf
+	 */
+	const breakdown = (noun, count, idOf, nameOf) =>
+		card(`${title} by ${noun}`, barList(ranked(sumBy(cells, metric, count, idOf)), nameOf, OVERVIEW_ROWS));
+	const noLibrary = data.libraries.length;
+
+	return [
+		...data.crashes.map(crashCard),
+		data.findings.length > 0 && findingsCard(),
+		useCard(cells),
+		el('div', { class: 'columns' },
+			metricHasFiles() && card(`${title} by file`, fileBars(cells, OVERVIEW_ROWS)),
+			card(`${title} by function`, ownerBars(cells, OVERVIEW_ROWS)),
+			breakdown('library', noLibrary + 1, cell => ownerLibrary(cell) < 0 ? noLibrary : ownerLibrary(cell),
+				id => el('span', { title: data.libraries[id]?.path }, baseName(data.libraries[id]?.path ?? '[no library]'))),
+			breakdown('thread', data.threads.length, cell => data.cells.thread[cell], id => link({ thread: id }, threadName(id))),
+			metricHasFiles() && breakdown('cause', data.causes.length, cell => data.cells.cause[cell], id => titleOf(data.causes[id])),
+			evictionsCard(),
+			stacksCard(cells),
+			...data.recordings.map(recordingCard)),
+	];
+}

@@ -1,0 +1,145 @@
+// SPDX-License-Identifier: GPL-2.0
+// The timeline: lanes over one time axis, on which dragging picks a range.
+import { chartNs, placeVeil, plot, roundUp, timeAxis } from './axes.js';
+import { data, recording } from './data.js';
+import { el, hideTooltip, showTooltip, svg } from './dom.js';
+import { formatRange, formatValue, titleOf } from './format.js';
+import { timelineLanes } from './lanes.js';
+import { signalName } from './overview.js';
+import { selectCells } from './query.js';
+import { setState, state } from './state.js';
+import { emptyNote, facts, fileBars, legend, metricHasFiles, ownerBars } from './widgets.js';
+
+/** @typedef {import('./lanes.js').Lane} Lane */
+
+/** A round figure for the top of a lane. @param {Lane} lane */
+function laneTop({ series, shape, unit }) {
+	let most = 2;
+
+	for (let slice = 0; slice < data.sliceCount; slice++) {
+		const values = series.map(each => each.values[slice] || 0);
+
+		most = Math.max(most, ...shape === 'bars' ? [values.reduce((sum, value) => sum + value)] : values);
+	}
+	if (unit !== 'bytes')
+		return 2 * roundUp(most / 2);
+
+	const power = 2 ** Math.ceil(Math.log2(Math.max(most, 2 * recording.pageSize)));
+
+	return power > 4 * recording.pageSize && most <= 0.75 * power ? 0.75 * power : power;
+}
+
+/** In units of one slice across, and 100 from top to bottom. @param {Lane} lane @param {number} top */
+function laneShapes({ series, shape }, top) {
+	const base = new Float64Array(data.sliceCount);
+	/** @param {number} value */
+	const y = value => (100 - 100 * value / top).toFixed(2);
+
+	return series.flatMap(({ style, values }) => {
+		let path = '';
+
+		values.forEach((value, slice) => {
+			if (shape === 'lines' && !Number.isNaN(value))
+				path += `${path ? 'V' : `M${slice} `}${y(value)}H${slice + 1}`;
+			if (shape === 'bars' && value) {
+				path += `M${slice + 0.08} ${y(base[slice])}h0.84V${y(base[slice] + Math.max(value, top / 100))}h-0.84z`;
+				base[slice] += value;
+			}
+		});
+		return [
+			style === 'filled' && svg('path', { class: 'wash', d: `${path}V100H0z` }),
+			svg('path', { class: `${shape} ${style}`, d: path }),
+		];
+	});
+}
+
+/** @param {Lane} lane */
+function laneChart(lane) {
+	const top = laneTop(lane);
+
+	return el('section', { class: 'lane', 'aria-label': lane.title },
+		el('div', { class: 'tools' }, el('h2', {}, lane.title), el('span', { class: 'muted' }, lane.note),
+			lane.series.length > 1 && legend(lane.series.map(each => [each.style, each.name]))),
+		plot([formatValue(top, lane.unit), formatValue(top / 2, lane.unit), '0'],
+			svg('svg', { viewBox: `0 0 ${chartNs / data.sliceNs} 100`, preserveAspectRatio: 'none' }, ...laneShapes(lane, top))));
+}
+
+/** The arrows move the range, and with Shift its end alone. @param {KeyboardEvent} event */
+function moveRange(event) {
+	const direction = { ArrowLeft: -1, ArrowRight: 1 }[event.key];
+	const { from, to } = state, step = Math.ceil(data.sliceCount / 40);
+
+	if (!direction || event.altKey)
+		return;
+	event.preventDefault();
+
+	const shift = Math.min(Math.max(direction * step, event.shiftKey ? from + 1 - to : -from), data.sliceCount - to);
+
+	setState({ from: event.shiftKey ? from : from + shift, to: to + shift }, 'replaceState');
+}
+
+/** Lies over all the lanes, and takes the pointer and the keys. @param {Lane[]} lanes */
+function rangePicker(lanes) {
+	const veil = placeVeil(el('div', { class: 'veil' }), state.from, state.to);
+	const cursor = el('div', { class: 'cursor', hidden: true });
+	const picker = el('div', {
+		id: 'range', tabindex: 0, role: 'application', 'data-key': 'range', keydown: moveRange,
+		'aria-label': 'Time range. Shift and the arrow keys move its end, and the arrow keys move all of it.',
+	}, veil, cursor, ...data.crashes.map(crash =>
+		el('div', { class: 'crash-mark', style: `left: ${Math.min(100 * crash.timeNs / chartNs, 99.9)}%` },
+			el('span', {}, signalName(crash.signal)))));
+	let anchor = -1;
+
+	/** @param {PointerEvent} event */
+	function sliceUnder({ clientX }) {
+		const { left, width } = picker.getBoundingClientRect();
+
+		return Math.min(Math.max(Math.floor((clientX - left) / width * chartNs / data.sliceNs), 0), data.sliceCount - 1);
+	}
+
+	picker.addEventListener('pointerdown', event => {
+		if (event.button)
+			return;
+		anchor = sliceUnder(event);
+		picker.setPointerCapture(event.pointerId);
+	});
+	picker.addEventListener('pointermove', event => {
+		const slice = sliceUnder(event);
+
+		if (anchor >= 0)
+			placeVeil(veil, Math.min(anchor, slice), Math.max(anchor, slice) + 1);
+		cursor.hidden = false;
+		cursor.style.left = `${100 * (slice + 0.5) * data.sliceNs / chartNs}%`;
+		showTooltip(event, [el('h2', {}, formatRange(slice, slice + 1)), facts(lanes.flatMap(lane =>
+			lane.series.map(({ name, values }) => /** @type {[string, string]} */ (
+				[name, Number.isNaN(values[slice]) ? '' : formatValue(values[slice], lane.unit)]))))]);
+	});
+	picker.addEventListener('pointerup', event => {
+		const slice = sliceUnder(event);
+
+		if (anchor >= 0)
+			setState({ from: Math.min(anchor, slice), to: Math.max(anchor, slice) + 1 });
+	});
+	picker.addEventListener('pointerleave', () => {
+		cursor.hidden = true;
+		hideTooltip();
+	});
+	return picker;
+}
+
+export function timelineView() {
+	if (!data.sliceNs)
+		return [emptyNote('This recording has no times.')];
+
+	const lanes = timelineLanes(), cells = selectCells();
+
+	return [el('div', { class: 'split' },
+		el('section', { class: 'card' },
+			el('div', { class: 'lanes' }, ...lanes.map(laneChart), rangePicker(lanes)), timeAxis()),
+		el('aside', { id: 'period', class: 'card panel' },
+			el('h2', { class: 'subject' }, formatRange(state.from, state.to)),
+			el('p', { class: 'muted' }, 'Drag across the charts to filter every view.'),
+			...metricHasFiles() ? [el('h3', {}, `${titleOf(state.metric)} by file`), fileBars(cells, 6)] : [],
+			el('h3', {}, `${titleOf(state.metric)} by function`),
+			ownerBars(cells, 6)))];
+}

@@ -1,0 +1,148 @@
+// SPDX-License-Identifier: GPL-2.0
+// The pieces that several views share.
+import { comparing, data, findMetric, isAvailable } from './data.js';
+import { el } from './dom.js';
+import { baseName, counted, formatAmount, formatPercent, formatValue, functionName, titleOf } from './format.js';
+import { rootOf, rootedIn } from './paths.js';
+import { ranked, sumBy, sumByFile, sumByOwner } from './query.js';
+import { currentMetric, fragmentFor, setState, state } from './state.js';
+
+/**
+ * @typedef {import('./dom.js').Child} Child
+ * @typedef {import('./query.js').Amount} Amount
+ * @typedef {import('./query.js').Share} Share
+ * @typedef {Partial<import('./state.js').State>} Changes
+ */
+
+/** @param {string} title @param {Child[]} children */
+export function card(title, ...children) {
+	return el('section', { class: 'card', 'aria-label': title }, el('h2', {}, title), ...children);
+}
+
+/** @param {string} text */
+export function emptyNote(text) {
+	return el('p', { class: 'empty' }, text);
+}
+
+/** @param {Changes} changes @param {Child} label @param {string} [title] */
+export function link(changes, label, title) {
+	return el('a', { href: fragmentFor(changes), title, 'data-key': JSON.stringify(changes) }, label);
+}
+
+/** @param {number} id */
+export function fileLink(id) {
+	return link({ file: id, under: '' }, baseName(data.files[id].path), data.files[id].path);
+}
+
+/** @param {number} id */
+export function functionLink(id) {
+	return link({ view: 'functions', function: id }, functionName(id), functionName(id));
+}
+
+/** @param {'invert' | 'threads' | 'kernel'} key @param {string} label @param {string} title */
+export function checkbox(key, label, title) {
+	return el('label', { class: 'check', title },
+		el('input', {
+			type: 'checkbox', checked: state[key], 'data-key': key,
+			change: () => setState({ [key]: !state[key], zoom: '' }),
+		}), label);
+}
+
+/** Two buttons, of which one is pressed. @param {'pages' | 'flat'} key @param {string} off @param {string} on */
+export function twoWay(key, off, on) {
+	return el('div', { class: 'two-way', role: 'group' }, ...[off, on].map((label, i) => el('button', {
+		type: 'button', 'aria-pressed': String(state[key] === !!i), 'data-key': label,
+		click: () => setState({ [key]: !!i }),
+	}, label)));
+}
+
+/** @param {[string, Child][]} pairs those with no value are left out */
+export function facts(pairs) {
+	return el('dl', { class: 'facts' }, ...pairs.filter(([, value]) => value)
+		.flatMap(([name, value]) => [el('dt', {}, name), el('dd', {}, value)]));
+}
+
+/** @param {[string, Child][]} entries a swatch's class, and what it stands for */
+export function legend(entries) {
+	return el('div', { class: 'legend' }, ...entries.map(([kind, label]) =>
+		el('span', {}, el('i', { class: `swatch ${kind}` }), label)));
+}
+
+/** What a bar's length shows. @param {Amount} amount */
+export function magnitude(amount) {
+	return comparing ? Math.abs(amount.change) : amount.value;
+}
+
+/** @param {Amount} amount @param {number} most */
+export function meter(amount, most) {
+	const kind = comparing ? (amount.change > 0 ? 'grew' : 'shrank') : '';
+
+	return el('span', { class: 'meter' },
+		el('i', { class: kind, style: `width: ${most ? 100 * magnitude(amount) / most : 0}%` }));
+}
+
+/**
+ * The first few shares as bars, and one line for the rest.
+ * @param {Share[]} shares @param {(id: number) => Child} nameOf
+ * @param {number} limit @param {import('./data.js').Unit} [unit]
+ */
+export function barList(shares, nameOf, limit, unit = currentMetric().unit) {
+	const rest = shares.slice(limit);
+	const restAmount = { value: 0, change: 0 };
+
+	if (!shares.length)
+		return emptyNote('None');
+	for (const share of rest) {
+		restAmount.value += share.value;
+		restAmount.change += share.change;
+	}
+	return el('ul', { class: 'bars' },
+		...shares.slice(0, limit).map(share => el('li', {},
+			el('span', { class: 'name' }, nameOf(share.id)),
+			el('span', { class: 'figure' }, formatAmount(share, unit)),
+			meter(share, magnitude(shares[0])))),
+		rest.length > 0 && el('li', { class: 'muted' },
+			el('span', { class: 'name' }, counted(rest.length, 'other')),
+			el('span', { class: 'figure' }, formatAmount(restAmount, unit))));
+}
+
+export function metricHasFiles() {
+	return currentMetric().scope !== 'no file';
+}
+
+/** @param {import('./query.js').CellList} cells @param {number} limit */
+export function fileBars(cells, limit) {
+	return barList(ranked(sumByFile(cells, currentMetric())), fileLink, limit);
+}
+
+/** @param {import('./query.js').CellList} cells @param {number} limit */
+export function ownerBars(cells, limit) {
+	return barList(ranked(sumByOwner(cells, currentMetric())), functionLink, limit);
+}
+
+/** Why the walks of these cells' stacks stopped early. @param {import('./query.js').CellList} cells */
+export function truncationReasons(cells) {
+	const metric = currentMetric();
+	const reasons = ranked(sumBy(rootedIn(cells, 'truncated'), metric, data.functions.length, rootOf));
+
+	return reasons.length > 0 && el('ul', { class: 'reasons' }, ...reasons.map(share => el('li', {},
+		el('strong', {}, formatAmount(share, metric.unit)), ' ', data.functions[share.id].reason ?? 'no reason was recorded')));
+}
+
+/** The metrics that divide `loaded` by use; none if the recording cannot tell. */
+export function useMetrics() {
+	const metrics = ['used', 'maybe-used', 'unused'].map(findMetric).filter(isAvailable);
+
+	return metrics.length === 3 && !comparing ? metrics : [];
+}
+
+/** @param {number[]} parts the bytes of each of useMetrics() */
+export function useBar(parts) {
+	const whole = parts.reduce((sum, part) => sum + part, 0);
+	const names = useMetrics().map(metric => metric.name);
+	const label = parts.map((part, i) =>
+		`${titleOf(names[i])}: ${formatValue(part, 'bytes')} (${formatPercent(part, whole)})`).join('\n');
+
+	return el('span', { class: 'use-bar', role: 'img', 'aria-label': label, title: label },
+		...parts.map((part, i) => part > 0 && el('i', { class: names[i], style: `flex: ${part / whole}` })));
+}
