@@ -1,0 +1,346 @@
+// SPDX-License-Identifier: GPL-2.0
+// Clicks through each view. Sizes follow from gallery.js; whole tables are compared with the JSON report.
+import assert from 'node:assert/strict';
+import { readFileSync, writeFileSync } from 'node:fs';
+import { makePage, scratchFile } from './browser.js';
+import { DATABASE, gallery } from './gallery.js';
+import { Recording, SEEN_NO_WAIT } from './recording.js';
+import { bars, flameLabels, flameRow, json, onFrame, pageTest, pages, pixel, showView, tableRows, totals } from './views.js';
+
+const report = ['report', '-i', gallery().save(scratchFile('data'))];
+const galleryPage = makePage(...report);
+
+pageTest('it opens on the totals and the flame graph', async (page, open) => {
+	await open(galleryPage);
+	const { loaded, evicted, resident, faults, wait, cpu } = await totals(page);
+
+	assert.deepEqual([loaded, evicted, resident, faults, wait, cpu], ['12.0 MiB', '2.0 MiB', '10.0 MiB', '32', '4.0 ms', undefined]);
+	assert.deepEqual((await flameRow(page, 1)).slice(0, 3), ['_start', '__start_thread', '[truncated]']);
+
+	await page.getByRole('button', { name: 'Pages' }).click();
+	assert.equal((await totals(page)).loaded, pages(json(...report).totals.loaded_bytes));
+});
+
+pageTest('it opens with the metric and the filters of the command line', async (page, open) => {
+	await open(makePage(...report, '--metric', 'faults'));
+	assert.deepEqual(await flameRow(page, 1), ['__start_thread']);
+
+	await open(makePage(...report, '--dev-inode', '266338316_25269504'));
+	assert.equal((await totals(page)).loaded, '8.0 MiB');
+	assert.match(await page.innerText('#caveats'), /--dev-inode 266338316_25269504/);
+});
+
+pageTest('the flame graph explains, zooms, searches, inverts and splits', async (page, open) => {
+	await open(galleryPage);
+	await onFrame(page, 'hover', 'main');
+	assert.match(await page.innerText('#tooltip'), /9\.0 MiB 75\.0% of loaded/);
+	assert.deepEqual(await bars(page, '#tooltip'),
+		[['photos.db', '8.0 MiB'], ['base.apk', '768.0 KiB'], ['[254:12 metadata]', '256.0 KiB']]);
+
+	await onFrame(page, 'hover', '[truncated]');
+	assert.deepEqual(await page.locator('#tooltip .reasons li').allInnerTexts(),
+		['512.0 KiB no unwind table', '256.0 KiB the stack copy ended']);
+
+	await onFrame(page, 'click', 'open_assets');
+	assert.deepEqual(await flameRow(page, 5), ['pread64', 'openat']);
+	await page.reload();
+	assert.deepEqual(await flameRow(page, 5), ['pread64', 'openat']);
+	await page.getByText('Reset zoom').click();
+
+	// It recurs, and still counts once.
+	await page.fill('#search', 'BTREE');
+	assert.equal(await page.innerText('#matched'), 'Matched: 8.0 MiB (66.7%)');
+	await page.fill('#search', '');
+
+	await page.getByLabel('Invert').check();
+	assert.deepEqual((await flameRow(page, 1)).slice(0, 2), ['filemap_read [k]', 'filemap_fault [k]']);
+	await page.getByLabel('Kernel frames').uncheck();
+	assert.deepEqual((await flameRow(page, 1)).slice(0, 2), ['pread64', 'decode_jpeg']);
+	assert.ok((await flameLabels(page)).every(label => !label.text.includes('[k]')));
+	await page.getByLabel('By thread').check();
+	assert.deepEqual(await flameRow(page, 1), ['main (4100)', 'decoder (4101)']);
+	await page.goBack();
+	assert.equal((await flameRow(page, 1))[0], 'pread64');
+});
+
+pageTest('the overview agrees with the JSON report', async (page, open) => {
+	await open(galleryPage, 'pages=1');
+	await showView(page, 'Overview');
+	assert.deepEqual((await bars(page, '[aria-label="Loaded by thread"]')),
+		json(...report, '--by', 'thread').threads.map(row => [`${row.name} (${row.tid})`, pages(row.loaded_bytes)]));
+
+	// 11 MiB of 11.75: what exec loaded has no stack to be complete.
+	assert.equal(json(...report).stack_coverage.complete_share.toFixed(3), '0.936');
+	assert.match(await page.innerText('[aria-label="Stacks"]'), /93\.6% complete[^]*128 pages no unwind table/);
+	assert.match(await page.innerText('[aria-label="Recording"]'), /gallery --cold-start[^]*6\.1\.75, aarch64/);
+
+	await page.getByRole('link', { name: 'decoder (4101)' }).click();
+	assert.equal((await totals(page)).loaded, '512 pages');
+});
+
+pageTest('the files agree with the JSON report, and sort', async (page, open) => {
+	await open(galleryPage, 'pages=1');
+	await showView(page, 'Files');
+	await page.getByRole('button', { name: 'List' }).click();
+	assert.deepEqual((await tableRows(page)).map(row => [row.title, row.loaded, row.evicted, row.faults, row.dev, row.inode]),
+		json(...report).files.map(row => [row.path, pages(row.loaded_bytes), pages(row.evicted_bytes),
+			String(row.major_faults + row.minor_faults), row.dev, row.inode]));
+
+	await page.locator('th').getByText('Faults').click();
+	assert.equal((await tableRows(page))[0].name, 'libcodec.so');
+	await page.locator('th').getByText('Faults').click();
+	assert.equal((await tableRows(page)).at(-1).name, 'libcodec.so');
+
+	await page.fill('#search', 'roboto');
+	assert.deepEqual((await tableRows(page)).map(row => row.inode), ['9223372036854775809']);
+});
+
+pageTest('an archive holds its entries, and a directory sums its files', async (page, open) => {
+	await open(galleryPage, 'view=files');
+	assert.deepEqual((await tableRows(page)).map(row => [row.name.replace(/~~.*/, ''), row.loaded]), [
+		['/data/', '11.0 MiB'], ['data/gallery/', '8.0 MiB'], ['photos.db', '8.0 MiB'],
+		['app/', '3.0 MiB'], ['base.apk', '3.0 MiB'],
+		['lib/arm64/', '2.0 MiB'], ['libcodec.so', '2.0 MiB'], ['[the rest of the archive]', '1.0 MiB'],
+		['/system/fonts/', '768.0 KiB'], ['Roboto.ttf', '768.0 KiB'], ['[254:12 metadata]', '256.0 KiB'],
+	]);
+
+	await page.getByRole('button', { name: 'base.apk' }).click();
+	assert.equal((await tableRows(page)).length, 8);
+	await page.getByRole('link', { name: 'base.apk' }).click();
+	assert.equal((await totals(page)).loaded, '3.0 MiB');
+});
+
+pageTest('picking a file draws its offsets, and filters every view', async (page, open) => {
+	await open(galleryPage, 'view=files');
+	await page.getByRole('link', { name: 'photos.db' }).click();
+	assert.match(await page.innerText('#file'), /266338316_25269504/);
+
+	const { width, height } = await page.locator('#offsets').boundingBox();
+	const isCached = async (seconds, mebibytes) =>
+		(await pixel(page, '#offsets', width * seconds / 10, height * mebibytes / 16))[3] > 0;
+
+	assert.deepEqual([await isCached(1, 1), await isCached(5, 1), await isCached(9, 1), await isCached(9, 7), await isCached(9, 9)],
+		[false, true, false, true, false]);
+
+	await showView(page, 'Flame graph');
+	assert.deepEqual(await flameRow(page, 4), ['load_albums']);
+	assert.equal((await totals(page)).loaded, '8.0 MiB');
+	await page.locator('.chip', { hasText: DATABASE }).click();
+	assert.equal((await totals(page)).loaded, '12.0 MiB');
+});
+
+pageTest('the functions agree with the JSON report, with --dsos too', async (page, open) => {
+	for (const filter of [[], ['--dsos', '*libsqlite.so']]) {
+		await open(filter.length ? makePage(...report, ...filter) : galleryPage, 'pages=1&view=functions');
+		assert.deepEqual((await tableRows(page)).map(row => [row.name.replace(' [k]', ''), row.self, row.total]).sort(),
+			json(...report, ...filter, '--by', 'function').functions
+				.map(row => [row.name, pages(row.loaded_bytes), pages(row.total.loaded_bytes)]).sort());
+	}
+});
+
+pageTest('a function has its callers, callees and files', async (page, open) => {
+	await open(galleryPage);
+	await showView(page, 'Functions');
+	await page.locator('#functions').getByRole('link', { name: 'btree_search' }).click();
+	assert.deepEqual(await bars(page, '[aria-label="Callers"]'), [['load_albums', '8.0 MiB'], ['btree_search', '4.0 MiB']]);
+	assert.deepEqual(await bars(page, '[aria-label="Callees"]'), [['pread64', '8.0 MiB'], ['btree_search', '4.0 MiB']]);
+	assert.deepEqual(await bars(page, '[aria-label="Files"]'), [['photos.db 254:12 inode 25269504', '8.0 MiB']]);
+});
+
+pageTest('dragging over the timeline filters every view', async (page, open) => {
+	await open(galleryPage);
+	await showView(page, 'Timeline');
+
+	const { x, y, width } = await page.locator('#range').boundingBox();
+	const moveTo = seconds => page.mouse.move(x + width * seconds / 10, y + 40);
+
+	await moveTo(9);
+	assert.match(await page.innerText('#tooltip'), /Resident\s+10\.0 MiB/);
+	await moveTo(7.5);
+	assert.match(await page.innerText('#tooltip'), /Resident\s+11\.2 MiB/);
+	await page.mouse.down();
+	await moveTo(5);
+	await page.mouse.up();
+	assert.deepEqual(await bars(page, '#period'), [['libcodec.so', '2.0 MiB']]);
+
+	await showView(page, 'Files');
+	assert.equal((await tableRows(page)).at(-1).name, 'libcodec.so');
+	assert.equal((await totals(page)).loaded, '2.0 MiB');
+});
+
+pageTest('the keyboard alone reaches the frames, the range and the theme', async (page, open) => {
+	const press = async (...keys) => {
+		for (const key of keys)
+			await page.keyboard.press(key);
+	};
+
+	await open(galleryPage);
+	await page.focus('#flame');
+	await press('ArrowDown', 'ArrowRight', 'ArrowDown');
+	assert.equal(await page.innerText('#frame h2'), 'decode_worker');
+	await press('Enter', 'ArrowDown');
+	assert.deepEqual(await flameRow(page, 1), ['__start_thread']);
+	assert.equal(await page.innerText('#frame h2'), 'decode_jpeg');
+
+	await press('Escape', '/', 'm', 'a', 'i', 'n');
+	assert.equal(new URL(page.url()).hash, '#search=main');
+	await press('Escape', '5');
+	await page.focus('#range');
+	await press(...Array(20).fill('Shift+ArrowLeft'));
+	assert.equal((await totals(page)).loaded, '9.2 MiB');
+
+	await press('Escape', 'm', 'd');
+	assert.equal(new URL(page.url()).hash, '#view=timeline&metric=evicted&theme=dark');
+	assert.equal(await page.$eval('html', html => getComputedStyle(html).colorScheme), 'dark');
+	await press('?');
+	assert.ok(await page.isVisible('#keys'));
+});
+
+pageTest('what is lost or unavailable shows in every view, and is never 0', async (page, open) => {
+	const damaged = ['report', '-i', gallery({ losing: true, seen: SEEN_NO_WAIT }).save(scratchFile('data'))];
+	const { warnings, inexact, unavailable } = json(...damaged);
+
+	assert.ok(warnings.length && unavailable.fault_wait_ns);
+	await open(makePage(...damaged), 'metric=wait');
+	for (const view of ['Overview', 'Files', 'Functions', 'Timeline', 'Flame graph']) {
+		await showView(page, view);
+		const shown = await page.innerText('#caveats');
+
+		for (const text of [...warnings, ...Object.values(inexact), ...Object.values(unavailable)])
+			assert.ok(shown.includes(text), `${view} lacks: ${text}`);
+	}
+	const { loaded, wait } = await totals(page);
+
+	assert.deepEqual([loaded, wait], ['13.0 MiB', 'n/a']);
+	assert.ok((await flameRow(page, 1)).includes('[lost]'));
+
+	// It has no time, so no range holds it.
+	await page.evaluate(() => (location.hash = 'to=20'));
+	await page.locator('.chip').waitFor();
+	assert.equal((await totals(page)).loaded, '1.2 MiB');
+});
+
+pageTest('hostile names stay text', async (page, open) => {
+	const markup = '</script><!--<script>"\'\\&amp;<img src=x onerror=alert(1)>{{script}}';
+	const recording = new Recording({ command: markup, pageSize: 16384 });
+
+	recording.thread(7, markup);
+	recording.add(recording.file(`/${markup}`, 1), 0, 3, [`${markup}@/${markup}`]);
+	recording.add(recording.file('/数据/照片.db', 2), 0, 2, [`[truncated]${markup}`, '__proto__']);
+	recording.add(recording.file(Buffer.from('/a\n\x1b[2J\xff', 'latin1'), 3), 0, 1, ['constructor']);
+	recording.wait(1);
+	await open(makePage('report', '-i', recording.save(scratchFile('data'))), 'flat=1&pages=1');
+	assert.equal(await page.title(), `${markup} · pagetrail`);
+	await onFrame(page, 'hover', markup);
+	assert.equal(await page.innerText('#tooltip h2'), markup);
+
+	for (const view of ['Overview', 'Functions', 'Timeline', 'Files']) {
+		await showView(page, view);
+		assert.ok((await page.textContent('#view')).includes(markup.slice(2)), view);
+		assert.equal(await page.locator('img, #view script').count(), 0);
+	}
+	assert.deepEqual((await tableRows(page)).map(row => [row.title, row.loaded]),
+		[[`/${markup}`, '3 pages'], ['/数据/照片.db', '2 pages'], ['/a\\x0a\\x1b[2J\\xff', '1 page']]);
+});
+
+pageTest('an empty recording, or a senseless fragment, still gives every view', async (page, open) => {
+	await open(makePage('report', '-i', new Recording().save(scratchFile('data'))));
+	for (const view of ['Overview', 'Files', 'Functions', 'Timeline', 'Flame graph'])
+		await showView(page, view);
+	assert.match(await page.innerText('#view'), /Nothing here counts as “loaded”/);
+
+	await open(galleryPage, 'view=x&metric=x&file=99&thread=-7&function=1e9&from=900&zoom=x.99&sort=%');
+	assert.equal((await totals(page)).loaded, '12.0 MiB');
+	assert.equal((await flameRow(page, 1))[0], '_start');
+});
+
+pageTest('a page that was cut short says so', async (page, open) => {
+	const cut = scratchFile('html'), whole = readFileSync(galleryPage, 'utf8');
+
+	writeFileSync(cut, whole.slice(0, whole.indexOf('"cells"')));
+	await open(cut);
+	assert.match(await page.textContent('#view'), /the file is cut short/);
+});
+
+pageTest('a comparison is red where it grew and blue where it shrank', async (page, open) => {
+	const later = gallery({ databaseMiB: 12, fonts: false, install: 'QmFyQmF6MDk4NzY1NDMyMQ' });
+	const diff = ['diff', report[2], later.save(scratchFile('data'))];
+	const colourOf = async name => {
+		const { x, y } = (await flameLabels(page)).find(label => label.text.includes(name));
+		const [red, , blue] = await pixel(page, '#flame', x - 3, y);
+
+		return Math.abs(red - blue) < 20 ? 'grey' : red > blue ? 'red' : 'blue';
+	};
+
+	await open(makePage(...diff));
+	assert.equal((await totals(page)).loaded, '+3.2 MiB');
+	assert.deepEqual([await colourOf('load_albums'), await colourOf('decode_jpeg'), await colourOf('− ')], ['red', 'grey', 'blue']);
+	await onFrame(page, 'hover', 'load_albums');
+	assert.match(await page.innerText('#tooltip'), /\+4\.0 MiB 8\.0 MiB → 12\.0 MiB/);
+
+	await page.getByRole('button', { name: 'Pages' }).click();
+	await showView(page, 'Files');
+	await page.getByRole('button', { name: 'List' }).click();
+	assert.deepEqual((await tableRows(page)).map(row => [row.title, row['loaded-before'], row['loaded-after']]).sort(),
+		json(...diff).files.map(({ path, loaded_bytes: loaded }) => [path, pages(loaded.before), pages(loaded.after)]).sort());
+	await showView(page, 'Functions');
+	assert.deepEqual((await tableRows(page)).slice(0, 2).map(row => [row.name, row.self]),
+		[['pread64', '+1,024 pages'], ['draw_text', '−192 pages']]);
+	await showView(page, 'Overview');
+	assert.deepEqual((await bars(page, '[aria-label="Loaded by file"]'))[0], ['photos.db', '+1,024 pages']);
+});
+
+/** The gallery's page, with what the model can hold beyond loads, evictions and faults. */
+function enrichedPage() {
+	const path = scratchFile('html');
+
+	writeFileSync(path, readFileSync(galleryPage, 'utf8').replace(/^\{"version".*/m, text => {
+		const data = JSON.parse(text), { cells, spans } = data;
+		const database = data.files.findIndex(file => file.path === DATABASE);
+		const stack = cells.stack[cells.file.indexOf(database)];
+
+		for (const [name, share] of [['used', 0.25], ['maybe-used', 0.125], ['unused', 0.625]]) {
+			const field = `${name.replace('-', '_')}_bytes`;
+
+			data.metrics = data.metrics.filter(metric => metric.name !== name)
+				.concat({ name, meaning: name, unit: 'bytes', scope: 'regular file', fields: [field] });
+			cells.values[field] = cells.values.loaded_bytes.map((bytes, cell) =>
+				data.files[cells.file[cell]].kind === 'file' ? bytes * share : 0);
+		}
+		for (const [column, value] of Object.entries({ file: database, kind: 1, stepUs: 0, page: 1024, pages: 512 }))
+			spans[column].push(value);
+		data.memory = { timeNs: [1e9, 5e9], file: [1 << 20, 9 << 20], anon: [2 << 20, 6 << 20], shared: [0, 4096], addressSpace: [1 << 28, 1 << 29] };
+		data.evictions = [{ file: database, cause: 0, task: 'kswapd0', pid: 71, bytes: 2 << 20 }];
+		data.crashes = [{ timeNs: 9.5e9, pid: 4100, tid: 4100, signal: 11, address: '0x0', stack }];
+		data.findings = [{ summary: '5.0 MiB of photos.db was never used', advice: 'Try MADV_RANDOM.', file: database, stack }];
+		return JSON.stringify(data);
+	}));
+	return path;
+}
+
+pageTest('use, memory, evictions, crashes and findings are drawn where there are any', async (page, open) => {
+	await open(enrichedPage(), 'view=files&flat=1');
+	const rows = Object.fromEntries((await tableRows(page)).map(row => [row.name, row.use]));
+
+	assert.deepEqual([rows['photos.db'], rows['[254:12 metadata]']], ['62.5%', 'n/a']);
+	assert.match(await page.locator('td .use-bar').first().getAttribute('title'), /Used: 2\.0 MiB[^]*Unused: 5\.0 MiB/);
+	await page.locator('.total', { hasText: 'Unused' }).click();
+	assert.equal((await tableRows(page)).at(-1).unused, 'n/a');
+
+	await showView(page, 'Timeline');
+	await page.hover('#range', { position: { x: (await page.locator('#range').boundingBox()).width * 0.7, y: 40 } });
+	assert.match(await page.innerText('#tooltip'), /File\s+9\.0 MiB\s+Anonymous\s+6\.0 MiB\s+Shared\s+4\.0 KiB/);
+
+	await showView(page, 'Overview');
+	assert.match(await page.innerText('.crash'), /SIGSEGV at 0x0[^]*pread64[^]*main/);
+	assert.deepEqual(await bars(page, '[aria-label^="Evictions"]'), [['Other, by kswapd0 (71)', '2.0 MiB']]);
+	await page.getByText('Show the stack').click();
+	assert.deepEqual(await flameRow(page, 4), ['load_albums']);
+	await page.goBack();
+	await page.getByText('Show the file').click();
+
+	const { width, height } = await page.locator('#offsets').boundingBox();
+	const redAt = async mebibytes => (await pixel(page, '#offsets', width * 0.9, height * mebibytes / 16))[0];
+
+	assert.ok(await redAt(5) + 100 < await redAt(7), 'used pages are darker than the others');
+});

@@ -1,0 +1,185 @@
+// SPDX-License-Identifier: GPL-2.0
+// Writes finished recordings, as user/recording/record.h describes them, with no kernel.
+import { writeFileSync } from 'node:fs';
+import { gzipSync } from 'node:zlib';
+
+const RECORD = {
+	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
+	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
+};
+const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
+const CAUSE = { other: 0, fault: 1, read: 2 };
+const SEEN_ALL = 0x1f, TARGET_EXITED = 1, EVENT_MAJOR = 4, HAS_DEVICE_AND_INODE = 6;
+const CHUNK_SIZE = 100000;
+const PID = 4100;
+
+export const SEEN_NO_WAIT = SEEN_ALL & ~4;
+
+/** @typedef {number | bigint | string | Buffer} Field a string or a Buffer is text */
+
+/** @param {number[]} out @param {number | bigint} number */
+function putNumber(out, number) {
+	let rest = BigInt(number);
+
+	for (; rest > 127n; rest >>= 7n)
+		out.push(Number(rest & 127n) | 128);
+	out.push(Number(rest));
+}
+
+/** @param {number} step */
+const folded = step => step < 0 ? -2 * step - 1 : 2 * step;
+
+/** A Zstandard frame of one block that is not compressed. @param {Buffer} bytes */
+function storedFrame(bytes) {
+	const header = Buffer.from('28b52ffda000000000000000', 'hex');
+
+	header.writeUInt32LE(bytes.length, 5);
+	header.writeUIntLE(bytes.length << 3 | 1, 9, 3);
+	return Buffer.concat([header, bytes]);
+}
+
+/** Node 18 has a CRC-32 only in gzip's trailer. @param {Buffer} bytes */
+const checksum = bytes => gzipSync(bytes, { level: 0 }).subarray(-8, -4);
+
+export class Recording {
+	/** While it is set, events reach the counters alone, as with a full ring. */
+	dropping = false;
+	timeNs = 1e9;
+
+	#chunks = [Buffer.from('PAGETRAIL\r\n\x1a\x01\0\0\0')];
+	#pending = [];
+	#last = { timeNs: 0, index: 0 };
+	#ids = { library: new Map(), frame: new Map(), stack: new Map() };
+	#counters = [];
+	#lost = { records: 0, add: 0, delete: 0, fault: 0 };
+	#tid = PID;
+
+	/** @param {{command?: string, pageSize?: number, seen?: number}} [options] */
+	constructor({ command = 'gallery --cold-start', pageSize = 4096, seen = SEEN_ALL } = {}) {
+		this.#put('info', 0, seen, pageSize, PID, 0, 1700000000n * 10n ** 9n, 0, 0, '', 'aarch64', '6.1.75', command);
+		this.#flush();
+		this.thread(PID, 'main');
+	}
+
+	/** @param {keyof RECORD} type @param {Field[]} fields */
+	#put(type, ...fields) {
+		const body = [];
+
+		for (const field of fields) {
+			if (typeof field === 'string' || Buffer.isBuffer(field))
+				body.push(...Buffer.from(field), 0);
+			else
+				putNumber(body, field);
+		}
+		for (const number of [RECORD[type], folded(this.timeNs - this.#last.timeNs), body.length])
+			putNumber(this.#pending, number);
+		this.#pending.push(...body);
+		this.#last.timeNs = this.timeNs;
+		if (this.#pending.length > CHUNK_SIZE)
+			this.#flush();
+	}
+
+	#flush() {
+		const stored = storedFrame(Buffer.from(this.#pending));
+		const chunk = Buffer.concat([Buffer.alloc(16), stored]);
+
+		if (!this.#pending.length)
+			return;
+		chunk.writeUInt32LE(stored.length, 0);
+		chunk.writeUInt32LE(this.#pending.length, 4);
+		chunk.writeBigUInt64LE(BigInt(this.timeNs), 8);
+		this.#chunks.push(checksum(chunk), chunk);
+		this.#pending = [];
+		this.#last = { timeNs: 0, index: 0 };
+	}
+
+	/** @param {'library' | 'frame' | 'stack'} type @param {string} key @param {() => Field[]} fields */
+	#intern(type, key, fields) {
+		const ids = this.#ids[type];
+
+		if (!ids.has(key)) {
+			this.#put(type, ...fields());
+			ids.set(key, ids.size + 1);
+		}
+		return ids.get(key);
+	}
+
+	/** 'name', 'name@library', '[marker]' or '[truncated]reason'. @param {string} text */
+	#frame(text) {
+		return this.#intern('frame', text, () => {
+			const [name, library = '/system/bin/gallery'] = text.split('@');
+
+			if (text.startsWith('[truncated]'))
+				return [FRAME.truncated, 0, 0, '[truncated]', text.slice('[truncated]'.length)];
+			if (text.startsWith('['))
+				return [FRAME.marker, 0, 0, text, ''];
+			return [library === '[kernel]' ? FRAME.kernel : FRAME.user,
+				this.#intern('library', library, () => [library, 0]), 16 * this.#ids.frame.size, name, ''];
+		});
+	}
+
+	/** @param {'add' | 'delete' | 'fault'} type @param {string[]} frames */
+	#event(type, { file, index, pages, cause = CAUSE.other, flags = 0, value = 0 }, frames) {
+		if (this.dropping) {
+			this.#lost.records++;
+			this.#lost[type] += pages;
+			return;
+		}
+
+		const stack = frames.map(text => this.#frame(text)).reduce((parent, frame) =>
+			this.#intern('stack', `${parent} ${frame}`, () => [parent, frame]), 0);
+		const step = folded(index - this.#last.index);
+
+		this.#last.index = index;
+		this.#put(type, PID, this.#tid, flags, cause, stack, file, pages, step, value);
+	}
+
+	/** @param {number} ms */
+	wait(ms) {
+		this.timeNs += Math.round(ms * 1e6);
+	}
+
+	/** Later events are this thread's. @param {number} tid @param {string | Buffer} name */
+	thread(tid, name) {
+		this.#tid = tid;
+		this.#put('thread', PID, tid, 0, name);
+	}
+
+	/** A path in brackets is a filesystem's metadata. @param {string | Buffer} path @param {number | bigint} inode */
+	file(path, inode, size = 8 << 20) {
+		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0 }) - 1;
+
+		this.#put('file', id, Number(path[0] === '['), HAS_DEVICE_AND_INODE, 254, 12, 0, inode, 0, size, 0, path);
+		return id;
+	}
+
+	/** @param {number} file @param {number} index @param {number} pages @param {string[]} frames the root first */
+	add(file, index, pages, frames, cause = 'read') {
+		this.#counters[file].loaded += pages;
+		this.#event('add', { file, index, pages, cause: CAUSE[cause] }, frames);
+	}
+
+	/** @param {number} file @param {number} index @param {number} pages */
+	evict(file, index, pages) {
+		this.#counters[file].evicted += pages;
+		this.#event('delete', { file, index, pages }, []);
+	}
+
+	/** One that waited is major. @param {number} file @param {number} index @param {number} waitNs @param {string[]} frames */
+	fault(file, index, waitNs, frames) {
+		this.#counters[file][waitNs ? 'major' : 'minor']++;
+		this.#counters[file].waitNs += waitNs;
+		this.#event('fault', { file, index, pages: 1, cause: CAUSE.fault, flags: waitNs ? EVENT_MAJOR : 0, value: waitNs }, frames);
+	}
+
+	/** @param {string} path */
+	save(path) {
+		this.#counters.forEach(({ loaded, evicted, major, minor, waitNs }, file) =>
+			this.#put('counters', file, loaded, evicted, loaded - evicted, major, minor, waitNs));
+		this.#put('totals', 0, 0, this.#lost.records, this.#lost.add, this.#lost.delete, this.#lost.fault, 0, 0);
+		this.#put('end', TARGET_EXITED);
+		this.#flush();
+		writeFileSync(path, Buffer.concat(this.#chunks));
+		return path;
+	}
+}
