@@ -1,0 +1,116 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The data in the page.  What the page makes of it is for tests/browser. */
+#include <jansson.h>
+#include <setjmp.h>
+#include <stdarg.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "report/formats.h"
+#include "report/names.h"
+
+#include <cmocka.h>
+
+#define DATA_START "<script id=\"data\" type=\"application/json\">"
+
+/* Two files, each with one of everything that can belong to a file. */
+static void fill_model(struct model *model)
+{
+	*model = (struct model){
+		.page_size = 16384, .command = "</script>\"\\\n\xff", .kernel = "", .machine = "",
+		.fields = FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_USED) | FIELD_BIT(FIELD_UNUSED),
+		.unavailable_fields = FIELD_BIT(FIELD_UNUSED),
+	};
+	*vector_push(&model->functions) = (struct model_function){
+		.name = "[exec]", .kind = FRAME_MARKER, .library = NO_ID, .reason = "" };
+	*vector_push(&model->stacks) = (struct model_stack){ .parent = NO_ID, .depth = 1 };
+	*vector_push(&model->threads) = (struct model_thread){ "main", 5, 5 };
+	*vector_push(&model->memory) = (struct model_memory){ 10, 20, 30, 40, 1ULL << 40 };
+	*vector_push(&model->crashes) = (struct model_crash){ 10, 5, 6, 11, UINT64_MAX, NO_ID };
+
+	for (u32 id = 0; id < 2; id++) {
+		*vector_push(&model->files) = (struct model_file){ .path = id ? "/b" : "/a" };
+		*vector_push(&model->cells) = (struct model_cell){
+			.file = id, .values = { [FIELD_LOADED] = 32768 << id, [FIELD_USED] = id } };
+		*vector_push(&model->spans) = (struct model_span){
+			id, SPAN_USED, 7000 * (id + 1ULL), 49152, 32768 };
+		*vector_push(&model->evictions) = (struct model_eviction){ id, 0, "kswapd0", 71, 9 };
+		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", id, 0 };
+	}
+}
+
+/* Cuts the data out where a browser would end its element. */
+static json_t *page_data(const char *glob)
+{
+	AUTO_FREE char *page = NULL;
+	struct string_stream stream;
+	struct selection selection;
+	struct filter filter = {};
+	struct model model;
+	const char *start;
+
+	fill_model(&model);
+	if (glob)
+		assert_int_equal(filter_add(&filter, FILTER_FILE, glob), 0);
+	selection_init(&selection, &model, &filter, metric_find("loaded"));
+	selection_fill(&selection);
+	assert_int_equal(html_write(string_open(&stream), &selection), 0);
+	page = string_close(&stream);
+	selection_free(&selection);
+	filter_free(&filter);
+	model_free(&model);
+
+	start = strstr(page, DATA_START) + strlen(DATA_START);
+	return json_loadb(start, strcspn(start, "<"), 0, NULL);
+}
+
+/* @expected has apostrophes for quotes. */
+static void assert_member(const json_t *object, const char *key, const char *expected)
+{
+	AUTO_FREE char *text = json_dumps(json_object_get(object, key),
+					  JSON_COMPACT | JSON_ENCODE_ANY);
+
+	assert_non_null(text);
+	for (char *quote = strchr(text, '"'); quote; quote = strchr(quote, '"'))
+		*quote = '\'';
+	assert_string_equal(text, expected);
+}
+
+static void every_part_of_the_model_is_written(void **state __attribute__((unused)))
+{
+	json_t *data = page_data(NULL);
+	json_t *recording = json_array_get(json_object_get(data, "recordings"), 0);
+
+	assert_string_equal(json_string_value(json_object_get(recording, "command")),
+			    "</script>\"\\\\x0a\\xff");
+	assert_member(json_object_get(data, "cells"), "values",
+		      "{'loaded_bytes':[32768,65536],'used_bytes':[0,1]}");
+	assert_member(data, "spans",
+		      "{'file':[0,1],'kind':[1,1],'stepUs':[7,7],'page':[3,3],'pages':[2,2]}");
+	assert_member(data, "memory",
+		      "{'timeNs':[10],'file':[20],'anon':[30],'shared':[40],'addressSpace':[1099511627776]}");
+	assert_member(data, "crashes",
+		      "[{'timeNs':10,'pid':5,'tid':6,'signal':11,'address':'0xffffffffffffffff','stack':-1}]");
+	json_decref(data);
+}
+
+static void a_filter_leaves_out_the_other_files(void **state __attribute__((unused)))
+{
+	json_t *data = page_data("/b");
+
+	assert_member(json_object_get(data, "cells"), "file", "[1]");
+	assert_member(data, "spans", "{'file':[1],'kind':[1],'stepUs':[14],'page':[3],'pages':[2]}");
+	assert_member(data, "evictions", "[{'file':1,'cause':0,'task':'kswapd0','pid':71,'bytes':9}]");
+	assert_member(data, "findings", "[{'summary':'s','advice':'a','file':1,'stack':0}]");
+	json_decref(data);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(every_part_of_the_model_is_written),
+		cmocka_unit_test(a_filter_leaves_out_the_other_files),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
