@@ -35,8 +35,8 @@ static int parse(int argc, char **argv, struct request *request, const char **in
 	if (!*input)
 		*input = optind < argc ? argv[optind++] : DEFAULT_RECORDING;
 	if (optind < argc)
-		return fail("%s: report takes one recording: quote a pattern, or use 'pagetrail diff'",
-			    argv[optind]);
+		return fail("%s: report takes one recording: %s", argv[optind],
+			    "quote a pattern, or compare two with 'pagetrail diff'");
 	return request_complete(request);
 }
 

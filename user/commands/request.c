@@ -68,7 +68,9 @@ int request_take(struct request *request, int option, const char *value)
 	switch (option) {
 	case 'o':
 		request->output = value;
-		return *value ? 0 : fail("-o: the name is empty: give one, or - for standard output");
+		if (!*value)
+			return fail("-o: the name is empty: give one, or - for standard output");
+		break;
 	case REQUEST_FORMAT:
 		choice = choose("--format", value, format_name);
 		report->format = max(choice, 0);

@@ -176,7 +176,8 @@ static void print_change(FILE *out, const struct diff *diff, enum grouping by,
 	const u64 *values[NR_SIDES];
 
 	for (int side = 0; side < NR_SIDES; side++)
-		values[side] = print_figure(out, &diff->models[side], by, &row->sides[side], column);
+		values[side] = print_figure(out, &diff->models[side], by, &row->sides[side],
+					    column);
 	fputc(',', out);
 	if (values[BEFORE] && values[AFTER])
 		fprintf(out, "%" PRId64, (s64)(*values[AFTER] - *values[BEFORE]));

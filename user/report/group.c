@@ -109,7 +109,8 @@ static u32 *frame_keys(const struct selection *selection, enum grouping by)
 			if (selection->libraries[function->library])
 				keys[id] = by == BY_FUNCTION ? id : function->library;
 		} else if (show_markers) {
-			marker = index_add(&markers, function->name, strlen(function->name), &added);
+			marker = index_add(&markers, function->name, strlen(function->name),
+					   &added);
 			if (added)
 				*vector_at(&marker_keys, marker) =
 					by == BY_FUNCTION ? id : model->libraries.count + id;

@@ -153,7 +153,8 @@ static void print_memory(FILE *out, const struct model *model)
 					  "file_rss_bytes", json_figure(memory->file_rss),
 					  "anon_rss_bytes", json_figure(memory->anon_rss),
 					  "shared_rss_bytes", json_figure(memory->shared_rss),
-					  "address_space_bytes", json_figure(memory->address_space)),
+					  "address_space_bytes",
+					  json_figure(memory->address_space)),
 			   memory == model->memory.items);
 	fputs("\n  ],\n", out);
 }

@@ -58,11 +58,9 @@ static json_t *describe_caveats(const struct model_caveat *caveats, size_t count
 		const char *earlier = json_string_value(json_object_get(object, caveats[i].field));
 		json_t *reason = json_text(caveats[i].reason);
 
-		if (earlier)
-			json_object_set_new(object, caveats[i].field,
-					    json_sprintf("%s; %s", earlier, json_string_value(reason)));
-		else
-			json_object_set(object, caveats[i].field, reason);
+		json_object_set_new(object, caveats[i].field,
+				    json_sprintf("%s%s%s", earlier ?: "", earlier ? "; " : "",
+						 json_string_value(reason)));
 		json_decref(reason);
 	}
 	return object;

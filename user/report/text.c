@@ -263,7 +263,9 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 
 static void print_brief_totals(FILE *out, const struct selection *selection)
 {
-	static const char *const wanted[] = { "loaded", "unused", "evicted", "faults", "anon", "cpu" };
+	static const char *const wanted[] = {
+		"loaded", "unused", "evicted", "faults", "anon", "cpu",
+	};
 	const char *separator = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {

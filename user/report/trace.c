@@ -143,12 +143,13 @@ static void put_activity(struct trace *trace, const struct activity *activity)
 	const struct model_cell *cells = activity->cells.items;
 	u64 slice_ns = trace->model->slice_ns;
 
-	for (size_t first = 0, end = 0; first < activity->cells.count; first = end) {
+	for (size_t first = 0, end; first < activity->cells.count; first = end) {
 		u64 share;
 
-		while (end < activity->cells.count && cells[end].slice == cells[first].slice &&
-		       cells[end].thread == cells[first].thread)
-			end++;
+		for (end = first + 1; end < activity->cells.count; end++)
+			if (cells[end].slice != cells[first].slice ||
+			    cells[end].thread != cells[first].thread)
+				break;
 		share = slice_ns / (end - first);
 		/* The gap keeps a reader's rounding from making neighbours overlap. */
 		for (size_t i = first; i < end; i++)
