@@ -1,0 +1,20 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Recordings whose figures can be worked out by reading samples.c. */
+#ifndef TESTS_SAMPLES_H
+#define TESTS_SAMPLES_H
+
+#include "script.h"
+
+#define PAGES(count)	((count) * (s64)SCRIPT_PAGE)
+
+/* A cold start that loads 68 pages, 63 of them of /data/app.db, and loses the stack of 5. */
+void sample_start(const char *path, u32 seen);
+
+/*
+ * One page for each of these, which names a file under /data, a thread and a
+ * function at once.
+ */
+extern const char *const awkward_names[];	/* the last is NULL */
+void sample_awkward(const char *path);
+
+#endif
