@@ -127,6 +127,8 @@ static void check_share_of_whole_stacks(const char *name, const char *command)
 		if (!strcmp(root, "_start") || is_entry_point(root, program) ||
 		    is_entry_point(root, loader))
 			whole += bytes;
+		else
+			printf("# %lld bytes from %s;%.200s\n", bytes, root, line);
 	}
 	ASSERT_GT(all, MiB(1));
 	printf("# %s: %.2f%% of %lld bytes have a stack that reaches the entry point\n", name,

@@ -142,22 +142,33 @@ CASE(full_disk)
 	check_stacks(folded("data", "-i small/out"), FROM_MAIN NEST "*");
 }
 
+static json_t *report_cut(const char *name)
+{
+	json_t *result = report(text("-i %s", name));
+
+	EXPECT_GT(json_object_size(json_object_get(json_object_get(result, "lost"), "by_cause")), 0);
+	EXPECT_CONTAINS(run("pagetrail report -i %s", name)->output, "cut");
+	return result;
+}
+
 CASE(cut_recording_opens_up_to_the_cut)
 {
 	struct process *recorder;
-	json_t *result;
 
-	create_file("data", SIZE);
-	recorder = start("pagetrail record --no-unwind -- workload touch data pause");
+	create_file("first", SIZE);
+	create_file("second", SIZE);
+	recorder = start("pagetrail record -- workload touch first pause touch second pause");
 	await_pause(recorder);
-	await_spooled("pagetrail.data.spool", "data");
+	await_spooled("pagetrail.data.spool", "first");
+	advance(recorder);
+	await_spooled("pagetrail.data.spool", "second");
+	copy_file("pagetrail.data.spool", "copy.spool");
 	complete(recorder);
-	must(!truncate("pagetrail.data", file_size("pagetrail.data") - 1));
 
-	result = report("");
-	check_touched(result, "data", SIZE);
-	EXPECT_GT(json_object_size(json_object_get(json_object_get(result, "lost"), "by_cause")), 0);
-	EXPECT_CONTAINS(run("pagetrail report")->output, "cut");
+	must(!truncate("copy.spool", file_size("copy.spool") - 10));
+	check_touched(report_cut("copy"), "first", SIZE);
+	must(!truncate("pagetrail.data", file_size("pagetrail.data") - 10));
+	report_cut("pagetrail.data");
 }
 
 CASE(foreign_recording)

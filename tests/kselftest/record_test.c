@@ -140,7 +140,7 @@ CASE(capture_leaves_no_trace)
 		EXPECT_EQ(0600, status.st_mode & 0777);
 	}
 	EXPECT_EQ(cached, cached_bytes("program"));
-	succeed(kill_and_finish(recorder, SIGINT));
+	complete(recorder);
 }
 
 static const char *terminal_name;

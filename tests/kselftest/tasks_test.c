@@ -101,14 +101,18 @@ CASE(thread_executes_a_program)
 
 CASE(loads_of_an_exec_have_their_own_root)
 {
+	struct process *recorder;
 	long long cached;
 	char *stacks;
 
 	need_tracepoints();
 	copy_file(find_program("workload"), "program");
 	make_cold("program");
-	run("pagetrail record --no-unwind -- ./program");
+	recorder = start("pagetrail record -- ./program pause pause");
+	await_pause(recorder);
+	advance(recorder);
 	cached = cached_bytes("program");
+	EXPECT_EQ(128 + SIGTERM, kill_and_finish(recorder, SIGINT)->status);
 
 	stacks = folded("program", "");
 	EXPECT_EQ(cached, weight(stacks, "*"));
