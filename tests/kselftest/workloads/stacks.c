@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps whose call stacks are known. */
 #include <fcntl.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdint.h>
 #include <stdlib.h>
@@ -149,9 +150,15 @@ static FRAME char **page_out(char *address, char **args)
 {
 	char *page = address - (uintptr_t)address % page_size;
 
-	/* A page that waits in another CPU's batch is passed over. */
-	for (int tries = 0; is_present(page); tries++)
+	/* A new page may wait in the batch of any CPU, and only that CPU can take it out. */
+	for (int tries = 0; is_present(page); tries++) {
+		cpu_set_t cpus;
+
+		CPU_ZERO(&cpus);
+		CPU_SET(tries % sysconf(_SC_NPROCESSORS_ONLN), &cpus);
+		sched_setaffinity(0, sizeof(cpus), &cpus);
 		check(tries < 1000 && !madvise(page, page_size, MADV_PAGEOUT), "MADV_PAGEOUT");
+	}
 	return run_step(args);
 }
 
