@@ -16,7 +16,8 @@ ifeq ($(LANE_ARCH),)
 $(error cannot use this kernel)
 endif
 LANE_BUILD := $(BUILD)/lanes/$(LANE)
-OUT ?= $(LANE_BUILD)/out
+# Not "?=": Android's build environment exports an OUT of its own.
+OUT := $(LANE_BUILD)/out
 
 # The module
 
@@ -103,4 +104,4 @@ test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
 
 test-matrix:
-	+$(Q)tests/qemu/run-matrix $(LANES)
+	$(Q)tests/qemu/run-matrix $(LANES)
