@@ -12,6 +12,11 @@ const char *const cause_names[NR_CAUSES] = {
 	[CAUSE_WRITE] = "write",
 	[CAUSE_ADVICE] = "advice",
 	[CAUSE_EXEC] = "exec",
+	[CAUSE_READAHEAD] = "readahead",
+	[CAUSE_KSWAPD] = "kswapd",
+	[CAUSE_RECLAIM] = "reclaim",
+	[CAUSE_DROP_CACHES] = "drop_caches",
+	[CAUSE_TRUNCATE] = "truncate",
 };
 
 const char *const end_reason_names[NR_END_REASONS] = {
@@ -64,6 +69,8 @@ void model_free(struct model *model)
 	vector_free(&model->spans);
 	vector_free(&model->evictions);
 	vector_free(&model->memory);
+	vector_free(&model->regions);
+	vector_free(&model->sharers);
 	vector_free(&model->crashes);
 	vector_free(&model->findings);
 	index_free(&model->strings);

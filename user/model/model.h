@@ -97,6 +97,31 @@ struct model_memory {
 	u64 address_space;
 };
 
+/* Bytes a second, fitted to the series by least squares. */
+struct model_growth {
+	s64 file_rss;
+	s64 anon_rss;
+	s64 shared_rss;
+	s64 address_space;
+};
+
+/* A process's mappings of one name, such as "[heap]", that grew.  The fastest come first. */
+struct model_region {
+	const char *name;
+	u32 pid;
+	u64 size;		/* at the last look */
+	u64 rss;
+	s64 size_rate;		/* bytes a second, from the first look to the last */
+	s64 rss_rate;
+};
+
+/* Another process that had the file mapped when the recording ended. */
+struct model_sharer {
+	u32 file;
+	u32 pid;
+	const char *name;
+};
+
 struct model_crash {
 	u64 time_ns;
 	u32 pid;
@@ -104,6 +129,7 @@ struct model_crash {
 	u32 signal;
 	u64 address;
 	u32 stack;
+	struct model_memory memory;	/* of that process, at that moment */
 };
 
 /* Something worth acting on.  There are five at most, the weightiest first. */
@@ -160,6 +186,9 @@ struct model {
 	VECTOR(struct model_span) spans;
 	VECTOR(struct model_eviction) evictions;
 	VECTOR(struct model_memory) memory;
+	struct model_growth growth;	/* means something if memory has two samples */
+	VECTOR(struct model_region) regions;
+	VECTOR(struct model_sharer) sharers;
 	VECTOR(struct model_crash) crashes;
 	VECTOR(struct model_finding) findings;
 

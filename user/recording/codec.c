@@ -30,7 +30,7 @@ struct field {
 static const struct field event_fields[] = {
 	F(event.pid), F(event.tid), F(event.flags), F(event.cause), F(event.stack),
 	F(event.file), F(event.pages), { AS_INDEX, offsetof(struct record, event.index) },
-	F(event.value), {}
+	F(event.value), F(event.order), F(event.around_before), F(event.around_after), {}
 };
 
 static const struct field *const layouts[NR_RECORD_TYPES] = {
@@ -50,7 +50,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 				 F(totals.lost_records), F(totals.lost_added_pages),
 				 F(totals.lost_deleted_pages), F(totals.lost_faults),
 				 F(totals.untracked_pages), F(totals.untracked_processes),
-				 F(totals.late_cpus), F(totals.oversize_records)),
+				 F(totals.late_cpus), F(totals.oversize_records),
+				 F(totals.missed_accesses)),
 	[RECORD_THREAD] = FIELDS(F(thread.pid), F(thread.tid), F(thread.flags), F(thread.name)),
 	[RECORD_MAPPING] = FIELDS(F(mapping.pid), F(mapping.flags), F(mapping.file),
 				  F(mapping.start), F(mapping.end), F(mapping.offset)),
@@ -70,6 +71,17 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_ADD] = event_fields,
 	[RECORD_DELETE] = event_fields,
 	[RECORD_FAULT] = event_fields,
+	[RECORD_ACCESS] = event_fields,
+	[RECORD_POPULATE] = event_fields,
+	[RECORD_UNRESOLVED] = event_fields,
+	[RECORD_ANON] = event_fields,
+	[RECORD_SIGNAL] = event_fields,
+	[RECORD_MEMORY] = FIELDS(F(memory.flags), F(memory.pid), F(memory.fullest), F(memory.limit),
+				 F(memory.file_rss), F(memory.anon_rss), F(memory.shared_rss),
+				 F(memory.address_space)),
+	[RECORD_ANON_STATE] = FIELDS(F(anon_state.pid), F(anon_state.present), F(anon_state.index)),
+	[RECORD_REGION] = FIELDS(F(region.pid), F(region.size), F(region.rss), F(region.name)),
+	[RECORD_SHARER] = FIELDS(F(sharer.file), F(sharer.pid), F(sharer.name)),
 };
 
 bool record_is_event(enum record_type type)

@@ -32,6 +32,16 @@ enum record_type {
 	RECORD_ADD,
 	RECORD_DELETE,
 	RECORD_FAULT,
+	RECORD_ACCESS,		/* a read or write begins, of pages that may yet be added */
+	RECORD_POPULATE,	/* pages are mapped without a fault */
+	RECORD_UNRESOLVED,	/* a fault or a populate on an unknown mapping; no file */
+	RECORD_ANON,		/* a sampled first touch; no file, and index is the address's page */
+	RECORD_SIGNAL,		/* no file; index is the address, and value the signal */
+	/* These are not. */
+	RECORD_MEMORY,
+	RECORD_ANON_STATE,
+	RECORD_REGION,
+	RECORD_SHARER,
 	NR_RECORD_TYPES
 };
 
@@ -45,6 +55,8 @@ enum record_type {
 #define SEEN_FAULT_WAIT		(1U << 2)
 #define SEEN_KERNEL_STACKS	(1U << 3)
 #define SEEN_KERNEL_NAMES	(1U << 4)
+#define SEEN_ACCESSES		(1U << 5)
+#define SEEN_ANON		(1U << 6)
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -87,6 +99,7 @@ enum file_kind {
 #define FILE_HAS_DEVICE		(1U << 1)
 #define FILE_HAS_INODE		(1U << 2)
 #define FILE_UNSTABLE_INODE	(1U << 3)	/* only the path identifies it */
+#define FILE_UNSEEN_IO		(1U << 4)	/* some reads or writes may have no event */
 
 /* Precedes every use of the id.  A later one with that id corrects it. */
 struct record_file {
@@ -126,6 +139,7 @@ struct record_totals {
 	u64 untracked_processes;
 	u64 late_cpus;
 	u64 oversize_records;	/* the part of lost_records that --max-size left out */
+	u64 missed_accesses;
 };
 
 #define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */
@@ -239,12 +253,23 @@ enum cause {
 	CAUSE_WRITE,
 	CAUSE_ADVICE,
 	CAUSE_EXEC,
+	CAUSE_READAHEAD,
+	/* Of deletes, which can also have CAUSE_OTHER and CAUSE_ADVICE. */
+	CAUSE_KSWAPD,
+	CAUSE_RECLAIM,
+	CAUSE_DROP_CACHES,
+	CAUSE_TRUNCATE,
 	NR_CAUSES
 };
 
 #define EVENT_USER_STACK	(1U << 0)	/* the thread's latest applies */
 #define EVENT_IN_EXEC		(1U << 1)	/* none does: between two programs */
 #define EVENT_MAJOR		(1U << 2)
+#define EVENT_POPULATED		(1U << 3)	/* an add that is mapped without a fault */
+#define EVENT_HEAP		(1U << 4)	/* ANON, where an allocator recycles pages */
+#define EVENT_FATAL		(1U << 5)	/* a SIGNAL with no handler */
+#define EVENT_FROM_FAULT	(1U << 6)	/* a SIGNAL that has an address */
+#define EVENT_ALT_STACK		(1U << 7)	/* a SIGNAL while on the alternate stack */
 
 struct record_event {
 	u32 pid;
@@ -256,6 +281,45 @@ struct record_event {
 	u32 pages;
 	u64 index;
 	u64 value;		/* a fault's wait, in ns */
+	u32 order;		/* of the folios of an add */
+	u32 around_before;	/* the pages beside a fault's that it may have mapped */
+	u32 around_after;
+};
+
+#define MEMORY_AT_SIGNAL	(1U << 0)	/* of one process, for its next SIGNAL */
+
+/* In pages, summed over the target's processes. */
+struct record_memory {
+	u32 flags;
+	u32 pid;		/* the process whose address space is fullest... */
+	u64 fullest;		/* ...how much of it is mapped... */
+	u64 limit;		/* ...and how large it is */
+	u64 file_rss;
+	u64 anon_rss;
+	u64 shared_rss;
+	u64 address_space;
+};
+
+/* What a look at a sampled page found.  An ANON counts as resident once one finds it. */
+struct record_anon_state {
+	u32 pid;
+	u32 present;
+	u64 index;
+};
+
+/* All of a process's mappings of one name, in bytes, when they have changed. */
+struct record_region {
+	u32 pid;
+	u64 size;
+	u64 rss;
+	const char *name;
+};
+
+/* A process other than the target's that maps the file. */
+struct record_sharer {
+	u32 file;
+	u32 pid;
+	const char *name;
 };
 
 /* Text and bytes belong to whoever handed the record over, until their next one. */
@@ -278,6 +342,10 @@ struct record {
 		struct record_frame frame;
 		struct record_stack stack;
 		struct record_event event;
+		struct record_memory memory;
+		struct record_anon_state anon_state;
+		struct record_region region;
+		struct record_sharer sharer;
 	};
 };
 
