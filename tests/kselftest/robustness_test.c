@@ -208,7 +208,8 @@ CASE(stack_that_is_swapped_out)
 	    count_occurrences(read_text("/proc/swaps"), "\n") < 2)
 		skip("needs swap and MADV_PAGEOUT");
 	create_sparse_file("data", SIZE);
-	run("pagetrail record -- workload page-out nest data");
+	/* The recursion keeps the arguments, which are still needed, off that page. */
+	run("pagetrail record --stack-size 256K -- workload recurse 70 page-out nest data");
 	check_touched(report(""), "data", SIZE);
 
 	/* Reading that page would have had to sleep. */
