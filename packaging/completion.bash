@@ -30,17 +30,21 @@ _pagetrail()
 	done
 
 	case $command:$previous in
-	*:-p | *:--pid)
+	*:-p)
 		words=$(cd /proc && echo [0-9]*)
 		;;
 	dump:--format)
 		words='text json'
 		;;
+	diff:--format)
+		words='text json csv html'
+		;;
 	*:--format)
-		words='text json csv folded html'
+		words='text json csv folded html pprof trace'
 		;;
 	*:--metric)
-		words='loaded evicted resident faults'
+		words='loaded evicted resident reloaded used maybe-used unused already-cached
+			faults wait anon anon-resident cpu'
 		;;
 	*:--by)
 		words='file function library thread stack'
