@@ -67,22 +67,32 @@ async function timeUntilPainted(fragment) {
 const input = largeRecording(), start = performance.now();
 const path = makePage('report', '-i', input), writingMs = performance.now() - start;
 const browser = await launchBrowser();
-const times = Object.fromEntries(['open', ...Object.keys(STEPS)].map(name => [name, []]));
+const results = Object.fromEntries(['open', ...Object.keys(STEPS)].map(name => [name, { wall: [], cpu: [] }]));
 
 for (let run = 0; run < RUNS; run++) {
 	const page = await browser.newPage({ viewport: { width: 1920, height: 1080 } });
+	const session = await page.context().newCDPSession(page);
+	let cpuMs = 0;
 
+	await session.send('Performance.enable');
 	await page.goto(pathToFileURL(path).href);
-	times.open.push(await page.evaluate(timeUntilPainted, ''));
-	for (const [name, fragment] of Object.entries(STEPS))
-		times[name].push(await page.evaluate(timeUntilPainted, fragment));
+	for (const [name, { wall, cpu }] of Object.entries(results)) {
+		wall.push(await page.evaluate(timeUntilPainted, STEPS[name]));
+
+		const { metrics } = await session.send('Performance.getMetrics');
+
+		cpu.push(1000 * metrics.find(metric => metric.name === 'ProcessTime').value - cpuMs);
+		cpuMs += cpu.at(-1);
+	}
 	await page.close();
 }
 
+/** @param {number[]} runs */
+const median = runs => `${runs.sort((a, b) => a - b)[RUNS >> 1].toFixed(0)} ms`.padStart(10);
+
 console.log(`Chromium ${browser.version()}, ${cpus().length} x ${cpus()[0].model}, load ${loadavg()[0].toFixed(1)}`);
 console.log(`${STACKS} stacks, ${FILES} files: ${(statSync(path).size / 2 ** 20).toFixed(1)} MiB, written in ${writingMs.toFixed(0)} ms`);
-for (const [name, runs] of Object.entries(times)) {
-	runs.sort((a, b) => a - b);
-	console.log(`${name.padEnd(14)}${runs[RUNS >> 1].toFixed(0).padStart(6)} ms  (${runs[0].toFixed(0)} to ${runs.at(-1).toFixed(0)})`);
-}
+console.log(`median of ${RUNS}      elapsed  page CPU`);
+for (const [name, { wall, cpu }] of Object.entries(results))
+	console.log(name.padEnd(14) + median(wall) + median(cpu));
 await browser.close();

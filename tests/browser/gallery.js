@@ -17,7 +17,7 @@ export function gallery({ databaseMiB = 8, fonts = true, install = 'Zm9vYmFyMTIz
 	const database = recording.file(DATABASE, 25269504, 16 << 20);
 	const archive = recording.file(apk, 77), codec = recording.file(`${apk}!/lib/arm64/libcodec.so`, 77);
 	const font = recording.file('/system/fonts/Roboto.ttf', 2n ** 63n + 1n);
-	const metadata = recording.file('[254:12 metadata]', 0);
+	const metadata = recording.file('[metadata of /data]', 0);
 	const search = `btree_search@${SQLITE}`;
 
 	// The first second: 1 MiB of the archive, and 256 KiB of metadata.

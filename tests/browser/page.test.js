@@ -35,7 +35,7 @@ pageTest('the flame graph explains, zooms, searches, inverts and splits', async 
 	await onFrame(page, 'hover', 'main');
 	assert.match(await page.innerText('#tooltip'), /9\.0 MiB 75\.0% of loaded/);
 	assert.deepEqual(await bars(page, '#tooltip'),
-		[['photos.db', '8.0 MiB'], ['base.apk', '768.0 KiB'], ['[254:12 metadata]', '256.0 KiB']]);
+		[['photos.db', '8.0 MiB'], ['base.apk', '768.0 KiB'], ['[metadata of /data]', '256.0 KiB']]);
 
 	await onFrame(page, 'hover', '[truncated]');
 	assert.deepEqual(await page.locator('#tooltip .reasons li').allInnerTexts(),
@@ -101,7 +101,7 @@ pageTest('an archive holds its entries, and a directory sums its files', async (
 		['/data/', '11.0 MiB'], ['data/gallery/', '8.0 MiB'], ['photos.db', '8.0 MiB'],
 		['app/', '3.0 MiB'], ['base.apk', '3.0 MiB'],
 		['lib/arm64/', '2.0 MiB'], ['libcodec.so', '2.0 MiB'], ['[the rest of the archive]', '1.0 MiB'],
-		['/system/fonts/', '768.0 KiB'], ['Roboto.ttf', '768.0 KiB'], ['[254:12 metadata]', '256.0 KiB'],
+		['/system/fonts/', '768.0 KiB'], ['Roboto.ttf', '768.0 KiB'], ['[metadata of /data]', '256.0 KiB'],
 	]);
 
 	await page.getByRole('button', { name: 'base.apk' }).click();
@@ -186,8 +186,8 @@ pageTest('the keyboard alone reaches the frames, the range and the theme', async
 	assert.equal(new URL(page.url()).hash, '#search=main');
 	await press('Escape', '5');
 	await page.focus('#range');
-	await press(...Array(20).fill('Shift+ArrowLeft'));
-	assert.equal((await totals(page)).loaded, '9.2 MiB');
+	await press(...Array(9).fill('Shift+ArrowLeft'));
+	assert.equal((await totals(page)).loaded, '11.2 MiB');
 
 	await press('Escape', 'm', 'd');
 	assert.equal(new URL(page.url()).hash, '#view=timeline&metric=evicted&theme=dark');
@@ -241,6 +241,38 @@ pageTest('hostile names stay text', async (page, open) => {
 	}
 	assert.deepEqual((await tableRows(page)).map(row => [row.title, row.loaded]),
 		[[`/${markup}`, '3 pages'], ['/数据/照片.db', '2 pages'], ['/a\\x0a\\x1b[2J\\xff', '1 page']]);
+});
+
+pageTest('scattered pages are paler than a full run, and a long list opens', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1, 6000 * 4096);
+
+	recording.add(file, 0, 3000, ['reader']);
+	for (let i = 0; i < 20; i++) {
+		recording.add(file, 4000 + 10 * i, 1, ['reader']);
+		recording.add(recording.file(`/small${i}`, 2 + i), 0, 1, ['reader']);
+	}
+	recording.wait(1000);
+	await open(makePage('report', '-i', recording.save(scratchFile('data'))), 'view=functions');
+	await page.getByRole('button', { name: '5 others' }).click();
+	assert.equal((await bars(page, '[aria-label="Files"]')).length, 21);
+
+	await showView(page, 'Files');
+	await page.getByRole('link', { name: '/a', exact: true }).click();
+
+	const { height } = await page.locator('#offsets').boundingBox();
+	const opacityAt = async index => (await pixel(page, '#offsets', 100, height * index / 6000))[3];
+	const [full, scattered, absent] = [await opacityAt(1000), await opacityAt(4100), await opacityAt(5000)];
+
+	assert.ok(full === 255 && scattered > 0 && scattered < 80 && absent === 0, `${full} ${scattered} ${absent}`);
+});
+
+pageTest('a narrow frame keeps the telling end of a C++ name', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1);
+
+	recording.add(file, 0, 93, ['wide']);
+	recording.add(file, 93, 7, ['android::uirenderer::Cache<std::pair<int, int> >::trim(std::string const&) const']);
+	await open(makePage('report', '-i', recording.save(scratchFile('data'))));
+	assert.deepEqual(await flameRow(page, 1), ['wide', 'Cache::trim']);
 });
 
 pageTest('an empty recording, or a senseless fragment, still gives every view', async (page, open) => {
@@ -322,7 +354,7 @@ pageTest('use, memory, evictions, crashes and findings are drawn where there are
 	await open(enrichedPage(), 'view=files&flat=1');
 	const rows = Object.fromEntries((await tableRows(page)).map(row => [row.name, row.use]));
 
-	assert.deepEqual([rows['photos.db'], rows['[254:12 metadata]']], ['62.5%', 'n/a']);
+	assert.deepEqual([rows['photos.db'], rows['[metadata of /data]']], ['62.5%', 'n/a']);
 	assert.match(await page.locator('td .use-bar').first().getAttribute('title'), /Used: 2\.0 MiB[^]*Unused: 5\.0 MiB/);
 	await page.locator('.total', { hasText: 'Unused' }).click();
 	assert.equal((await tableRows(page)).at(-1).unused, 'n/a');

@@ -45,8 +45,11 @@ function entryName(entry, open, toggled) {
 		state.flat && el('span', { class: 'muted' }, folderName(entry.path)));
 }
 
-/** @param {Metric[]} metrics those of Entry.amounts @param {Entry[]} top @returns {FileColumn[]} */
-function figureColumns(metrics, top) {
+/**
+ * @param {Metric[]} metrics those of Entry.amounts @param {Entry[]} scale the longest bar is among these
+ * @returns {FileColumn[]}
+ */
+function figureColumns(metrics, scale) {
 	const use = useMetrics().map(metric => metrics.indexOf(metric));
 	/** @param {Entry} entry */
 	const useOf = entry => use.map(i => entry.amounts[i].value);
@@ -64,7 +67,7 @@ function figureColumns(metrics, top) {
 		/** @param {Entry} entry */
 		const amountOf = entry => entry.regular || metric.scope === 'any file' || entry.amounts[i].value ?
 			entry.amounts[i] : null;
-		const [column, ...rest] = amountColumns(metric.name, titleOf(metric.name), metric.unit, top, amountOf);
+		const [column, ...rest] = amountColumns(metric.name, titleOf(metric.name), metric.unit, scale, amountOf);
 
 		if (i === 0)
 			return [column, ...rest];
@@ -116,7 +119,7 @@ function filesCard(metrics) {
 	const columns = [
 		{ name: 'path', title: 'File', kind: 'name', key: entry => entry.path,
 		  show: entry => entryName(entry, isOpen(entry), refresh) },
-		...figureColumns(metrics, top),
+		...figureColumns(metrics, [...top, ...files]),
 		...comparing ? [] : identityColumns(),
 	];
 	const order = chosenOrder(columns, metrics[0].name);

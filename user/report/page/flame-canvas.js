@@ -8,40 +8,42 @@ import { currentMetric, matchesSearch, state } from './state.js';
 
 /**
  * @typedef {import('./call-tree.js').Frame} Frame
- * @typedef {{frame: Frame, x: number, width: number}} Box
+ * @typedef {{frame: Frame, x: number, width: number, narrow?: {x: number, width: number}}} Box
+ *	`narrow` is the place of the children that are too narrow to draw.
  */
 
 export const ROW_HEIGHT = 22;
 const NARROWEST_BOX = 1;
-const NARROWEST_LABEL = 26;
+const NARROWEST_LABEL = comparing ? 15 : 26;
 const LABEL_PADDING = 6;
 
 /**
- * The boxes of each level, from left to right. What is too narrow to see is left out.
+ * The boxes of each level, from left to right. The last level has none.
  * @param {import('./call-tree.js').CallTree} tree @param {Frame} widest @param {number} width
  * @returns {Box[][]}
  */
 export function layOut(tree, widest, width) {
+	/** @type {Box[][]} */
 	const rows = lineage(widest).map(frame => [{ frame, x: 0, width }]);
 	const scale = width / widest.value;
 
-	for (;;) {
+	while (rows[rows.length - 1].length) {
 		const row = [];
 
 		for (const box of rows[rows.length - 1]) {
 			let x = box.x;
 
 			for (const frame of tree.childrenOf(box.frame)) {
-				if (frame.value * scale < NARROWEST_BOX)
-					break;
-				row.push({ frame, x, width: frame.value * scale });
+				if (frame.value * scale >= NARROWEST_BOX)
+					row.push({ frame, x, width: frame.value * scale });
+				else
+					(box.narrow ??= { x, width: 0 }).width += frame.value * scale;
 				x += frame.value * scale;
 			}
 		}
-		if (!row.length)
-			return rows;
 		rows.push(row);
 	}
+	return rows;
 }
 
 /** A number from 0 to 1 that depends on nothing but the text. @param {string} text */
@@ -53,18 +55,25 @@ function scatter(text) {
 	return (hash >>> 0) % 997 / 997;
 }
 
-/** A library keeps one warm hue, and its functions vary a little in lightness. @param {Frame} frame @param {boolean} dark */
+/**
+ * A library keeps one warm hue. Its functions vary a little in lightness, and those
+ * with no symbol fade, so that the names stand out.
+ * @param {Frame} frame @param {boolean} dark
+ */
 function plainColour(frame, dark) {
 	const kind = isFunction(frame) ? data.functions[frame.key].kind : 'marker';
 	const shade = 7 * scatter(frameName(frame));
 
 	if (kind === 'kernel')
-		return dark ? `hsl(212 30% ${29 + shade}%)` : `hsl(212 52% ${80 + shade}%)`;
+		return dark ? `hsl(212 30% ${27 + shade / 2}%)` : `hsl(212 58% ${84 + shade / 2}%)`;
 	if (kind !== 'user')
 		return dark ? 'hsl(220 9% 27%)' : 'hsl(220 14% 89%)';
 
-	const hue = 8 + 40 * scatter(libraryOf(frame.key));
+	// A dark yellow is olive, so the dark theme stops at orange.
+	const hue = 12 + (dark ? 22 : 34) * scatter(libraryOf(frame.key));
 
+	if (/\+0x[0-9a-f]+$/.test(frameName(frame)))
+		return dark ? `hsl(${hue} 34% ${24 + shade / 2}%)` : `hsl(${hue} 82% ${83 + shade / 2}%)`;
 	return dark ? `hsl(${hue} 58% ${31 + shade}%)` : `hsl(${hue} 92% ${69 + shade}%)`;
 }
 
@@ -97,20 +106,37 @@ function shortened(context, text, room) {
 	return '';
 }
 
+/** A C++ name without its parameters and templates, then with ever fewer scopes. @param {string} name */
+function briefNames(name) {
+	let bare = name.replaceAll('(anonymous namespace)::', '');
+
+	for (let longer = ''; bare.includes('::') && bare !== longer;)
+		[longer, bare] = [bare, bare.replace(/(?<!operator)(<[^<>]*>|\([^()]*\)( const)?)/g, '')];
+	return [name, ...bare.split('::').map((_, i, scopes) => scopes.slice(i).join('::'))];
+}
+
 /** @param {CanvasRenderingContext2D} context @param {Box} box */
 function paintLabel(context, { frame, x, width }) {
 	const y = (frame.level + 0.5) * ROW_HEIGHT, room = width - 2 * LABEL_PADDING;
 	const sign = frame.change ? (frame.change > 0 ? '+ ' : '− ') : '';
 	const name = frameName(frame), figure = formatAmount(frame, currentMetric().unit);
 	const bothFit = context.measureText(`${name}    ${figure}`).width <= room;
+	const labels = bothFit ? [name] : briefNames(name).map(text => sign + text);
+	const label = labels.find(text => context.measureText(text).width <= room);
 
 	context.textAlign = 'left';
-	context.fillText(bothFit ? name : shortened(context, sign + name, room), x + LABEL_PADDING, y);
+	context.fillText(label ?? (shortened(context, labels[labels.length - 1], room) || sign), x + LABEL_PADDING, y);
 	if (bothFit) {
 		context.globalAlpha *= 0.72;
 		context.textAlign = 'right';
 		context.fillText(figure, x + width - LABEL_PADDING - 1, y);
 	}
+}
+
+/** Without it, their share would look like the frame's own. @param {CanvasRenderingContext2D} context @param {Box} box */
+function paintNarrowChildren(context, { frame, narrow }) {
+	for (let x = 0; narrow && x < narrow.width - 1; x += 2)
+		context.fillRect(Math.round(narrow.x + x), (frame.level + 1) * ROW_HEIGHT, 1, ROW_HEIGHT / 2);
 }
 
 /** @param {HTMLCanvasElement} canvas @param {Box[][]} rows @param {Frame} widest */
@@ -120,6 +146,8 @@ export function paintFlame(canvas, rows, widest) {
 	const ink = themeValue('ink');
 
 	context.font = `12px ${themeValue('sans')}`;
+	// This turns off ligatures, which make a multiplication sign of the x in 0x12.
+	context.textRendering = 'optimizeSpeed';
 	context.textBaseline = 'middle';
 	context.strokeStyle = ink;
 	for (const box of rows.flat()) {
@@ -132,6 +160,7 @@ export function paintFlame(canvas, rows, widest) {
 		context.beginPath();
 		context.roundRect(x, frame.level * ROW_HEIGHT, Math.max(width - 1, 0.7), ROW_HEIGHT - 1, width > 8 ? 3 : 0);
 		context.fill();
+		paintNarrowChildren(context, box);
 		if (found)
 			context.stroke();
 		if (width >= NARROWEST_LABEL) {

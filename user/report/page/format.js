@@ -84,9 +84,9 @@ export function titleOf(name) {
 	return name === 'cpu' ? 'CPU' : name[0].toUpperCase() + name.slice(1).replace(/[-_]/g, ' ');
 }
 
-/** @param {string} path */
+/** A label in brackets is no path, whatever slashes it has. @param {string} path */
 export function baseName(path) {
-	return path.slice(path.lastIndexOf('/') + 1) || path;
+	return /^\[.*\]$/.test(path) ? path : path.slice(path.lastIndexOf('/') + 1) || path;
 }
 
 /** @param {string} path */
@@ -115,5 +115,5 @@ export function sliceTime(slice) {
 
 /** @param {number} from @param {number} to */
 export function formatRange(from, to) {
-	return `${formatDuration(sliceTime(from))} to ${formatDuration(sliceTime(to))}`;
+	return `${from ? formatDuration(sliceTime(from)) : 'Start'} to ${formatDuration(sliceTime(to))}`;
 }

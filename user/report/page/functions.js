@@ -13,6 +13,8 @@ import { barList, checkbox, emptyNote, facts, fileLink, functionLink, metricHasF
 
 const PANEL_ROWS = 8;
 
+const shownFunctions = { limit: 0 };
+
 /**
  * Sums over the functions that `visit` names for each stack, once each however often it recurs.
  * @param {CellList} cells
@@ -111,7 +113,7 @@ export function functionsView() {
 		el('section', { id: 'functions', class: 'card' },
 			el('div', { class: 'tools' }, checkbox('kernel', 'Kernel frames', 'List the kernel’s functions too (k)'),
 				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame outside the kernel.`)),
-			table(columns, order, sorted, id => id === chosen)),
+			table(columns, order, sorted, id => id === chosen, shownFunctions)),
 		el('aside', { id: 'function', class: 'card panel' },
 			...chosen >= 0 ? functionPanel(cells, chosen, shareAt(self, chosen)) : [emptyNote('No function to show.')]))];
 }

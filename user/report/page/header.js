@@ -2,7 +2,7 @@
 // What stays above every view: the totals, what the recording lacks, and the filters.
 import { caveatOf, comparing, data, findMetric, isAvailable, recording } from './data.js';
 import { byId, el, fill } from './dom.js';
-import { formatAmount, formatDuration, formatPercent, formatRange, formatSides, formatValue, hasOnePageSize, threadName, titleOf } from './format.js';
+import { formatAmount, formatDuration, formatPercent, formatRange, formatSides, hasOnePageSize, threadName, titleOf } from './format.js';
 import { rootedIn } from './paths.js';
 import { selectCells, sumOf } from './query.js';
 import { currentMetric, fragmentFor, setState, state } from './state.js';
@@ -82,7 +82,7 @@ export function showCaveats() {
 			];
 		}),
 		truncated > 0 && line('Truncated',
-			`${formatValue(truncated, metric.unit)} of ${metric.name} has an incomplete stack${comparing ? ', in the two together' : ''}. `,
+			`${formatPercent(truncated, sumOf(cells, metric).value)} of ${metric.name} has an incomplete stack${comparing ? ', in the two together' : ''}. `,
 			el('a', { href: fragmentFor({ view: 'overview' }) }, 'See why')));
 }
 

@@ -10,45 +10,77 @@ import { emptyNote, facts, legend } from './widgets.js';
 
 const OFFSETS_HEIGHT = 300;
 
+/** A stripe of the chart. In a large file it holds many pages, and fades with the share that is absent. */
+class Band {
+	/** @type {Set<number>} */
+	cached = new Set();
+	/** @type {Set<number>} */
+	used = new Set();
+
+	/** @param {number} index @param {number} count of bands @param {number} pageCount */
+	constructor(index, count, pageCount) {
+		this.top = Math.floor(OFFSETS_HEIGHT * index / count);
+		this.height = Math.floor(OFFSETS_HEIGHT * (index + 1) / count) - this.top;
+		this.pages = Math.ceil(pageCount * (index + 1) / count) - Math.ceil(pageCount * index / count);
+	}
+
+	/** @param {number} kind of span @param {number} page */
+	apply(kind, page) {
+		this.cached[kind === EVICTED ? 'delete' : 'add'](page);
+		this.used[kind === USED ? 'add' : 'delete'](page);
+	}
+
+	/** From `x` to the right edge. @param {CanvasRenderingContext2D} context @param {number} x @param {string[]} colours */
+	paint(context, x, colours) {
+		context.clearRect(x, this.top, context.canvas.width, this.height);
+		[this.cached, this.used].forEach(({ size }, i) => {
+			context.globalAlpha = size && 0.15 + 0.85 * size / this.pages;
+			context.fillStyle = colours[i];
+			context.fillRect(x, this.top, context.canvas.width, this.height);
+		});
+	}
+}
+
 /** @param {HTMLCanvasElement} canvas @param {number[]} spans @param {number[]} times @param {number} pageCount */
 function paintOffsets(canvas, spans, times, pageCount) {
 	const context = prepareCanvas(canvas, OFFSETS_HEIGHT), width = canvas.clientWidth;
 	const [cached, used, ink] = ['cached', 'used', 'ink'].map(themeValue);
 	const { kind, page, pages } = data.spans;
+	const count = Math.min(pageCount, OFFSETS_HEIGHT);
+	const bands = Array.from({ length: count }, (_, index) => new Band(index, count, pageCount));
+	/** @param {number} at */
+	const bandOf = at => bands[Math.min(Math.floor(at * count / pageCount), count - 1)];
 	/** @param {number} span */
-	const placeOf = span => {
-		const top = Math.floor(OFFSETS_HEIGHT * page[span] / pageCount);
-		const bottom = Math.floor(OFFSETS_HEIGHT * (page[span] + pages[span]) / pageCount);
+	const xOf = span => Math.min(Math.floor(width * times[span] / chartNs), width - 3);
+	/** @type {Set<Band>} */
+	const changed = new Set();
 
-		return [Math.min(Math.floor(width * times[span] / chartNs), width - 2), top, Math.max(bottom - top, 1)];
-	};
+	spans.forEach((span, i) => {
+		for (let step = 0; step < pages[span]; step++) {
+			const band = bandOf(page[span] + step);
 
-	// Each span paints to the right edge, and later ones paint over it.
-	for (const span of spans) {
-		const [x, y, height] = placeOf(span);
-
-		if (kind[span] === EVICTED) {
-			context.clearRect(x, y, width, height);
-			continue;
+			band.apply(kind[span], page[span] + step);
+			changed.add(band);
 		}
-		// Many pages share a row of pixels: a load must not hide its neighbour's use.
-		context.globalCompositeOperation = kind[span] === USED ? 'source-over' : 'destination-over';
-		context.fillStyle = kind[span] === USED ? used : cached;
-		context.fillRect(x, y, width, height);
-	}
-	context.globalCompositeOperation = 'source-over';
+		if (i + 1 < spans.length && xOf(spans[i + 1]) === xOf(span))
+			return;
+		changed.forEach(band => band.paint(context, xOf(span), [cached, used]));
+		changed.clear();
+	});
+
+	context.globalAlpha = 1;
 	for (const span of spans.filter(each => kind[each] !== USED)) {
-		const [x, y, height] = placeOf(span);
+		const { top } = bandOf(page[span]), last = bandOf(page[span] + pages[span] - 1);
 
 		context.fillStyle = kind[span] === LOADED ? used : ink;
-		context.fillRect(x, y, kind[span] === LOADED ? 1.5 : 3, height);
+		context.fillRect(xOf(span), top, kind[span] === LOADED ? 2 : 3, last.top + last.height - top);
 	}
 }
 
 /** @param {number} file */
 export function offsetsChart(file) {
 	const { kind, page, pages } = data.spans, times = spanTimes();
-	const spans = [...data.spans.file.keys()].filter(span => data.spans.file[span] === file);
+	const spans = [...data.spans.file.keys()].filter(span => data.spans.file[span] === file && pages[span]);
 	const sizePages = data.files[file].kind === 'file' ? Math.ceil(data.files[file].size / recording.pageSize) : 0;
 	const pageCount = spans.reduce((end, span) => Math.max(end, page[span] + pages[span]), sizePages);
 	const canvas = el('canvas', { id: 'offsets', role: 'img', 'aria-label': 'The file’s offsets against time', mouseleave: hideTooltip });
@@ -70,7 +102,8 @@ export function offsetsChart(file) {
 	});
 	drawWhenSized(canvas, () => paintOffsets(canvas, spans, times, pageCount));
 	return el('div', {},
-		el('div', { class: 'tools' }, el('span', { class: 'muted' }, 'Offsets against time'), legend(entries.filter((_, i) => has.has(i)))),
+		el('div', { class: 'tools' }, el('span', { class: 'muted' }, pageCount > OFFSETS_HEIGHT ?
+			'Offsets against time; paler where fewer of the pages are cached' : 'Offsets against time'), legend(entries.filter((_, i) => has.has(i)))),
 		plot([0, 0.25, 0.5, 0.75, 1].map(part => formatSize(part * pageCount * recording.pageSize)),
 			canvas, placeVeil(el('div', { class: 'veil' }), state.from, state.to)),
 		timeAxis());

@@ -85,9 +85,9 @@ export function chosenOrder(columns, fallback) {
  * @template Row
  * @param {Column<Row>[]} columns @param {ReturnType<typeof chosenOrder<Row>>} order
  * @param {Row[]} rows in that order @param {(row: Row) => boolean} isChosen
- * @param {{limit: number}} [shown] how many rows to show, if that is to outlive the table
+ * @param {{limit: number}} shown how many rows to show, which outlives the table
  */
-export function table(columns, order, rows, isChosen, shown = { limit: 0 }) {
+export function table(columns, order, rows, isChosen, shown) {
 	const body = el('tbody');
 	const more = el('div', { class: 'more' });
 

@@ -78,13 +78,13 @@ export function meter(amount, most) {
 	const kind = comparing ? (amount.change > 0 ? 'grew' : 'shrank') : '';
 
 	return el('span', { class: 'meter' },
-		el('i', { class: kind, style: `width: ${most ? 100 * magnitude(amount) / most : 0}%` }));
+		magnitude(amount) > 0 && el('i', { class: kind, style: `width: ${100 * magnitude(amount) / most}%` }));
 }
 
 /**
- * The first few shares as bars, and one line for the rest.
+ * The first few shares as bars, and one line for the rest, which opens more.
  * @param {Share[]} shares @param {(id: number) => Child} nameOf
- * @param {number} limit @param {import('./data.js').Unit} [unit]
+ * @param {number} limit @param {import('./data.js').Unit} [unit] @returns {HTMLElement}
  */
 export function barList(shares, nameOf, limit, unit = currentMetric().unit) {
 	const rest = shares.slice(limit);
@@ -96,14 +96,24 @@ export function barList(shares, nameOf, limit, unit = currentMetric().unit) {
 		restAmount.value += share.value;
 		restAmount.change += share.change;
 	}
-	return el('ul', { class: 'bars' },
+
+	const list = el('ul', { class: 'bars' },
 		...shares.slice(0, limit).map(share => el('li', {},
 			el('span', { class: 'name' }, nameOf(share.id)),
 			el('span', { class: 'figure' }, formatAmount(share, unit)),
 			meter(share, magnitude(shares[0])))),
 		rest.length > 0 && el('li', { class: 'muted' },
-			el('span', { class: 'name' }, counted(rest.length, 'other')),
+			el('button', { type: 'button', class: 'name', click: showMore }, counted(rest.length, 'other')),
 			el('span', { class: 'figure' }, formatAmount(restAmount, unit))));
+
+	function showMore() {
+		const longer = barList(shares, nameOf, 4 * limit, unit);
+
+		list.replaceWith(longer);
+		longer.children[limit].querySelector('a')?.focus();
+	}
+
+	return list;
 }
 
 export function metricHasFiles() {
