@@ -118,6 +118,7 @@ static int convert(struct finisher *finisher, const char *output)
 			status_show("finishing: %d%%", (int)(reader->offset * 100 / status.st_size));
 	}
 	status_clear();
+	user_stacks_advise(&finisher->user);
 	if (!reader->ended)
 		writer_put(writer, &(struct record){
 			.type = RECORD_END,

@@ -7,6 +7,8 @@
 #include "base/memory.h"
 #include "base/message.h"
 
+#define MAX_NAMED_BINARIES 4
+
 static struct space *space_of(struct user_stacks *stacks, u32 pid)
 {
 	u32 number = index_add(&stacks->pids, &pid, sizeof(pid), NULL);
@@ -59,14 +61,28 @@ static u32 library_of(struct user_stacks *stacks, struct object *object)
 static char *name_of(struct object *object, const struct site *site)
 {
 	char *name = site->has_code ? binary_function_name(object->binary, site->address) : NULL;
-	struct extent function;
 
-	if (name)
-		return name;
 	/* Counting from its start keeps an unnamed function in one piece. */
-	if (!site->has_code || !object_function(object, site->address, &function))
-		function.start = site->address;
-	return xasprintf("%s+0x%" PRIx64, basename(object->binary->path), function.start);
+	return name ?: xasprintf("%s+0x%" PRIx64, basename(object->binary->path), site->function);
+}
+
+void user_stacks_advise(const struct user_stacks *stacks)
+{
+	size_t count = stacks->without_tables.keys.count, named = min(count, MAX_NAMED_BINARIES);
+	AUTO_FREE char *names = NULL;
+	AUTO_FREE char *rest = NULL;
+
+	if (!count)
+		return;
+	for (u32 i = 0; i < named; i++) {
+		AUTO_FREE char *so_far = names;
+
+		names = xasprintf("%s%s%s", i ? so_far : "", i ? ", " : "",
+				  (const char *)index_key(&stacks->without_tables, i));
+	}
+	rest = count > named ? xasprintf(" and %zu more", count - named) : xstrdup("");
+	notice("unwind tables are missing in %s%s, so frames there were inferred from the code: build with -funwind-tables to be sure of them",
+	       names, rest);
 }
 
 static u32 frame_of(struct user_stacks *stacks, const struct walk_frame *frame)
@@ -76,6 +92,8 @@ static u32 frame_of(struct user_stacks *stacks, const struct walk_frame *frame)
 	if (!site->label) {
 		AUTO_FREE char *name = name_of(frame->object, site);
 
+		if (site->lacks_tables)
+			index_intern(&stacks->without_tables, basename(frame->object->binary->path));
 		site->label = tree_frame(stacks->tree, &(struct record_frame){
 			.kind = FRAME_USER,
 			.library = library_of(stacks, frame->object),
@@ -172,6 +190,7 @@ u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event 
 
 void user_stacks_deinit(struct user_stacks *stacks)
 {
+	index_free(&stacks->without_tables);
 	vector_free(&stacks->previous);
 	walk_deinit(&stacks->walk);
 	vector_free(&stacks->latest);

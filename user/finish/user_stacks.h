@@ -20,6 +20,7 @@ struct user_stacks {
 	u64 pointer_auth_mask;
 
 	u32 nr_refused;		/* binaries that were needed, but missing or changed */
+	struct index without_tables;	/* the names of binaries */
 	struct slots slots;
 	struct index pids;
 	VECTOR(struct space) spaces;
@@ -33,6 +34,8 @@ void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *ma
 void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record);
 /* The stack that the event's kernel frames hang from. */
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event);
+/* Says which binaries lacked unwind tables, if any did. */
+void user_stacks_advise(const struct user_stacks *stacks);
 void user_stacks_deinit(struct user_stacks *stacks);
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 
 #define BLOCK_SIZE	4096
+#define WINDOW_REACH	1024
 #define MAX_NOTES_SIZE	65536
 
 static bool within(const struct image *image, u64 offset, u64 size)
@@ -70,6 +71,35 @@ struct bytes image_at(struct image *image, u64 address, u64 most)
 	size = min(most, segment->p_filesz - skip);
 	data = image_load(image, segment->p_offset + skip, size);
 	return (struct bytes){ data, data ? size : 0 };
+}
+
+struct bytes image_before(struct image *image, u64 address, u64 most)
+{
+	const GElf_Phdr *segment = segment_at(image, address - 1);
+	u64 size = segment ? min(most, address - segment->p_vaddr) : 0;
+
+	return image_at(image, address - size, size);
+}
+
+static bool in_window(const struct image *image, u64 address, size_t size)
+{
+	return image->window.size >= size &&
+	       address - image->window_address <= image->window.size - size;
+}
+
+u32 image_word(struct image *image, u64 address, size_t size)
+{
+	u32 word = 0;
+
+	if (!in_window(image, address, size)) {
+		image->window_address = address - image_before(image, address + 1, WINDOW_REACH).size + 1;
+		image->window = image_at(image, image->window_address, 2 * WINDOW_REACH);
+		if (!in_window(image, address, size))
+			return 0;
+	}
+	while (size--)
+		word = word << 8 | image->window.data[address - image->window_address + size];
+	return word;
 }
 
 /*

@@ -22,6 +22,8 @@ struct image {
 	size_t size;
 	u8 *data;
 	bool *block_loaded;
+	u64 window_address;	/* where image_word() has last read */
+	struct bytes window;
 };
 
 #define image_for_each_segment(segment, image) \
@@ -42,6 +44,10 @@ const u8 *image_load(struct image *image, u64 offset, u64 size);
 bool image_copy(const struct image *image, u64 offset, void *to, size_t size);
 /* Up to @most bytes by their link address; fewer where the segment ends. */
 struct bytes image_at(struct image *image, u64 address, u64 most);
+/* The same for bytes that end at @address. */
+struct bytes image_before(struct image *image, u64 address, u64 most);
+/* A number of up to 4 bytes, or 0 where there is none.  It is quick for neighbours. */
+u32 image_word(struct image *image, u64 address, size_t size);
 
 /* Finds the link address of the code at an offset in the file. */
 bool image_code_address(const struct image *image, u64 offset, u64 *address);

@@ -4,6 +4,9 @@
 #include <dwarf.h>
 
 #include "base/memory.h"
+#include "unwind/machine.h"
+
+#define ARM64_STACK_ALIGNMENT 16
 
 static Dwarf_CFI *eh_frame(struct cfi *cfi)
 {
@@ -107,7 +110,7 @@ static bool translate(struct cfi *cfi, const struct abi_layout *abi, Dwarf_Frame
 {
 	bool signal;
 	int return_column = dwarf_frame_info(row, NULL, NULL, &signal);
-	struct place place;
+	struct place place, caller_sp = place_value(REGISTER_CFA, 0);
 
 	if (return_column < 0 || return_column >= abi->nr_registers)
 		return false;
@@ -125,15 +128,22 @@ static bool translate(struct cfi *cfi, const struct abi_layout *abi, Dwarf_Frame
 		break;
 	}
 	rule_add(rule, abi->pc, place);
+	/*
+	 * The CFA of glibc's lazy resolver on arm64 leaves out what the PLT pushed.
+	 * Whatever a table says, the caller's stack starts above its return address.
+	 */
+	if (abi->machine == EM_AARCH64 && !signal && place.kind == PLACE_SAVED && place.offset >= 0)
+		caller_sp = place_plus(caller_sp, (place.offset | (ARM64_STACK_ALIGNMENT - 1)) + 1LL);
 
 	/* libdw calls a register that no instruction mentions undefined; it is unchanged. */
 	for (int number = 0; number < abi->nr_registers; number++) {
-		if (number == abi->pc)
-			continue;
-		if (read_column(cfi, row, number, &place) == COLUMN_ELSEWHERE)
+		bool moved = number != abi->pc &&
+			     read_column(cfi, row, number, &place) == COLUMN_ELSEWHERE;
+
+		if (number == abi->sp && (!moved || place_equal(place, place_value(REGISTER_CFA, 0))))
+			rule_add(rule, number, caller_sp);
+		else if (moved)
 			rule_add(rule, number, place);
-		else if (number == abi->sp)
-			rule_add(rule, number, place_value(REGISTER_CFA, 0));
 	}
 	return true;
 }

@@ -6,6 +6,7 @@
 #include "base/index.h"
 #include "unwind/cfi.h"
 #include "unwind/extents.h"
+#include "unwind/survey.h"
 
 /* How a frame came to be at its address. */
 #define SITE_AFTER_CALL		(1U << 0)	/* it is a return address */
@@ -15,9 +16,13 @@
 /* One address at which frames have been. */
 struct site {
 	u64 address;		/* in the instruction at work: by link, or else in the file */
-	const struct rule *rule; /* cut short after its last place; NULL if none is known */
+	u64 function;		/* where that starts, as far as can be told; else @address */
+	const struct rule *rule; /* or NULL */
+	const struct rule *second_opinion;
+	bool doubted;		/* that has been asked for */
 	bool has_code;		/* the binary is at hand */
 	bool follows_call;	/* as a true return address must */
+	bool lacks_tables;	/* it was built with none, and the rule is inferred */
 	u32 label;		/* the caller's to use; 0 at first */
 };
 
@@ -31,6 +36,7 @@ struct object {
 	struct index rules;
 	bool extents_read;
 	struct extents extents;
+	struct survey survey;
 };
 
 /* Takes over @binary. */
@@ -39,11 +45,7 @@ void object_free(struct object *object);
 
 /* The number among @sites of the code at @offset in the mapped file. */
 u32 object_site(struct object *object, enum abi abi, u64 offset, u32 flags);
-
-/*
- * If a symbol or a table has the function around @address, gives its extent.
- * Else returns false, with bounds that the function lies within.
- */
-bool object_function(struct object *object, u64 address, struct extent *function);
+/* What the instructions say, for a site whose table has led astray; or NULL. */
+const struct rule *object_second_opinion(struct object *object, u32 number);
 
 #endif

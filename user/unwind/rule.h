@@ -6,6 +6,7 @@
 #ifndef UNWIND_RULE_H
 #define UNWIND_RULE_H
 
+#include "base/index.h"
 #include "unwind/abi.h"
 
 /* DWARF's canonical frame address, as if it were one more register. */
@@ -36,6 +37,11 @@ struct rule {
 	u32 nr_places;
 	struct place places[MAX_REGISTERS + 1];
 };
+
+/* Returns the one copy that @rules keeps, which is cut short after its last place. */
+const struct rule *rule_intern(struct index *rules, const struct rule *rule);
+/* Returns false if @from is NULL. */
+bool rule_copy(struct rule *to, const struct rule *from);
 
 static inline void rule_add(struct rule *rule, u8 target, struct place place)
 {

@@ -14,6 +14,8 @@
 #define ARM_PLAIN		32
 #define ARM_RT			(SIGINFO_SIZE + 32)
 
+#define ARM64_FIRST_RECORD	(ARM64_RT + 280)
+#define ARM64_FPSIMD_MAGIC	0x46508001
 #define ARM_PLAIN_MAGIC		0x5ac3c35a
 #define ARM_MODE_MASK		0x1f
 #define ARM_MODE_USER		0x10
@@ -103,6 +105,8 @@ bool sigframe_rule_for_stack(const struct frame_state *frame, struct rule *rule)
 	u32 sp = frame->registers[abi_layouts[abi].sp], first = word_at(frame, 0);
 	bool has_signal = first && first <= NR_SIGNALS;
 
+	if (abi == ABI_ARM64 && word_at(frame, ARM64_FIRST_RECORD) == ARM64_FPSIMD_MAGIC)
+		return make_rule(abi, ARM64_RT, rule);
 	if (abi == ABI_ARM && first == ARM_PLAIN_MAGIC && is_arm_context(frame, ARM_PLAIN))
 		return make_rule(abi, ARM_PLAIN, rule);
 	/* uc_flags and uc_link follow the siginfo, and are zero. */

@@ -135,7 +135,7 @@ static bool makes_progress(const struct walker *walker, const struct position *f
 	return new >= old && to->nr_empty <= MAX_EMPTY_FRAMES;
 }
 
-/* Whether an address that no table vouches for is one that a call could have left. */
+/* Whether a return address is one that a call, or the start of a thread, could have left. */
 static bool is_plausible(const struct position *position)
 {
 	const struct site *site = site_of(position);
@@ -148,7 +148,7 @@ static bool is_plausible(const struct position *position)
 static bool try_rule(const struct walker *walker, const struct rule *rule, struct position *from,
 		     struct position *to, enum walk_end *end)
 {
-	bool holes = walker->stack->flags & STACK_HOLES, inferred = rule->flags & RULE_INFERRED;
+	bool holes = walker->stack->flags & STACK_HOLES;
 	u64 pc, sp;
 
 	*end = WALK_COMPLETE;
@@ -162,13 +162,13 @@ static bool try_rule(const struct walker *walker, const struct rule *rule, struc
 		*end = why_unreadable(walker, from);
 	else if (!pc && holes)
 		*end = WALK_PAGED_OUT;
-	else if (!pc && !inferred && !(rule->flags & RULE_SIGNAL))
+	else if (!pc && from->flags & SITE_AFTER_CALL && !(rule->flags & (RULE_INFERRED | RULE_SIGNAL)))
 		*end = WALK_COMPLETE;
 	else if (!makes_progress(walker, from, to))
 		*end = holes ? WALK_PAGED_OUT : WALK_BAD_TABLES;
 	else if (!locate(walker, to))
 		*end = WALK_UNMAPPED;
-	else if (inferred && !is_plausible(to))
+	else if (to->flags & SITE_AFTER_CALL && !is_plausible(to))
 		*end = WALK_BAD_TABLES;
 	else
 		return true;
@@ -220,23 +220,31 @@ static enum walk_end why_no_rule(const struct position *at)
 	return site_of(at)->has_code ? WALK_NO_TABLES : WALK_NO_BINARY;
 }
 
+static bool led_astray(enum walk_end end)
+{
+	return end == WALK_BAD_TABLES || end == WALK_UNMAPPED;
+}
+
 static bool step(const struct walker *walker, struct position *from, struct position *to,
-		 struct walk *walk)
+		 enum walk_end *end)
 {
 	const struct rule *rule = site_of(from)->rule;
+	enum walk_end ignored;
 	struct rule guess;
 
 	if (!site_of(from)->has_code && guess_rule(walker, from, &guess))
 		rule = &guess;
-	if (rule && try_rule(walker, rule, from, to, &walk->end)) {
-		walk->frames.items[walk->frames.count - 1].inferred = rule->flags & RULE_INFERRED;
+	if (rule && try_rule(walker, rule, from, to, end))
 		return true;
+	if (!rule || from->region->anonymous || (rule->flags & RULE_INFERRED && led_astray(*end))) {
+		*end = why_no_rule(from);
+		return false;
 	}
-	if (!rule || (rule->flags & RULE_INFERRED &&
-		      (walk->end == WALK_BAD_TABLES || walk->end == WALK_UNMAPPED ||
-		       from->region->anonymous)))
-		walk->end = why_no_rule(from);
-	return false;
+	if (!led_astray(*end) || rule->flags & RULE_SIGNAL)
+		return false;
+	/* Tables for assembly are written by hand, and even glibc has wrong ones. */
+	rule = object_second_opinion(from->region->object, from->site);
+	return rule && try_rule(walker, rule, from, to, &ignored);
 }
 
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space)
@@ -257,7 +265,7 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 			.object = positions[at].region->object,
 			.site = positions[at].site,
 		};
-		if (!step(&walker, &positions[at], &positions[!at], walk))
+		if (!step(&walker, &positions[at], &positions[!at], &walk->end))
 			return;
 	}
 }

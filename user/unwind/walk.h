@@ -21,7 +21,6 @@ enum walk_end {
 struct walk_frame {
 	struct object *object;
 	u32 site;
-	bool inferred;		/* no table led from it to its caller */
 };
 
 /* A zeroed one is ready, and one can serve many walks. */
