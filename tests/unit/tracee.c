@@ -86,7 +86,7 @@ static void run_emulator(enum abi abi, const char *socket_name, const char *cons
 		targets[abi].emulator, "-g", socket_name, "-B", base,
 		"-L", targets[abi].libraries, "-E", search,
 	};
-	size_t count = 0;
+	size_t count = 1;
 
 	while (command[count])
 		count++;
@@ -94,7 +94,7 @@ static void run_emulator(enum abi abi, const char *socket_name, const char *cons
 		command[count++] = *argv++;
 	prctl(PR_SET_PDEATHSIG, SIGKILL);
 	/* The start-up code reads the whole environment, which is slow one step at a time. */
-	execvpe(targets[abi].emulator, (char **)command, (char *[]){ NULL });
+	execvpe(command[0], (char **)command, (char *[]){ NULL });
 	_exit(127);
 }
 
