@@ -7,6 +7,7 @@
 include scripts/make/common.mk
 include scripts/make/tool.mk
 include scripts/make/unit.mk
+include scripts/make/exports.mk
 include scripts/make/guest.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk

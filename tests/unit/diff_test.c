@@ -68,6 +68,8 @@ TEST(paths_lose_what_is_random)
 		{ "/apex/com.android.art@341/x", "/apex/com.android.art/x" },
 		{ "[metadata of 8:1: inode 3]", "[metadata of device]" },
 		{ "[block device dm-5: ext4 metadata of /]", "[block device: ext4 metadata of /]" },
+		{ "/var/tmp/etilqs_aa01967165dab936", "/var/tmp/etilqs_RANDOM" },
+		{ "/data/app/vmdl4411.tmp/base.apk", "/data/app/vmdlRANDOM.tmp/base.apk" },
 		{ "/data/app/notes-old/x", "/data/app/notes-old/x" },
 		{ "/data/app/shard-1", "/data/app/shard-1" },
 		{ "/srv/app/shard-1/x", "/srv/app/shard-1/x" },

@@ -223,6 +223,19 @@ TEST(text_explains_the_start)
 		   "        0 B   0.0%  196.0 KiB  72.1%  main (app)\n");
 }
 
+TEST(call_paths_keep_to_the_gist)
+{
+	struct script script;
+	u32 file;
+
+	script_open(&script, "pagetrail.data", SCRIPT_SEEN_ALL);
+	file = script_file(&script, "/file", 1);
+	script_add(&script, file, 0, 1, "_start|__libc_start_main@c|c+0x1@c|main|z+0x1@z|read@c");
+	script_add(&script, file, 1, 1, "_start|__libc_start_main@c|main|z+0x2@z|z+0x3@z|read@c");
+	script_close(&script);
+	assert_has(cli_run(0, "report").out, "    8.0 KiB 100.0%  read    read < z+... < main\n");
+}
+
 TEST(text_sums_the_rows_that_it_hides)
 {
 	struct script script;
@@ -312,6 +325,7 @@ int main(void)
 		CLI_TEST(folded_has_each_stack_once),
 		CLI_TEST(csv_has_rows_and_losses),
 		CLI_TEST(text_explains_the_start),
+		CLI_TEST(call_paths_keep_to_the_gist),
 		CLI_TEST(text_sums_the_rows_that_it_hides),
 		CLI_TEST(an_empty_recording_suits_every_format),
 		CLI_TEST(no_name_commands_a_terminal),

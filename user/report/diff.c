@@ -6,6 +6,7 @@
 #include "base/message.h"
 #include "report/formats.h"
 #include "report/merge.h"
+#include "report/warnings.h"
 
 #define forget(vector) memset(vector, 0, sizeof(*(vector)))
 
@@ -166,7 +167,7 @@ int diff_write(FILE *out, const struct diff *diff, const struct report_options *
 		return json_write_diff(out, diff, options->by);
 	case FORMAT_CSV:
 		for (int side = 0; side < NR_SIDES; side++)
-			report_warn(&diff->models[side], diff->labels[side]);
+			warnings_announce(&diff->models[side], diff->labels[side]);
 		return csv_write_diff(out, diff, options->by);
 	case FORMAT_HTML:
 		return html_write_diff(out, diff);

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "report/formats.h"
 #include "report/names.h"
+#include "report/warnings.h"
 
 enum { WIRE_VARINT = 0, WIRE_BYTES = 2 };
 
@@ -104,6 +105,7 @@ static void put_header(struct profile *profile, const struct metric *chosen)
 		[UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "nanoseconds",
 	};
 	const struct model *model = profile->model;
+	struct warnings warnings = warnings_collect(model);
 
 	for (const struct metric *metric = metrics; metric->name; metric++) {
 		if (!metric_available(model, metric))
@@ -115,13 +117,9 @@ static void put_header(struct profile *profile, const struct metric *chosen)
 	put_text(profile, &profile->pending, PROFILE_DEFAULT_TYPE, chosen->name);
 	put_number(&profile->pending, PROFILE_TIME, model->wall_ns);
 	put_number(&profile->pending, PROFILE_DURATION, model->duration_ns);
-	vector_for_each(loss, &model->losses)
-		put_text(profile, &profile->pending, PROFILE_COMMENT, loss->sentence);
-	vector_for_each(caveat, &model->inexact) {
-		AUTO_FREE char *text = xasprintf("inexact %s: %s", caveat->field, caveat->reason);
-
-		put_text(profile, &profile->pending, PROFILE_COMMENT, text);
-	}
+	vector_for_each(line, &warnings.lines)
+		put_text(profile, &profile->pending, PROFILE_COMMENT, *line);
+	warnings_free(&warnings);
 }
 
 static void put_label(struct profile *profile, const char *key, const char *text)
@@ -149,10 +147,8 @@ static void put_sample(struct profile *profile, const struct model_cell *cell)
 	end_message(profile, PROFILE_SAMPLE);
 }
 
-static void put_library(struct profile *profile, u32 id)
+static void put_library(struct profile *profile, u32 id, const struct model_library *library)
 {
-	const struct model_library *library = &profile->model->libraries.items[id];
-
 	put_number(&profile->message, MAPPING_ID, id + 1);
 	put_text(profile, &profile->message, MAPPING_FILE, library->path);
 	put_text(profile, &profile->message, MAPPING_BUILD_ID, library->build_id);
@@ -195,6 +191,7 @@ int pprof_write(FILE *out, const struct selection *selection)
 {
 	const struct model *model = selection->model;
 	struct profile profile = { .model = model, .out = out };
+	struct model_library title = { "pagetrail", "" };
 
 	if (deflateInit2(&profile.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
 			 GZIP_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
@@ -204,8 +201,10 @@ int pprof_write(FILE *out, const struct selection *selection)
 	put_header(&profile, selection->metric);
 	vector_for_each(cell, &selection->cells)
 		put_sample(&profile, *cell);
+	/* pprof's title is the first mapping, which would be any library. */
+	put_library(&profile, model->libraries.count, &title);
 	for (u32 id = 0; id < model->libraries.count; id++)
-		put_library(&profile, id);
+		put_library(&profile, id, &model->libraries.items[id]);
 	for (u32 id = 0; id < model->functions.count; id++)
 		put_function(&profile, id);
 	put_strings(&profile);

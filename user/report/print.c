@@ -2,12 +2,12 @@
 #include "report/print.h"
 
 #include <stdarg.h>
-#include <string.h>
 #include <time.h>
 
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "report/warnings.h"
 
 struct figure format_value(enum unit unit, u64 value)
 {
@@ -61,30 +61,11 @@ void print_filter(FILE *out, const struct filter *filter)
 		print_line(out, "filter: %s %s", filter_options[term->kind], term->text);
 }
 
-static bool same_reason(const struct model_caveat *a, const struct model_caveat *b)
-{
-	return !strcmp(a->reason, b->reason);
-}
-
-/* Fields in a row that share a reason share a line. */
-static void print_inexact(FILE *out, const struct model *model, const char *prefix)
-{
-	const struct model_caveat *caveats = model->inexact.items;
-	size_t count = model->inexact.count;
-
-	for (size_t i = 0; i < count; i++) {
-		if (i && same_reason(&caveats[i - 1], &caveats[i]))
-			fprintf(out, ", %s", caveats[i].field);
-		else
-			fprintf(out, "%sinexact %s", prefix, caveats[i].field);
-		if (i + 1 == count || !same_reason(&caveats[i], &caveats[i + 1]))
-			print_line(out, ": %s", caveats[i].reason);
-	}
-}
-
 void print_losses(FILE *out, const struct model *model, const char *prefix)
 {
-	vector_for_each(loss, &model->losses)
-		print_line(out, "%s%s", prefix, loss->sentence);
-	print_inexact(out, model, prefix);
+	struct warnings warnings = warnings_collect(model);
+
+	vector_for_each(line, &warnings.lines)
+		print_line(out, "%s%s", prefix, *line);
+	warnings_free(&warnings);
 }

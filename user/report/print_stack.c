@@ -11,7 +11,8 @@
 #define SEPARATOR	" < "
 
 #define EXPLAINED_FILES	5
-#define PATHS_PER_FILE	3
+#define FEWEST_PATHS	3
+#define MOST_PATHS	6
 #define STEPS_PER_PATH	10
 /* A file or a path below one part in this many is not worth the lines. */
 #define NEGLIGIBLE	100
@@ -71,6 +72,29 @@ struct path_weight {
 	u64 weight;
 };
 
+/* The C library's way into a program or a thread is the same in every path. */
+static bool drop_startup(struct path *path, const struct model_function *function)
+{
+	static const char *const starters[] = {
+		"__libc_start_main", "__libc_init", "start_thread", "__start_thread",
+	};
+	u32 kept = path->nr_steps;
+
+	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
+		if (strcmp(function->name, starters[i]) != 0)
+			continue;
+		while (kept && path->steps[kept - 1].library == function->library)
+			kept--;
+		/* In a static program, or a fault of the library's own, that is all there is. */
+		if (!kept)
+			return false;
+		memset(&path->steps[kept], 0, (path->nr_steps - kept) * sizeof(*path->steps));
+		path->nr_steps = kept;
+		return true;
+	}
+	return false;
+}
+
 static struct path find_path(const struct model *model, const struct model_cell *cell)
 {
 	struct path path = { .cause = cell->cause };
@@ -81,6 +105,8 @@ static struct path find_path(const struct model *model, const struct model_cell 
 
 		if (function->kind == FRAME_KERNEL)
 			continue;
+		if (drop_startup(&path, function))
+			break;
 		if (function_is_unnamed(function))
 			step.function = NO_ID;
 		if (path.nr_steps && !memcmp(&step, &path.steps[path.nr_steps - 1], sizeof(step)))
@@ -151,7 +177,8 @@ static void explain_file(FILE *out, const struct selection *selection, const str
 
 	print_line(out, "  %s", file->name);
 	vector_for_each(path, &paths) {
-		if (shown == PATHS_PER_FILE || (shown && path->weight < file->weight / NEGLIGIBLE))
+		if (shown == MOST_PATHS || (shown >= FEWEST_PATHS && rest < file->weight / 3) ||
+		    (shown && path->weight < file->weight / NEGLIGIBLE))
 			break;
 		print_part(out, selection, path->weight, file->weight);
 		print_path(out, selection->model, path->path);

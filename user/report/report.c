@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "report/formats.h"
+#include "report/warnings.h"
 
 const char *const format_names[NR_FORMATS] = {
 	[FORMAT_TEXT] = "text",
@@ -41,16 +42,6 @@ int report_settle(struct report_options *options, const struct model *model)
 	return 0;
 }
 
-void report_warn(const struct model *model, const char *label)
-{
-	const char *colon = label ? ": " : "";
-
-	vector_for_each(loss, &model->losses)
-		notice("%s%s%s", label ?: "", colon, loss->sentence);
-	vector_for_each(caveat, &model->inexact)
-		notice("%s%sinexact %s: %s", label ?: "", colon, caveat->field, caveat->reason);
-}
-
 static int write_format(FILE *out, const struct selection *selection,
 			const struct report_options *options)
 {
@@ -61,7 +52,7 @@ static int write_format(FILE *out, const struct selection *selection,
 	if (options->format == FORMAT_HTML)
 		return html_write(out, selection);
 
-	report_warn(selection->model, NULL);
+	warnings_announce(selection->model, NULL);
 	switch (options->format) {
 	case FORMAT_CSV:
 		return csv_write(out, selection, options->by);

@@ -36,9 +36,6 @@ struct model_options report_needs(enum report_format format);
 /* Replaces the defaults in @options with what suits @model, and checks the rest. */
 int report_settle(struct report_options *options, const struct model *model);
 
-/* For the formats that have no place to say what was lost.  @label may be NULL. */
-void report_warn(const struct model *model, const char *label);
-
 /* Errors of @out are left in it, for whoever closes it. */
 int report_write(FILE *out, const struct model *model, const struct report_options *options);
 

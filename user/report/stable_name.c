@@ -25,6 +25,9 @@ static const struct rule {
 	{ APP_DIRECTORY "[^/-]+(-([0-9]+|[^/]+==))(/|\\.apk)", 2, "" },
 	{ "^/mnt/expand/([^/]+)/", 1, "UUID" },
 	{ "^/apex/[^/@]+(@[0-9]+)/", 1, "" },
+	/* SQLite's temporary files, and Android's package installer's. */
+	{ "/etilqs_([0-9A-Za-z]+)$", 1, "RANDOM" },
+	{ APP_DIRECTORY "vmdl([0-9]+)\\.tmp/", 2, "RANDOM" },
 };
 
 static const regex_t *compiled_rule(size_t number)
