@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // speedscope imports each export in Chromium, and saves what it understood.
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { basename } from 'node:path';
 import { after, before, describe, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { launchBrowser } from '../browser/browser.js';
+import { launchBrowser, scratchFile } from '../browser/browser.js';
 import { AWKWARD_NAMES, PAGE, START_FILES, START_TOTALS, exported, needs, sum } from './samples.js';
 
 const app = pathToFileURL(createRequire(import.meta.url).resolve('speedscope/dist/release/index.html'));
@@ -41,12 +41,12 @@ describe('speedscope', needs('chromium', '--version'), () => {
 	/** @param {string} path */
 	async function read(path) {
 		const page = await browser.newPage({ offline: true });
+		const loader = scratchFile('js');
 
-		await page.goto(app.href);
-		await page.waitForFunction(() => globalThis.speedscope);
-		await page.evaluate(([name, data]) => globalThis.speedscope.loadFileFromBase64(name, data),
-			[basename(path), readFileSync(path, 'base64')]);
-		await page.getByText('Left Heavy').waitFor();
+		// This is how its own command hands a file over.
+		writeFileSync(loader, `speedscope.loadFileFromBase64("${basename(path)}", "${readFileSync(path, 'base64')}")`);
+		await page.goto(`${app.href}#localProfilePath=${loader}`);
+		await page.getByText('Export').waitFor();
 
 		const [saved] = await Promise.all([page.waitForEvent('download'), page.keyboard.press('Control+s')]);
 		const profile = JSON.parse(readFileSync(await saved.path(), 'utf8'));

@@ -26,8 +26,7 @@ function profiler(...args) {
 
 /** The Firefox Profiler's markers that loaded something. @param {string} path */
 async function readLoads(path) {
-	const ask = (...args) => profiler(...args, '--session', 'test', '--json');
-	const list = () => ask('profile', 'markers', '--limit', '1000');
+	const list = () => profiler('profile', 'markers', '--limit', '1000', '--session', 'test', '--json');
 
 	// On a busy machine it gives up on its daemon, which starts all the same.
 	profiler('load', path, '--session', 'test');
@@ -40,13 +39,8 @@ async function readLoads(path) {
 		}
 		assert.equal(answer.status, 0, answer.stderr);
 		return JSON.parse(answer.stdout).markers
-			.filter(({ name }) => /^[/[]/.test(name))
-			.map(({ handle, name, threadName }) => {
-				const { fields = [], rawFields = {} } = JSON.parse(ask('marker', 'info', handle).stdout);
-				const bytes = fields.find(({ key }) => key === 'loaded_bytes')?.value ?? rawFields.loaded_bytes;
-
-				return { name, threadName, bytes };
-			})
+			.map(({ name, threadName, label }) =>
+				({ name, threadName, bytes: Number(/\bloaded_bytes (\d+)/.exec(label)?.[1]) }))
 			.filter(({ bytes }) => bytes);
 	} finally {
 		profiler('stop', 'test');
@@ -77,5 +71,5 @@ test('the counters follow the events, and end at the totals', () => {
 	assert.deepEqual(pages('resident_bytes'), [0, 5, 9, 10, 42, 58, 54, 62, 64, 64]);
 	assert.deepEqual(pages('evicted_bytes'), [0, 4, 4]);
 	assert.equal(sum(traceEvents.map(({ args }) => args.fault_wait_ns ?? 0)), START_TOTALS.wait);
-	assert.ok(traceEvents.some(({ name, args }) => name === 'lost' && args.message.includes('--buffer-size')));
+	assert.ok(traceEvents.some(({ name, args }) => name === 'lost' && args.detail.includes('--buffer-size')));
 });

@@ -48,7 +48,17 @@ static void add_events(struct model *model)
 {
 	u32 query = stack_ending_in(model, "query");
 
-	*vector_push(&model->crashes) = (struct model_crash){ 5000000, 91, 93, 11, 0, query };
+	*vector_push(&model->crashes) = (struct model_crash){
+		5000000, 91, 93, 11, 0, query, { 5000000, 1024, 2048, 0, 8192 },
+	};
+	*vector_push(&model->regions) = (struct model_region){ "[heap]", 91, 8192, 4096, 0, 1024 };
+	*vector_push(&model->sharers) = (struct model_sharer){ DATABASE, 55, "indexer" };
+	model->growth = (struct model_growth){ .file_rss = -2048 };
+	model->fields |= FIELD_BIT(FIELD_ALREADY_CACHED);
+	model->unavailable_fields = 0;
+	*vector_push(&model->cells) = (struct model_cell){
+		.file = DATABASE, .stack = query, .values[FIELD_ALREADY_CACHED] = 12288,
+	};
 	*vector_push(&model->findings) = (struct model_finding){
 		"readahead", "most is unused", "advise random access", DATABASE, query,
 	};
@@ -71,9 +81,13 @@ TEST(events_show_in_text)
 	text = written(&model, options);
 	assert_has(text, "Findings\n  1. most is unused\n     advise random access\n");
 	assert_has(text, "signal 11 (SIGSEGV) at address 0x0 in pid 91, tid 93, after 5.0 ms\n"
+			 "  with 8.0 KiB of address space, 2.0 KiB anonymous and 1.0 KiB file RSS\n"
 			 "  query < main < _start\n");
 	assert_has(text, "   12.0 KiB  75.0%  advice, by rm (pid 7)\n    4.0 KiB  25.0%  other\n");
-	assert_has(text, "  file RSS           1.0 KiB    4.0 KiB    3.0 KiB\n");
+	assert_has(text, "  file RSS           1.0 KiB    4.0 KiB    3.0 KiB     -2.0 KiB/s\n");
+	assert_has(text, "    4.0 KiB     +1.0 KiB/s    8.0 KiB              0  [heap] (pid 91)\n");
+	assert_has(text, "   12.0 KiB  /data/app.db\n"
+			 "               also mapped by indexer (pid 55)\n");
 
 	filter_add(&options.filter, FILTER_FILE, "libc.so");
 	text = written(&model, options);
@@ -93,7 +107,13 @@ TEST(events_show_in_json_and_the_trace)
 	json = parsed(&model, (struct report_options){});
 	assert_json(member(json, "crashes"),
 		    "[{'pid': 91, 'tid': 93, 'signal': 11, 'address': '0x0', 'time_ns': 5000000,"
-		    "  'stack': ['_start', 'main', 'query']}]");
+		    "  'stack': ['_start', 'main', 'query'],"
+		    "  'memory': {'time_ns': 5000000, 'file_rss_bytes': 1024, 'anon_rss_bytes': 2048,"
+		    "             'shared_rss_bytes': 0, 'address_space_bytes': 8192}}]");
+	assert_json(member(row_named(json, "files", "path", "/data/app.db"), "mapped_by"),
+		    "[{'pid': 55, 'name': 'indexer'}]");
+	assert_int_equal(figure(json, "growth.file_rss_bytes_per_s"), -2048);
+	assert_int_equal(sum_rows(json, "growing_mappings", "rss_bytes_per_s"), 1024);
 	assert_json(member(row_named(json, "findings", "kind", "readahead"), "path"),
 		    "'/data/app.db'");
 	assert_int_equal(sum_rows(json, "evictions", "bytes"), 16384);

@@ -105,6 +105,21 @@ TEST(threads_and_stacks_are_named)
 	assert_json(member(json_array_get(stacks, 2), "truncated"), "'no tables'");
 }
 
+TEST(loads_have_causes_and_times)
+{
+	json_t *json = report("");
+	json_t *database = row_named(json, "files", "path", "/data/app.db"), *point;
+	const s64 pages[] = { 32, 48, 44, 52, 54, 59 };
+	size_t i;
+
+	assert_json(member(json, "totals.loaded_by_cause"), "{'read': 258048, 'lost': 20480}");
+	assert_json(member(database, "loaded_by_cause"), "{'read': 237568, 'lost': 20480}");
+	assert_int_equal(json_array_size(member(database, "resident_series")), ARRAY_SIZE(pages));
+	json_array_foreach(member(database, "resident_series"), i, point)
+		assert_int_equal(figure(point, "bytes"), PAGES(pages[i]));
+	assert_has(cli_run(0, "report").out, "Loaded by cause: read 252.0 KiB, lost 20.0 KiB.\n");
+}
+
 TEST(coverage_has_the_reasons)
 {
 	json_t *coverage = member(report(""), "stack_coverage");
@@ -217,8 +232,8 @@ TEST(text_explains_the_start)
 	assert_has(text, "  12.5%  [truncated] no tables\n");
 	assert_has(text, "  252.0 KiB  92.6% ");
 	assert_has(text, "  /data/app.db\n"
-			 "  128.0 KiB  50.8%  read    pread < query < main < _start\n"
-			 "   64.0 KiB  25.4%  read    pread < walk < main < _start\n");
+			 "  128.0 KiB  50.8%  read      pread < query < main < _start\n"
+			 "   64.0 KiB  25.4%  read      pread < walk < main < _start\n");
 	assert_has(cli_run(0, "report --by function").out,
 		   "        0 B   0.0%  196.0 KiB  72.1%  main (app)\n");
 }
@@ -233,7 +248,7 @@ TEST(call_paths_keep_to_the_gist)
 	script_add(&script, file, 0, 1, "_start|__libc_start_main@c|c+0x1@c|main|z+0x1@z|read@c");
 	script_add(&script, file, 1, 1, "_start|__libc_start_main@c|main|z+0x2@z|z+0x3@z|read@c");
 	script_close(&script);
-	assert_has(cli_run(0, "report").out, "    8.0 KiB 100.0%  read    read < z+... < main\n");
+	assert_has(cli_run(0, "report").out, "    8.0 KiB 100.0%  read      read < z+... < main\n");
 }
 
 TEST(text_sums_the_rows_that_it_hides)
@@ -317,6 +332,7 @@ int main(void)
 		CLI_TEST(every_view_sums_to_the_totals),
 		CLI_TEST(the_innermost_user_frame_pays),
 		CLI_TEST(threads_and_stacks_are_named),
+		CLI_TEST(loads_have_causes_and_times),
 		CLI_TEST(coverage_has_the_reasons),
 		CLI_TEST(files_are_picked_by_name_or_number),
 		CLI_TEST(a_filter_that_matches_nothing_says_so),

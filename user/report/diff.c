@@ -24,6 +24,8 @@ static void build_side(struct model *side, const struct model *own, const struct
 	forget(&side->spans);
 	forget(&side->evictions);
 	forget(&side->memory);
+	forget(&side->regions);
+	forget(&side->sharers);
 	forget(&side->crashes);
 	forget(&side->findings);
 

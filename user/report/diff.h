@@ -16,7 +16,7 @@ enum side {
  * and threads, one for each name, so an id means the same in both.  Each keeps
  * its own cells, losses, caveats and description of the run.  Devices, inodes,
  * addresses, thread ids, reasons for truncation, time slices, spans, evictions,
- * memory, crashes and findings are gone.
+ * memory, sharers, crashes and findings are gone.
  */
 struct diff {
 	struct selection sides[NR_SIDES];	/* of one metric, which both have */

@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/formats.h"
+#include "report/json_detail.h"
 #include "report/names.h"
 
 /* Sets @key, and if @text is not UTF-8 also @key_hex, from which it can be restored. */
@@ -129,7 +130,9 @@ static void print_item(FILE *out, json_t *item, bool first)
 	json_print(out, item);
 }
 
-static void print_rows(FILE *out, const struct selection *selection, enum grouping by)
+/* @details may be NULL. */
+static void print_rows(FILE *out, const struct selection *selection, enum grouping by,
+		       const struct file_detail *details)
 {
 	struct rows rows = group_rows(selection, by);
 
@@ -138,6 +141,9 @@ static void print_rows(FILE *out, const struct selection *selection, enum groupi
 		json_t *object = identify_row(selection->model, by, row, false);
 
 		json_object_update_new(object, describe_figures(selection->model, by, row));
+		if (details)
+			json_add_file_detail(object, selection, &details[row->id],
+					     row->values[FIELD_RESIDENT]);
 		print_item(out, object, row == rows.list.items);
 	}
 	fputs("\n  ]", out);
@@ -148,34 +154,35 @@ static void print_memory(FILE *out, const struct model *model)
 {
 	fputs("  \"memory\": [", out);
 	vector_for_each(memory, &model->memory)
-		print_item(out, json_pack("{so so so so so}",
-					  "time_ns", json_figure(memory->time_ns),
-					  "file_rss_bytes", json_figure(memory->file_rss),
-					  "anon_rss_bytes", json_figure(memory->anon_rss),
-					  "shared_rss_bytes", json_figure(memory->shared_rss),
-					  "address_space_bytes",
-					  json_figure(memory->address_space)),
-			   memory == model->memory.items);
+		print_item(out, json_memory(memory), memory == model->memory.items);
 	fputs("\n  ],\n", out);
 }
 
 int json_write(FILE *out, const struct selection *selection, const struct report_options *options)
 {
 	json_t *overview = json_overview(selection);
+	const struct model *model = selection->model;
+	struct file_detail *details = NULL;
 
 	if (options->counters_only) {
 		json_object_del(overview, "stack_coverage");
 		json_object_del(overview, "findings");
 		json_object_del(overview, "evictions");
+	} else {
+		details = file_details_gather(selection);
+		json_add_causes(json_object_get(overview, "totals"), model,
+				selection->loaded_by_cause);
 	}
+	json_add_growth(overview, model);
 	fputs("{\n", out);
 	json_print_members(out, overview);
-	if (selection->model->memory.count)
-		print_memory(out, selection->model);
-	print_rows(out, selection, BY_FILE);
+	if (model->memory.count)
+		print_memory(out, model);
+	print_rows(out, selection, BY_FILE, details);
+	file_details_free(model, details);
 	if (options->by != BY_FILE) {
 		fputs(",\n", out);
-		print_rows(out, selection, options->by);
+		print_rows(out, selection, options->by, NULL);
 	}
 	fputs("\n}\n", out);
 	return 0;

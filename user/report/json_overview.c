@@ -4,7 +4,7 @@
 
 #include "report/coverage.h"
 #include "report/group.h"
-#include "report/json.h"
+#include "report/json_detail.h"
 
 #define JSON_FORMAT 1
 
@@ -138,13 +138,15 @@ static json_t *describe_finding(const struct model *model, const struct model_fi
 
 static json_t *describe_crash(const struct model *model, const struct model_crash *crash)
 {
-	return json_pack("{so so so so so so}",
+	return json_pack("{so so so so so so so}",
 			 "pid", json_figure(crash->pid),
 			 "tid", json_figure(crash->tid),
 			 "signal", json_figure(crash->signal),
 			 "address", json_sprintf("0x%" PRIx64, crash->address),
 			 "time_ns", json_figure(crash->time_ns),
-			 "stack", json_frames(model, crash->stack));
+			 "stack", json_frames(model, crash->stack),
+			 "memory", crash->memory.address_space ? json_memory(&crash->memory) :
+								 json_null());
 }
 
 static json_t *describe_eviction(const struct model *model, const struct model_eviction *eviction)

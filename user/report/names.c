@@ -22,6 +22,18 @@ const char *const frame_kind_names[NR_FRAME_KINDS] = {
 	[FRAME_LOST] = "lost",
 };
 
+u32 load_cause(const struct model *model, const struct model_cell *cell)
+{
+	if (cell->cause == CAUSE_OTHER && stack_root(model, cell->stack)->kind == FRAME_LOST)
+		return LOAD_CAUSE_LOST;
+	return cell->cause;
+}
+
+const char *load_cause_name(u32 cause)
+{
+	return cause == LOAD_CAUSE_LOST ? "lost" : cause_names[cause];
+}
+
 const char *base_name(const char *path)
 {
 	const char *slash = strrchr(path, '/');

@@ -13,6 +13,13 @@
 extern const char *const file_kind_names[NR_FILE_KINDS];
 extern const char *const frame_kind_names[NR_FRAME_KINDS];
 
+/* Why a cell's pages were loaded: an enum cause, or this if its records were dropped. */
+#define LOAD_CAUSE_LOST	NR_CAUSES
+#define NR_LOAD_CAUSES	(NR_CAUSES + 1)
+
+u32 load_cause(const struct model *model, const struct model_cell *cell);
+const char *load_cause_name(u32 cause);
+
 const char *base_name(const char *path);
 /* "" for a marker. */
 const char *function_library(const struct model *model, const struct model_function *function);

@@ -13,6 +13,7 @@
 
 #define FIGURE_WIDTH	11
 #define SHARE_WIDTH	7
+#define LABEL_WIDTH	15
 #define ALL_ROWS	SIZE_MAX
 
 struct figure format_value(enum unit unit, u64 value);
@@ -37,5 +38,11 @@ void print_table(FILE *out, const struct selection *selection, enum grouping by,
 void print_stack(FILE *out, const struct model *model, u32 stack, int indent);
 /* For each of the heaviest files, the code behind most of it. */
 void print_call_paths(FILE *out, const struct selection *selection);
+
+/* Sections, each of which is left out if the model has nothing for it. */
+void print_crashes(FILE *out, const struct model *model);
+void print_evictions(FILE *out, const struct selection *selection);
+void print_sharers(FILE *out, const struct selection *selection);
+void print_memory(FILE *out, const struct model *model);
 
 #endif

@@ -125,7 +125,7 @@ static void print_path(FILE *out, const struct model *model, const struct path *
 	struct chain chain = { .out = out, .indent = FIGURE_WIDTH + SHARE_WIDTH + 2 };
 	const char *cause = path->cause == CAUSE_OTHER ? "" : cause_names[path->cause];
 
-	chain.indent += fprintf(out, "%-7s ", cause);
+	chain.indent += fprintf(out, "%-9s ", cause);
 	for (u32 i = 0; i < path->nr_steps; i++) {
 		const struct step *step = &path->steps[i];
 

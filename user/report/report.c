@@ -21,7 +21,7 @@ struct model_options report_needs(enum report_format format)
 
 	return (struct model_options){
 		.nr_slices = timeline ? TIMELINE_SLICES : 0,
-		.spans = timeline,
+		.spans = timeline || format == FORMAT_JSON,
 	};
 }
 

@@ -127,6 +127,8 @@ void selection_fill(struct selection *selection)
 			continue;
 		*vector_push(&selection->cells) = cell;
 		values_add(selection->totals, cell->values);
+		selection->loaded_by_cause[load_cause(selection->model, cell)] +=
+			cell->values[FIELD_LOADED];
 	}
 }
 

@@ -4,6 +4,7 @@
 #define REPORT_SELECTION_H
 
 #include "report/filter.h"
+#include "report/names.h"
 
 struct selection {
 	const struct model *model;
@@ -13,6 +14,7 @@ struct selection {
 	bool *libraries;		/* likewise */
 	VECTOR(const struct model_cell *) cells;
 	u64 totals[NR_FIELDS];
+	u64 loaded_by_cause[NR_LOAD_CAUSES];
 };
 
 /* Whether the model has figures for them: they apply, and are not null. */

@@ -1,8 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report for people, and the summary that ends a recording. */
-#include <inttypes.h>
-#include <string.h>
-
 #include "report/coverage.h"
 #include "report/formats.h"
 #include "report/print.h"
@@ -10,8 +7,6 @@
 #define OVERVIEW_ROWS	15
 #define SUMMARY_ROWS	10
 #define SHOWN_REASONS	5
-#define SHOWN_EVICTORS	8
-#define LABEL_WIDTH	15
 
 static void print_total(FILE *out, const char *label, const char *figure, const char *meaning)
 {
@@ -67,35 +62,22 @@ static void print_totals(FILE *out, const struct selection *selection)
 	}
 }
 
-static void print_memory(FILE *out, const struct model *model)
+static void print_causes(FILE *out, const struct selection *selection)
 {
-	static const char *const labels[] = {
-		"file RSS", "anonymous RSS", "shared RSS", "address space",
-	};
-	u64 first[ARRAY_SIZE(labels)], peak[ARRAY_SIZE(labels)] = {}, last[ARRAY_SIZE(labels)];
+	u64 whole = selection->totals[FIELD_LOADED];
+	const char *separator = "\nLoaded by cause: ";
 
-	if (!model->memory.count)
+	if (!whole)
 		return;
-	for (size_t sample = 0; sample < model->memory.count; sample++) {
-		const struct model_memory *memory = &model->memory.items[sample];
-		u64 now[] = {
-			memory->file_rss, memory->anon_rss, memory->shared_rss,
-			memory->address_space,
-		};
+	for (u32 cause = 0; cause < NR_LOAD_CAUSES; cause++) {
+		u64 bytes = selection->loaded_by_cause[cause];
 
-		if (!sample)
-			memcpy(first, now, sizeof(now));
-		memcpy(last, now, sizeof(now));
-		for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
-			peak[i] = max(peak[i], now[i]);
+		if (!bytes)
+			continue;
+		fprintf(out, "%s%s %s", separator, load_cause_name(cause), format_size(bytes).text);
+		separator = ", ";
 	}
-	fprintf(out, "\n%-*s%*s%*s%*s\n", LABEL_WIDTH + 2, "Memory", FIGURE_WIDTH, "first",
-		FIGURE_WIDTH, "peak", FIGURE_WIDTH, "last");
-	for (size_t i = 0; i < ARRAY_SIZE(labels); i++)
-		fprintf(out, "  %-*s%*s%*s%*s\n", LABEL_WIDTH, labels[i],
-			FIGURE_WIDTH, format_size(first[i]).text,
-			FIGURE_WIDTH, format_size(peak[i]).text,
-			FIGURE_WIDTH, format_size(last[i]).text);
+	fputs(".\n", out);
 }
 
 static void print_findings(FILE *out, const struct selection *selection)
@@ -109,24 +91,6 @@ static void print_findings(FILE *out, const struct selection *selection)
 			fputs("\nFindings\n", out);
 		print_line(out, "  %d. %s", ++number, finding->summary);
 		print_line(out, "     %s", finding->advice);
-	}
-}
-
-static void print_crashes(FILE *out, const struct model *model)
-{
-	vector_for_each(crash, &model->crashes) {
-		const char *name = sigabbrev_np((int)crash->signal);
-
-		fprintf(out, "\nCrash: signal %u", crash->signal);
-		if (name)
-			fprintf(out, " (SIG%s)", name);
-		fprintf(out, " at address 0x%" PRIx64 " in pid %u, tid %u, after %s\n",
-			crash->address, crash->pid, crash->tid,
-			format_duration(crash->time_ns).text);
-		if (crash->stack == NO_ID)
-			continue;
-		fputs("  ", out);
-		print_stack(out, model, crash->stack, 2);
 	}
 }
 
@@ -168,54 +132,6 @@ static void print_coverage(FILE *out, const struct selection *selection)
 	coverage_free(&coverage);
 }
 
-static int largest_first(const void *first, const void *second)
-{
-	const struct model_eviction *a = first, *b = second;
-
-	return compare(b->bytes, a->bytes) ?: compare(a->cause, b->cause) ?:
-	       compare(a->pid, b->pid);
-}
-
-static void print_evictions(FILE *out, const struct selection *selection)
-{
-	VECTOR(struct model_eviction) sums = {};
-	struct index evictors = {};
-	u64 whole = 0, rest = 0;
-
-	vector_for_each(eviction, &selection->model->evictions) {
-		u32 key[] = { eviction->cause, eviction->pid };
-		struct model_eviction sum = *eviction;
-		u32 id;
-
-		if (!selection_has_file(selection, eviction->file))
-			continue;
-		id = index_add(&evictors, key, sizeof(key), NULL);
-		sum.bytes += vector_at(&sums, id)->bytes;
-		sums.items[id] = sum;
-		whole += eviction->bytes;
-	}
-	vector_sort(&sums, largest_first);
-	if (whole)
-		fputs("\nEvictions by cause\n", out);
-	vector_for_each(sum, &sums) {
-		if (sum - sums.items >= SHOWN_EVICTORS) {
-			rest += sum->bytes;
-			continue;
-		}
-		fprintf(out, "%*s%*s  %s", FIGURE_WIDTH, format_size(sum->bytes).text, SHARE_WIDTH,
-			format_share(sum->bytes, whole).text, cause_names[sum->cause]);
-		if (*sum->task)
-			print_line(out, ", by %s (pid %u)", sum->task, sum->pid);
-		else
-			fputc('\n', out);
-	}
-	if (rest)
-		fprintf(out, "%*s%*s  (%zu more)\n", FIGURE_WIDTH, format_size(rest).text,
-			SHARE_WIDTH, format_share(rest, whole).text, sums.count - SHOWN_EVICTORS);
-	vector_free(&sums);
-	index_free(&evictors);
-}
-
 /* The usual reason for an empty recording is a warm cache. */
 static void print_warm_hint(FILE *out, const struct selection *selection)
 {
@@ -243,6 +159,8 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_run(out, model, "");
 	print_filter(out, selection->filter);
 	print_totals(out, selection);
+	if (!options->counters_only)
+		print_causes(out, selection);
 	if (overview)
 		print_findings(out, selection);
 	print_crashes(out, model);
@@ -257,6 +175,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_call_paths(out, selection);
 	if (!filter_limits_libraries(selection->filter))
 		print_evictions(out, selection);
+	print_sharers(out, selection);
 	print_memory(out, model);
 	return 0;
 }

@@ -5,7 +5,6 @@
 
 #define OVERVIEW_ROWS	15
 #define CHANGE_WIDTH	(FIGURE_WIDTH + 2)
-#define LABEL_WIDTH	15
 
 static const char *const side_names[NR_SIDES] = { "before", "after" };
 

@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Chrome's JSON trace format, which Perfetto and the Firefox Profiler open. */
+/*
+ * Chrome's JSON trace format, for Perfetto.  The Firefox Profiler opens it too,
+ * but of an event's arguments shows only the one named "detail".
+ */
+#include <inttypes.h>
+
 #include "base/memory.h"
 #include "report/formats.h"
 #include "report/json.h"
@@ -75,15 +80,18 @@ static void put_notes(struct trace *trace)
 {
 	const struct model *model = trace->model;
 
-	vector_for_each(loss, &model->losses)
-		put_event(trace, new_event("i", "lost", model->pid, model->pid, 0,
-					   json_pack("{so}", "message",
-						     json_printable(loss->sentence))));
-	vector_for_each(crash, &model->crashes)
+	vector_for_each(loss, &model->losses) {
+		json_t *data = json_pack("{so}", "detail", json_printable(loss->sentence));
+
+		put_event(trace, new_event("i", "lost", model->pid, model->pid, 0, data));
+	}
+	vector_for_each(crash, &model->crashes) {
+		json_t *data = json_pack("{so so}", "signal", json_figure(crash->signal),
+					 "stack", json_frames(model, crash->stack));
+
 		put_event(trace, new_event("i", "crash", crash->pid, crash->tid, crash->time_ns,
-					   json_pack("{so so}",
-						     "signal", json_figure(crash->signal),
-						     "stack", json_frames(model, crash->stack))));
+					   data));
+	}
 }
 
 static int by_slice_thread_file(const void *first, const void *second)
@@ -121,18 +129,35 @@ static struct activity sum_activity(const struct selection *selection)
 	return activity;
 }
 
+static json_t *describe_work(const struct model *model, const struct model_cell *cell)
+{
+	json_t *arguments = json_object();
+	AUTO_FREE char *detail = NULL;
+	struct string_stream stream;
+	FILE *words = string_open(&stream);
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		if (!cell->values[field] || !field_available(model, field))
+			continue;
+		fprintf(words, "%s%s %" PRIu64, json_object_size(arguments) ? ", " : "",
+			fields[field].name, cell->values[field]);
+		json_object_set_new(arguments, fields[field].name,
+				    json_figure(cell->values[field]));
+	}
+	detail = string_close(&stream);
+	json_object_set_new(arguments, "detail", json_string(detail));
+	return arguments;
+}
+
 static void put_work(struct trace *trace, const struct model_cell *cell, u64 start_ns, u64 ns)
 {
 	const struct model *model = trace->model;
 	const struct model_thread *thread = &model->threads.items[cell->thread];
 	const char *name = cell->file == NO_ID ? "[no file]" : model->files.items[cell->file].path;
-	json_t *figures = json_object(), *event;
+	json_t *event;
 
-	for (int field = 0; field < NR_FIELDS; field++)
-		if (cell->values[field] && field_available(model, field))
-			json_object_set_new(figures, fields[field].name,
-					    json_figure(cell->values[field]));
-	event = new_event("X", name, thread->pid, thread->tid, start_ns, figures);
+	event = new_event("X", name, thread->pid, thread->tid, start_ns,
+			  describe_work(model, cell));
 	json_object_set_new(event, "dur", json_microseconds(ns));
 	put_event(trace, event);
 }

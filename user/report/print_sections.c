@@ -1,0 +1,193 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The sections of the text report that only some recordings have. */
+#include <inttypes.h>
+#include <string.h>
+
+#include "base/text.h"
+#include "report/print.h"
+
+#define SHOWN_EVICTORS	8
+#define SHOWN_CACHED	8
+#define SHOWN_SHARERS	4
+#define SHOWN_REGIONS	8
+#define RATE_WIDTH	(FIGURE_WIDTH + 4)
+
+void print_crashes(FILE *out, const struct model *model)
+{
+	vector_for_each(crash, &model->crashes) {
+		const struct model_memory *memory = &crash->memory;
+		const char *name = sigabbrev_np((int)crash->signal);
+
+		fprintf(out, "\nCrash: signal %u", crash->signal);
+		if (name)
+			fprintf(out, " (SIG%s)", name);
+		fprintf(out, " at address 0x%" PRIx64 " in pid %u, tid %u, after %s\n",
+			crash->address, crash->pid, crash->tid,
+			format_duration(crash->time_ns).text);
+		if (memory->address_space)
+			fprintf(out, "  with %s of address space, %s anonymous and %s file RSS\n",
+				format_size(memory->address_space).text,
+				format_size(memory->anon_rss).text,
+				format_size(memory->file_rss).text);
+		if (crash->stack == NO_ID)
+			continue;
+		fputs("  ", out);
+		print_stack(out, model, crash->stack, 2);
+	}
+}
+
+static int largest_first(const void *first, const void *second)
+{
+	const struct model_eviction *a = first, *b = second;
+
+	return compare(b->bytes, a->bytes) ?: compare(a->cause, b->cause) ?:
+	       compare(a->pid, b->pid);
+}
+
+void print_evictions(FILE *out, const struct selection *selection)
+{
+	VECTOR(struct model_eviction) sums = {};
+	struct index evictors = {};
+	u64 whole = 0, rest = 0;
+
+	vector_for_each(eviction, &selection->model->evictions) {
+		u32 key[] = { eviction->cause, eviction->pid };
+		struct model_eviction sum = *eviction;
+		u32 id;
+
+		if (!selection_has_file(selection, eviction->file))
+			continue;
+		id = index_add(&evictors, key, sizeof(key), NULL);
+		sum.bytes += vector_at(&sums, id)->bytes;
+		sums.items[id] = sum;
+		whole += eviction->bytes;
+	}
+	vector_sort(&sums, largest_first);
+	if (whole)
+		fputs("\nEvictions by cause\n", out);
+	vector_for_each(sum, &sums) {
+		if (sum - sums.items >= SHOWN_EVICTORS) {
+			rest += sum->bytes;
+			continue;
+		}
+		fprintf(out, "%*s%*s  %s", FIGURE_WIDTH, format_size(sum->bytes).text, SHARE_WIDTH,
+			format_share(sum->bytes, whole).text, cause_names[sum->cause]);
+		if (*sum->task)
+			print_line(out, ", by %s (pid %u)", sum->task, sum->pid);
+		else
+			fputc('\n', out);
+	}
+	if (rest)
+		fprintf(out, "%*s%*s  (%zu more)\n", FIGURE_WIDTH, format_size(rest).text,
+			SHARE_WIDTH, format_share(rest, whole).text, sums.count - SHOWN_EVICTORS);
+	vector_free(&sums);
+	index_free(&evictors);
+}
+
+static void print_mappers(FILE *out, const struct model *model, u32 file)
+{
+	size_t count = 0;
+
+	vector_for_each(sharer, &model->sharers) {
+		if (sharer->file != file || ++count > SHOWN_SHARERS)
+			continue;
+		if (count == 1)
+			fprintf(out, "%*s    also mapped by ", FIGURE_WIDTH, "");
+		else
+			fputs(", ", out);
+		text_print(out, sharer->name);
+		fprintf(out, " (pid %u)", sharer->pid);
+	}
+	if (count > SHOWN_SHARERS)
+		fprintf(out, " and %zu more", count - SHOWN_SHARERS);
+	if (count)
+		fputc('\n', out);
+}
+
+void print_sharers(FILE *out, const struct selection *selection)
+{
+	struct selection cached = *selection;
+	struct rows files;
+
+	cached.metric = metric_find("already-cached");
+	if (!metric_available(selection->model, cached.metric) || !selection_weight(&cached))
+		return;
+	files = group_rows(&cached, BY_FILE);
+	fputs("\nUsed, but already cached by someone else\n", out);
+	vector_for_each(file, &files.list) {
+		if (!file->weight)
+			break;
+		if (file - files.list.items == SHOWN_CACHED) {
+			fprintf(out, "%*s  (more: --metric already-cached --by file lists all)\n",
+				FIGURE_WIDTH, "");
+			break;
+		}
+		print_line(out, "%*s  %s", FIGURE_WIDTH, format_size(file->weight).text,
+			   file->name);
+		print_mappers(out, selection->model, file->id);
+	}
+	rows_free(&files);
+}
+
+static void print_rate(FILE *out, s64 rate)
+{
+	struct figure size = format_size(rate < 0 ? -(u64)rate : (u64)rate);
+	char text[sizeof(size.text) + sizeof("+/s")] = "0";
+
+	if (rate)
+		snprintf(text, sizeof(text), "%c%s/s", rate < 0 ? '-' : '+', size.text);
+	fprintf(out, "%*s", RATE_WIDTH, text);
+}
+
+/* @member is where the figure lies in a sample. */
+static void print_series(FILE *out, const struct model *model, const char *label, size_t member,
+			 s64 rate)
+{
+	u64 first = 0, peak = 0, last = 0;
+
+	vector_for_each(sample, &model->memory) {
+		memcpy(&last, (const char *)sample + member, sizeof(last));
+		if (sample == model->memory.items)
+			first = last;
+		peak = max(peak, last);
+	}
+	fprintf(out, "  %-*s%*s%*s%*s", LABEL_WIDTH, label, FIGURE_WIDTH, format_size(first).text,
+		FIGURE_WIDTH, format_size(peak).text, FIGURE_WIDTH, format_size(last).text);
+	if (model->memory.count > 1)
+		print_rate(out, rate);
+	fputc('\n', out);
+}
+
+#define PRINT_SERIES(out, model, label, member) \
+	print_series(out, model, label, offsetof(struct model_memory, member), \
+		     (model)->growth.member)
+
+static void print_regions(FILE *out, const struct model *model)
+{
+	if (model->regions.count)
+		fprintf(out, "\n%*s%*s%*s%*s  mapping that grew\n", FIGURE_WIDTH, "RSS",
+			RATE_WIDTH, "growth", FIGURE_WIDTH, "size", RATE_WIDTH, "growth");
+	for (size_t i = 0; i < min(model->regions.count, SHOWN_REGIONS); i++) {
+		const struct model_region *region = &model->regions.items[i];
+
+		fprintf(out, "%*s", FIGURE_WIDTH, format_size(region->rss).text);
+		print_rate(out, region->rss_rate);
+		fprintf(out, "%*s", FIGURE_WIDTH, format_size(region->size).text);
+		print_rate(out, region->size_rate);
+		print_line(out, "  %s (pid %u)", region->name, region->pid);
+	}
+}
+
+void print_memory(FILE *out, const struct model *model)
+{
+	if (model->memory.count) {
+		fprintf(out, "\n%-*s%*s%*s%*s%*s\n", LABEL_WIDTH + 2, "Memory",
+			FIGURE_WIDTH, "first", FIGURE_WIDTH, "peak", FIGURE_WIDTH, "last",
+			RATE_WIDTH, "growth");
+		PRINT_SERIES(out, model, "file RSS", file_rss);
+		PRINT_SERIES(out, model, "anonymous RSS", anon_rss);
+		PRINT_SERIES(out, model, "shared RSS", shared_rss);
+		PRINT_SERIES(out, model, "address space", address_space);
+	}
+	print_regions(out, model);
+}
