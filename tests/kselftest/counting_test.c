@@ -108,7 +108,7 @@ CASE(busy_bystander_adds_nothing)
 	create_file("shared", pages(256));
 	create_sparse_file("busy", pages(16));
 	make_warm(find_program("workload"));
-	bystander = start_paused("touch-page 3 shared touch-page 200 shared pause stress busy");
+	bystander = start_paused("touch-page 3 shared touch-page 200 shared read busy pause stress busy");
 	target = start_paused("read shared");
 	recorder = attach(target, "");
 

@@ -26,6 +26,29 @@ CASE(leaves_a_recording_and_prints_the_largest_files)
 	EXPECT_CONTAINS(read_text("page.html"), "touch_page");
 }
 
+CASE(every_view_of_a_file_has_its_faults)
+{
+	const char *only = text("--metric faults --file %s", absolute("data"));
+	json_t *result, *row;
+
+	create_file("data", SIZE);
+	create_file("other", SIZE);
+	run("pagetrail record -- workload nest data touch other");
+
+	result = report(text("--by function %s", only));
+	row = row_with(json_object_get(result, "functions"), "name", "touch_page");
+	EXPECT_EQ(SIZE, pages(figure(row, "major_faults") + figure(row, "minor_faults")));
+
+	result = report(text("--by library %s", only));
+	row = row_with(json_object_get(result, "libraries"), "name", find_program("workload"));
+	EXPECT_EQ(SIZE, pages(figure(row, "major_faults") + figure(row, "minor_faults")));
+
+	row = file_row(result, "data");
+	result = report(text("--dev-inode %s_%s", string(row, "dev"), string(row, "inode")));
+	check_touched(result, "data", SIZE);
+	EXPECT_FALSE(has_row(result, "other"));
+}
+
 CASE(exit_status_is_the_commands)
 {
 	EXPECT_EQ(7, try("pagetrail record -- workload exit 7")->status);
