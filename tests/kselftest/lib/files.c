@@ -176,7 +176,7 @@ void evict(const char *path, long long offset, long long size)
 	int fd = open_or_fail(path, O_RDONLY);
 
 	fdatasync(fd);
-	if (posix_fadvise(fd, offset, size, POSIX_FADV_DONTNEED) == ENOSYS)
+	if (posix_fadvise(fd, offset, size, POSIX_FADV_DONTNEED))
 		drop_caches();
 	close(fd);
 }

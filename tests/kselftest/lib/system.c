@@ -58,7 +58,8 @@ void need_tracepoints(void)
 
 void need_fadvise(void)
 {
-	if (posix_fadvise(-1, 0, 0, POSIX_FADV_NORMAL) == ENOSYS)
+	/* ARM's stub gives EINVAL, and the others ENOSYS. */
+	if (posix_fadvise(-1, 0, 0, POSIX_FADV_NORMAL) != EBADF)
 		skip("this kernel has no fadvise");
 }
 
