@@ -24,7 +24,7 @@ bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
 	struct pt_regs *regs;
 
 	entry->process = trail_tasks_current(&session->tasks);
-	if (!entry->process || !in_task())
+	if (!entry->process || !READ_ONCE(session->counting) || !in_task())
 		return false;
 
 	regs = task_pt_regs(current);
@@ -35,6 +35,7 @@ bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
 	entry->call = current->in_execve ? TRAIL_CALL_EXEC : trail_syscall_current();
 	/* During an exec the registers are the old program's, and the memory the new one's. */
 	entry->has_user_stack = entry->call != TRAIL_CALL_EXEC && trail_has_user_context();
+	entry->under_irq_lock = false;
 	entry->key = (struct trail_entry_key){
 		instruction_pointer(regs), user_stack_pointer(regs), entries_counted()
 	};
@@ -52,28 +53,6 @@ bool trail_entry_is_in_fault(const struct trail_entry *entry)
 	const struct trail_fault *fault = &entry->thread->fault;
 
 	return fault->pending && keys_equal(&fault->key, &entry->key);
-}
-
-enum pagetrail_cause trail_entry_cause(const struct trail_entry *entry)
-{
-	if (entry->call == TRAIL_CALL_EXEC)
-		return PAGETRAIL_CAUSE_EXEC;
-	if (trail_entry_is_in_fault(entry))
-		return PAGETRAIL_CAUSE_FAULT;
-
-	switch (entry->call) {
-	case TRAIL_CALL_NONE:
-		return entry->has_user_stack ? PAGETRAIL_CAUSE_FAULT : PAGETRAIL_CAUSE_OTHER;
-	case TRAIL_CALL_READ:
-	case TRAIL_CALL_TRANSFER:
-		return PAGETRAIL_CAUSE_READ;
-	case TRAIL_CALL_WRITE:
-		return PAGETRAIL_CAUSE_WRITE;
-	case TRAIL_CALL_ADVICE:
-		return PAGETRAIL_CAUSE_ADVICE;
-	default:
-		return PAGETRAIL_CAUSE_OTHER;
-	}
 }
 
 /* Starts a record in the thread's name; see trail_write_begin(). */
@@ -154,7 +133,6 @@ bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *eve
 
 	event->header.pid = entry->thread->pid;
 	event->header.tid = entry->thread->tid;
-	event->cause = trail_entry_cause(entry);
 	if (entry->call == TRAIL_CALL_EXEC)
 		event->header.flags |= PAGETRAIL_EVENT_IN_EXEC;
 	if (entry->has_user_stack)
@@ -167,4 +145,20 @@ bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *eve
 		slot = trail_kernel_stack_record(entry);
 	event->kernel_stack = max(slot, 0);
 	return slot >= 0;
+}
+
+/* Records an event that needs no stack; see trail_events_put(). */
+void trail_entry_put(struct trail_entry *entry, struct pagetrail_event *event, u64 stamp)
+{
+	event->header.pid = entry->thread->pid;
+	event->header.tid = entry->thread->tid;
+	trail_events_put(&entry->cpu->events, event, stamp);
+}
+
+/* Some pages, of any file, may have been reached unseen. */
+void trail_entry_put_unresolved(struct trail_entry *entry)
+{
+	struct pagetrail_event event = { .header.type = PAGETRAIL_RECORD_UNRESOLVED, .pages = 1 };
+
+	trail_entry_put(entry, &event, 0);
 }

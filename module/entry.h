@@ -14,14 +14,16 @@ struct trail_entry {
 	unsigned int epoch;
 	enum trail_call call;
 	bool has_user_stack;
+	bool under_irq_lock;	/* of the kernel's, inside which i_lock may not nest */
 	struct trail_entry_key key;
 };
 
 bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session);
 bool trail_entry_is_in_fault(const struct trail_entry *entry);
-enum pagetrail_cause trail_entry_cause(const struct trail_entry *entry);
 bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *event,
 			  bool with_kernel_stack);
+void trail_entry_put(struct trail_entry *entry, struct pagetrail_event *event, u64 stamp);
+void trail_entry_put_unresolved(struct trail_entry *entry);
 
 static inline struct trail_file *trail_entry_file(struct trail_entry *entry, struct inode *inode,
 						  enum trail_file_use use)

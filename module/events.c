@@ -114,14 +114,22 @@ static bool continues(const struct pagetrail_event *open, const struct pagetrail
 	       next->index == open->index + open->pages && next->file == open->file &&
 	       next->header.type == open->header.type && next->header.flags == open->header.flags &&
 	       next->header.tid == open->header.tid && next->cause == open->cause &&
-	       next->kernel_stack == open->kernel_stack;
+	       next->kernel_stack == open->kernel_stack && next->order == open->order;
+}
+
+static bool can_grow(const struct pagetrail_event *event)
+{
+	u16 type = event->header.type;
+
+	return type == PAGETRAIL_RECORD_ADD || type == PAGETRAIL_RECORD_DELETE ||
+	       (type == PAGETRAIL_RECORD_ACCESS && !event->header.flags);
 }
 
 /**
  * trail_events_put() - record an event, or count it as lost
  * @events: this CPU's
  * @event: all but its size and time
- * @stamp: adds and deletes merge only while this stays the same
+ * @stamp: events merge only while this stays the same
  *
  * A new stack closes the open event, so events that merge share their stacks.
  */
@@ -139,8 +147,7 @@ void trail_events_put(struct trail_events *events, const struct pagetrail_event 
 		open->header.size = sizeof(*open);
 		open->header.time_ns = ktime_get_ns();
 		events->open_stamp = stamp;
-		if (event->header.type != PAGETRAIL_RECORD_ADD &&
-		    event->header.type != PAGETRAIL_RECORD_DELETE)
+		if (!can_grow(event))
 			close_open_event(events);
 	}
 	raw_spin_unlock_irqrestore(&events->lock, flags);

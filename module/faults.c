@@ -13,10 +13,23 @@
 #include <linux/cpuhotplug.h>
 #include <linux/slab.h>
 
+#include "anon.h"
 #include "mappings.h"
 
 /* An instruction that straddles two pages faults this far past pc at most. */
 #define MAX_INSTRUCTION_SIZE 16
+
+/* As do_fault_around(): a window that is aligned by address, or starts with the mapping. */
+static void note_fault_around(struct trail_fault *fault, const struct vm_area_struct *vma,
+			      unsigned long window)
+{
+	unsigned long page = fault->address >> PAGE_SHIFT;
+	unsigned long first = max(round_down(page, window), vma->vm_start >> PAGE_SHIFT);
+	unsigned long end = min(first + window, vma->vm_end >> PAGE_SHIFT);
+
+	fault->around_before = page - first;
+	fault->around_after = end - page - 1;
+}
 
 static void resolve_in(struct trail_entry *entry, struct vm_area_struct *vma)
 {
@@ -29,6 +42,8 @@ static void resolve_in(struct trail_entry *entry, struct vm_area_struct *vma)
 	else if (is_code)
 		trail_mappings_doubt(entry);
 
+	if (!mapping && entry->session->anon_interval)
+		trail_anon_note(fault, vma);
 	if (!mapping || !mapping->host || vma->vm_flags & (VM_IO | VM_PFNMAP) ||
 	    !trail_inode_is_cached(mapping->host))
 		return;
@@ -37,6 +52,7 @@ static void resolve_in(struct trail_entry *entry, struct vm_area_struct *vma)
 				       is_code ? TRAIL_FOR_CODE : TRAIL_FOR_DATA);
 	fault->index = vma->vm_pgoff + ((fault->address - vma->vm_start) >> PAGE_SHIFT);
 	fault->cached_pages = READ_ONCE(mapping->nrpages);
+	note_fault_around(fault, vma, entry->session->fault_around_pages);
 }
 
 static void resolve(struct trail_entry *entry)
@@ -101,6 +117,9 @@ static void record_file_fault(struct trail_entry *entry, bool major)
 		.index = fault->index,
 		.file = file->id,
 		.pages = 1,
+		.cause = entry->call == TRAIL_CALL_EXEC ? PAGETRAIL_CAUSE_EXEC : PAGETRAIL_CAUSE_FAULT,
+		.around_before = fault->around_before,
+		.around_after = fault->around_after,
 		.wait_ns = fault->start_ns ? ktime_get_ns() - fault->start_ns : 0,
 	};
 	/* A fault from user mode always has the same kernel stack. */
@@ -147,11 +166,16 @@ static void probe_end(struct perf_event *counter, struct perf_sample_data *data,
 	case TRAIL_FAULT_FILE:
 		record_file_fault(&entry, counter->attr.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
 		break;
+	case TRAIL_FAULT_ANON:
+		trail_anon_record(&entry);
+		trail_events_count(&entry.cpu->events, TRAIL_OTHER_FAULTS, 1);
+		break;
 	case TRAIL_FAULT_OTHER:
 		trail_events_count(&entry.cpu->events, TRAIL_OTHER_FAULTS, 1);
 		break;
 	case TRAIL_FAULT_UNRESOLVED:
 		trail_events_count(&entry.cpu->events, TRAIL_UNRESOLVED_FAULTS, 1);
+		trail_entry_put_unresolved(&entry);
 		if (fault->address - entry.key.pc < MAX_INSTRUCTION_SIZE)
 			trail_mappings_doubt(&entry);
 		break;

@@ -170,18 +170,34 @@ static void note_first_run(struct trail_file *file, struct inode *inode)
 	raw_spin_unlock_irqrestore(&file->lock, flags);
 }
 
+/* The PAGETRAIL_FILE_* that follow from the filesystem. */
+static u32 filesystem_flags(const struct super_block *sb)
+{
+	switch (sb->s_magic) {
+	case MSDOS_SUPER_MAGIC:
+	case EXFAT_SUPER_MAGIC:
+		return PAGETRAIL_FILE_UNSTABLE_INODE;
+	case EXT4_SUPER_MAGIC:
+	case F2FS_SUPER_MAGIC:
+	case JFFS2_SUPER_MAGIC:
+	case RAMFS_MAGIC:
+	case UBIFS_SUPER_MAGIC:
+	case XFS_SUPER_MAGIC:
+		return 0;
+	default:
+		/* Others, such as btrfs and FUSE, write by code of their own. */
+		return sb->s_flags & SB_RDONLY ? 0 : PAGETRAIL_FILE_UNSEEN_IO;
+	}
+}
+
 static struct trail_file *insert(struct trail_files *table, struct inode *inode,
 				 const struct trail_identity *identity, enum trail_file_use use,
 				 char *scratch)
 {
-	unsigned long magic = inode->i_sb->s_magic, irq_flags;
+	u32 flags = filesystem_flags(inode->i_sb);
+	const char *path = trail_path_of(inode, scratch, &flags);
 	struct trail_file *file;
-	const char *path;
-	u32 flags = 0;
-
-	path = trail_path_of(inode, scratch, &flags);
-	if (magic == MSDOS_SUPER_MAGIC || magic == EXFAT_SUPER_MAGIC)
-		flags |= PAGETRAIL_FILE_UNSTABLE_INODE;
+	unsigned long irq_flags;
 
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
 	file = lookup(table, identity);
@@ -259,32 +275,54 @@ void trail_files_describe(struct trail_files *table, unsigned int id, struct pag
 	raw_spin_unlock_irq(&file->lock);
 }
 
+/* The bits, in @index's word, of the pages from there up to @end. */
+static u64 word_mask(pgoff_t index, pgoff_t end)
+{
+	unsigned int bit = index % TRAIL_WORD_PAGES;
+
+	return GENMASK_ULL(bit + min_t(pgoff_t, end - index, TRAIL_WORD_PAGES - bit) - 1, bit);
+}
+
+static pgoff_t next_word(pgoff_t index, pgoff_t end)
+{
+	return index + min_t(pgoff_t, end - index, TRAIL_WORD_PAGES - index % TRAIL_WORD_PAGES);
+}
+
+bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, pgoff_t index,
+			   pgoff_t end)
+{
+	for (; index != end; index = next_word(index, end)) {
+		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, false);
+
+		if (!word || word_mask(index, end) & ~*word)
+			return false;
+	}
+	return true;
+}
+
 /* Counts pages as loaded.  Returns how many of them could not be remembered. */
 unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
 			     unsigned int pages)
 {
+	pgoff_t end = index + pages;
 	unsigned int untracked = 0;
 
 	file->loaded_pages += pages;
 	if (file->id == PAGETRAIL_FILE_OTHER)
 		return pages;
 
-	while (pages) {
+	for (; index != end; index = next_word(index, end)) {
 		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, true);
-		unsigned int bit = index % TRAIL_WORD_PAGES;
-		unsigned int count = min(pages, TRAIL_WORD_PAGES - bit);
-		u64 mask = GENMASK_ULL(bit + count - 1, bit);
+		u64 mask = word_mask(index, end);
 
-		if (word) {
-			/* A page that is added twice must have left in between. */
-			if (unlikely(*word & mask))
-				file->evicted_pages += hweight64(*word & mask);
-			*word |= mask;
-		} else {
-			untracked += count;
+		if (!word) {
+			untracked += next_word(index, end) - index;
+			continue;
 		}
-		index += count;
-		pages -= count;
+		/* A page that is added twice must have left in between. */
+		if (unlikely(*word & mask))
+			file->evicted_pages += hweight64(*word & mask);
+		*word |= mask;
 	}
 	return untracked;
 }
@@ -296,21 +334,18 @@ unsigned int trail_file_load(struct trail_files *table, struct trail_file *file,
 unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,
 			      pgoff_t end)
 {
-	while (*index != end) {
+	for (; *index != end; *index = next_word(*index, end)) {
 		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, *index, false);
-		unsigned int bit = *index % TRAIL_WORD_PAGES, first, run = 0;
-		unsigned int count = min_t(pgoff_t, end - *index, TRAIL_WORD_PAGES - bit);
-		u64 loaded = word ? *word & GENMASK_ULL(bit + count - 1, bit) : 0;
+		u64 loaded = word ? *word & word_mask(*index, end) : 0;
+		unsigned int first, run = 0;
 
-		if (!loaded) {
-			*index += count;
+		if (!loaded)
 			continue;
-		}
 		first = __ffs64(loaded);
 		for (loaded >>= first; loaded & 1; loaded >>= 1)
 			run++;
 		*word &= ~GENMASK_ULL(first + run - 1, first);
-		*index += first - bit;
+		*index = round_down(*index, TRAIL_WORD_PAGES) + first;
 		file->evicted_pages += run;
 		return run;
 	}

@@ -74,7 +74,9 @@ unsigned int trail_files_count(struct trail_files *table);
 const char *trail_files_path(struct trail_files *table, unsigned int id);
 void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out);
 
-/* These two need file->lock. */
+/* These need file->lock. */
+bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, pgoff_t index,
+			   pgoff_t end);
 unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
 			     unsigned int pages);
 unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,

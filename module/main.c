@@ -19,6 +19,8 @@ module_param_named(stack_size, parameters.stack_size, uint, 0444);
 MODULE_PARM_DESC(stack_size, "The most bytes to copy from a user stack");
 module_param_named(max_files, parameters.max_files, uint, 0444);
 MODULE_PARM_DESC(max_files, "How many files get counters of their own");
+module_param_named(fault_around_pages, parameters.fault_around_pages, uint, 0444);
+MODULE_PARM_DESC(fault_around_pages, "The kernel's fault-around window, if it is not 64 KiB");
 
 static int __init start_from_parameters(void)
 {
@@ -29,8 +31,9 @@ static int __init start_from_parameters(void)
 	if (error == -ESRCH)
 		pr_err("pid=%d: no such process: give the pid of a running one\n", parameters.pid);
 	else if (error == -EINVAL)
-		pr_err("buffer_size, stack_size or max_files is too large: the limits are %u, %u and %u\n",
-		       PAGETRAIL_MAX_RING_SIZE, PAGETRAIL_MAX_STACK_SIZE, PAGETRAIL_MAX_FILES);
+		pr_err("too large: keep to buffer_size=%u stack_size=%u max_files=%u fault_around_pages=%u\n",
+		       PAGETRAIL_MAX_RING_SIZE, PAGETRAIL_MAX_STACK_SIZE, PAGETRAIL_MAX_FILES,
+		       PAGETRAIL_MAX_FAULT_AROUND);
 	return error;
 }
 

@@ -64,6 +64,20 @@ void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 
 #endif
 
+/* At a kernel function's entry, one of the first four registers that carry its arguments. */
+unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number)
+{
+#if defined(CONFIG_X86_64)
+	const unsigned long arguments[] = { regs->di, regs->si, regs->dx, regs->cx };
+
+	return arguments[number];
+#elif defined(CONFIG_ARM64)
+	return regs->regs[number];
+#else
+	return regs->uregs[number];
+#endif
+}
+
 /* arm64 ignores an address's top byte, and HWASan and MTE put a tag there. */
 unsigned long trail_untagged(unsigned long address)
 {

@@ -14,6 +14,7 @@ struct trail_registers {
 };
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs);
+unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number);
 unsigned long trail_untagged(unsigned long address);
 unsigned long trail_vdso_address(const struct mm_struct *mm);
 u64 trail_pointer_auth_mask(void);

@@ -6,12 +6,14 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "memory.h"
 #include "session.h"
 #include "tracepoints.h"
 
 #define DEFAULT_RING_SIZE	SZ_512K
 #define DEFAULT_STACK_SIZE	SZ_128K
 #define DEFAULT_MAX_FILES	16384
+#define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
 #define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC)
 
 /* Short enough to close a merged event within 50 ms, also at HZ=100. */
@@ -80,11 +82,15 @@ void trail_session_describe(struct trail_session *session, struct pagetrail_info
 	info->state = READ_ONCE(session->stopped) ? PAGETRAIL_STATE_STOPPED :
 						    PAGETRAIL_STATE_COUNTING;
 	info->target_pid = session->target_pid;
-	info->start_ns = session->tasks.start_ns;
+	info->start_ns = session->start_ns;
 	info->ring_size = session->ring_size;
 	info->stack_size = session->stack_size;
 	info->from_parameters = session->from_parameters;
 	info->pointer_auth_mask = trail_pointer_auth_mask();
+	info->fault_around_pages = session->fault_around_pages;
+	info->anon_interval = session->anon_interval;
+	if (!session->accesses.complete)
+		info->features &= ~PAGETRAIL_FEATURE_ACCESSES;
 
 	spin_lock(&session_lock);
 	if (session->reader) {
@@ -115,6 +121,7 @@ void trail_session_flush(struct trail_session *session, struct pagetrail_status 
 	status->untracked_pages = totals[TRAIL_UNTRACKED_PAGES];
 	status->untracked_processes = READ_ONCE(session->tasks.nr_untracked);
 	status->late_cpus = atomic_read(&session->faults.nr_late_cpus);
+	status->missed_accesses = atomic_long_read(&session->accesses.nr_missed);
 }
 
 static void tick(struct work_struct *work)
@@ -123,6 +130,7 @@ static void tick(struct work_struct *work)
 	struct pagetrail_status unused;
 
 	trail_session_flush(session, &unused);
+	trail_memory_sample(session);
 	if (trail_tasks_reap(&session->tasks))
 		wake_up_interruptible(&trail_readers);
 	schedule_delayed_work(&session->tick, msecs_to_jiffies(TICK_MS));
@@ -155,6 +163,9 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	session->epoch = 1;
 	session->stack_size = roundup_pow_of_two(stack_size);
 	session->ring_size = roundup_pow_of_two(max(ring_size, 2 * session->stack_size));
+	session->fault_around_pages =
+		roundup_pow_of_two(start->fault_around_pages ?: DEFAULT_FAULT_AROUND);
+	session->anon_interval = start->anon_interval ? roundup_pow_of_two(start->anon_interval) : 0;
 	session->target_pid = start->pid;
 
 	error = trail_tasks_init(&session->tasks, &session->target_pid, start->flags);
@@ -176,17 +187,26 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 
 static int attach(struct trail_session *session)
 {
-	int error = trail_tracepoints_attach(session);
+	int error = trail_faults_attach(&session->faults);
 
 	if (error)
 		return error;
-	error = trail_faults_attach(&session->faults);
-	if (error) {
-		trail_tracepoints_detach(session);
-		return error;
-	}
+	error = trail_accesses_attach(&session->accesses);
+	if (error)
+		goto detach_faults;
+	error = trail_tracepoints_attach(session);
+	if (error)
+		goto detach_accesses;
+	session->start_ns = ktime_get_ns();
+	WRITE_ONCE(session->counting, true);
 	schedule_delayed_work(&session->tick, msecs_to_jiffies(TICK_MS));
 	return 0;
+
+detach_accesses:
+	trail_accesses_detach(&session->accesses);
+detach_faults:
+	trail_faults_detach(&session->faults);
+	return error;
 }
 
 /* No probe is running once this returns. */
@@ -196,7 +216,9 @@ static void detach(struct trail_session *session)
 
 	if (session->stopped)
 		return;
+	WRITE_ONCE(session->counting, false);
 	trail_tracepoints_detach(session);
+	trail_accesses_detach(&session->accesses);
 	trail_faults_detach(&session->faults);
 	cancel_delayed_work_sync(&session->tick);
 	trail_session_flush(session, &unused);
@@ -241,7 +263,9 @@ int trail_session_start(const struct pagetrail_start *start, const struct file *
 
 	if (start->flags & ~START_FLAGS || start->reserved ||
 	    start->ring_size > PAGETRAIL_MAX_RING_SIZE ||
-	    start->stack_size > PAGETRAIL_MAX_STACK_SIZE || start->max_files > PAGETRAIL_MAX_FILES)
+	    start->stack_size > PAGETRAIL_MAX_STACK_SIZE || start->max_files > PAGETRAIL_MAX_FILES ||
+	    start->fault_around_pages > PAGETRAIL_MAX_FAULT_AROUND ||
+	    start->anon_interval > PAGETRAIL_MAX_ANON_INTERVAL)
 		return -EINVAL;
 
 	mutex_lock(&control_mutex);

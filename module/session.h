@@ -6,6 +6,7 @@
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "accesses.h"
 #include "compat/compat.h"
 #include "events.h"
 #include "faults.h"
@@ -36,8 +37,12 @@ struct trail_session {
 	struct trail_cpu *cpus;
 	u32 stack_size;
 	u32 ring_size;
+	u32 fault_around_pages;
+	u32 anon_interval;
 	pid_t target_pid;
+	u64 start_ns;
 	bool from_parameters;
+	bool counting;		/* hooks come and go one by one, and this all at once */
 	bool stopped;
 	/* Bumped when a reader leaves, since the next one knows nothing that it was told. */
 	unsigned int epoch;
@@ -46,7 +51,9 @@ struct trail_session {
 	struct trail_bell bell;
 	struct kref references;
 	struct delayed_work tick;
+	u64 next_memory_ns;
 	struct trail_faults faults;
+	struct trail_accesses accesses;
 
 	/* Guarded by the lock in session.c. */
 	const struct file *reader;

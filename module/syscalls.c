@@ -7,7 +7,8 @@
 #include "compat/compat.h"
 #include "syscalls.h"
 
-#define NO_NUMBER -1
+#define NO_NUMBER	-1
+#define PROCESS_MADVISE	440	/* in every ABI, and not in older headers */
 
 /* No header gives a module the numbers of the 32-bit ABI, which never change. */
 #if defined(CONFIG_X86_64)
@@ -42,6 +43,8 @@ static const struct {
 	{ NUMBERS(copy_file_range, 377, 391),	TRAIL_CALL_TRANSFER },
 	{ NUMBERS(execve, 11, 11),		TRAIL_CALL_EXEC },
 	{ NUMBERS(execveat, 358, 387),		TRAIL_CALL_EXEC },
+	{ NUMBERS(fallocate, 324, 352),		TRAIL_CALL_FALLOCATE },
+	{ { PROCESS_MADVISE, PROCESS_MADVISE },	TRAIL_CALL_ADVICE },
 };
 
 #if defined(CONFIG_X86_64)

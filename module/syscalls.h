@@ -10,6 +10,7 @@ enum trail_call {
 	TRAIL_CALL_TRANSFER,	/* sendfile and its like */
 	TRAIL_CALL_ADVICE,
 	TRAIL_CALL_EXEC,
+	TRAIL_CALL_FALLOCATE,
 };
 
 bool trail_has_user_context(void);

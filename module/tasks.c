@@ -227,6 +227,27 @@ static struct task_struct *task_with_pid(pid_t pid)
 	return pid_task(find_vpid(pid), PIDTYPE_PID);
 }
 
+/* Context: A kernel thread, whose pids are the global ones.  @visit runs under RCU. */
+void trail_tasks_for_each(struct trail_tasks *tasks,
+			  void (*visit)(struct task_struct *leader, void *data), void *data)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < TRAIL_MAX_PROCESSES; slot++) {
+		struct trail_process *process = &tasks->processes[slot];
+		pid_t tgid = READ_ONCE(tasks->process_keys[slot]);
+		struct task_struct *task;
+
+		if (!tgid || READ_ONCE(process->waiting))
+			continue;
+		rcu_read_lock();
+		task = task_with_pid(tgid);
+		if (task && task->start_time == process->start_time)
+			visit(task, data);
+		rcu_read_unlock();
+	}
+}
+
 static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 {
 	struct trail_process *process = &tasks->processes[slot];

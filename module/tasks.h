@@ -36,6 +36,7 @@ struct trail_entry_key {
 enum trail_fault_kind {
 	TRAIL_FAULT_UNRESOLVED,
 	TRAIL_FAULT_OTHER,
+	TRAIL_FAULT_ANON,	/* an other fault that may be sampled */
 	TRAIL_FAULT_FILE,
 };
 
@@ -47,9 +48,23 @@ struct trail_fault {
 	struct trail_file *file;
 	pgoff_t index;
 	unsigned long cached_pages;
+	unsigned long anon_rss;
+	u16 around_before;
+	u16 around_after;
 	enum trail_fault_kind kind;
 	bool pending;
 	bool from_user;
+	bool in_heap;
+};
+
+/* The pages that the latest read, write or populate asked for. */
+struct trail_demand {
+	unsigned long pc;
+	unsigned long sp;
+	const struct trail_file *file;	/* NULL for a populate, which can span several */
+	pgoff_t index;
+	pgoff_t end;
+	u8 cause;
 };
 
 /* Only the thread itself touches this. */
@@ -61,6 +76,7 @@ struct trail_thread {
 	bool first;		/* they never were */
 	char comm[TASK_COMM_LEN];
 	struct trail_fault fault;
+	struct trail_demand demand;
 
 	/* Its latest user stack. */
 	struct trail_entry_key stack_key;
@@ -98,6 +114,9 @@ void trail_tasks_destroy(struct trail_tasks *tasks);
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
 struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_thread *spare);
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
+
+void trail_tasks_for_each(struct trail_tasks *tasks,
+			  void (*visit)(struct task_struct *leader, void *data), void *data);
 
 /* These return true if the target's last process has just gone. */
 bool trail_tasks_exit(struct trail_tasks *tasks);

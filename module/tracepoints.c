@@ -1,12 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The probes on the page cache and on processes.  Newer kernels call probes with
+ * The probes on the page cache, processes and signals.  Newer kernels call probes with
  * preemption on, so each turns it off itself.
  */
 #include <linux/pagemap.h>
 #include <linux/tracepoint.h>
 
-#include "entry.h"
+#include "causes.h"
+#include "signals.h"
 #include "tracepoints.h"
 
 #include "compat/tracepoints.h"
@@ -21,12 +22,16 @@ static void record_add(struct trail_entry *entry, struct address_space *mapping,
 		.index = index,
 		.file = file->id,
 		.pages = pages,
+		.order = ilog2(pages),
 	};
+	bool explained = trail_explain_add(entry, file, &event);
 	bool described = trail_entry_describe(entry, &event, true);
 	unsigned int untracked;
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&file->lock, flags);
+	if (!explained)
+		file->flags |= PAGETRAIL_FILE_UNSEEN_IO;
 	untracked = trail_file_load(&entry->session->files, file, index, pages);
 	file->cached_pages = READ_ONCE(mapping->nrpages);
 	if (described)
@@ -52,8 +57,8 @@ static void probe_add(void *session, struct folio *folio)
 	preempt_enable();
 }
 
-static void record_delete(struct trail_session *session, struct trail_file *file, pgoff_t index,
-			  unsigned int pages)
+static void record_delete(struct trail_session *session, struct trail_file *file,
+			  struct inode *inode, pgoff_t index, unsigned int pages)
 {
 	struct trail_events *events = &session->cpus[smp_processor_id()].events;
 	struct pagetrail_event event = {
@@ -63,6 +68,7 @@ static void record_delete(struct trail_session *session, struct trail_file *file
 		.index = index,
 		.file = file->id,
 		.pages = pages,
+		.cause = trail_explain_delete(inode, index),
 	};
 
 	trail_events_put_evictor(events, event.header.pid, event.header.tid);
@@ -80,7 +86,7 @@ static void probe_delete(void *data, struct folio *folio)
 	unsigned int run;
 
 	file = mapping->host ? trail_files_find(&session->files, mapping->host) : NULL;
-	if (!file)
+	if (!file || !READ_ONCE(session->counting))
 		return;
 
 	raw_spin_lock_irqsave(&file->lock, flags);
@@ -89,7 +95,7 @@ static void probe_delete(void *data, struct folio *folio)
 	if (!mapping->host->i_nlink)
 		file->flags |= PAGETRAIL_FILE_DELETED;
 	for (; (run = trail_file_evict(&session->files, file, &index, end)); index += run)
-		record_delete(session, file, index, run);
+		record_delete(session, file, mapping->host, index, run);
 	raw_spin_unlock_irqrestore(&file->lock, flags);
 }
 
@@ -113,7 +119,16 @@ static void probe_exit(void *data, TRAIL_EXIT_ARGUMENTS)
 	preempt_enable();
 }
 
-/* Attached in this order and detached in reverse, so that no add outlasts the deletes. */
+/* Context: The thread that takes the signal, under siglock. */
+static void probe_signal(void *session, int signal, struct kernel_siginfo *info,
+			 struct k_sigaction *action)
+{
+	struct trail_entry entry;
+
+	if (trail_signal_matters(signal, info) && trail_entry_begin(&entry, session))
+		trail_signal_record(&entry, signal, info, action);
+}
+
 static struct hook {
 	const char *name;
 	void *probe;
@@ -121,6 +136,7 @@ static struct hook {
 } hooks[] = {
 	{ "sched_process_exit", probe_exit },
 	{ "sched_process_fork", probe_fork },
+	{ "signal_deliver", probe_signal },
 	{ "mm_filemap_delete_from_page_cache", probe_delete },
 	{ "mm_filemap_add_to_page_cache", probe_add },
 };
@@ -130,6 +146,7 @@ static void check_probe_types(void)
 {
 	check_trace_callback_type_sched_process_exit(probe_exit);
 	check_trace_callback_type_sched_process_fork(probe_fork);
+	check_trace_callback_type_signal_deliver(probe_signal);
 	check_trace_callback_type_mm_filemap_delete_from_page_cache(probe_delete);
 	check_trace_callback_type_mm_filemap_add_to_page_cache(probe_add);
 }

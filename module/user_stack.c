@@ -47,7 +47,7 @@ static bool survey(struct trail_entry *entry, unsigned long sp)
 
 	if (!stale && in_known_mapping(entry->thread, sp))
 		return true;
-	if (!mmap_read_trylock(current->mm))
+	if (entry->under_irq_lock || !mmap_read_trylock(current->mm))
 		return in_known_mapping(entry->thread, sp);
 	if (stale)
 		trail_mappings_record_all(entry);

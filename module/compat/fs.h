@@ -18,12 +18,22 @@
 
 #ifndef SB_NOUSER
 #define SB_NOUSER MS_NOUSER
+#define SB_RDONLY MS_RDONLY
 #endif
 
-/* Private to fs/exfat before 5.17. */
+/* Each of these is, or once was, private to its filesystem. */
 #ifndef EXFAT_SUPER_MAGIC
 #define EXFAT_SUPER_MAGIC 0x2011bab0
 #endif
+#ifndef UBIFS_SUPER_MAGIC
+#define UBIFS_SUPER_MAGIC 0x24051905
+#endif
+#ifndef XFS_SUPER_MAGIC
+#define XFS_SUPER_MAGIC 0x58465342
+#endif
+
+/* generic_perform_write() once took a file, an iterator and a position. */
+#define TRAIL_WRITE_TAKES_KIOCB IS_ENABLED(HAVE_WRITE_WITH_KIOCB)
 
 #ifndef HAVE_POLL_T
 #define __poll_t unsigned int

@@ -11,6 +11,10 @@
 #include <linux/sched/task_stack.h>
 #endif
 
+#ifndef HAVE_KERNEL_SIGINFO
+#define kernel_siginfo siginfo
+#endif
+
 #ifndef in_task
 #define in_task() (!(preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
 #endif

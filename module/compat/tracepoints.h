@@ -5,6 +5,7 @@
 
 #include <trace/events/filemap.h>
 #include <trace/events/sched.h>
+#include <trace/events/signal.h>
 
 #include "compat.h"
 

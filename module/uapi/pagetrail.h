@@ -50,6 +50,8 @@
 #define PAGETRAIL_FEATURE_FAULT_WAIT	(1U << 2) /* the time that faults take */
 #define PAGETRAIL_FEATURE_KERNEL_STACKS	(1U << 3)
 #define PAGETRAIL_FEATURE_KERNEL_NAMES	(1U << 4) /* SYMBOL works */
+#define PAGETRAIL_FEATURE_ACCESSES	(1U << 5) /* reads, writes and populating */
+#define PAGETRAIL_FEATURE_SIGNALS	(1U << 6)
 
 enum pagetrail_state {
 	PAGETRAIL_STATE_IDLE,		/* no session, and no hook attached */
@@ -60,7 +62,7 @@ enum pagetrail_state {
 /**
  * struct pagetrail_info - the module and its session
  * @version: PAGETRAIL_INTERFACE_VERSION; the first field in every version
- * @features: PAGETRAIL_FEATURE_*
+ * @features: PAGETRAIL_FEATURE_*; a session may find that it cannot have one
  * @page_size: bytes in a base page
  * @nr_rings: one for each possible CPU
  * @anchor: the address of find_get_pid(), which gives away the KASLR offset
@@ -73,6 +75,8 @@ enum pagetrail_state {
  * @from_parameters: 1 if the module parameters began the session
  * @reader_comm: the name of @reader_pid
  * @pointer_auth_mask: the bits of a user code address that hold a signature
+ * @fault_around_pages: as in struct pagetrail_start
+ * @anon_interval: likewise
  */
 struct pagetrail_info {
 	__u32 version;
@@ -89,6 +93,8 @@ struct pagetrail_info {
 	__u32 from_parameters;
 	char reader_comm[PAGETRAIL_COMM_SIZE];
 	__aligned_u64 pointer_auth_mask;
+	__u32 fault_around_pages;
+	__u32 anon_interval;
 };
 
 #define PAGETRAIL_START_NO_CHILDREN	(1U << 0)
@@ -97,6 +103,8 @@ struct pagetrail_info {
 #define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
 #define PAGETRAIL_MAX_STACK_SIZE	(512U << 10)
 #define PAGETRAIL_MAX_FILES		(1U << 18)
+#define PAGETRAIL_MAX_FAULT_AROUND	8192
+#define PAGETRAIL_MAX_ANON_INTERVAL	(1U << 16)
 
 /**
  * struct pagetrail_start - begin a session
@@ -107,6 +115,9 @@ struct pagetrail_info {
  * @max_files: how many files have counters of their own; the pools for paths
  *	       and for the sets of loaded pages are sized in proportion
  * @reserved: zero
+ * @fault_around_pages: the kernel's setting, which a module cannot read
+ * @anon_interval: sample one in this many anonymous pages, rounded up to a
+ *		   power of two; zero for none
  *
  * A size of zero asks for the default; one above its PAGETRAIL_MAX_* is EINVAL.
  * EBUSY: there is a session already.  ESRCH: no such process, or it is a kernel
@@ -119,6 +130,8 @@ struct pagetrail_start {
 	__u32 stack_size;
 	__u32 max_files;
 	__u32 reserved;
+	__u32 fault_around_pages;
+	__u32 anon_interval;
 };
 
 /**
@@ -136,6 +149,7 @@ struct pagetrail_start {
  *		     because the pool of files or of page sets was full
  * @untracked_processes: children not followed, because their table was full
  * @late_cpus: times that a CPU came online, whose first faults may have gone unseen
+ * @missed_accesses: reads, writes and populating that could not be looked at
  */
 struct pagetrail_status {
 	__aligned_u64 horizon_ns;
@@ -150,6 +164,7 @@ struct pagetrail_status {
 	__aligned_u64 untracked_pages;
 	__aligned_u64 untracked_processes;
 	__aligned_u64 late_cpus;
+	__aligned_u64 missed_accesses;
 };
 
 /* The id under which files are counted once the pool is full. */
@@ -168,6 +183,7 @@ enum pagetrail_file_kind {
 #define PAGETRAIL_FILE_UNLINKED_NAME	(1U << 1) /* no link when it was named */
 #define PAGETRAIL_FILE_PATH_CUT		(1U << 2) /* the path lacks its start */
 #define PAGETRAIL_FILE_UNSTABLE_INODE	(1U << 3) /* the number is made up */
+#define PAGETRAIL_FILE_UNSEEN_IO	(1U << 4) /* not all I/O has an ACCESS */
 
 /**
  * struct pagetrail_file - one inode and its counters
@@ -286,6 +302,12 @@ enum pagetrail_record_type {
 	PAGETRAIL_RECORD_ADD,		/* struct pagetrail_event */
 	PAGETRAIL_RECORD_DELETE,	/* struct pagetrail_event */
 	PAGETRAIL_RECORD_FAULT,		/* struct pagetrail_event */
+	PAGETRAIL_RECORD_ACCESS,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_POPULATE,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_UNRESOLVED,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_ANON,		/* struct pagetrail_event */
+	PAGETRAIL_RECORD_SIGNAL,	/* struct pagetrail_signal */
+	PAGETRAIL_RECORD_MEMORY,	/* struct pagetrail_memory */
 };
 
 /**
@@ -385,20 +407,30 @@ struct pagetrail_kernel_stack {
 	__aligned_u64 frames[];
 };
 
-/* What the task was doing. */
+/* Why pages were added or deleted. */
 enum pagetrail_cause {
 	PAGETRAIL_CAUSE_OTHER,
 	PAGETRAIL_CAUSE_FAULT,
 	PAGETRAIL_CAUSE_READ,
 	PAGETRAIL_CAUSE_WRITE,
-	PAGETRAIL_CAUSE_ADVICE,		/* madvise, fadvise, readahead */
+	PAGETRAIL_CAUSE_ADVICE,		/* madvise, fadvise, readahead, populating */
 	PAGETRAIL_CAUSE_EXEC,
+	PAGETRAIL_CAUSE_READAHEAD,	/* beyond what a fault or a read asked for */
+	PAGETRAIL_CAUSE_KSWAPD,
+	PAGETRAIL_CAUSE_RECLAIM,	/* direct, or for a cgroup */
+	PAGETRAIL_CAUSE_DROP_CACHES,
+	PAGETRAIL_CAUSE_TRUNCATE,	/* also deleting, and punching a hole */
 };
 
-/* With neither of the first two, the task had no user context. */
+/* With neither of the first two, there is no user stack. */
 #define PAGETRAIL_EVENT_USER_STACK	(1U << 0) /* the thread's latest applies */
 #define PAGETRAIL_EVENT_IN_EXEC		(1U << 1) /* between two programs */
 #define PAGETRAIL_EVENT_MAJOR		(1U << 2) /* a major fault */
+#define PAGETRAIL_EVENT_POPULATED	(1U << 3) /* added to be mapped, with no fault */
+#define PAGETRAIL_EVENT_HEAP		(1U << 4) /* an allocator recycles this page */
+#define PAGETRAIL_EVENT_FATAL		(1U << 5) /* the signal has no handler */
+#define PAGETRAIL_EVENT_FROM_FAULT	(1U << 6) /* it has an address */
+#define PAGETRAIL_EVENT_IN_HANDLER	(1U << 7) /* on sigaltstack, or faults are blocked */
 
 /**
  * struct pagetrail_event - something happened to pages of a file
@@ -409,12 +441,23 @@ enum pagetrail_cause {
  * @wait_ns: how long a fault took
  * @kernel_stack: the slot, or 0 for none
  * @cause: enum pagetrail_cause
- * @reserved: zero
+ * @order: of each folio of an add
+ * @around_before: pages before a fault's that it may also have mapped
+ * @around_after: and after it
  *
  * Adjacent adds with the same stacks are one record, with the time of the
  * first, unless a delete in that file or 50 ms come between; deletes likewise.
  * A delete covers only pages that the target added, names the task that removed
  * them, and has no stack.
+ *
+ * An ACCESS is a buffered read or write, and precedes the adds that it causes.
+ * If the target has loaded all its pages it has no stack, and merges likewise.
+ * A POPULATE says that pages are about to be mapped with no fault.  UNRESOLVED
+ * is a fault or a populate on an unknown mapping, and has no file.
+ *
+ * ANON is a fault on a sampled page of private anonymous memory.  It has no
+ * file, @index is its address over the page size, and @pages is how many it
+ * stands for.  The address decides, so a page is sampled each time or never.
  */
 struct pagetrail_event {
 	struct pagetrail_record header;
@@ -423,8 +466,38 @@ struct pagetrail_event {
 	__u32 pages;
 	__aligned_u64 wait_ns;
 	__u16 kernel_stack;
-	__u16 cause;
+	__u8 cause;
+	__u8 order;
+	__u16 around_before;
+	__u16 around_after;
+};
+
+/*
+ * A thread takes a signal that a fault can cause, or SIGABRT, from the kernel or
+ * from its own process.  The flags are PAGETRAIL_EVENT_*.
+ */
+struct pagetrail_signal {
+	struct pagetrail_record header;
+	__aligned_u64 address;
+	__u32 signal;
 	__u32 reserved;
+};
+
+#define PAGETRAIL_MEMORY_AT_SIGNAL	(1U << 0) /* of one process, before a SIGNAL */
+
+/*
+ * The pages of all the target's processes, every 30 ms at first and more seldom
+ * as the session ages.  The header has the pid of the process whose address space
+ * is fullest: @fullest pages are mapped, of @limit.
+ */
+struct pagetrail_memory {
+	struct pagetrail_record header;
+	__aligned_u64 file_rss;
+	__aligned_u64 anon_rss;
+	__aligned_u64 shared_rss;
+	__aligned_u64 address_space;
+	__aligned_u64 fullest;
+	__aligned_u64 limit;
 };
 
 #endif /* _UAPI_PAGETRAIL_H */

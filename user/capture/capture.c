@@ -35,7 +35,7 @@ static int put_info(struct capture *capture, const char *command)
 		.time_ns = info->start_ns,
 		.info = {
 			.raw = true,
-			.seen = translate_features(info->features),
+			.seen = translate_features(info),
 			.page_size = info->page_size,
 			.pid = info->target_pid,
 			.stack_size = info->stack_size,
@@ -57,8 +57,10 @@ int capture_init(struct capture *capture, struct device *device, struct record_s
 		.device = device,
 		.sink = sink,
 		.spool = spool,
+		.anon.sink = sink,
 		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
 	};
+	sharers_exclude(&capture->sharers, device->info.target_pid);
 	mounts_init(&capture->mounts, device->info.target_pid);
 	if (spool && rings_map(&capture->rings, device))
 		return -1;
@@ -71,6 +73,8 @@ void capture_deinit(struct capture *capture)
 		return;
 	rings_unmap(&capture->rings);
 	counters_deinit(&capture->counters);
+	anon_deinit(&capture->anon);
+	sharers_deinit(&capture->sharers);
 	mounts_deinit(&capture->mounts);
 	index_free(&capture->kernel_addresses);
 	capture->device = NULL;
@@ -120,12 +124,16 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 	if (record.type == RECORD_ADD)
 		capture->added_pages += record.event.pages;
 	capture->faults += record.type == RECORD_FAULT;
+	if (record.type == RECORD_THREAD && record.thread.flags & THREAD_FIRST)
+		sharers_exclude(&capture->sharers, record.thread.pid);
 
 	if (!spool_has_room(capture->spool, in->size)) {
 		leave_out(&capture->left_out, &record);
 		return 0;
 	}
 	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
+		return -1;
+	if (record.type == RECORD_ANON && anon_note(&capture->anon, &record))
 		return -1;
 	return put(capture, &record);
 }
@@ -143,7 +151,9 @@ int capture_drain(struct capture *capture)
 	if (!is_full(capture) &&
 	    counters_record(&capture->counters, &capture->status, PASS_NEW_FILES))
 		return -1;
-	return rings_drain(&capture->rings, capture->status.horizon_ns, take, capture);
+	if (rings_drain(&capture->rings, capture->status.horizon_ns, take, capture))
+		return -1;
+	return is_full(capture) ? 0 : anon_look(&capture->anon, capture->status.horizon_ns);
 }
 
 static int put_counters(struct capture *capture, enum counters_pass pass)
@@ -167,6 +177,7 @@ static int put_counters(struct capture *capture, enum counters_pass pass)
 			.untracked_processes = status->untracked_processes,
 			.late_cpus = status->late_cpus,
 			.oversize_records = left_out->lost_records,
+			.missed_accesses = status->missed_accesses,
 		},
 	});
 }
@@ -180,7 +191,11 @@ int capture_checkpoint(struct capture *capture)
 
 int capture_end(struct capture *capture, enum end_reason reason)
 {
+	capture->anon.last_look = true;
 	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
+		return -1;
+	if (capture->spool && !is_full(capture) &&
+	    sharers_record(&capture->sharers, &capture->counters))
 		return -1;
 	return put(capture, &(struct record){
 		.type = RECORD_END,

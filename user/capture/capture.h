@@ -3,8 +3,9 @@
 #ifndef CAPTURE_CAPTURE_H
 #define CAPTURE_CAPTURE_H
 
-#include "capture/counters.h"
+#include "capture/anon.h"
 #include "capture/rings.h"
+#include "capture/sharers.h"
 #include "capture/spool.h"
 
 struct capture {
@@ -14,6 +15,8 @@ struct capture {
 	struct mounts mounts;
 	struct counters counters;
 	struct rings rings;
+	struct anon anon;
+	struct sharers sharers;
 	struct index kernel_addresses;	/* those that have been named */
 	struct pagetrail_status status;	/* the latest */
 	struct record_totals left_out;	/* by the spool's limit */

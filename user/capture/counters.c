@@ -57,6 +57,9 @@ static int record_file(struct counters *counters, u32 id, const struct pagetrail
 	if ((is_new || recorded->flags != file->flags || recorded->mtime_ns != file->mtime_ns) &&
 	    put_name(counters, id, file, name_file))
 		return -1;
+	recorded->major = file->major;
+	recorded->minor = file->minor;
+	recorded->inode = file->inode;
 	recorded->flags = file->flags;
 	recorded->mtime_ns = file->mtime_ns;
 	if (pass == PASS_LAST && put_name(counters, id, file, name_file_again))

@@ -12,6 +12,9 @@ struct recorded_file {
 	u64 sum;		/* of its counters, which only grow */
 	u64 cached_pages;
 	s64 mtime_ns;
+	u64 inode;
+	u32 major;
+	u32 minor;
 	u32 flags;
 };
 

@@ -115,6 +115,8 @@ char *name_file(const struct mounts *mounts, const struct pagetrail_file *file, 
 	}
 	if (file->flags & PAGETRAIL_FILE_UNSTABLE_INODE)
 		out->flags |= FILE_UNSTABLE_INODE;
+	if (file->flags & PAGETRAIL_FILE_UNSEEN_IO)
+		out->flags |= FILE_UNSEEN_IO;
 	if (file->flags & PAGETRAIL_FILE_DELETED && *path)
 		out->flags |= FILE_DELETED;
 	return name;

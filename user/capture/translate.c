@@ -26,11 +26,22 @@ SAME(CAUSE_READ);
 SAME(CAUSE_WRITE);
 SAME(CAUSE_ADVICE);
 SAME(CAUSE_EXEC);
+SAME(CAUSE_READAHEAD);
+SAME(CAUSE_KSWAPD);
+SAME(CAUSE_RECLAIM);
+SAME(CAUSE_DROP_CACHES);
+SAME(CAUSE_TRUNCATE);
 SAME(EVENT_USER_STACK);
 SAME(EVENT_IN_EXEC);
 SAME(EVENT_MAJOR);
+SAME(EVENT_POPULATED);
+SAME(EVENT_HEAP);
+SAME(EVENT_FATAL);
+SAME(EVENT_FROM_FAULT);
+SAME(EVENT_IN_HANDLER);
+SAME(MEMORY_AT_SIGNAL);
 
-u32 translate_features(u32 features)
+u32 translate_features(const struct pagetrail_info *info)
 {
 	static const u32 pairs[][2] = {
 		{ PAGETRAIL_FEATURE_PAGE_CACHE, SEEN_PAGE_CACHE },
@@ -38,11 +49,12 @@ u32 translate_features(u32 features)
 		{ PAGETRAIL_FEATURE_FAULT_WAIT, SEEN_FAULT_WAIT },
 		{ PAGETRAIL_FEATURE_KERNEL_STACKS, SEEN_KERNEL_STACKS },
 		{ PAGETRAIL_FEATURE_KERNEL_NAMES, SEEN_KERNEL_NAMES },
+		{ PAGETRAIL_FEATURE_ACCESSES, SEEN_ACCESSES },
 	};
-	u32 seen = 0;
+	u32 seen = info->anon_interval ? SEEN_ANON : 0;
 
 	for (size_t i = 0; i < ARRAY_SIZE(pairs); i++)
-		if (features & pairs[i][0])
+		if (info->features & pairs[i][0])
 			seen |= pairs[i][1];
 	return seen;
 }
@@ -138,6 +150,40 @@ static bool translate_event(struct source *source, struct record *out)
 		.pages = in->pages,
 		.index = in->index,
 		.value = in->wait_ns,
+		.order = in->order,
+		.around_before = in->around_before,
+		.around_after = in->around_after,
+	};
+	return true;
+}
+
+static bool translate_signal(struct source *source, struct record *out)
+{
+	const struct pagetrail_signal *in = source->record;
+
+	out->event = (struct record_event){
+		.pid = in->header.pid,
+		.tid = in->header.tid,
+		.flags = in->header.flags,
+		.index = in->address,
+		.value = in->signal,
+	};
+	return true;
+}
+
+static bool translate_memory(struct source *source, struct record *out)
+{
+	const struct pagetrail_memory *in = source->record;
+
+	out->memory = (struct record_memory){
+		.flags = in->header.flags,
+		.pid = in->header.pid,
+		.fullest = in->fullest,
+		.limit = in->limit,
+		.file_rss = in->file_rss,
+		.anon_rss = in->anon_rss,
+		.shared_rss = in->shared_rss,
+		.address_space = in->address_space,
 	};
 	return true;
 }
@@ -158,6 +204,12 @@ static const struct {
 	TRANSLATION(ADD, event),
 	TRANSLATION(DELETE, event),
 	TRANSLATION(FAULT, event),
+	TRANSLATION(ACCESS, event),
+	TRANSLATION(POPULATE, event),
+	TRANSLATION(UNRESOLVED, event),
+	TRANSLATION(ANON, event),
+	TRANSLATION(SIGNAL, signal),
+	TRANSLATION(MEMORY, memory),
 };
 
 bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out)

@@ -7,6 +7,6 @@
 
 /* @out points into @in.  Returns false for a record that this tool does not know. */
 bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out);
-u32 translate_features(u32 features);
+u32 translate_features(const struct pagetrail_info *info);
 
 #endif

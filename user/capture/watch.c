@@ -11,6 +11,8 @@
 #include "base/units.h"
 
 #define DRAIN_INTERVAL_NS	(250 * NSEC_PER_MSEC)
+/* A sampled page counts as resident only once it was looked at, and a crash ends that. */
+#define ANON_INTERVAL_NS	(50 * NSEC_PER_MSEC)
 /* Leaves the disk some time, so that a power cut loses less than a second. */
 #define CHECKPOINT_INTERVAL_NS	(700 * NSEC_PER_MSEC)
 
@@ -84,11 +86,11 @@ int watch(struct capture *capture, struct child *child, int signals, u64 limit_n
 		[POLL_TARGETS_MOUNTS] = { capture->mounts.tables[MOUNTS_TARGETS].fd, POLLPRI },
 	};
 	u64 start_ns = monotonic_ns(), elapsed_ns = 0, checkpoint_ns = 0, status_ns = 0;
+	u64 interval_ns = capture->device->info.anon_interval ? ANON_INTERVAL_NS : DRAIN_INTERVAL_NS;
 	bool mentioned = false;
 
 	for (*reason = END_TIME_LIMIT; !limit_ns || elapsed_ns < limit_ns;) {
-		u64 wait_ns = limit_ns ? min(limit_ns - elapsed_ns, DRAIN_INTERVAL_NS) :
-					 DRAIN_INTERVAL_NS;
+		u64 wait_ns = limit_ns ? min(limit_ns - elapsed_ns, interval_ns) : interval_ns;
 
 		poll(polled, NR_POLLED, (int)DIV_ROUND_UP(wait_ns, NSEC_PER_MSEC));
 		elapsed_ns = monotonic_ns() - start_ns;

@@ -1,16 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
-#include <fcntl.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "capture/fault_around.h"
 #include "capture/watch.h"
 #include "commands/commands.h"
 #include "commands/complete.h"
@@ -19,6 +18,7 @@
 /* With a COMMAND, the usual statuses are its own. */
 #define EXIT_OUR_FAILURE	125
 #define CHILD_GRACE_MS		5000
+#define ANON_SAMPLE_BYTES	(64U << 10)
 #define RECORDER_NICE		-10
 
 struct record_options {
@@ -28,6 +28,7 @@ struct record_options {
 	u64 limit_ns;
 	u64 max_size;
 	bool cold;
+	bool exact_use;
 	bool no_unwind;
 };
 
@@ -35,6 +36,7 @@ struct recorder {
 	const struct record_options *options;
 	struct device device;
 	struct child child;
+	struct guardian guardian;
 	struct spool spool;
 	struct capture capture;
 };
@@ -47,6 +49,8 @@ enum {
 	OPT_MAX_FILES,
 	OPT_NO_CHILDREN,
 	OPT_NO_UNWIND,
+	OPT_EXACT_USE,
+	OPT_ANON,
 };
 
 /* Sizes that other tools need are accepted, and capped. */
@@ -103,6 +107,12 @@ static int parse_option(struct record_options *options, int option)
 	case OPT_NO_UNWIND:
 		options->no_unwind = true;
 		break;
+	case OPT_EXACT_USE:
+		options->exact_use = true;
+		break;
+	case OPT_ANON:
+		start->anon_interval = max(ANON_SAMPLE_BYTES / sysconf(_SC_PAGESIZE), 1);
+		break;
 	}
 	return error;
 }
@@ -120,6 +130,8 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		{ "max-files", required_argument, NULL, OPT_MAX_FILES },
 		{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
 		{ "no-unwind", no_argument, NULL, OPT_NO_UNWIND },
+		{ "exact-use", no_argument, NULL, OPT_EXACT_USE },
+		{ "anon", no_argument, NULL, OPT_ANON },
 		{}
 	};
 	int option;
@@ -135,14 +147,9 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 
 static int drop_caches(void)
 {
-	int fd = open("/proc/sys/vm/drop_caches", O_WRONLY | O_CLOEXEC);
-	int error = fd < 0 || write_all(fd, "3\n", 2) ? errno : 0;
-
-	if (fd >= 0)
-		close(fd);
-	if (error)
+	if (setting_write("/proc/sys/vm/drop_caches", "3\n"))
 		return fail("--cold: cannot write /proc/sys/vm/drop_caches: %s: record without --cold",
-			    strerror(error));
+			    strerror(errno));
 	return 0;
 }
 
@@ -159,6 +166,9 @@ static int begin(struct recorder *recorder)
 	}
 	description = options->command ? describe_arguments(options->command) :
 					 describe_process(start.pid);
+	if (options->exact_use && fault_around_disable(&recorder->guardian, &recorder->device.info))
+		return -1;
+	start.fault_around_pages = fault_around_pages(recorder->device.info.page_size);
 	if (options->cold)
 		sync();
 	if (device_start(&recorder->device, &start) ||
@@ -226,6 +236,7 @@ static int record(struct recorder *recorder)
 
 	/* Finishing needs the memory more, and the next recorder the device. */
 	capture_deinit(&recorder->capture);
+	guardian_restore(&recorder->guardian);
 	device_close(&recorder->device);
 	child_terminate(&recorder->child);
 	setpriority(PRIO_PROCESS, 0, 0);
@@ -267,6 +278,8 @@ const struct command record_command = {
 		"  -p PID              attach to a running process\n"
 		"  -t SECONDS          end after this long; a COMMAND then gets SIGTERM\n"
 		"  --cold              sync and drop the caches first\n"
+		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
+		"  --anon              also sample anonymous memory, to find what grows\n"
 		"  --no-children       do not follow the processes that the target starts\n"
 		"  --buffer-size SIZE  the buffer for each CPU (512K)\n"
 		"  --stack-size SIZE   the most to copy from a user stack (128K)\n"

@@ -7,13 +7,16 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "model/findings.h"
 #include "model/losses.h"
 #include "model/replay.h"
 
 #define LOST "[lost]"
 
-/* Twice what the module ever merges, and far more than a stack copy can hold. */
+/* Each is beyond what the module can record. */
 #define MAX_EVENT_PAGES	(1U << 25)
+#define MAX_ORDER	15
+#define MAX_AROUND	8192
 #define MAX_STACK_DEPTH	(1U << 17)
 
 const char *builder_text(struct builder *builder, const char *format, ...)
@@ -87,7 +90,7 @@ static bool put_file(struct builder *builder, const struct record_file *file)
 	row = vector_at(&builder->model->files, source->file);
 	row->path = keep(builder, file->path);
 	row->kind = file->kind;
-	row->flags = file->flags & (FILE_DELETED | FILE_HAS_DEVICE | FILE_HAS_INODE);
+	row->flags = file->flags | (row->flags & FILE_UNSEEN_IO);
 	row->major = file->major;
 	row->minor = file->minor;
 	row->inode = file->inode;
@@ -217,7 +220,7 @@ static u32 lost_stack(struct builder *builder)
 	return stack_of(builder, NO_ID, function_of(builder, &frame));
 }
 
-u32 builder_cell(struct builder *builder, const struct model_cell *key)
+static u32 builder_cell(struct builder *builder, const struct model_cell *key)
 {
 	const u32 words[] = { key->file, key->thread, key->stack, key->slice, key->cause };
 	bool added;
@@ -226,6 +229,47 @@ u32 builder_cell(struct builder *builder, const struct model_cell *key)
 	if (added)
 		*vector_push(&builder->model->cells) = *key;
 	return id;
+}
+
+u32 builder_event_cell(struct builder *builder, const struct record *event)
+{
+	const struct model *model = builder->model;
+
+	return builder_cell(builder, &(struct model_cell){
+		.file = event->event.file,
+		.thread = builder_thread(builder, event->event.pid, event->event.tid),
+		.stack = event->event.stack,
+		.slice = min(event->time_ns / model->slice_ns, model->nr_slices - 1),
+		.cause = event->event.cause,
+	});
+}
+
+u64 *builder_values(struct builder *builder, u32 cell)
+{
+	return builder->model->cells.items[cell].values;
+}
+
+void builder_span(struct builder *builder, enum span_kind kind, const struct record *event, u64 index,
+		  u64 pages)
+{
+	struct model *model = builder->model;
+	struct model_span span = {
+		.file = event->event.file,
+		.kind = kind,
+		.time_ns = event->time_ns,
+		.offset = index * model->page_size,
+		.bytes = pages * model->page_size,
+	};
+	struct model_span *last;
+
+	if (!builder->options.spans)
+		return;
+	last = model->spans.count ? &model->spans.items[model->spans.count - 1] : NULL;
+	if (last && last->file == span.file && last->kind == kind && last->time_ns == span.time_ns &&
+	    last->offset + last->bytes == span.offset)
+		last->bytes += span.bytes;
+	else
+		*vector_push(&model->spans) = span;
 }
 
 u32 builder_lost_cell(struct builder *builder, u32 file)
@@ -239,24 +283,44 @@ u32 builder_lost_cell(struct builder *builder, u32 file)
 	});
 }
 
+static bool names_a_file(enum record_type type)
+{
+	return type != RECORD_UNRESOLVED && type != RECORD_ANON && type != RECORD_SIGNAL;
+}
+
 static bool put_event(struct builder *builder, const struct record *record)
 {
-	const struct source_file *source = source_file(builder, record->event.file);
+	const struct record_event *in = &record->event;
+	const struct source_file *source = source_file(builder, in->file);
 	struct record event = *record;
-	u32 stack = record->event.stack;
 
-	if (!source || stack > builder->stacks.count || record->event.pages > MAX_EVENT_PAGES ||
-	    record->event.index > UINT64_MAX / 2 / builder->model->page_size)
+	if (in->stack > builder->stacks.count || in->pages > MAX_EVENT_PAGES || in->order > MAX_ORDER ||
+	    in->around_before > MAX_AROUND || in->around_after > MAX_AROUND)
 		return false;
+	event.event.file = NO_ID;
+	if (names_a_file(record->type)) {
+		if (!source || in->index > UINT64_MAX / 2 / builder->model->page_size)
+			return false;
+		event.event.file = source->file;
+	}
 	event.time_ns = builder_time(builder, record->time_ns);
-	event.event.file = source->file;
-	if (event.event.cause >= NR_CAUSES)
+	if (in->cause >= NR_CAUSES)
 		event.event.cause = CAUSE_OTHER;
-	if (stack)
-		event.event.stack = builder->stacks.items[stack - 1];
+	if (in->stack)
+		event.event.stack = builder->stacks.items[in->stack - 1];
 	else
 		event.event.stack = record->type == RECORD_DELETE ? NO_ID : lost_stack(builder);
 	return replay_event(builder, &event);
+}
+
+static bool put_sharer(struct builder *builder, const struct record_sharer *sharer)
+{
+	const struct source_file *source = source_file(builder, sharer->file);
+
+	if (source)
+		*vector_push(&builder->model->sharers) =
+			(struct model_sharer){ source->file, sharer->pid, keep(builder, sharer->name) };
+	return source;
 }
 
 static bool put_record(struct builder *builder, const struct record *record)
@@ -291,6 +355,19 @@ static bool put_record(struct builder *builder, const struct record *record)
 		return put_frame(builder, &record->frame);
 	case RECORD_STACK:
 		return put_stack(builder, &record->stack);
+	case RECORD_SHARER:
+		return put_sharer(builder, &record->sharer);
+	case RECORD_MEMORY:
+		if (record->memory.flags & MEMORY_AT_SIGNAL)
+			crashes_put_memory(builder, record);
+		growth_put_memory(builder, record);
+		return true;
+	case RECORD_ANON_STATE:
+		growth_put_anon_state(builder, &record->anon_state);
+		return true;
+	case RECORD_REGION:
+		growth_put_region(builder, record);
+		return true;
 	default:
 		return !record_is_event(record->type) || put_event(builder, record);
 	}
@@ -319,7 +396,10 @@ void builder_init(struct builder *builder, struct model *model, const char *name
 
 void builder_complete(struct builder *builder)
 {
+	use_complete(builder);
+	growth_complete(builder);
 	losses_settle(builder);
+	findings_draw(builder);
 }
 
 void builder_deinit(struct builder *builder)
@@ -335,4 +415,7 @@ void builder_deinit(struct builder *builder)
 	index_free(&builder->eviction_index);
 	index_free(&builder->tid_index);
 	page_map_free(&builder->pages);
+	use_deinit(&builder->use);
+	growth_deinit(&builder->growth);
+	crashes_deinit(&builder->crashes);
 }

@@ -3,8 +3,10 @@
 #ifndef MODEL_BUILDER_H
 #define MODEL_BUILDER_H
 
-#include "model/model.h"
+#include "model/crashes.h"
+#include "model/growth.h"
 #include "model/pages.h"
+#include "model/use.h"
 
 /* A file id of the recording's.  Several can be one file of the model's. */
 struct source_file {
@@ -36,6 +38,9 @@ struct builder {
 	VECTOR(u32) tid_threads;	/* the latest holder of each tid */
 	u32 lost_thread;
 	struct page_map pages;
+	struct use use;
+	struct growth growth;
+	struct crashes crashes;
 };
 
 void builder_init(struct builder *builder, struct model *model, const char *name);
@@ -47,7 +52,11 @@ void builder_deinit(struct builder *builder);
 const char *builder_text(struct builder *builder, const char *format, ...) PRINTF_LIKE(2, 3);
 u64 builder_time(const struct builder *builder, u64 time_ns);
 u32 builder_thread(struct builder *builder, u32 pid, u32 tid);
-u32 builder_cell(struct builder *builder, const struct model_cell *key);
+/* For an event whose time, file and stack are the model's. */
+u32 builder_event_cell(struct builder *builder, const struct record *event);
 u32 builder_lost_cell(struct builder *builder, u32 file);
+u64 *builder_values(struct builder *builder, u32 cell);
+void builder_span(struct builder *builder, enum span_kind kind, const struct record *event, u64 index,
+		  u64 pages);
 
 #endif

@@ -10,17 +10,21 @@
 #include "base/memory.h"
 #include "base/units.h"
 
+/* Those that only a replay of the events can give. */
+#define REPLAYED_FIELDS	  (FIELD_BIT(FIELD_RELOADED) | FIELD_BIT(FIELD_USED) | \
+			   FIELD_BIT(FIELD_MAYBE_USED) | FIELD_BIT(FIELD_UNUSED) | \
+			   FIELD_BIT(FIELD_ALREADY_CACHED) | FIELD_BIT(FIELD_MAYBE_ALREADY_CACHED))
 #define PAGE_CACHE_FIELDS (FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_EVICTED) | \
-			   FIELD_BIT(FIELD_RESIDENT) | FIELD_BIT(FIELD_RELOADED))
+			   FIELD_BIT(FIELD_RESIDENT) | REPLAYED_FIELDS)
 #define FAULT_FIELDS	  (FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) | \
 			   FIELD_BIT(FIELD_FAULT_WAIT))
-/* Those that only a replay of the events can give. */
-#define REPLAYED_FIELDS	  FIELD_BIT(FIELD_RELOADED)
+#define ANON_FIELDS	  (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT))
 
 struct balance {
 	u64 counted[NR_FIELDS];
 	u64 replayed[NR_FIELDS];
 	bool resident_unknown;
+	bool adds_missing;
 };
 
 static void sum_up(struct builder *builder, struct balance *balances)
@@ -67,8 +71,12 @@ static bool settle_file(struct builder *builder, u32 file, struct balance *balan
 	missing[FIELD_RESIDENT] = (balance->resident_unknown ? resident : 0) +
 				  missing[FIELD_LOADED] - missing[FIELD_EVICTED];
 
+	balance->adds_missing = missing[FIELD_LOADED];
+	if (builder->model->files.items[file].kind == FILE_REGULAR)
+		missing[FIELD_MAYBE_USED] = missing[FIELD_LOADED];
+
 	cell = builder_lost_cell(builder, file);
-	memcpy(builder->model->cells.items[cell].values, missing, sizeof(missing));
+	memcpy(builder_values(builder, cell), missing, sizeof(missing));
 	builder->model->lost_bytes += missing[FIELD_LOADED];
 	return true;
 }
@@ -83,10 +91,17 @@ static bool settle_files(struct builder *builder)
 	sum_up(builder, balances);
 	for (u32 file = 0; file < model->files.count; file++)
 		incomplete |= settle_file(builder, file, &balances[file]);
-	vector_for_each(cell, &model->cells)
-		if (cell->file != NO_ID && balances[cell->file].resident_unknown &&
-		    cell->thread != builder->lost_thread)
+	vector_for_each(cell, &model->cells) {
+		if (cell->file == NO_ID || cell->thread == builder->lost_thread)
+			continue;
+		if (balances[cell->file].resident_unknown)
 			cell->values[FIELD_RESIDENT] = 0;
+		/* A page whose add was lost looks like someone else's. */
+		if (balances[cell->file].adds_missing) {
+			cell->values[FIELD_MAYBE_ALREADY_CACHED] += cell->values[FIELD_ALREADY_CACHED];
+			cell->values[FIELD_ALREADY_CACHED] = 0;
+		}
+	}
 	return incomplete;
 }
 
@@ -122,10 +137,15 @@ static void choose_fields(struct builder *builder)
 	model->fields = PAGE_CACHE_FIELDS | FAULT_FIELDS;
 	if (builder->counters_only)
 		model->fields &= ~REPLAYED_FIELDS;
+	else if (builder->seen & SEEN_ANON)
+		model->fields |= ANON_FIELDS;
 
 	if (!(builder->seen & SEEN_PAGE_CACHE))
 		mark_unavailable(model, PAGE_CACHE_FIELDS,
 				 "this kernel has no tracepoints: 'pagetrail doctor' names the options");
+	if (!(builder->seen & SEEN_ACCESSES))
+		mark_unavailable(model, FIELD_BIT(FIELD_UNUSED),
+				 "without kprobes, any page may have been read unseen: build the kernel with CONFIG_KPROBES");
 	if (!(builder->seen & SEEN_FAULTS))
 		mark_unavailable(model, FAULT_FIELDS, "faults were not recorded");
 	if (!(builder->seen & SEEN_FAULT_WAIT))
@@ -167,7 +187,8 @@ static void explain_lost_events(struct builder *builder, bool incomplete)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
 		mark_inexact(model, views[i], "lost events are counted under [lost]");
-	mark_fields_inexact(model, REPLAYED_FIELDS, "it is worked out from events, and some were lost");
+	mark_fields_inexact(model, REPLAYED_FIELDS | ANON_FIELDS,
+			    "it is worked out from events, and some were lost");
 }
 
 static void explain_lost_counts(struct builder *builder)
@@ -201,11 +222,44 @@ static void explain_lost_counts(struct builder *builder)
 	}
 }
 
+/* A page is never called unused if a use of it could have gone unrecorded. */
+static void doubt_unused(struct builder *builder, bool incomplete)
+{
+	const struct record_totals *totals = &builder->totals;
+	struct model *model = builder->model;
+	bool blind = !(builder->seen & SEEN_ACCESSES) || incomplete || totals->lost_records ||
+		     totals->missed_accesses || totals->untracked_processes || totals->late_cpus;
+	u64 doubted = 0;
+
+	vector_for_each(cell, &model->cells) {
+		if (cell->file == NO_ID ||
+		    (!blind && !(model->files.items[cell->file].flags & FILE_UNSEEN_IO)))
+			continue;
+		doubted += cell->values[FIELD_UNUSED];
+		cell->values[FIELD_MAYBE_USED] += cell->values[FIELD_UNUSED];
+		cell->values[FIELD_UNUSED] = 0;
+	}
+	if (!(builder->seen & SEEN_ACCESSES))
+		mark_fields_inexact(model, FIELD_BIT(FIELD_USED),
+				    "without kprobes, only faults count as use");
+	if (doubted)
+		mark_fields_inexact(model, FIELD_BIT(FIELD_UNUSED),
+				    "some uses may have gone unseen, so pages with no seen use count as maybe-used");
+	if (builder->use.doubts)
+		mark_fields_inexact(model, FIELD_BIT(FIELD_UNUSED),
+				    "some faults were on an unknown mapping, so pages cached at the time count as maybe-used");
+}
+
 void losses_settle(struct builder *builder)
 {
+	bool incomplete = settle_files(builder);
+
 	builder->model->other_faults = builder->totals.other_faults;
 	builder->model->unresolved_faults = builder->totals.unresolved_faults;
 	choose_fields(builder);
-	explain_lost_events(builder, settle_files(builder));
+	explain_lost_events(builder, incomplete);
 	explain_lost_counts(builder);
+	doubt_unused(builder, incomplete);
+	mark_fields_inexact(builder->model, ANON_FIELDS,
+			    "sampled; a stack is a page's first toucher, which in a heap may not be its owner: for that, use a heap profiler");
 }

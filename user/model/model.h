@@ -18,7 +18,7 @@
 struct model_file {
 	const char *path;
 	enum file_kind kind;
-	u32 flags;		/* FILE_DELETED, FILE_HAS_DEVICE, FILE_HAS_INODE */
+	u32 flags;		/* FILE_* */
 	u32 major;
 	u32 minor;
 	u64 inode;

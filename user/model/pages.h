@@ -6,9 +6,16 @@
 #include "base/index.h"
 
 struct page {
-	u32 cell : 26;		/* of the load that brought it, while it is resident */
+	u32 cell : 26;		/* of its load if it is resident, or else of its @maybe_found */
 	u32 resident : 1;	/* loaded by the target, and not evicted since */
 	u32 was_evicted : 1;
+	u32 used : 1;		/* since its load */
+	u32 maybe_used : 1;
+	u32 awaited : 1;	/* by a read or write that has begun */
+	u32 ever_used : 1;
+	u32 maybe_found : 1;	/* counted as maybe already cached */
+	u32 order : 4;		/* of its folio */
+	u32 doubts : 27;	/* use.doubts at its load */
 };
 
 #define PAGE_MAX_CELLS (1U << 26)

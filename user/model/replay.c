@@ -2,45 +2,13 @@
 /* Follows each page through the events, and charges its fate to the load that brought it. */
 #include "model/replay.h"
 
-static u64 *values_of(struct builder *builder, u32 cell)
-{
-	return builder->model->cells.items[cell].values;
-}
-
-static u32 cell_of(struct builder *builder, const struct record *record)
-{
-	const struct record_event *event = &record->event;
-	const struct model *model = builder->model;
-
-	return builder_cell(builder, &(struct model_cell){
-		.file = event->file,
-		.thread = builder_thread(builder, event->pid, event->tid),
-		.stack = event->stack,
-		.slice = min(record->time_ns / model->slice_ns, model->nr_slices - 1),
-		.cause = event->cause,
-	});
-}
-
-static void add_span(struct builder *builder, enum span_kind kind, const struct record *record)
-{
-	struct model *model = builder->model;
-
-	if (builder->options.spans)
-		*vector_push(&model->spans) = (struct model_span){
-			.file = record->event.file,
-			.kind = kind,
-			.time_ns = record->time_ns,
-			.offset = record->event.index * model->page_size,
-			.bytes = (u64)record->event.pages * model->page_size,
-		};
-}
-
 static void evict(struct builder *builder, struct page *page)
 {
-	u64 *values = values_of(builder, page->cell);
+	u64 *values = builder_values(builder, page->cell);
 
 	values[FIELD_EVICTED] += builder->model->page_size;
 	values[FIELD_RESIDENT] -= builder->model->page_size;
+	use_judge(builder, page);
 	page->resident = false;
 	page->was_evicted = true;
 }
@@ -48,37 +16,59 @@ static void evict(struct builder *builder, struct page *page)
 static bool replay_add(struct builder *builder, const struct record *record)
 {
 	const struct record_event *event = &record->event;
-	u32 page_size = builder->model->page_size, cell = cell_of(builder, record);
-	u64 *values = values_of(builder, cell);
+	u32 page_size = builder->model->page_size, cell = builder_event_cell(builder, record);
+	u64 *values;
 
+	use_before_add(builder, record);
+	values = builder_values(builder, cell);
 	values[FIELD_LOADED] += (u64)event->pages * page_size;
 	values[FIELD_RESIDENT] += (u64)event->pages * page_size;
 	/* The offsets of many files mean nothing together. */
 	if (builder->model->files.items[event->file].kind == FILE_OTHER)
 		return true;
 
-	add_span(builder, SPAN_LOADED, record);
-	for (u32 i = 0; i < event->pages; i++) {
-		struct page *page = page_map_get(&builder->pages, event->file, event->index + i);
+	builder_span(builder, SPAN_LOADED, record, event->index, event->pages);
+	for (u64 index = event->index; index < event->index + event->pages; index++) {
+		struct page *page = page_map_get(&builder->pages, event->file, index);
 
-		if (!page || cell >= PAGE_MAX_CELLS)
+		if (!page)
 			return false;
 		/* Its delete was lost. */
 		if (page->resident)
 			evict(builder, page);
 		if (page->was_evicted)
 			values[FIELD_RELOADED] += page_size;
+		use_add(builder, record, index, page);
 		page->cell = cell;
 		page->resident = true;
 	}
 	return true;
 }
 
+/* Which task kswapd is, says nothing that its cause does not. */
+static void count_eviction(struct builder *builder, const struct record_event *event)
+{
+	struct model *model = builder->model;
+	bool has_task = event->cause != CAUSE_KSWAPD;
+	u32 thread = builder_thread(builder, event->pid, event->tid);
+	const char *task = has_task ? model->threads.items[thread].name : "";
+	const u64 key[] = { event->file, event->cause, has_task ? event->pid : 0, (uintptr_t)task };
+	u32 id = index_add(&builder->eviction_index, key, sizeof(key), NULL);
+	struct model_eviction *eviction = vector_at(&model->evictions, id);
+
+	eviction->file = event->file;
+	eviction->cause = event->cause;
+	eviction->task = task;
+	eviction->pid = key[2];
+	eviction->bytes += (u64)event->pages * model->page_size;
+}
+
 static bool replay_delete(struct builder *builder, const struct record *record)
 {
 	const struct record_event *event = &record->event;
 
-	add_span(builder, SPAN_EVICTED, record);
+	count_eviction(builder, event);
+	builder_span(builder, SPAN_EVICTED, record, event->index, event->pages);
 	for (u32 i = 0; i < event->pages; i++) {
 		struct page *page = page_map_get(&builder->pages, event->file, event->index + i);
 
@@ -94,15 +84,20 @@ static bool replay_delete(struct builder *builder, const struct record *record)
 
 static bool replay_fault(struct builder *builder, const struct record *record)
 {
-	u64 *values = values_of(builder, cell_of(builder, record));
+	u32 cell = builder_event_cell(builder, record);
+	u64 *values = builder_values(builder, cell);
 
 	values[record->event.flags & EVENT_MAJOR ? FIELD_MAJOR_FAULTS : FIELD_MINOR_FAULTS]++;
 	values[FIELD_FAULT_WAIT] += record->event.value;
-	return true;
+	return use_fault(builder, record, cell);
 }
 
 bool replay_event(struct builder *builder, const struct record *record)
 {
+	/* An event makes two cells at most. */
+	if (builder->model->cells.count + 2 > PAGE_MAX_CELLS)
+		return false;
+
 	switch (record->type) {
 	case RECORD_ADD:
 		return replay_add(builder, record);
@@ -110,6 +105,20 @@ bool replay_event(struct builder *builder, const struct record *record)
 		return replay_delete(builder, record);
 	case RECORD_FAULT:
 		return replay_fault(builder, record);
+	case RECORD_ACCESS:
+		return use_access(builder, record);
+	case RECORD_POPULATE:
+		return use_reach(builder, record->event.file, record->event.index,
+				 record->event.index + record->event.pages);
+	case RECORD_UNRESOLVED:
+		builder->use.doubts++;
+		return true;
+	case RECORD_ANON:
+		growth_put_anon(builder, record);
+		return true;
+	case RECORD_SIGNAL:
+		crashes_put_signal(builder, record);
+		return true;
 	default:
 		return true;
 	}

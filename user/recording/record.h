@@ -269,7 +269,7 @@ enum cause {
 #define EVENT_HEAP		(1U << 4)	/* ANON, where an allocator recycles pages */
 #define EVENT_FATAL		(1U << 5)	/* a SIGNAL with no handler */
 #define EVENT_FROM_FAULT	(1U << 6)	/* a SIGNAL that has an address */
-#define EVENT_ALT_STACK		(1U << 7)	/* a SIGNAL while on the alternate stack */
+#define EVENT_IN_HANDLER	(1U << 7)	/* a SIGNAL that seems to come within a handler */
 
 struct record_event {
 	u32 pid;

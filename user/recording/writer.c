@@ -7,7 +7,9 @@
 #include "base/file.h"
 #include "recording/chunk.h"
 
-#define CHUNK_TARGET_SIZE (128U << 10)
+/* Chunks start small and grow, so that a cut costs a short recording little. */
+#define FIRST_CHUNK_SIZE	512U
+#define FULL_CHUNK_SIZE		(128U << 10)
 
 static int put(struct record_sink *sink, const struct record *record)
 {
@@ -19,6 +21,7 @@ void writer_init(struct writer *writer, int fd, enum writer_effort effort)
 	*writer = (struct writer){
 		.sink.put = put,
 		.fd = fd,
+		.chunk_size = FIRST_CHUNK_SIZE,
 		.level = effort == WRITE_FAST ? -1 : 3,
 		.compressor = ZSTD_createCCtx(),
 	};
@@ -74,6 +77,7 @@ int writer_flush(struct writer *writer)
 		return -1;
 
 	writer->written += chunk->size;
+	writer->chunk_size = min(writer->chunk_size * 3 / 2, FULL_CHUNK_SIZE);
 	writer->records.size = 0;
 	writer->state = (struct codec_state){};
 	return 0;
@@ -86,7 +90,7 @@ int writer_put(struct writer *writer, const struct record *record)
 	record_encode(&writer->state, &writer->records, record);
 	writer->latest_ns = max(writer->latest_ns, record->time_ns);
 	/* INFO has a chunk to itself, so that almost any cut leaves it whole. */
-	if (writer->records.size >= CHUNK_TARGET_SIZE || record->type == RECORD_INFO)
+	if (writer->records.size >= writer->chunk_size || record->type == RECORD_INFO)
 		return writer_flush(writer);
 	return 0;
 }

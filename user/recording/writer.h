@@ -14,6 +14,7 @@ struct writer {
 	int error;		/* the errno that ended all writing, or 0 */
 	u64 written;		/* bytes in the file */
 	u64 latest_ns;
+	size_t chunk_size;	/* at which the waiting records are written */
 	struct codec_state state;
 	struct buffer records;	/* not yet written */
 	struct buffer chunk;

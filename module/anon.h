@@ -1,0 +1,10 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_ANON_H
+#define TRAIL_ANON_H
+
+#include "entry.h"
+
+void trail_anon_note(struct trail_fault *fault, struct vm_area_struct *vma);
+void trail_anon_record(struct trail_entry *entry);
+
+#endif

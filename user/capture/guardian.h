@@ -1,0 +1,21 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A process that puts a system setting back when we end, even by SIGKILL. */
+#ifndef CAPTURE_GUARDIAN_H
+#define CAPTURE_GUARDIAN_H
+
+#include <sys/types.h>
+
+struct guardian {
+	pid_t pid;	/* 0 if nothing was changed */
+	int lifeline;	/* it acts when this is closed */
+};
+
+/* These two print nothing: they set errno.  The caller frees the text. */
+char *setting_read(const char *path);
+int setting_write(const char *path, const char *value);
+
+/* Writes @value to @path until guardian_restore().  On failure, sets errno. */
+int guardian_change(struct guardian *guardian, const char *path, const char *value);
+void guardian_restore(struct guardian *guardian);
+
+#endif

@@ -1,0 +1,290 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What is worth acting on.  The thresholds keep a healthy run free of findings. */
+#include "model/findings.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/units.h"
+
+#define MOST_FINDINGS		5
+#define LEAST_BYTES		(4ULL << 20)
+/* Unless the user asked with --anon, a start-up must not pass for a leak. */
+#define UNASKED_LEAST_GROWTH	(32ULL << 20)
+#define UNASKED_LEAST_NS	(30 * NSEC_PER_SEC)
+#define LIMIT_32_BITS		(1ULL << 32)
+
+struct file_sums {
+	u64 values[NR_FIELDS];
+	u64 unused_by_cause[NR_CAUSES];
+};
+
+/* A file's trouble, before it is put into words. */
+struct candidate {
+	u32 file;
+	enum field field;
+	u64 bytes;
+};
+
+static void add_finding(struct builder *builder, const struct model_finding *finding)
+{
+	if (builder->model->findings.count < MOST_FINDINGS)
+		*vector_push(&builder->model->findings) = *finding;
+}
+
+static u32 heaviest(const u64 *weights, size_t count)
+{
+	u32 best = NO_ID;
+
+	for (u32 i = 0; i < count; i++)
+		if (weights[i] && (best == NO_ID || weights[i] > weights[best]))
+			best = i;
+	return best;
+}
+
+/* The caller of the kernel, where one piece of user code has several kernel stacks. */
+static u32 user_part(const struct model *model, u32 stack)
+{
+	while (model->stacks.items[stack].parent != NO_ID &&
+	       model->functions.items[model->stacks.items[stack].function].kind == FRAME_KERNEL)
+		stack = model->stacks.items[stack].parent;
+	return stack;
+}
+
+static u32 heaviest_stack(const struct model *model, u32 file, enum field field)
+{
+	AUTO_FREE u64 *weights = xcalloc(model->stacks.count, sizeof(*weights));
+
+	vector_for_each(cell, &model->cells)
+		if (cell->file == file)
+			weights[user_part(model, cell->stack)] += cell->values[field];
+	return heaviest(weights, model->stacks.count);
+}
+
+/* The C library only acts for its caller.  In a static program, only names give it away. */
+static bool is_plumbing(const struct model *model, const struct model_function *function)
+{
+	static const char *const names[] = {
+		"read", "pread", "pread64", "write", "memcpy", "memmove", "memset", "memcmp", "malloc",
+		"calloc", "realloc", "sysmalloc", "madvise", "posix_fadvise", "posix_fadvise64",
+		"readahead", "syscall",
+	};
+
+	if (function->kind != FRAME_USER || function->name[0] == '_')
+		return true;
+	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
+		if (!strcmp(function->name, names[i]))
+			return true;
+	return function->library != NO_ID &&
+	       !strncmp(basename(model->libraries.items[function->library].path), "libc.so", 7);
+}
+
+/* The innermost function of the program's own, or else the root. */
+static const char *culprit(const struct model *model, u32 stack)
+{
+	const struct model_function *function = NULL;
+
+	for (; stack != NO_ID; stack = model->stacks.items[stack].parent) {
+		function = &model->functions.items[model->stacks.items[stack].function];
+		if (!is_plumbing(model, function))
+			break;
+	}
+	return function ? function->name : "unknown code";
+}
+
+static void describe_waste(struct builder *builder, u32 file, const struct file_sums *sums)
+{
+	const struct model *model = builder->model;
+	const u64 *values = sums->values;
+	u32 stack = heaviest_stack(model, file, FIELD_UNUSED);
+	const char *how = "readahead";
+	const char *advice = "try posix_fadvise(POSIX_FADV_RANDOM), or keep what is read together";
+
+	if (heaviest(sums->unused_by_cause, NR_CAUSES) == CAUSE_ADVICE) {
+		how = "prefetched";
+		advice = "prefetch only the part that is needed";
+	} else if (values[FIELD_MAJOR_FAULTS]) {
+		how = "read-around";
+		advice = "try madvise(MADV_RANDOM), or keep what is touched together";
+	}
+	add_finding(builder, &(struct model_finding){
+		.kind = "unused",
+		.summary = builder_text(builder, "%s: %s loaded, %s used, %s never touched; %s from %s",
+					basename(model->files.items[file].path),
+					format_size(values[FIELD_LOADED]).text,
+					format_size(values[FIELD_USED]).text,
+					format_size(values[FIELD_UNUSED]).text, how, culprit(model, stack)),
+		.advice = advice,
+		.file = file,
+		.stack = stack,
+	});
+}
+
+static void describe_thrashing(struct builder *builder, u32 file, const struct file_sums *sums)
+{
+	const struct model *model = builder->model;
+	u32 stack = heaviest_stack(model, file, FIELD_RELOADED), cause;
+	u64 evicted[NR_CAUSES] = {};
+
+	vector_for_each(eviction, &model->evictions)
+		if (eviction->file == file)
+			evicted[eviction->cause] += eviction->bytes;
+	cause = heaviest(evicted, NR_CAUSES);
+	add_finding(builder, &(struct model_finding){
+		.kind = "thrashing",
+		.summary = builder_text(builder, "%s: %s of %s loaded had been evicted before (%s); reloaded by %s",
+					basename(model->files.items[file].path),
+					format_size(sums->values[FIELD_RELOADED]).text,
+					format_size(sums->values[FIELD_LOADED]).text,
+					cause_names[cause == NO_ID ? CAUSE_OTHER : cause],
+					culprit(model, stack)),
+		.advice = cause == CAUSE_KSWAPD || cause == CAUSE_RECLAIM ?
+			"the working set does not fit: shrink it, allow more memory, or mlock() the hot part" :
+			"stop dropping pages that are still needed",
+		.file = file,
+		.stack = stack,
+	});
+}
+
+static int largest_first(const void *a, const void *b)
+{
+	const struct candidate *first = a, *second = b;
+
+	return compare(second->bytes, first->bytes) ?: compare(first->file, second->file);
+}
+
+static void find_in_files(struct builder *builder)
+{
+	const struct model *model = builder->model;
+	AUTO_FREE struct file_sums *sums = xcalloc(model->files.count, sizeof(*sums));
+	VECTOR(struct candidate) candidates = {};
+
+	vector_for_each(cell, &model->cells) {
+		if (cell->file == NO_ID)
+			continue;
+		for (int field = 0; field < NR_FIELDS; field++)
+			sums[cell->file].values[field] += cell->values[field];
+		sums[cell->file].unused_by_cause[cell->cause] += cell->values[FIELD_UNUSED];
+	}
+	for (u32 file = 0; file < model->files.count; file++) {
+		const u64 *values = sums[file].values;
+
+		if (values[FIELD_UNUSED] >= max(LEAST_BYTES, values[FIELD_LOADED] / 2))
+			*vector_push(&candidates) =
+				(struct candidate){ file, FIELD_UNUSED, values[FIELD_UNUSED] };
+		if (values[FIELD_RELOADED] >= max(LEAST_BYTES, values[FIELD_LOADED] / 4))
+			*vector_push(&candidates) =
+				(struct candidate){ file, FIELD_RELOADED, values[FIELD_RELOADED] };
+	}
+
+	vector_sort(&candidates, largest_first);
+	candidates.count = min(candidates.count, MOST_FINDINGS);
+	vector_for_each(candidate, &candidates) {
+		if (candidate->field == FIELD_UNUSED)
+			describe_waste(builder, candidate->file, &sums[candidate->file]);
+		else
+			describe_thrashing(builder, candidate->file, &sums[candidate->file]);
+	}
+	vector_free(&candidates);
+}
+
+/* Whether it grew by enough, and by a fair part of that in each third of the series. */
+static bool keeps_growing(const struct builder *builder, size_t member)
+{
+	const struct model *model = builder->model;
+	bool asked = builder->seen & SEEN_ANON;
+	const struct model_memory *sample = model->memory.items, *last;
+	u64 start, span_ns, total;
+
+	if (model->memory.count < 4)
+		return false;
+	last = sample + model->memory.count - 1;
+	start = memory_member(sample, member);
+	total = memory_member(last, member) - min(memory_member(last, member), start);
+	span_ns = last->time_ns - min(last->time_ns, sample->time_ns);
+	if (asked ? total < LEAST_BYTES : total < UNASKED_LEAST_GROWTH || span_ns < UNASKED_LEAST_NS)
+		return false;
+
+	for (u64 third = 1, first_ns = sample->time_ns; third <= 3; third++) {
+		while (sample < last && sample->time_ns < first_ns + span_ns / 3 * third)
+			sample++;
+		if (memory_member(sample, member) < start + total / 10)
+			return false;
+		start = memory_member(sample, member);
+	}
+	return true;
+}
+
+static const char *rate_text(struct builder *builder, s64 rate)
+{
+	return builder_text(builder, "%s a second", format_size(max(rate, 0)).text);
+}
+
+static void describe_growth(struct builder *builder)
+{
+	const struct model *model = builder->model;
+	AUTO_FREE u64 *weights = xcalloc(model->stacks.count, sizeof(*weights));
+	const char *region = model->regions.count ? model->regions.items[0].name : "no one mapping";
+	const char *rate = rate_text(builder, model->growth.anon_rss);
+	struct model_finding finding = { .kind = "growth", .file = NO_ID, .stack = NO_ID };
+	u64 in_heap = 0, elsewhere = 0;
+
+	vector_for_each(sample, &builder->growth.samples) {
+		u64 bytes = sample->resident ? sample->bytes : 0;
+
+		*(sample->in_heap ? &in_heap : &elsewhere) += bytes;
+		if (!sample->in_heap)
+			weights[user_part(model, model->cells.items[sample->cell].stack)] += bytes;
+	}
+
+	if (elsewhere > in_heap) {
+		finding.kind = "leak";
+		finding.stack = heaviest(weights, model->stacks.count);
+		finding.summary = builder_text(builder, "anonymous memory grows by %s, in %s; %s first touched by %s is still there",
+					       rate, region, format_size(weights[finding.stack]).text,
+					       culprit(model, finding.stack));
+		finding.advice = "check that what this code allocates is freed";
+	} else if (in_heap) {
+		finding.kind = "heap-growth";
+		finding.summary = builder_text(builder, "the heap grows by %s, in %s", rate, region);
+		finding.advice = "malloc recycles pages, so first touchers may not be the owners: use a heap profiler, such as heaptrack or heapprofd";
+	} else {
+		finding.summary = builder_text(builder, "anonymous memory grows by %s", rate);
+		finding.advice = "record with --anon to see where";
+	}
+	add_finding(builder, &finding);
+}
+
+static void find_address_shortage(struct builder *builder)
+{
+	const struct record_memory *memory = &builder->growth.fullest;
+	const struct model *model = builder->model;
+	u64 limit = memory->limit * model->page_size, mapped = memory->fullest * model->page_size;
+	bool growing = keeps_growing(builder, offsetof(struct model_memory, address_space));
+	u64 rate = max(model->growth.address_space, 1);
+	const char *outlook = "";
+
+	if (!limit || limit > LIMIT_32_BITS || mapped > limit || (!growing && mapped < limit / 4 * 3))
+		return;
+	if (growing)
+		outlook = builder_text(builder, "; at %s, the rest lasts %s s",
+				       rate_text(builder, (s64)rate),
+				       format_count((limit - mapped) / rate).text);
+	add_finding(builder, &(struct model_finding){
+		.kind = "address-space",
+		.summary = builder_text(builder, "the 32-bit address space of pid %u is running out: %s of %s is mapped%s",
+					memory->pid, format_size(mapped).text, format_size(limit).text,
+					outlook),
+		.advice = "allocations will fail, however much RAM is free: find what grows (--anon), or build for 64 bits",
+		.file = NO_ID,
+		.stack = NO_ID,
+	});
+}
+
+void findings_draw(struct builder *builder)
+{
+	if (keeps_growing(builder, offsetof(struct model_memory, anon_rss)))
+		describe_growth(builder);
+	find_address_shortage(builder);
+	find_in_files(builder);
+}
