@@ -257,7 +257,7 @@ static int cpu_came_online(unsigned int cpu)
 {
 	atomic_inc(&attached->nr_late_cpus);
 	cpumask_set_cpu(cpu, &attached->came_online);
-	schedule_work(&attached->rearm);
+	queue_work(trail_workqueue, &attached->rearm);
 	return 0;
 }
 

@@ -133,7 +133,7 @@ static void tick(struct work_struct *work)
 	trail_memory_sample(session);
 	if (trail_tasks_reap(&session->tasks))
 		wake_up_interruptible(&trail_readers);
-	schedule_delayed_work(&session->tick, msecs_to_jiffies(TICK_MS));
+	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 }
 
 static void wake_readers(struct irq_work *work)
@@ -199,7 +199,7 @@ static int attach(struct trail_session *session)
 		goto detach_accesses;
 	session->start_ns = ktime_get_ns();
 	WRITE_ONCE(session->counting, true);
-	schedule_delayed_work(&session->tick, msecs_to_jiffies(TICK_MS));
+	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 	return 0;
 
 detach_accesses:

@@ -12,6 +12,10 @@
 #error "Nothing compiles against this kernel: see module/compat/features/working_compiler.log"
 #endif
 
+#ifdef HAVE_BLIND_COMPILER
+#error "The compile probes need the compiler's warnings: build without -w"
+#endif
+
 #if defined(CONFIG_PREEMPT_RT) || defined(CONFIG_PREEMPT_RT_FULL)
 #error "pagetrail does not support PREEMPT_RT, where the locks that its probes take can sleep"
 #endif

@@ -11,6 +11,9 @@
 #include <linux/sched/task_stack.h>
 #endif
 
+/* The default queue was renamed in stable releases, to a name that Android does not export. */
+#define trail_workqueue system_highpri_wq
+
 #ifndef HAVE_KERNEL_SIGINFO
 #define kernel_siginfo siginfo
 #endif
