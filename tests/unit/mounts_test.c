@@ -1,0 +1,85 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/memory.h"
+#include "capture/names.h"
+#include "cli.h"
+
+static void set_table(struct mounts *mounts, enum mount_view view, const char *text)
+{
+	AUTO_FREE char *copy = xstrdup(text);
+
+	mounts_parse(mounts, view, copy);
+}
+
+static void begin(struct mounts *mounts, const char *text)
+{
+	*mounts = (struct mounts){ .tables = { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } } };
+	set_table(mounts, MOUNTS_OURS, text);
+}
+
+static void assert_named(const struct mounts *mounts, u32 kind, u32 minor, const char *path,
+			 const char *expected)
+{
+	const struct pagetrail_file file = { .kind = kind, .major = 999, .minor = minor, .inode = 2 };
+	struct record_file record;
+	AUTO_FREE char *name = name_file(mounts, &file, path, &record);
+
+	assert_string_equal(name, expected);
+}
+
+#define assert_path(mounts, ...) assert_named(mounts, PAGETRAIL_KIND_REGULAR, __VA_ARGS__)
+
+TEST(a_path_goes_through_a_mount_that_shows_it)
+{
+	struct mounts mounts;
+
+	begin(&mounts,
+	      "22 20 999:1 /data /bound rw shared:1 master:2 - f2fs /dev/b rw\n"
+	      "20 1 999:0 / / rw - ext4 /dev/a rw\n"
+	      "21 20 999:1 / /my\\040disk rw - f2fs /dev/b rw\n"
+	      "23 21 0:30 / /my\\040disk/data/hidden rw - tmpfs none rw\n"
+	      "24 20 999:2 /etc/hosts /hosts rw - ext4 /dev/c rw\n"
+	      "not a mount\n");
+	assert_path(&mounts, 0, "/bin/sh", "/bin/sh");
+	assert_path(&mounts, 1, "/data/x", "/my disk/data/x");
+	assert_path(&mounts, 1, "/data/hidden/x", "/bound/hidden/x");
+	assert_path(&mounts, 2, "/etc/hosts", "/hosts");
+	assert_path(&mounts, 2, "/etc/hosts2", "[999:2]/etc/hosts2");
+	mounts_deinit(&mounts);
+}
+
+TEST(the_targets_mounts_and_past_ones_come_second)
+{
+	struct mounts mounts;
+
+	begin(&mounts, "20 1 999:0 / /was rw - ext4 a rw\n21 1 999:1 / /old rw - ext4 b rw\n");
+	set_table(&mounts, MOUNTS_OURS, "20 1 999:1 / /new rw - ext4 b rw\n");
+	set_table(&mounts, MOUNTS_TARGETS,
+		  "30 1 999:1 / /its rw - ext4 b rw\n31 1 999:2 / /own rw - ext4 c rw\n");
+	assert_path(&mounts, 0, "/f", "/was/f");
+	assert_path(&mounts, 1, "/f", "/new/f");
+	assert_path(&mounts, 2, "/f", "/own/f");
+	mounts_deinit(&mounts);
+}
+
+TEST(metadata_gets_a_label)
+{
+	struct mounts mounts;
+
+	begin(&mounts, "20 1 999:0 / /data rw - f2fs a rw\n");
+	assert_named(&mounts, PAGETRAIL_KIND_INTERNAL, 0, "", "[f2fs metadata of /data: inode 2]");
+	assert_named(&mounts, PAGETRAIL_KIND_DIRECTORY, 0, "/", "[directory /data]");
+	assert_named(&mounts, PAGETRAIL_KIND_BLOCK_DEVICE, 5, "", "[block device 999:5]");
+	assert_named(&mounts, PAGETRAIL_KIND_OTHER, 0, "", "[other files]");
+	mounts_deinit(&mounts);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		cmocka_unit_test(a_path_goes_through_a_mount_that_shows_it),
+		cmocka_unit_test(the_targets_mounts_and_past_ones_come_second),
+		cmocka_unit_test(metadata_gets_a_label),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}

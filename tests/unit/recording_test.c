@@ -1,0 +1,199 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "cli.h"
+#include "model/model.h"
+#include "recording/reader.h"
+#include "script.h"
+
+#define NR_EVENTS 300
+
+/* As docs/recording-format.md has it: a step of +5 is 10, and 300 is ac 02. */
+#define THREAD_BYTES "\x06\x0a\x07\xac\x02\x07\x01hi\0"
+
+static bool decode(const char *bytes, size_t size, struct record *record)
+{
+	struct cursor in = cursor_over(bytes, size);
+
+	return record_decode(&(struct codec_state){}, &in, record) && !cursor_left(&in);
+}
+
+TEST(a_record_has_the_documented_bytes)
+{
+	const struct record thread = {
+		.type = RECORD_THREAD,
+		.time_ns = 5,
+		.thread = { .pid = 300, .tid = 7, .flags = THREAD_FIRST, .name = "hi" },
+	};
+	struct buffer out = {};
+
+	record_encode(&(struct codec_state){}, &out, &thread);
+	assert_int_equal(out.size, sizeof(THREAD_BYTES) - 1);
+	assert_memory_equal(out.data, THREAD_BYTES, out.size);
+	buffer_free(&out);
+}
+
+TEST(records_of_other_releases_decode)
+{
+	struct record record;
+
+	assert_true(decode("\x06\x00\x07\x01\x02\x00x\0\x55\x66", 10, &record));
+	assert_string_equal(record.thread.name, "x");
+
+	assert_true(decode("\x06\x00\x01\x09", 4, &record));
+	assert_int_equal(record.thread.pid, 9);
+	assert_int_equal(record.thread.tid, 0);
+	assert_string_equal(record.thread.name, "");
+
+	assert_true(decode("\x7f\x00\x02\xff\xff", 5, &record));
+	assert_int_equal(record.type, NR_RECORD_TYPES);
+
+	assert_false(decode("\x06\x00\x09\x01", 4, &record));
+}
+
+static u64 scrambled(u64 number)
+{
+	return number * 0x9e3779b97f4a7c15 >> (number % 64);
+}
+
+static void write_events(const char *path)
+{
+	int fd = open(path, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	struct writer writer;
+
+	writer_init(&writer, fd, WRITE_SMALL);
+	writer_put(&writer, &(struct record){ .type = RECORD_INFO, .info.page_size = 4096 });
+	for (u32 i = 0; i < NR_EVENTS; i++)
+		writer_put(&writer, &(struct record){
+			.type = RECORD_FAULT,
+			.time_ns = scrambled(i + 1),
+			.event = { .tid = i, .index = scrambled(i), .value = scrambled(i + 2) },
+		});
+	writer_put(&writer, &(struct record){ .type = RECORD_END });
+	assert_int_equal(writer_flush(&writer), 0);
+	writer_deinit(&writer);
+	close(fd);
+}
+
+/* Returns how many events there are, each of which must be right. */
+static u32 read_events(const char *path, bool whole)
+{
+	struct reader reader;
+	struct record record;
+	u32 count = 0;
+
+	assert_int_equal(reader_open(&reader, path), 0);
+	while (reader_next(&reader, &record)) {
+		if (record.type != RECORD_FAULT)
+			continue;
+		assert_int_equal(record.event.tid, count);
+		assert_int_equal(record.event.index, scrambled(count));
+		assert_int_equal(record.time_ns, scrambled(count + 1));
+		assert_int_equal(record.event.value, scrambled(count + 2));
+		count++;
+	}
+	assert_int_equal(reader.ended, whole);
+	reader_close(&reader);
+	return count;
+}
+
+TEST(cut_at_any_byte_it_opens_up_to_the_cut)
+{
+	u32 count = NR_EVENTS, steps = 0;
+	struct stat status;
+
+	write_events("data");
+	assert_int_equal(read_events("data", true), NR_EVENTS);
+	assert_int_equal(stat("data", &status), 0);
+	/* The first 100 bytes hold the header and INFO. */
+	for (off_t size = status.st_size - 1; size >= 100; size--) {
+		u32 left;
+
+		assert_int_equal(truncate("data", size), 0);
+		left = read_events("data", false);
+		assert_true(left <= count);
+		steps += left < count;
+		count = left;
+	}
+	assert_true(steps >= 4);
+}
+
+TEST(a_damaged_byte_is_a_cut)
+{
+	struct stat status;
+	int fd;
+
+	write_events("data");
+	fd = open("data", O_RDWR | O_CLOEXEC);
+	assert_int_equal(fstat(fd, &status), 0);
+	for (off_t at = 100; at < status.st_size; at += 7) {
+		u8 byte, damaged;
+
+		assert_int_equal(pread(fd, &byte, 1, at), 1);
+		damaged = byte ^ 0x10;
+		assert_int_equal(pwrite(fd, &damaged, 1, at), 1);
+		assert_true(read_events("data", false) < NR_EVENTS);
+		assert_int_equal(pwrite(fd, &byte, 1, at), 1);
+	}
+	close(fd);
+}
+
+TEST(an_event_that_names_no_file_is_refused)
+{
+	write_events("data");
+	cli_refuses(1, "report -i data", "senseless");
+}
+
+static u64 total(const struct model *model, enum field field, bool lost)
+{
+	u64 sum = 0;
+
+	vector_for_each(cell, &model->cells) {
+		u32 root = model->stacks.items[cell->stack].root;
+
+		if ((model->functions.items[root].kind == FRAME_LOST) == lost)
+			sum += cell->values[field];
+	}
+	return sum / SCRIPT_PAGE;
+}
+
+TEST(when_deletes_are_lost_no_stack_is_said_to_stay)
+{
+	struct script script;
+	struct model model;
+	u32 file;
+
+	script_open(&script, "data", SCRIPT_SEEN_ALL);
+	file = script_file(&script, "/f", 12);
+	script_add(&script, file, 0, 10, "main|a");
+	script_add(&script, file, 10, 10, "main|b");
+	script.dropping = true;
+	script_add(&script, file, 20, 2, "main|c");
+	script_delete(&script, file, 5, 7);
+	script_close(&script);
+
+	assert_int_equal(model_load(&model, "data", &(struct model_options){}), 0);
+	assert_int_equal(total(&model, FIELD_LOADED, false), 20);
+	assert_int_equal(total(&model, FIELD_LOADED, true), 2);
+	assert_int_equal(total(&model, FIELD_EVICTED, true), 7);
+	assert_int_equal(total(&model, FIELD_RESIDENT, false), 0);
+	assert_int_equal(total(&model, FIELD_RESIDENT, true), 15);
+	assert_int_equal(model.lost_bytes, 2 * SCRIPT_PAGE);
+	model_free(&model);
+}
+
+int main(void)
+{
+	const struct CMUnitTest tests[] = {
+		CLI_TEST(a_record_has_the_documented_bytes),
+		CLI_TEST(records_of_other_releases_decode),
+		CLI_TEST(cut_at_any_byte_it_opens_up_to_the_cut),
+		CLI_TEST(a_damaged_byte_is_a_cut),
+		CLI_TEST(an_event_that_names_no_file_is_refused),
+		CLI_TEST(when_deletes_are_lost_no_stack_is_said_to_stay),
+	};
+
+	return cmocka_run_group_tests(tests, NULL, NULL);
+}
