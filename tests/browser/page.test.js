@@ -343,7 +343,7 @@ function enrichedPage() {
 			spans[column].push(value);
 		data.memory = { timeNs: [1e9, 5e9], file: [1 << 20, 9 << 20], anon: [2 << 20, 6 << 20], shared: [0, 4096], addressSpace: [1 << 28, 1 << 29] };
 		data.evictions = [{ file: database, cause: 0, task: 'kswapd0', pid: 71, bytes: 2 << 20 }];
-		data.crashes = [{ timeNs: 9.5e9, pid: 4100, tid: 4100, signal: 11, address: '0x0', stack }];
+		data.crashes = [{ timeNs: 9.5e9, pid: 4100, tid: 4100, signal: 11, address: '0x0', stack, memory: { file: 1, anon: 2, shared: 3, addressSpace: 4 } }];
 		data.findings = [{ summary: '5.0 MiB of photos.db was never used', advice: 'Try MADV_RANDOM.', file: database, stack }];
 		return JSON.stringify(data);
 	}));

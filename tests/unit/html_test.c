@@ -26,7 +26,10 @@ static void fill_model(struct model *model)
 	*vector_push(&model->stacks) = (struct model_stack){ .parent = NO_ID, .depth = 1 };
 	*vector_push(&model->threads) = (struct model_thread){ "main", 5, 5 };
 	*vector_push(&model->memory) = (struct model_memory){ 10, 20, 30, 40, 1ULL << 40 };
-	*vector_push(&model->crashes) = (struct model_crash){ 10, 5, 6, 11, UINT64_MAX, NO_ID };
+	*vector_push(&model->crashes) = (struct model_crash){
+		10, 5, 6, 11, UINT64_MAX, NO_ID, { 10, 1, 2, 3, 4 } };
+	*vector_push(&model->regions) = (struct model_region){ "[heap]", 5, 8, 4, 2, -1 };
+	model->growth = (struct model_growth){ -1, 2, 3, 4 };
 
 	for (u32 id = 0; id < 2; id++) {
 		*vector_push(&model->files) = (struct model_file){ .path = id ? "/b" : "/a" };
@@ -35,6 +38,7 @@ static void fill_model(struct model *model)
 		*vector_push(&model->spans) = (struct model_span){
 			id, SPAN_USED, 7000 * (id + 1ULL), 49152, 32768 };
 		*vector_push(&model->evictions) = (struct model_eviction){ id, 0, "kswapd0", 71, 9 };
+		*vector_push(&model->sharers) = (struct model_sharer){ id, 1, "init" };
 		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", id, 0 };
 	}
 }
@@ -90,7 +94,10 @@ static void every_part_of_the_model_is_written(void **state __attribute__((unuse
 	assert_member(data, "memory",
 		      "{'timeNs':[10],'file':[20],'anon':[30],'shared':[40],'addressSpace':[1099511627776]}");
 	assert_member(data, "crashes",
-		      "[{'timeNs':10,'pid':5,'tid':6,'signal':11,'address':'0xffffffffffffffff','stack':-1}]");
+		      "[{'timeNs':10,'pid':5,'tid':6,'signal':11,'address':'0xffffffffffffffff','stack':-1,'memory':{'file':1,'anon':2,'shared':3,'addressSpace':4}}]");
+	assert_member(data, "growth", "{'file':-1,'anon':2,'shared':3,'addressSpace':4}");
+	assert_member(data, "regions",
+		      "[{'name':'[heap]','pid':5,'size':8,'rss':4,'sizeRate':2,'rssRate':-1}]");
 	json_decref(data);
 }
 
@@ -101,6 +108,7 @@ static void a_filter_leaves_out_the_other_files(void **state __attribute__((unus
 	assert_member(json_object_get(data, "cells"), "file", "[1]");
 	assert_member(data, "spans", "{'file':[1],'kind':[1],'stepUs':[14],'page':[3],'pages':[2]}");
 	assert_member(data, "evictions", "[{'file':1,'cause':0,'task':'kswapd0','pid':71,'bytes':9}]");
+	assert_member(data, "sharers", "[{'file':1,'pid':1,'name':'init'}]");
 	assert_member(data, "findings", "[{'summary':'s','advice':'a','file':1,'stack':0}]");
 	json_decref(data);
 }

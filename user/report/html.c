@@ -29,6 +29,7 @@ EMBED(page_script,
       ASSET("table.js")
       ASSET("axes.js")
       ASSET("header.js")
+      ASSET("memory.js")
       ASSET("overview.js")
       ASSET("call-tree.js")
       ASSET("flame-canvas.js")

@@ -254,6 +254,50 @@ static void write_memory(struct html_stream *stream, const struct model *model)
 #undef WRITE_SAMPLES
 }
 
+/* @from is a struct model_memory or a struct model_growth. */
+#define WRITE_MEMORY_KINDS(stream, key, write, from)			\
+	do {								\
+		html_open(stream, key, '{');				\
+		write(stream, "file", (from).file_rss);			\
+		write(stream, "anon", (from).anon_rss);			\
+		write(stream, "shared", (from).shared_rss);		\
+		write(stream, "addressSpace", (from).address_space);	\
+		html_close(stream, '}');				\
+	} while (0)
+
+static void write_growth(struct html_stream *stream, const struct model *model)
+{
+	WRITE_MEMORY_KINDS(stream, "growth", html_signed, model->growth);
+
+	html_open(stream, "regions", '[');
+	vector_for_each(region, &model->regions) {
+		html_open(stream, NULL, '{');
+		html_text(stream, "name", region->name);
+		html_number(stream, "pid", region->pid);
+		html_number(stream, "size", region->size);
+		html_number(stream, "rss", region->rss);
+		html_signed(stream, "sizeRate", region->size_rate);
+		html_signed(stream, "rssRate", region->rss_rate);
+		html_close(stream, '}');
+	}
+	html_close(stream, ']');
+}
+
+static void write_sharers(struct html_stream *stream, const struct selection *selection)
+{
+	html_open(stream, "sharers", '[');
+	vector_for_each(sharer, &selection->model->sharers) {
+		if (!selection_has_file(selection, sharer->file))
+			continue;
+		html_open(stream, NULL, '{');
+		html_number(stream, "file", sharer->file);
+		html_number(stream, "pid", sharer->pid);
+		html_text(stream, "name", sharer->name);
+		html_close(stream, '}');
+	}
+	html_close(stream, ']');
+}
+
 static void write_evictions(struct html_stream *stream, const struct selection *selection)
 {
 	html_open(stream, "evictions", '[');
@@ -285,6 +329,7 @@ static void write_crashes(struct html_stream *stream, const struct model *model)
 		html_number(stream, "signal", crash->signal);
 		html_text(stream, "address", address);
 		html_id(stream, "stack", crash->stack);
+		WRITE_MEMORY_KINDS(stream, "memory", html_number, crash->memory);
 		html_close(stream, '}');
 	}
 	html_close(stream, ']');
@@ -335,6 +380,8 @@ void html_write_data(FILE *out, const struct html_subject *subject)
 	write_cells(&stream, subject, applying & ~unavailable);
 	write_spans(&stream, first);
 	write_memory(&stream, first->model);
+	write_growth(&stream, first->model);
+	write_sharers(&stream, first);
 	write_evictions(&stream, first);
 	write_crashes(&stream, first->model);
 	write_findings(&stream, first);

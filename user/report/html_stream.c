@@ -68,14 +68,18 @@ void html_number(struct html_stream *stream, const char *key, u64 value)
 		fprintf(stream->out, "%" PRIu64, value);
 }
 
+void html_signed(struct html_stream *stream, const char *key, s64 value)
+{
+	start_value(stream, key);
+	fprintf(stream->out, "%" PRId64, value);
+}
+
 void html_id(struct html_stream *stream, const char *key, u32 id)
 {
-	if (id != NO_ID) {
+	if (id == NO_ID)
+		html_signed(stream, key, -1);
+	else
 		html_number(stream, key, id);
-		return;
-	}
-	start_value(stream, key);
-	fputs("-1", stream->out);
 }
 
 void html_text(struct html_stream *stream, const char *key, const char *text)

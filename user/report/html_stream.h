@@ -25,6 +25,7 @@ void html_stream_deinit(struct html_stream *stream);
 void html_open(struct html_stream *stream, const char *key, char bracket);
 void html_close(struct html_stream *stream, char bracket);
 void html_number(struct html_stream *stream, const char *key, u64 value);
+void html_signed(struct html_stream *stream, const char *key, s64 value);
 /* NO_ID becomes -1. */
 void html_id(struct html_stream *stream, const char *key, u32 id);
 /* Any bytes, spelled as text_print() spells them. */

@@ -8,6 +8,8 @@
  * @typedef {{field: string, reason: string}} Caveat
  * @typedef {{name: string, tid: number}} Thread
  *
+ * @typedef {'file' | 'anon' | 'shared' | 'addressSpace'} MemoryKind
+ *
  * @typedef {object} Recording
  * @property {string} label in a comparison, its file's name
  * @property {string} command
@@ -47,6 +49,15 @@
  * @property {Record<string, number[]>} values by field; an unavailable one is absent
  * @property {number[]} [after] in a comparison, 1 for the second recording's
  *
+ * @typedef {object} Crash
+ * @property {number} timeNs
+ * @property {number} pid
+ * @property {number} tid
+ * @property {number} signal
+ * @property {string} address
+ * @property {number} stack
+ * @property {Record<MemoryKind, number>} memory of its process; all 0 if unknown
+ *
  * @typedef {object} Data
  * @property {string} version
  * @property {Recording[]} recordings one, or the two of a comparison
@@ -63,9 +74,12 @@
  * @property {{up: number[], function: number[]}} stacks the parent is `up` ids back; 0 for a root
  * @property {Cells} cells
  * @property {{file: number[], kind: number[], stepUs: number[], page: number[], pages: number[]}} spans
- * @property {{timeNs: number[], file: number[], anon: number[], shared: number[], addressSpace: number[]}} memory
+ * @property {Record<'timeNs' | MemoryKind, number[]>} memory
+ * @property {Record<MemoryKind, number>} growth in bytes a second
+ * @property {{name: string, pid: number, size: number, rss: number, sizeRate: number, rssRate: number}[]} regions
+ * @property {{file: number, pid: number, name: string}[]} sharers
  * @property {{file: number, cause: number, task: string, pid: number, bytes: number}[]} evictions
- * @property {{timeNs: number, pid: number, tid: number, signal: number, address: string, stack: number}[]} crashes
+ * @property {Crash[]} crashes
  * @property {{summary: string, advice: string, file: number, stack: number}[]} findings
  */
 

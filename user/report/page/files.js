@@ -8,7 +8,7 @@ import { offsetsChart } from './offsets.js';
 import { selectCells, shareAt, sumByFile } from './query.js';
 import { currentMetric, matchesSearch, state } from './state.js';
 import { amountColumns, chosenOrder, noFigure, table } from './table.js';
-import { emptyNote, facts, legend, link, ownerBars, twoWay, useBar, useMetrics } from './widgets.js';
+import { causeBars, emptyNote, evictionBars, facts, legend, link, ownerBars, twoWay, useBar, useMetrics } from './widgets.js';
 
 /**
  * @typedef {import('./data.js').Metric} Metric
@@ -17,7 +17,7 @@ import { emptyNote, facts, legend, link, ownerBars, twoWay, useBar, useMetrics }
  */
 
 /** These have a column whichever metric is chosen. */
-const USUAL_COLUMNS = ['loaded', 'evicted', 'faults', 'wait'];
+const USUAL_COLUMNS = ['loaded', 'evicted', 'already-cached', 'faults', 'wait'];
 /** In a larger tree, only this many levels start open. */
 const SMALL_TREE = 60, OPEN_LEVELS = 1;
 
@@ -75,7 +75,7 @@ function figureColumns(metrics, scale) {
 			return [];
 		return [{
 			...column, meaning: titleOf(metric.meaning),
-			show: (/** @type {Entry} */ entry) => el('span', { class: !entry.amounts[i].value && 'muted' },
+			show: (/** @type {Entry} */ entry) => !amountOf(entry) ? column.show(entry) : el('span', { class: !entry.amounts[i].value && 'muted' },
 				formatValue(entry.amounts[i].value, metric.unit)),
 		}];
 	});
@@ -142,6 +142,8 @@ function filesCard(metrics) {
 /** @param {number} id */
 function fileDetails(id) {
 	const { path, size, dev, inode } = data.files[id];
+	const cells = selectCells(), evictions = evictionBars(3);
+	const sharers = data.sharers.filter(sharer => sharer.file === id).map(({ name, pid }) => `${name} (${pid})`);
 	const [major, minor] = dev?.split(':').map(Number) ?? [];
 
 	return el('div', { class: 'split' },
@@ -151,9 +153,14 @@ function fileDetails(id) {
 			facts([
 				['Size', size > 0 && formatSize(size)], ['Device', dev], ['Inode', inode],
 				['--dev-inode', dev && inode && `${major * 2 ** 20 + minor}_${inode}`],
+				['Also mapped by', sharers.length > 0 && el('div', { class: 'sharers' }, sharers.join(', '))],
 			]),
 			el('h3', {}, `${titleOf(state.metric)} by function`),
-			ownerBars(selectCells(), 6),
+			ownerBars(cells, 4),
+			el('h3', {}, `${titleOf(state.metric)} by cause`),
+			causeBars(cells),
+			evictions && el('h3', {}, 'Evictions'),
+			evictions,
 			el('p', { class: 'onward' }, link({ view: 'flame' }, 'Its flame graph →'), link({ file: -1 }, 'All files'))));
 }
 

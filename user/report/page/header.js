@@ -37,6 +37,10 @@ function totalTile(metric, cells) {
 		[figure, note] = ['n/a', 'belongs to no file'];
 	} else if (comparing) {
 		note = formatSides(amount, metric.unit);
+	} else if (metric.name === 'already-cached') {
+		const maybe = sumOf(cells, { ...metric, name: 'maybe-already-cached', fields: ['maybe_already_cached_bytes'] });
+
+		note = maybe.value ? `maybe ${formatAmount(maybe, 'bytes')} more` : 'at least';
 	} else if (inexact) {
 		note = 'inexact';
 	} else if (loaded && PARTS_OF_LOADED.includes(metric.name)) {

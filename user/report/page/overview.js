@@ -1,36 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 // The overview: what to act on, where the total went, and how far to trust it.
-import { comparing, data, framesOf, libraryOf } from './data.js';
+import { comparing, data, framesOf } from './data.js';
 import { el } from './dom.js';
 import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from './format.js';
+import { crashCard, growthCard, regionsCard } from './memory.js';
 import { ownerOf, rootedIn, shownAs } from './paths.js';
-import { ranked, selectCells, selectedFiles, sumBy, sumOf } from './query.js';
+import { ranked, selectCells, sumBy, sumOf } from './query.js';
 import { NO_FILTERS, currentMetric, state } from './state.js';
-import { barList, card, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from './widgets.js';
+import { barList, card, causeBars, evictionBars, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from './widgets.js';
 
 /** @typedef {import('./query.js').CellList} CellList */
 
 const OVERVIEW_ROWS = 6;
-
-/** These have the same numbers on x86 and ARM. @type {Record<number, string>} */
-const SIGNALS = { 3: 'SIGQUIT', 4: 'SIGILL', 5: 'SIGTRAP', 6: 'SIGABRT', 7: 'SIGBUS', 8: 'SIGFPE', 9: 'SIGKILL', 11: 'SIGSEGV', 31: 'SIGSYS' };
-
-/** @param {number} signal */
-export function signalName(signal) {
-	return SIGNALS[signal] ?? `signal ${signal}`;
-}
-
-/** @param {typeof data.crashes[0]} crash */
-function crashCard(crash) {
-	const section = card(`Crash: ${signalName(crash.signal)} at ${crash.address}`,
-		el('p', { class: 'muted' }, `Thread ${crash.tid} of process ${crash.pid}, ${formatDuration(crash.timeNs)} into the recording`),
-		el('ol', { class: 'stack', start: 0 }, ...framesOf(crash.stack).reverse().map(id =>
-			el('li', {}, data.functions[id].name, ' ',
-				el('span', { class: 'muted' }, data.functions[id].reason ?? baseName(libraryOf(id)))))));
-
-	section.classList.add('crash');
-	return section;
-}
 
 function findingsCard() {
 	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ summary, advice, file, stack }) =>
@@ -71,26 +52,6 @@ function stacksCard(cells) {
 		truncationReasons(cells));
 }
 
-/** Evictions have a file, but no thread or time to be filtered by. */
-function evictionsCard() {
-	const files = selectedFiles();
-	/** @type {Map<string, number>} */
-	const bytesByCause = new Map();
-
-	for (const { file, cause, task, pid, bytes } of data.evictions) {
-		const label = titleOf(data.causes[cause]) + (task ? `, by ${task} (${pid})` : '');
-
-		if (files[file])
-			bytesByCause.set(label, (bytesByCause.get(label) ?? 0) + bytes);
-	}
-
-	const labels = [...bytesByCause.keys()];
-	const shares = [...bytesByCause.values()].map((value, id) => ({ id, value, change: 0 }));
-
-	return shares.length > 0 && card('Evictions, over the whole recording',
-		barList(shares.sort((a, b) => b.value - a.value), id => labels[id], OVERVIEW_ROWS, 'bytes'));
-}
-
 /** @param {import('./data.js').Recording} each @param {number} i */
 function recordingCard(each, i) {
 	/** @param {string} field @param {number} count */
@@ -123,7 +84,7 @@ export function overviewView() {
 	 */
 	const breakdown = (noun, count, idOf, nameOf) =>
 		card(`${title} by ${noun}`, barList(ranked(sumBy(cells, metric, count, idOf)), nameOf, OVERVIEW_ROWS));
-	const noLibrary = data.libraries.length;
+	const noLibrary = data.libraries.length, evictions = evictionBars(OVERVIEW_ROWS);
 
 	return [
 		...data.crashes.map(crashCard),
@@ -135,8 +96,10 @@ export function overviewView() {
 			breakdown('library', noLibrary + 1, cell => ownerLibrary(cell) < 0 ? noLibrary : ownerLibrary(cell),
 				id => el('span', { title: data.libraries[id]?.path }, baseName(data.libraries[id]?.path ?? '[no library]'))),
 			breakdown('thread', data.threads.length, cell => data.cells.thread[cell], id => link({ thread: id }, threadName(id))),
-			metricHasFiles() && breakdown('cause', data.causes.length, cell => data.cells.cause[cell], id => titleOf(data.causes[id])),
-			evictionsCard(),
+			metricHasFiles() && card(`${title} by cause`, causeBars(cells)),
+			evictions && card('Evictions, over the whole recording', evictions),
+			growthCard(),
+			regionsCard(),
 			stacksCard(cells),
 			...data.recordings.map(recordingCard)),
 	];

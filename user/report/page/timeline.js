@@ -5,7 +5,7 @@ import { data, recording } from './data.js';
 import { el, hideTooltip, showTooltip, svg } from './dom.js';
 import { formatRange, formatValue, titleOf } from './format.js';
 import { timelineLanes } from './lanes.js';
-import { signalName } from './overview.js';
+import { signalName } from './memory.js';
 import { selectCells } from './query.js';
 import { setState, state } from './state.js';
 import { emptyNote, facts, fileBars, legend, metricHasFiles, ownerBars } from './widgets.js';

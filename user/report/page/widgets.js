@@ -4,7 +4,7 @@ import { comparing, data, findMetric, isAvailable } from './data.js';
 import { el } from './dom.js';
 import { baseName, counted, formatAmount, formatPercent, formatValue, functionName, titleOf } from './format.js';
 import { rootOf, rootedIn } from './paths.js';
-import { ranked, sumBy, sumByFile, sumByOwner } from './query.js';
+import { ranked, selectedFiles, sumBy, sumByFile, sumByOwner } from './query.js';
 import { currentMetric, fragmentFor, setState, state } from './state.js';
 
 /**
@@ -128,6 +128,31 @@ export function fileBars(cells, limit) {
 /** @param {import('./query.js').CellList} cells @param {number} limit */
 export function ownerBars(cells, limit) {
 	return barList(ranked(sumByOwner(cells, currentMetric())), functionLink, limit);
+}
+
+/** @param {import('./query.js').CellList} cells */
+export function causeBars(cells) {
+	return barList(ranked(sumBy(cells, currentMetric(), data.causes.length, cell => data.cells.cause[cell])),
+		id => titleOf(data.causes[id]), data.causes.length);
+}
+
+/** Evictions have a file, but no thread or time to be filtered by. @param {number} limit */
+export function evictionBars(limit) {
+	const files = selectedFiles();
+	/** @type {Map<string, number>} */
+	const bytesByCause = new Map();
+
+	for (const { file, cause, task, pid, bytes } of data.evictions) {
+		const label = titleOf(data.causes[cause]) + (task ? `, by ${task} (${pid})` : '');
+
+		if (files[file])
+			bytesByCause.set(label, (bytesByCause.get(label) ?? 0) + bytes);
+	}
+
+	const labels = [...bytesByCause.keys()];
+	const shares = [...bytesByCause.values()].map((value, id) => ({ id, value, change: 0 }));
+
+	return shares.length > 0 && barList(shares.sort((a, b) => b.value - a.value), id => labels[id], limit, 'bytes');
 }
 
 /** Why the walks of these cells' stacks stopped early. @param {import('./query.js').CellList} cells */
