@@ -4,6 +4,7 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { makePage, scratchFile } from './browser.js';
 import { DATABASE, gallery } from './gallery.js';
+import { leaker } from './leaker.js';
 import { Recording, SEEN_NO_WAIT } from './recording.js';
 import { bars, flameLabels, flameRow, json, onFrame, pageTest, pages, pixel, showView, tableRows, totals } from './views.js';
 
@@ -322,57 +323,44 @@ pageTest('a comparison is red where it grew and blue where it shrank', async (pa
 	assert.deepEqual((await bars(page, '[aria-label="Loaded by file"]'))[0], ['photos.db', '+1,024 pages']);
 });
 
-/** The gallery's page, with what the model can hold beyond loads, evictions and faults. */
-function enrichedPage() {
-	const path = scratchFile('html');
+pageTest('use is a bar in each row, and dark among the offsets', async (page, open) => {
+	const life = ['report', '-i', leaker().save(scratchFile('data'))];
+	const { totals: expected, findings } = json(...life);
 
-	writeFileSync(path, readFileSync(galleryPage, 'utf8').replace(/^\{"version".*/m, text => {
-		const data = JSON.parse(text), { cells, spans } = data;
-		const database = data.files.findIndex(file => file.path === DATABASE);
-		const stack = cells.stack[cells.file.indexOf(database)];
+	await open(makePage(...life), 'view=files&flat=1&pages=1');
+	const shown = await totals(page);
 
-		for (const [name, share] of [['used', 0.25], ['maybe-used', 0.125], ['unused', 0.625]]) {
-			const field = `${name.replace('-', '_')}_bytes`;
+	for (const metric of ['used', 'maybe-used', 'unused', 'already-cached', 'anon', 'anon-resident'])
+		assert.equal(shown[metric], pages(expected[`${metric.replace('-', '_')}_bytes`]), metric);
+	assert.deepEqual((await tableRows(page)).map(row => [row.name, row.use, row['already-cached']]),
+		[['weights.bin', '75.0%', '0 pages'], ['[metadata of /]', 'n/a', 'n/a'], ['libc.so', 'n/a', '1 page']]);
+	assert.match(await page.locator('td .use-bar').getAttribute('title'), /Used: 1,024 pages[^]*Unused: 3,072 pages/);
 
-			data.metrics = data.metrics.filter(metric => metric.name !== name)
-				.concat({ name, meaning: name, unit: 'bytes', scope: 'regular file', fields: [field] });
-			cells.values[field] = cells.values.loaded_bytes.map((bytes, cell) =>
-				data.files[cells.file[cell]].kind === 'file' ? bytes * share : 0);
-		}
-		for (const [column, value] of Object.entries({ file: database, kind: 1, stepUs: 0, page: 1024, pages: 512 }))
-			spans[column].push(value);
-		data.memory = { timeNs: [1e9, 5e9], file: [1 << 20, 9 << 20], anon: [2 << 20, 6 << 20], shared: [0, 4096], addressSpace: [1 << 28, 1 << 29] };
-		data.evictions = [{ file: database, cause: 0, task: 'kswapd0', pid: 71, bytes: 2 << 20 }];
-		data.crashes = [{ timeNs: 9.5e9, pid: 4100, tid: 4100, signal: 11, address: '0x0', stack, memory: { file: 1, anon: 2, shared: 3, addressSpace: 4 } }];
-		data.findings = [{ summary: '5.0 MiB of photos.db was never used', advice: 'Try MADV_RANDOM.', file: database, stack }];
-		return JSON.stringify(data);
-	}));
-	return path;
-}
-
-pageTest('use, memory, evictions, crashes and findings are drawn where there are any', async (page, open) => {
-	await open(enrichedPage(), 'view=files&flat=1');
-	const rows = Object.fromEntries((await tableRows(page)).map(row => [row.name, row.use]));
-
-	assert.deepEqual([rows['photos.db'], rows['[metadata of /data]']], ['62.5%', 'n/a']);
-	assert.match(await page.locator('td .use-bar').first().getAttribute('title'), /Used: 2\.0 MiB[^]*Unused: 5\.0 MiB/);
-	await page.locator('.total', { hasText: 'Unused' }).click();
-	assert.equal((await tableRows(page)).at(-1).unused, 'n/a');
-
-	await showView(page, 'Timeline');
-	await page.hover('#range', { position: { x: (await page.locator('#range').boundingBox()).width * 0.7, y: 40 } });
-	assert.match(await page.innerText('#tooltip'), /File\s+9\.0 MiB\s+Anonymous\s+6\.0 MiB\s+Shared\s+4\.0 KiB/);
+	await page.getByRole('link', { name: 'libc.so' }).click();
+	assert.match(await page.innerText('#file'), /Also mapped by\s+init \(1\)/);
 
 	await showView(page, 'Overview');
-	assert.match(await page.innerText('.crash'), /SIGSEGV at 0x0[^]*pread64[^]*main/);
-	assert.deepEqual(await bars(page, '[aria-label^="Evictions"]'), [['Other, by kswapd0 (71)', '2.0 MiB']]);
-	await page.getByText('Show the stack').click();
-	assert.deepEqual(await flameRow(page, 4), ['load_albums']);
-	await page.goBack();
+	assert.deepEqual(await page.locator('.findings strong').allTextContents(), findings.map(finding => finding.summary));
 	await page.getByText('Show the file').click();
+	assert.match(await page.innerText('#file'), /Kswapd\s+256 pages/);
 
 	const { width, height } = await page.locator('#offsets').boundingBox();
 	const redAt = async mebibytes => (await pixel(page, '#offsets', width * 0.9, height * mebibytes / 16))[0];
 
-	assert.ok(await redAt(5) + 100 < await redAt(7), 'used pages are darker than the others');
+	assert.ok(await redAt(2) + 100 < await redAt(7), 'used pages are darker than the others');
+});
+
+pageTest('a leak shows as growth, a mapping, a stack and a crash', async (page, open) => {
+	await open(makePage('report', '-i', leaker().save(scratchFile('data'))), 'view=timeline');
+	await page.hover('#range', { position: { x: (await page.locator('#range').boundingBox()).width * 10.5 / 41, y: 40 } });
+	assert.match(await page.innerText('#tooltip'), /File\s+4\.0 MiB\s+Anonymous\s+20\.0 MiB\s+Shared\s+0 B/);
+
+	await showView(page, 'Overview');
+	assert.match(await page.innerText('.crash'), /SIGSEGV at 0x0[^]*extract[^]*main[^]*Anonymous\s+80\.0 MiB/);
+	assert.match(await page.innerText('[aria-label^="Memory"]'), /Anonymous\s+80\.0 MiB\s+80\.0 MiB\s+\+2\.0 MiB\/s/);
+	assert.match(await page.innerText('[aria-label^="Mappings"]'), /\[anon:glue\][^]*\+2\.0 MiB\/s/);
+
+	await page.locator('.findings li', { hasText: /anonymous/i }).getByText('Show the stack').click();
+	assert.equal(await page.innerText('#frame h2'), 'copy_input');
+	assert.match(await page.innerText('#frame .headline'), /80\.0 MiB 100% of anon-resident/);
 });

@@ -6,14 +6,16 @@ import { gzipSync } from 'node:zlib';
 const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
+	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
-const CAUSE = { other: 0, fault: 1, read: 2 };
-const SEEN_ALL = 0x1f, TARGET_EXITED = 1, EVENT_MAJOR = 4, HAS_DEVICE_AND_INODE = 6;
+const CAUSE = { other: 0, fault: 1, read: 2, kswapd: 7 };
+const EVENT = { major: 1 << 2, fatal: 1 << 5, fromFault: 1 << 6 };
+const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1, SIGSEGV = 11;
 const CHUNK_SIZE = 100000;
 const PID = 4100;
 
-export const SEEN_NO_WAIT = SEEN_ALL & ~4;
+export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40;
 
 /** @typedef {number | bigint | string | Buffer} Field a string or a Buffer is text */
 
@@ -118,8 +120,8 @@ export class Recording {
 		});
 	}
 
-	/** @param {'add' | 'delete' | 'fault'} type @param {string[]} frames */
-	#event(type, { file, index, pages, cause = CAUSE.other, flags = 0, value = 0 }, frames) {
+	/** @param {keyof RECORD} type @param {string[]} frames */
+	#event(type, { file = 0, index, pages, cause = CAUSE.other, flags = 0, value = 0 }, frames) {
 		if (this.dropping) {
 			this.#lost.records++;
 			this.#lost[type] += pages;
@@ -162,14 +164,46 @@ export class Recording {
 	/** @param {number} file @param {number} index @param {number} pages */
 	evict(file, index, pages) {
 		this.#counters[file].evicted += pages;
-		this.#event('delete', { file, index, pages }, []);
+		this.#event('delete', { file, index, pages, cause: CAUSE.kswapd }, []);
 	}
 
 	/** One that waited is major. @param {number} file @param {number} index @param {number} waitNs @param {string[]} frames */
 	fault(file, index, waitNs, frames) {
 		this.#counters[file][waitNs ? 'major' : 'minor']++;
 		this.#counters[file].waitNs += waitNs;
-		this.#event('fault', { file, index, pages: 1, cause: CAUSE.fault, flags: waitNs ? EVENT_MAJOR : 0, value: waitNs }, frames);
+		this.#event('fault', { file, index, pages: 1, cause: CAUSE.fault, flags: waitNs ? EVENT.major : 0, value: waitNs }, frames);
+	}
+
+	/** It comes before the adds that it causes. @param {number} file @param {number} index @param {number} pages @param {string[]} frames */
+	read(file, index, pages, frames) {
+		this.#event('access', { file, index, pages, cause: CAUSE.read }, frames);
+	}
+
+	/** Anonymous pages that are touched and stay. @param {number} index @param {number} pages @param {string[]} frames */
+	leak(index, pages, frames) {
+		this.#event('anon', { index, pages }, frames);
+		this.#put('anonState', PID, 1, index);
+	}
+
+	/** In pages. @param {{file: number, anon: number}} rss */
+	memory({ file, anon }, flags = 0) {
+		this.#put('memory', flags, PID, file + anon, 2 ** 35, file, anon, 0, file + anon);
+	}
+
+	/** @param {string} name @param {number} bytes */
+	region(name, bytes) {
+		this.#put('region', PID, bytes, bytes, name);
+	}
+
+	/** @param {number} file @param {number} pid @param {string} name */
+	sharer(file, pid, name) {
+		this.#put('sharer', file, pid, name);
+	}
+
+	/** At address 0. @param {{file: number, anon: number}} rss @param {string[]} frames */
+	crash(rss, frames) {
+		this.memory(rss, MEMORY_AT_SIGNAL);
+		this.#event('signal', { index: 0, pages: 0, flags: EVENT.fatal | EVENT.fromFault, value: SIGSEGV }, frames);
 	}
 
 	/** @param {string} path */

@@ -109,7 +109,8 @@ static void a_filter_leaves_out_the_other_files(void **state __attribute__((unus
 	assert_member(data, "spans", "{'file':[1],'kind':[1],'stepUs':[14],'page':[3],'pages':[2]}");
 	assert_member(data, "evictions", "[{'file':1,'cause':0,'task':'kswapd0','pid':71,'bytes':9}]");
 	assert_member(data, "sharers", "[{'file':1,'pid':1,'name':'init'}]");
-	assert_member(data, "findings", "[{'summary':'s','advice':'a','file':1,'stack':0}]");
+	assert_member(data, "findings",
+		      "[{'kind':'k','summary':'s','advice':'a','file':1,'stack':0}]");
 	json_decref(data);
 }
 

@@ -342,6 +342,7 @@ static void write_findings(struct html_stream *stream, const struct selection *s
 		if (!selection_has_file(selection, finding->file))
 			continue;
 		html_open(stream, NULL, '{');
+		html_text(stream, "kind", finding->kind);
 		html_text(stream, "summary", finding->summary);
 		html_text(stream, "advice", finding->advice);
 		html_id(stream, "file", finding->file);

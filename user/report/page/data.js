@@ -80,7 +80,7 @@
  * @property {{file: number, pid: number, name: string}[]} sharers
  * @property {{file: number, cause: number, task: string, pid: number, bytes: number}[]} evictions
  * @property {Crash[]} crashes
- * @property {{summary: string, advice: string, file: number, stack: number}[]} findings
+ * @property {{kind: string, summary: string, advice: string, file: number, stack: number}[]} findings
  */
 
 /** @type {Data} */

@@ -13,12 +13,16 @@ import { barList, card, causeBars, evictionBars, facts, fileBars, legend, link, 
 
 const OVERVIEW_ROWS = 6;
 
+/** The metric that shows each kind of finding. @type {Record<string, string>} */
+const FINDING_METRICS = { 'unused': 'unused', 'thrashing': 'reloaded', 'leak': 'anon-resident', 'heap-growth': 'anon' };
+
 function findingsCard() {
-	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ summary, advice, file, stack }) =>
+	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ kind, summary, advice, file, stack }) =>
 		el('li', {}, el('strong', {}, summary), el('p', {}, advice), el('p', { class: 'onward' },
 			file >= 0 && link({ ...NO_FILTERS, view: 'files', file }, 'Show the file →'),
 			stack >= 0 && link({
-				...NO_FILTERS, view: 'flame', invert: false, threads: false, kernel: true, zoom: framesOf(stack).map(id => shownAs[id]).join('.'),
+				...NO_FILTERS, view: 'flame', metric: FINDING_METRICS[kind] ?? state.metric,
+				invert: false, threads: false, kernel: true, zoom: framesOf(stack).map(id => shownAs[id]).join('.'),
 			}, 'Show the stack →'))))));
 }
 
