@@ -133,9 +133,6 @@ static void check_share_of_whole_stacks(const char *name, const char *command)
 	ASSERT_GT(all, MiB(1));
 	printf("# %s: %.2f%% of %lld bytes have a stack that reaches the entry point\n", name,
 	       100.0 * whole / all, all);
-#ifdef __arm__
-	skip("distributions build ARMv7 programs without unwind tables");
-#endif
 	EXPECT_GE(whole * 100, all * 99);
 }
 

@@ -48,7 +48,8 @@ CASE(thread_reaches_its_entry_point)
 {
 	char *stacks = stacks_of("", "workload thread nest");
 
-	check_stacks(stacks, "*clone*;start_thread;thread_main;" NEST "*");
+	/* No symbol covers the root on ARMv7. */
+	check_stacks(stacks, "*;start_thread;thread_main;" NEST "*");
 	EXPECT_EQ(0, weight(stacks, TRUNCATED));
 }
 
@@ -80,10 +81,10 @@ CASE(vdso)
 
 CASE(program_with_no_tables_gets_a_hint)
 {
-	char *stacks = stacks_of("", "workload-no-tables nest");
-
-	check_stacks(stacks, "\\[truncated\\];*touch_page*");
-	EXPECT_CONTAINS(run("pagetrail report --file */data")->output, "unwind-tables");
+	create_sparse_file("data", SIZE);
+	EXPECT_CONTAINS(run("pagetrail record -- workload-no-tables nest data")->errors,
+			"-funwind-tables");
+	check_stacks(folded("data", ""), FROM_MAIN NEST "*");
 }
 
 CASE(each_call_path_has_its_own_stack)

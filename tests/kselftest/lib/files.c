@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <errno.h>
 #include <fcntl.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -197,8 +198,24 @@ void make_warm(const char *path)
 	copy_file(path, "/dev/null");
 }
 
+/* A new page waits in its CPU's batch, out of drop_caches' reach, until an munmap() there. */
+static void drain_page_batches(void)
+{
+	cpu_set_t allowed, one;
+
+	must(!sched_getaffinity(0, sizeof(allowed), &allowed));
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
+		CPU_ZERO(&one);
+		CPU_SET(cpu, &one);
+		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof(one), &one))
+			munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
+	}
+	must(!sched_setaffinity(0, sizeof(allowed), &allowed));
+}
+
 void drop_caches(void)
 {
 	sync();
+	drain_page_batches();
 	write_text("/proc/sys/vm/drop_caches", "3");
 }
