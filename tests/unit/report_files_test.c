@@ -23,6 +23,7 @@ static void write_spool(bool needs_binary)
 {
 	static const u8 block[STACK_BLOCK], changed = 1;
 	const u64 registers[X86_64_REGISTERS] = { [X86_64_SP] = 0x70000, [X86_64_IP] = 0x1800 };
+	const u32 flags = needs_binary ? EVENT_USER_STACK : EVENT_IN_EXEC;
 	const struct record records[] = {
 		{ RECORD_INFO, .info = { .raw = 1, .seen = SEEN_PAGE_CACHE, .page_size = 4096,
 					 .pid = 1, .anchor_name = "", .machine = "x86_64",
@@ -32,9 +33,10 @@ static void write_spool(bool needs_binary)
 		{ RECORD_USER_STACK,
 		  .user_stack = { .pid = 1, .tid = 1, .nr_blocks = 1, .base = 0x70000,
 				  .registers = { (const u8 *)registers, sizeof(registers) },
-				  .changed = { &changed, 1 }, .blocks = { block, sizeof(block) } } },
+				  .changed = { &changed, 1 },
+				  .blocks = { block, sizeof(block) } } },
 		{ RECORD_ADD, .event = { .pid = 1, .tid = 1, .pages = 3,
-					 .flags = needs_binary ? EVENT_USER_STACK : EVENT_IN_EXEC } },
+					 .flags = flags } },
 		{ RECORD_COUNTERS, .counters = { .loaded_pages = 3 } },
 	};
 	struct writer writer;

@@ -108,8 +108,9 @@ TEST(events_show_in_json_and_the_trace)
 	assert_json(member(json, "crashes"),
 		    "[{'pid': 91, 'tid': 93, 'signal': 11, 'address': '0x0', 'time_ns': 5000000,"
 		    "  'stack': ['_start', 'main', 'query'],"
-		    "  'memory': {'time_ns': 5000000, 'file_rss_bytes': 1024, 'anon_rss_bytes': 2048,"
-		    "             'shared_rss_bytes': 0, 'address_space_bytes': 8192}}]");
+		    "  'memory': {'time_ns': 5000000, 'file_rss_bytes': 1024,"
+		    "             'anon_rss_bytes': 2048, 'shared_rss_bytes': 0,"
+		    "             'address_space_bytes': 8192}}]");
 	assert_json(member(row_named(json, "files", "path", "/data/app.db"), "mapped_by"),
 		    "[{'pid': 55, 'name': 'indexer'}]");
 	assert_int_equal(figure(json, "growth.file_rss_bytes_per_s"), -2048);

@@ -225,7 +225,8 @@ TEST(text_explains_the_start)
 
 	report("");
 	text = cli_run(0, "report").out;
-	assert_has(text, "app --start\npid 100 on Linux 6.1.0-test x86_64, 2023-11-14 22:13:20 UTC");
+	assert_has(text, "app --start\npid 100 on Linux 6.1.0-test x86_64, ");
+	assert_has(text, "2023-11-14 22:13:20 UTC");
 	assert_has(text, "  loaded           272.0 KiB  ");
 	assert_has(text, "raise --buffer-size\n");
 	assert_has(text, "Complete stacks: 76.6% of loaded, not counting 16.0 KiB");
@@ -285,12 +286,13 @@ TEST(no_name_commands_a_terminal)
 	static const char *const commands[] = { "report", "diff empty.data pagetrail.data" };
 	static const char *const formats[] = { "text", "json", "csv" };
 	static const char *const views[] = { "", "--by function", "--by thread", "--by stack" };
+	const size_t nr_runs = ARRAY_SIZE(commands) * ARRAY_SIZE(formats) * ARRAY_SIZE(views);
 	struct script script;
 
 	script_open(&script, "empty.data", SCRIPT_SEEN_ALL);
 	script_close(&script);
 	sample_awkward("pagetrail.data");
-	for (size_t i = 0; i < ARRAY_SIZE(commands) * ARRAY_SIZE(formats) * ARRAY_SIZE(views); i++) {
+	for (size_t i = 0; i < nr_runs; i++) {
 		const char *out = cli_run(0, "%s --format %s %s", commands[i % 2],
 					  formats[i / 2 % 3], views[i / 6]).out;
 

@@ -31,15 +31,15 @@ enum {
 	{ "sysroot", required_argument, NULL, REQUEST_SYSROOT },		\
 	{ "vmlinux", required_argument, NULL, REQUEST_VMLINUX }
 
-#define REQUEST_HELP										\
-	"  --metric METRIC       loaded (default), evicted, resident, reloaded, used,\n"	\
-	"                        maybe-used, unused, already-cached, faults, wait,\n"		\
-	"                        anon, anon-resident or cpu\n"					\
-	"  --by ROWS             list every file, function, library, thread or stack\n"		\
-	"  --file GLOB           only files whose path or base name matches\n"			\
-	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n"		\
-	"  --dsos GLOB           only stacks through, and functions of, those libraries\n"	\
-	"  --sysroot DIR         where the binaries of a raw recording are\n"			\
+#define REQUEST_HELP \
+	"  --metric METRIC       loaded (default), evicted, resident, reloaded, used,\n" \
+	"                        maybe-used, unused, already-cached, faults, wait,\n" \
+	"                        anon, anon-resident or cpu\n" \
+	"  --by ROWS             list every file, function, library, thread or stack\n" \
+	"  --file GLOB           only files whose path or base name matches\n" \
+	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
+	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \
+	"  --sysroot DIR         where the binaries of a raw recording are\n" \
 	"  --vmlinux FILE        a vmlinux or System.map, to name kernel frames\n"
 
 struct request {
