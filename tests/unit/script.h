@@ -9,7 +9,7 @@
 #define SCRIPT_PAGE	4096ULL
 #define SCRIPT_PID	100
 #define SCRIPT_SEEN_ALL	(SEEN_PAGE_CACHE | SEEN_FAULTS | SEEN_FAULT_WAIT | \
-			 SEEN_KERNEL_STACKS | SEEN_KERNEL_NAMES)
+			 SEEN_KERNEL_STACKS | SEEN_KERNEL_NAMES | SEEN_ACCESSES)
 
 struct script {
 	/* These four apply to the calls that follow, and may be set between them. */
