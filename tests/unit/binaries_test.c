@@ -259,6 +259,20 @@ static void sysroot_of_another_build_is_refused(void **state)
 	assert_non_null(strstr(raw.messages, "/no/such"));
 }
 
+static void sysroot_beside_the_stripped_original(void **state)
+{
+	(void)state;
+	raw_shell(STRIP "; cp " ORIGINAL " " SYSROOT "/app");
+	record();
+	expect_addr2line_names(SYSROOT);
+
+	raw_shell("cp stacks/chain-x86_64 " SYSROOT "/app");
+	assert_int_equal(finish(SYSROOT), 0);
+	assert_non_null(strstr(raw.messages, raw_shell("echo " BUILD_ID)));
+	assert_non_null(strstr(raw_frame(&raw, 0, 1)->name, "app+0x"));
+	assert_int_equal(raw_root(&raw, 0)->kind, FRAME_USER);
+}
+
 /* The sanitizers are the judge. */
 static void damage(enum abi abi, const char *program)
 {
@@ -331,6 +345,7 @@ int main(void)
 		TEST(latest_path_wins),
 		TEST(sysroot_in_any_layout),
 		TEST(sysroot_of_another_build_is_refused),
+		TEST(sysroot_beside_the_stripped_original),
 		TEST(damaged_dwarf),
 		TEST(damaged_exidx),
 		cmocka_unit_test(demangling),

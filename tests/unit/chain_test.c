@@ -78,6 +78,11 @@ static void other_thread(void **state)
 	expect_complete(*state, "thread", "*;*;in_thread;" TO_FAULT);
 }
 
+static void call_through_null(void **state)
+{
+	expect_complete(*state, "null", FROM_START "call");
+}
+
 static void signal_handlers(void **state)
 {
 	expect_complete(*state, "signal", FROM_START "signalled;raise;*;handler;" TO_FAULT);
@@ -183,6 +188,7 @@ int main(void)
 		ON(main_thread, ABI_X86_64, "x86_64-static"),
 		ON(main_thread, ABI_ARM, "thumb-debug"),
 		ON_EVERY_ABI(other_thread),
+		ON_EVERY_ABI(call_through_null),
 		ON_EVERY_ABI(signal_handlers),
 		ON_EVERY_ABI(handler_on_its_own_stack),
 		ON_EVERY_ABI(deep_stack_is_whole),

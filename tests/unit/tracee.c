@@ -255,7 +255,8 @@ void tracee_copy_stack(struct tracee *tracee, struct raw *raw)
 	const struct abi_layout *abi = &abi_layouts[now->abi];
 	ssize_t size;
 
-	tracee_mapping(tracee, now->registers[abi->pc]);
+	if (now->registers[abi->pc])
+		tracee_mapping(tracee, now->registers[abi->pc]);
 	now->base = now->registers[abi->sp] / STACK_BLOCK * STACK_BLOCK;
 	size = min(tracee_mapping(tracee, now->base)->end - now->base, MAX_STACK_SIZE);
 	now->memory = (struct bytes){ buffer_reserve(&tracee->stack, size), size };

@@ -138,16 +138,21 @@ struct binary *binary_open(const struct binary_identity *identity, u64 offset,
 	struct binary *binary = new_binary(identity->path, sysroot);
 	struct search search = { identity, offset, identity->build_id, false, binary };
 	AUTO_FREE char *local_problem = NULL;
+	GElf_Shdr section;
 
 	binary->build_id = identity->build_id;
-	/* If the very file is here, the sysroot can only add a debug file. */
-	if (*identity->path == '/' && try_path(identity->path, &search))
-		return binary;
+	/* If the very file is here, it is the measure of what the sysroot offers. */
+	if (*identity->path == '/' && try_path(identity->path, &search)) {
+		if (binary->archived || image_section(binary->image, ".symtab", &section))
+			return binary;
+		search.build_id = binary->build_id;
+	}
 
 	local_problem = binary->problem;
 	binary->problem = NULL;
 	search.in_sysroot = true;
-	if (sysroot_search(sysroot, identity->path, search.build_id, try_path, &search))
+	if (sysroot_search(sysroot, identity->path, search.build_id, try_path, &search) ||
+	    binary->image)
 		return binary;
 	if (sysroot->path)
 		refuse(&search, xasprintf("%s is not in the sysroot %s: copy it there",

@@ -247,6 +247,25 @@ static bool step(const struct walker *walker, struct position *from, struct posi
 	return rule && try_rule(walker, rule, from, to, &ignored);
 }
 
+/* After a call through a null pointer there is no code, but a caller. */
+static bool find_first(const struct walker *walker, struct position *first)
+{
+	const struct abi_layout *abi = walker->abi;
+	struct position nowhere = *first;
+	struct rule rule = { .flags = RULE_INFERRED };
+	enum walk_end ignored;
+
+	if (first->state.registers[abi->pc] || first->flags)
+		return locate(walker, first);
+	if (abi->lr == NO_REGISTER) {
+		rule_add(&rule, abi->pc, place_saved(abi->sp, 0));
+		rule_add(&rule, abi->sp, place_value(abi->sp, abi->word_size));
+	} else {
+		rule_add(&rule, abi->pc, place_value(abi->lr, 0));
+	}
+	return try_rule(walker, &rule, &nowhere, first, &ignored);
+}
+
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space)
 {
 	const struct walker walker = { stack, &abi_layouts[stack->abi], space };
@@ -258,7 +277,7 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 	memcpy(positions->state.registers, stack->registers, sizeof(stack->registers));
 	walk->frames.count = 0;
 	walk->end = WALK_UNMAPPED;
-	if (!locate(&walker, positions))
+	if (!find_first(&walker, positions))
 		return;
 	for (int at = 0;; at = !at) {
 		*vector_push(&walk->frames) = (struct walk_frame){

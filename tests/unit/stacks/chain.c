@@ -33,6 +33,11 @@ LINK int deep(int depth)
 	return (depth ? deep(depth - 1) : outer()) + fault((int *)room);
 }
 
+LINK int call(int (*function)(void))
+{
+	return function() + 1;
+}
+
 LINK void *in_thread(void *unused)
 {
 	return (char *)unused + outer();
@@ -61,6 +66,8 @@ int main(int argc, char **argv)
 	nowhere = (int *)getenv("A_VARIABLE_THAT_IS_NOT_SET");
 	if (!strcmp(way, "deep"))
 		return deep(127) + 1;
+	if (!strcmp(way, "null"))
+		return call((int (*)(void))nowhere) + 1;
 	if (!strcmp(way, "thread"))
 		return pthread_create(&thread, NULL, in_thread, NULL) ?: pthread_join(thread, NULL);
 	if (!strcmp(way, "signal"))
