@@ -126,8 +126,24 @@ static void pass_call(struct explorer *explorer, struct path *path)
 		*vector_push(&explorer->past_calls) = *path;
 }
 
+/*
+ * x86 has no link register whose loss would show that we ran into the next
+ * function.  But that one's calls and return would find the stack out of
+ * alignment.
+ */
+static bool is_aligned_like_call(const struct path *path)
+{
+	struct place sp = path->machine.registers[path->machine.abi->sp];
+
+	return path->machine.abi->lr != NO_REGISTER || !path->called ||
+	       !place_is_based_on(path->sp_at_call, sp.base) ||
+	       !(((s64)sp.offset - path->sp_at_call.offset) % CALL_ALIGNMENT);
+}
+
 static void meet_call(struct explorer *explorer, struct path *path)
 {
+	if (!is_aligned_like_call(path))
+		return;
 	path->at.after_call = true;
 	if (explorer->observer->at_call)
 		explorer->observer->at_call(explorer->observer, path);
@@ -138,19 +154,6 @@ static void meet_switch(struct explorer *explorer, const struct path *path)
 {
 	if (explorer->observer->at_switch)
 		explorer->observer->at_switch(explorer->observer, path);
-}
-
-/*
- * x86 has no link register whose loss would show that we ran into the next
- * function.  But that one's return would leave the stack out of alignment.
- */
-static bool is_aligned_like_call(const struct path *path)
-{
-	struct place sp = path->machine.registers[path->machine.abi->sp];
-
-	return path->machine.abi->lr != NO_REGISTER || !path->called ||
-	       !place_is_based_on(path->sp_at_call, sp.base) ||
-	       !(((s64)sp.offset - path->sp_at_call.offset) % CALL_ALIGNMENT);
 }
 
 static void meet_return(struct explorer *explorer, const struct path *path, struct place pc)
@@ -172,23 +175,29 @@ static void undo_lazy_binding(struct machine *machine)
 		machine_add(machine, abi->sp, abi->sp, 2 * abi->word_size);
 }
 
+/* A load into lr is no proof, since compilers use it as one more register. */
+static bool took_frame_down(const struct machine *machine)
+{
+	const struct abi_layout *abi = machine->abi;
+	struct place sp = machine->registers[abi->sp];
+
+	return sp.kind == PLACE_VALUE && sp.offset > 0 &&
+	       (abi->lr == NO_REGISTER || machine->registers[abi->lr].kind == PLACE_SAVED);
+}
+
 static void meet_jump_through_pointer(struct explorer *explorer, struct path *path,
 				      const struct instruction *instruction)
 {
 	struct machine *machine = &path->machine;
 	const struct abi_layout *abi = machine->abi;
-	struct place sp = machine->registers[abi->sp];
-	bool took_frame_down = place_is_based_on(sp, abi->sp) && sp.offset > 0;
 	GElf_Shdr plt;
 
-	if (abi->lr != NO_REGISTER)
-		took_frame_down = machine->registers[abi->lr].kind == PLACE_SAVED;
 	if (image_section(instruction->image, ".plt", &plt) &&
 	    instruction->address - plt.sh_addr < plt.sh_size) {
 		if (instruction->address - plt.sh_addr < (path->at.abi == ABI_ARM64 ? 32 : 16) &&
 		    image_segment(instruction->image, PT_DYNAMIC))
 			undo_lazy_binding(machine);
-	} else if (instruction->flow == FLOW_INDIRECT && !took_frame_down) {
+	} else if (instruction->flow == FLOW_INDIRECT && !took_frame_down(machine)) {
 		meet_switch(explorer, path);
 		return;
 	}

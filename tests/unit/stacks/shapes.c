@@ -97,6 +97,26 @@ SHAPE int cases(int n)
 	}
 }
 
+/* It loads an old return address into lr before a jump that is no tail call. */
+#ifdef __aarch64__
+void scratch_link_register(void);
+asm(".text\n"
+    ".type scratch_link_register, %function\n"
+    "scratch_link_register:\n"
+    "	stp x29, x30, [sp, -32]!\n"
+    "	bl 2f\n"
+    "	str x30, [sp, 16]\n"
+    "	adr x2, 1f\n"
+    "	ldr x30, [sp, 16]\n"
+    "	br x2\n"
+    "1:	ldp x29, x30, [sp], 32\n"
+    "	ret\n"
+    "2:	ret\n"
+    ".size scratch_link_register, . - scratch_link_register\n");
+#else
+#define scratch_link_register()
+#endif
+
 SHAPE int recursive(int depth)
 {
 	return depth ? leaf(recursive(depth - 1)) + depth : 0;
@@ -114,6 +134,7 @@ SHAPE __attribute__((noreturn)) void never_returns(const char *text)
 
 static __attribute__((constructor)) void before_main(void)
 {
+	scratch_link_register();
 	recursive(3);
 }
 
