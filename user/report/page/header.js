@@ -40,13 +40,13 @@ function totalTile(metric, cells) {
 	} else if (metric.name === 'already-cached') {
 		const maybe = sumOf(cells, { ...metric, name: 'maybe-already-cached', fields: ['maybe_already_cached_bytes'] });
 
-		note = maybe.value ? `maybe ${formatAmount(maybe, 'bytes')} more` : 'at least';
+		note = maybe.value ? `maybe ${formatAmount(maybe, 'bytes')} more` : 'a lower bound';
 	} else if (inexact) {
 		note = 'inexact';
 	} else if (loaded && PARTS_OF_LOADED.includes(metric.name)) {
 		note = `${formatPercent(amount.value, sumOf(cells, loaded).value)} of loaded`;
 	} else {
-		note = { loaded: 'into the page cache', faults: 'major and minor', wait: 'in faults' }[metric.name] ?? '';
+		note = { loaded: 'into the cache', faults: 'major and minor', wait: 'in faults' }[metric.name] ?? '';
 	}
 	return el('button', {
 		type: 'button', class: 'total', 'data-key': metric.name, disabled: !isAvailable(metric),

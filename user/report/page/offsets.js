@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // One file's offsets against time. A page is a line from its load to its eviction,
-// which darkens at its first use.
+// striped until its first use.
 import { chartNs, placeVeil, plot, timeAxis } from './axes.js';
 import { EVICTED, LOADED, USED, data, recording, spanTimes } from './data.js';
 import { drawWhenSized, el, hideTooltip, prepareCanvas, showTooltip, themeValue } from './dom.js';
@@ -30,10 +30,10 @@ class Band {
 		this.used[kind === USED ? 'add' : 'delete'](page);
 	}
 
-	/** From `x` to the right edge. @param {CanvasRenderingContext2D} context @param {number} x @param {string[]} colours */
+	/** From `x` to the right edge. @param {CanvasRenderingContext2D} context @param {number} x @param {(string | CanvasPattern)[]} colours */
 	paint(context, x, colours) {
 		context.clearRect(x, this.top, context.canvas.width, this.height);
-		[this.cached, this.used].forEach(({ size }, i) => {
+		[this.cached.size - this.used.size, this.used.size].forEach((size, i) => {
 			context.globalAlpha = size && 0.15 + 0.85 * size / this.pages;
 			context.fillStyle = colours[i];
 			context.fillRect(x, this.top, context.canvas.width, this.height);
@@ -41,10 +41,22 @@ class Band {
 	}
 }
 
+/** A paler blue would look like a few used pages. @param {CanvasRenderingContext2D} context */
+function stripes(context) {
+	const tile = /** @type {OffscreenCanvasRenderingContext2D} */ (new OffscreenCanvas(4, 1).getContext('2d'));
+
+	tile.fillStyle = themeValue('unseen');
+	tile.fillRect(0, 0, 4, 1);
+	tile.fillStyle = themeValue('unseen-stripe');
+	tile.fillRect(0, 0, 1, 1);
+	return /** @type {CanvasPattern} */ (context.createPattern(tile.canvas, 'repeat'));
+}
+
 /** @param {HTMLCanvasElement} canvas @param {number[]} spans @param {number[]} times @param {number} pageCount */
 function paintOffsets(canvas, spans, times, pageCount) {
 	const context = prepareCanvas(canvas, OFFSETS_HEIGHT), width = canvas.clientWidth;
-	const [cached, used, ink] = ['cached', 'used', 'ink'].map(themeValue);
+	const [used, ink] = ['used', 'ink'].map(themeValue);
+	const cached = stripes(context);
 	const { kind, page, pages } = data.spans;
 	const count = Math.min(pageCount, OFFSETS_HEIGHT);
 	const bands = Array.from({ length: count }, (_, index) => new Band(index, count, pageCount));
@@ -86,7 +98,7 @@ export function offsetsChart(file) {
 	const canvas = el('canvas', { id: 'offsets', role: 'img', 'aria-label': 'The file’s offsets against time', mouseleave: hideTooltip });
 	const has = new Set(spans.map(span => kind[span]));
 	/** @type {[string, string][]} */
-	const entries = [['cached', has.has(USED) ? 'Loaded, no use seen yet' : 'Loaded'], ['used', 'Used'], ['evicted', 'Evicted']];
+	const entries = [['unseen', has.has(USED) ? 'Loaded, no use seen yet' : 'Loaded'], ['used', 'Used'], ['evicted', 'Evicted']];
 
 	if (!spans.length)
 		return emptyNote('The recording has no offsets for this file.');
