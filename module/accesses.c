@@ -167,6 +167,7 @@ static void record_populated(struct trail_entry *entry, struct vm_area_struct *v
 
 static void record_populate(struct trail_entry *entry, unsigned long start, unsigned long end)
 {
+	unsigned int budget = TRAIL_MAX_VMAS;
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
 
@@ -175,9 +176,14 @@ static void record_populate(struct trail_entry *entry, unsigned long start, unsi
 		trail_entry_put_unresolved(entry);
 		return;
 	}
-	for (vma = find_vma(mm, start); vma && vma->vm_start < end; vma = find_vma(mm, vma->vm_end))
+	for (vma = find_vma(mm, start); vma && vma->vm_start < end; vma = find_vma(mm, vma->vm_end)) {
+		if (!budget--) {
+			trail_entry_put_unresolved(entry);
+			break;
+		}
 		if (vma->vm_file)
 			record_populated(entry, vma, start, end);
+	}
 	mmap_read_unlock(mm);
 }
 

@@ -77,7 +77,7 @@ enum pagetrail_cause trail_explain_delete(struct inode *inode, pgoff_t index)
 	if (call == TRAIL_CALL_WRITE && !rwsem_is_locked(&inode->i_rwsem))
 		return PAGETRAIL_CAUSE_DROP_CACHES;
 	if (call == TRAIL_CALL_FALLOCATE || !inode->i_nlink ||
-	    (u64)index << PAGE_SHIFT >= i_size_read(inode))
+	    (u64)index << PAGE_SHIFT >= trail_inode_size(inode))
 		return PAGETRAIL_CAUSE_TRUNCATE;
 	return PAGETRAIL_CAUSE_OTHER;
 }

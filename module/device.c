@@ -77,7 +77,7 @@ static int do_info(struct request *request)
 	info->features = features();
 	info->page_size = PAGE_SIZE;
 	info->nr_rings = nr_cpu_ids;
-	info->anchor = (unsigned long)find_get_pid;
+	info->anchor = (unsigned long)function_nocfi(find_get_pid);
 	if (request->session)
 		trail_session_describe(request->session, info);
 	return 0;
@@ -105,6 +105,7 @@ static int do_end(struct request *request)
 
 static int do_status(struct request *request)
 {
+	trail_faults_rearm(&request->session->faults);
 	trail_session_flush(request->session, &request->argument.status);
 	return 0;
 }

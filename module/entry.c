@@ -52,41 +52,34 @@ bool trail_entry_is_in_fault(const struct trail_entry *entry)
 {
 	const struct trail_fault *fault = &entry->thread->fault;
 
-	return fault->pending && keys_equal(&fault->key, &entry->key);
+	return TRAIL_FAULTS_REPORTED_FIRST && fault->pending && keys_equal(&fault->key, &entry->key);
 }
 
-/* Starts a record in the thread's name; see trail_write_begin(). */
-void *trail_entry_write(struct trail_entry *entry, struct trail_write *write, u16 type, u16 flags,
-			u32 size)
+/* trail_events_write(), in the thread's name. */
+bool trail_entry_write(struct trail_entry *entry, struct pagetrail_record *record, size_t size,
+		       const struct trail_tail *tail)
 {
-	const struct pagetrail_record header = {
-		.type = type,
-		.flags = flags,
-		.size = size,
-		.pid = entry->thread->pid,
-		.tid = entry->thread->tid,
-	};
-
-	return trail_write_begin(write, &entry->cpu->events, &header);
+	record->pid = entry->thread->pid;
+	record->tid = entry->thread->tid;
+	return trail_events_write(&entry->cpu->events, record, size, tail);
 }
 
 static bool announce_thread(struct trail_entry *entry)
 {
+	struct pagetrail_thread record = { .header.type = PAGETRAIL_RECORD_THREAD };
 	struct trail_thread *thread = entry->thread;
-	struct pagetrail_thread *record;
-	struct trail_write write;
+	char comm[TASK_COMM_LEN];
 
-	if (thread->epoch == entry->epoch && !memcmp(thread->comm, current->comm, TASK_COMM_LEN))
+	memcpy(comm, current->comm, sizeof(comm));
+	if (thread->epoch == entry->epoch && !memcmp(thread->comm, comm, sizeof(comm)))
 		return true;
 
-	record = trail_entry_write(entry, &write, PAGETRAIL_RECORD_THREAD,
-				   thread->first ? PAGETRAIL_THREAD_FIRST : 0, sizeof(*record));
-	if (!record)
+	record.header.flags = thread->first ? PAGETRAIL_THREAD_FIRST : 0;
+	trail_copy_comm(record.comm, comm);
+	if (!trail_entry_write(entry, &record.header, sizeof(record), NULL))
 		return false;
-	memcpy(thread->comm, current->comm, TASK_COMM_LEN);
-	trail_copy_comm(record->comm, thread->comm);
-	trail_write_commit(&write);
 
+	memcpy(thread->comm, comm, sizeof(comm));
 	thread->epoch = entry->epoch;
 	thread->first = false;
 	thread->stack_key_valid = false;
@@ -111,7 +104,9 @@ static bool announce_user_stack(struct trail_entry *entry)
 	struct trail_thread *thread = entry->thread;
 	bool proof = key_is_proof(entry);
 
-	if (proof && thread->stack_key_valid && keys_equal(&thread->stack_key, &entry->key))
+	/* On another CPU, an event may still be open that has the thread's earlier stack. */
+	if (proof && thread->stack_key_valid && thread->stack_cpu == entry->cpu &&
+	    keys_equal(&thread->stack_key, &entry->key))
 		return true;
 
 	thread->stack_key_valid = false;

@@ -5,6 +5,9 @@
 #include "session.h"
 #include "syscalls.h"
 
+/* The most mappings that one probe visits, since interrupts may be off. */
+#define TRAIL_MAX_VMAS 4096
+
 /* A thread of the target, inside one of our probes, with preemption off. */
 struct trail_entry {
 	struct trail_session *session;
@@ -31,7 +34,7 @@ static inline struct trail_file *trail_entry_file(struct trail_entry *entry, str
 	return trail_files_get(&entry->session->files, inode, use, entry->cpu->scratch);
 }
 
-void *trail_entry_write(struct trail_entry *entry, struct trail_write *write, u16 type, u16 flags,
-			u32 size);
+bool trail_entry_write(struct trail_entry *entry, struct pagetrail_record *record, size_t size,
+		       const struct trail_tail *tail);
 
 #endif

@@ -33,25 +33,24 @@ void trail_copy_comm(char *to, const char *comm)
 	memset(to + length, 0, PAGETRAIL_COMM_SIZE - length);
 }
 
-static void commit(struct trail_events *events, u32 size)
+static bool append(struct trail_events *events, const struct pagetrail_record *record,
+		   const struct trail_tail *tail)
 {
+	size_t head_size = record->size - (tail ? tail->size : 0);
+	u8 *room = trail_ring_reserve(&events->ring, record->size);
 	struct trail_bell *bell = events->bell;
 
-	trail_ring_commit(&events->ring, size);
+	if (!room)
+		return false;
+	memcpy(room, record, head_size);
+	if (tail)
+		tail->fill(room + head_size, tail->data);
+	trail_ring_commit(&events->ring, record->size);
+
 	if (READ_ONCE(bell->wanted) && trail_ring_needs_reader(&events->ring)) {
 		WRITE_ONCE(bell->wanted, false);
 		irq_work_queue(&bell->work);
 	}
-}
-
-static bool append(struct trail_events *events, const void *record, u32 size)
-{
-	void *room = trail_ring_reserve(&events->ring, size);
-
-	if (!room)
-		return false;
-	memcpy(room, record, size);
-	commit(events, size);
 	return true;
 }
 
@@ -70,42 +69,39 @@ static void close_open_event(struct trail_events *events)
 {
 	if (!events->open.pages)
 		return;
-	if (!append(events, &events->open, sizeof(events->open)))
+	if (!append(events, &events->open.header, NULL))
 		count_lost(events, &events->open);
 	events->open.pages = 0;
 }
 
-/**
- * trail_write_begin() - start a record that is no event
- * @write: for trail_write_commit(), which must follow unless the ring is full
- * @events: this CPU's
- * @header: all but the time
- *
- * Return: the record, to be filled in after its header, or NULL.
- */
-void *trail_write_begin(struct trail_write *write, struct trail_events *events,
-			const struct pagetrail_record *header)
+static bool write_locked(struct trail_events *events, struct pagetrail_record *record,
+			 const struct trail_tail *tail)
 {
-	struct pagetrail_record *record;
-
-	write->events = events;
-	write->size = header->size;
-	raw_spin_lock_irqsave(&events->lock, write->irq_flags);
 	close_open_event(events);
-	record = trail_ring_reserve(&events->ring, header->size);
-	if (!record) {
-		raw_spin_unlock_irqrestore(&events->lock, write->irq_flags);
-		return NULL;
-	}
-	*record = *header;
 	record->time_ns = ktime_get_ns();
-	return record;
+	return append(events, record, tail);
 }
 
-void trail_write_commit(struct trail_write *write)
+/**
+ * trail_events_write() - write a record that is no struct pagetrail_event
+ * @events: this CPU's
+ * @record: gets its size and time here
+ * @size: of the structure that @record starts
+ * @tail: what follows that, or NULL
+ *
+ * Return: false if the ring is full.
+ */
+bool trail_events_write(struct trail_events *events, struct pagetrail_record *record, size_t size,
+			const struct trail_tail *tail)
 {
-	commit(write->events, write->size);
-	raw_spin_unlock_irqrestore(&write->events->lock, write->irq_flags);
+	unsigned long flags;
+	bool written;
+
+	record->size = size + (tail ? tail->size : 0);
+	raw_spin_lock_irqsave(&events->lock, flags);
+	written = write_locked(events, record, tail);
+	raw_spin_unlock_irqrestore(&events->lock, flags);
+	return written;
 }
 
 static bool continues(const struct pagetrail_event *open, const struct pagetrail_event *next)
@@ -165,16 +161,14 @@ void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid)
 		},
 	};
 	unsigned long flags;
+	bool told;
 
 	trail_copy_comm(record.comm, current->comm);
 	raw_spin_lock_irqsave(&events->lock, flags);
-	if (tid != events->evictor.header.tid ||
-	    memcmp(record.comm, events->evictor.comm, sizeof(record.comm))) {
-		close_open_event(events);
-		record.header.time_ns = ktime_get_ns();
-		if (append(events, &record, sizeof(record)))
-			events->evictor = record;
-	}
+	told = tid == events->evictor.header.tid &&
+	       !memcmp(record.comm, events->evictor.comm, sizeof(record.comm));
+	if (!told && write_locked(events, &record.header, NULL))
+		events->evictor = record;
 	raw_spin_unlock_irqrestore(&events->lock, flags);
 }
 

@@ -36,20 +36,18 @@ struct trail_events {
 	u64 totals[TRAIL_NR_TOTALS];
 };
 
-/* A record that is being written, with the lock held. */
-struct trail_write {
-	struct trail_events *events;
-	unsigned long irq_flags;
-	u32 size;
+/* The part of a record that is too large to be built first and copied. */
+struct trail_tail {
+	size_t size;
+	void (*fill)(void *out, const void *data);
+	const void *data;
 };
 
 int trail_events_init(struct trail_events *events, u32 ring_size, struct trail_bell *bell);
 void trail_events_destroy(struct trail_events *events);
 
-void *trail_write_begin(struct trail_write *write, struct trail_events *events,
-			const struct pagetrail_record *header);
-void trail_write_commit(struct trail_write *write);
-
+bool trail_events_write(struct trail_events *events, struct pagetrail_record *record, size_t size,
+			const struct trail_tail *tail);
 void trail_events_put(struct trail_events *events, const struct pagetrail_event *event, u64 stamp);
 void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid);
 void trail_events_lose(struct trail_events *events, const struct pagetrail_event *event);

@@ -7,8 +7,6 @@
  * A fault is counted when it ends, as getrusage() counts it.  Its mapping is
  * looked up when it starts, or failing that when it ends.
  */
-#define pr_fmt(format) KBUILD_MODNAME ": " format
-
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 #include <linux/slab.h>
@@ -63,6 +61,9 @@ static void resolve(struct trail_entry *entry)
 
 	if (!mm || !mmap_read_trylock(mm))
 		return;
+	/* A new thread soon faults, and the lock may be busy when its stack is wanted. */
+	if (!entry->thread->stack_vma_end && entry->has_user_stack)
+		trail_user_stack_locate(entry);
 	vma = find_vma(mm, fault->address);
 	if (vma && vma->vm_start <= fault->address) {
 		fault->kind = TRAIL_FAULT_OTHER;
@@ -235,21 +236,28 @@ static int arm_cpu(struct trail_faults *faults, unsigned int cpu)
 	return 0;
 }
 
-/* perf drops a CPU's counters when it goes offline. */
-static void rearm(struct work_struct *work)
+/*
+ * perf drops a CPU's counters when it goes offline.  A security policy may refuse
+ * new ones to a kernel thread, so the reader's calls try too.
+ */
+void trail_faults_rearm(struct trail_faults *faults)
 {
-	struct trail_faults *faults = container_of(work, struct trail_faults, rearm);
 	unsigned int cpu;
 
 	mutex_lock(&faults->mutex);
-	for (cpu = 0; cpu < nr_cpu_ids; cpu++) {
+	for (cpu = 0; faults->counters && cpu < nr_cpu_ids; cpu++) {
 		if (!cpumask_test_and_clear_cpu(cpu, &faults->came_online))
 			continue;
 		disarm_cpu(faults, cpu);
 		if (arm_cpu(faults, cpu))
-			pr_warn("cannot watch faults on CPU %u any more\n", cpu);
+			cpumask_set_cpu(cpu, &faults->came_online);
 	}
 	mutex_unlock(&faults->mutex);
+}
+
+static void rearm(struct work_struct *work)
+{
+	trail_faults_rearm(container_of(work, struct trail_faults, rearm));
 }
 
 /* Making a counter takes the hotplug lock, which is held here.  So there is a gap. */
@@ -296,9 +304,12 @@ void trail_faults_detach(struct trail_faults *faults)
 
 	cpuhp_remove_state_nocalls(faults->hotplug_state);
 	cancel_work_sync(&faults->rearm);
+	mutex_lock(&faults->mutex);
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		disarm_cpu(faults, cpu);
 	kfree(faults->counters);
+	faults->counters = NULL;
+	mutex_unlock(&faults->mutex);
 	/* Releasing a counter can interrupt its probe, which runs under RCU. */
 	synchronize_rcu();
 }

@@ -16,6 +16,7 @@ struct trail_faults {
 };
 
 int trail_faults_attach(struct trail_faults *faults);
+void trail_faults_rearm(struct trail_faults *faults);
 void trail_faults_detach(struct trail_faults *faults);
 
 #endif

@@ -13,6 +13,12 @@
 #define MIN_NODES		1024U
 #define CODE_SHARE		16	/* one part in this many */
 
+/* Roughly, in bytes. */
+u64 trail_files_footprint(unsigned int max_files)
+{
+	return (u64)max_files * (sizeof(struct trail_file) + PATH_BYTES_PER_FILE + TRAIL_NODE_SIZE);
+}
+
 int trail_files_init(struct trail_files *table, unsigned int max_files)
 {
 	table->max_files = 1 + max_files + max(max_files / CODE_SHARE, 64U);
@@ -154,7 +160,7 @@ static void publish(struct trail_files *table, struct trail_file *file, const ch
 /* What lets the tool tell whether the file that it finds later is still this one. */
 static void note_version(struct trail_file *file, struct inode *inode)
 {
-	file->size = i_size_read(inode);
+	file->size = trail_inode_size(inode);
 	file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
 			 inode_get_mtime(inode).tv_nsec;
 }

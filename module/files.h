@@ -62,6 +62,17 @@ enum trail_file_use {
 	TRAIL_FOR_CODE,
 };
 
+/*
+ * On 32-bit SMP, i_size_read() waits for a writer who can be waiting, in an
+ * interrupt, for the xarray lock.  Under that lock or ours, a torn value is the
+ * lesser evil: nothing that is counted depends on it.
+ */
+static inline loff_t trail_inode_size(const struct inode *inode)
+{
+	return inode->i_size;
+}
+
+u64 trail_files_footprint(unsigned int max_files);
 int trail_files_init(struct trail_files *table, unsigned int max_files);
 void trail_files_destroy(struct trail_files *table);
 

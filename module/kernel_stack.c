@@ -71,27 +71,36 @@ static void find_witnesses(struct trail_kernel_stack *stack, const struct window
 		stack->nr_witnesses = count;
 }
 
+struct frames {
+	const unsigned long *next;
+	const unsigned long *end;
+};
+
+static void fill_frames(void *out, const void *data)
+{
+	struct frames frames = *(const struct frames *)data;
+	u64 *frame = out;
+
+	while (frames.next < frames.end)
+		*frame++ = *frames.next++;
+}
+
 static bool announce(struct trail_entry *entry, unsigned int slot, bool clipped)
 {
 	const struct trail_kernel_stack *stack = &entry->cpu->kernel_stacks.slots[slot];
-	struct pagetrail_kernel_stack *record;
-	struct trail_write write;
-	unsigned int first = 0, i;
+	struct frames frames = { stack->frames, stack->frames + stack->nr_frames };
+	struct trail_tail tail = { .fill = fill_frames, .data = &frames };
+	struct pagetrail_kernel_stack record = {
+		.header.type = PAGETRAIL_RECORD_KERNEL_STACK,
+		.header.flags = clipped ? PAGETRAIL_KERNEL_STACK_CLIPPED : 0,
+		.slot = slot + 1,
+	};
 
-	while (first < stack->nr_frames && within_module(stack->frames[first], THIS_MODULE))
-		first++;
-
-	record = trail_entry_write(entry, &write, PAGETRAIL_RECORD_KERNEL_STACK,
-				   clipped ? PAGETRAIL_KERNEL_STACK_CLIPPED : 0,
-				   sizeof(*record) + (stack->nr_frames - first) * sizeof(u64));
-	if (!record)
-		return false;
-	record->slot = slot + 1;
-	record->nr_frames = stack->nr_frames - first;
-	for (i = first; i < stack->nr_frames; i++)
-		record->frames[i - first] = stack->frames[i];
-	trail_write_commit(&write);
-	return true;
+	while (frames.next < frames.end && within_module(*frames.next, THIS_MODULE))
+		frames.next++;
+	record.nr_frames = frames.end - frames.next;
+	tail.size = record.nr_frames * sizeof(u64);
+	return trail_entry_write(entry, &record.header, sizeof(record), &tail);
 }
 
 /* Returns the slot that has these frames, or -ENOSPC if the ring could not be told. */

@@ -15,7 +15,8 @@ bool trail_mappings_are_stale(const struct trail_entry *entry)
 {
 	const struct trail_code_map *code = &entry->process->code;
 
-	return READ_ONCE(code->epoch) != entry->epoch || code->exec_id != current->self_exec_id ||
+	return READ_ONCE(code->epoch) != entry->epoch || READ_ONCE(code->resume) ||
+	       code->exec_id != current->self_exec_id ||
 	       READ_ONCE(code->exec_vm) != READ_ONCE(current->mm->exec_vm);
 }
 
@@ -24,68 +25,79 @@ void trail_mappings_doubt(struct trail_entry *entry)
 	WRITE_ONCE(entry->process->code.epoch, 0);
 }
 
-/* Fills in all but the header, and returns the flags. */
-static u16 describe(struct trail_entry *entry, struct vm_area_struct *vma,
-		    struct pagetrail_mapping *mapping)
+static void describe(struct trail_entry *entry, struct vm_area_struct *vma,
+		     struct pagetrail_mapping *mapping)
 {
 	struct inode *inode = vma->vm_file ? vma->vm_file->f_mapping->host : NULL;
 
-	*mapping = (struct pagetrail_mapping){ .start = vma->vm_start, .end = vma->vm_end };
+	*mapping = (struct pagetrail_mapping){
+		.header.type = PAGETRAIL_RECORD_MAPPING,
+		.start = vma->vm_start,
+		.end = vma->vm_end,
+	};
 	if (inode && S_ISREG(inode->i_mode)) {
 		mapping->offset = (u64)vma->vm_pgoff << PAGE_SHIFT;
 		mapping->file = trail_entry_file(entry, inode, TRAIL_FOR_CODE)->id;
-		return 0;
+		return;
 	}
+	mapping->header.flags = PAGETRAIL_MAPPING_ANONYMOUS;
 	if (vma->vm_start == trail_vdso_address(vma->vm_mm))
-		return PAGETRAIL_MAPPING_ANONYMOUS | PAGETRAIL_MAPPING_VDSO;
-	return PAGETRAIL_MAPPING_ANONYMOUS;
+		mapping->header.flags |= PAGETRAIL_MAPPING_VDSO;
 }
 
-static bool announce(struct trail_entry *entry, const struct pagetrail_mapping *mapping, u16 flags)
+static bool announce(struct trail_entry *entry, struct pagetrail_mapping *mapping)
 {
 	struct trail_code_map *code = &entry->process->code;
-	struct pagetrail_mapping *record;
-	struct trail_write write;
+	bool first = READ_ONCE(code->is_new) && xchg(&code->is_new, false);
 
-	record = trail_entry_write(entry, &write, PAGETRAIL_RECORD_MAPPING, flags, sizeof(*record));
-	if (!record) {
-		trail_mappings_doubt(entry);
+	if (first)
+		mapping->header.flags |= PAGETRAIL_MAPPING_FIRST;
+	if (!trail_entry_write(entry, &mapping->header, sizeof(*mapping), NULL)) {
+		if (first)
+			WRITE_ONCE(code->is_new, true);
 		return false;
 	}
-	record->start = mapping->start;
-	record->end = mapping->end;
-	record->offset = mapping->offset;
-	record->file = mapping->file;
-	record->reserved = 0;
-	trail_write_commit(&write);
 	WRITE_ONCE(code->changes, READ_ONCE(code->changes) + 1);
 	return true;
 }
 
+/* Returns where the listing is to go on from, which is never 0. */
+static unsigned long begin_or_resume(struct trail_entry *entry)
+{
+	struct trail_code_map *code = &entry->process->code;
+	unsigned long from = READ_ONCE(code->resume);
+
+	if (code->exec_id != current->self_exec_id) {
+		code->exec_id = current->self_exec_id;
+		WRITE_ONCE(code->is_new, true);
+	} else if (from) {
+		return from;
+	}
+	WRITE_ONCE(code->resume, 1);
+	WRITE_ONCE(code->exec_vm, current->mm->exec_vm);
+	WRITE_ONCE(code->epoch, entry->epoch);
+	return 1;
+}
+
+/* Stops at a full ring or after TRAIL_MAX_VMAS, and goes on at the next event. */
 void trail_mappings_record_all(struct trail_entry *entry)
 {
 	struct trail_code_map *code = &entry->process->code;
 	struct mm_struct *mm = current->mm;
-	struct vm_area_struct *vma;
-	bool forget = xchg(&code->pid_is_fresh, false) || code->exec_id != current->self_exec_id;
+	struct vm_area_struct *vma = find_vma(mm, begin_or_resume(entry));
+	unsigned int budget = TRAIL_MAX_VMAS;
 
-	code->exec_id = current->self_exec_id;
-	for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end)) {
+	for (; vma && budget; vma = find_vma(mm, vma->vm_end), budget--) {
 		struct pagetrail_mapping mapping;
-		u16 flags;
 
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
-		flags = describe(entry, vma, &mapping) | (forget ? PAGETRAIL_MAPPING_FIRST : 0);
-		if (!announce(entry, &mapping, flags)) {
-			WRITE_ONCE(code->pid_is_fresh, forget);
-			return;
-		}
-		forget = false;
+		describe(entry, vma, &mapping);
+		if (!announce(entry, &mapping))
+			break;
 	}
 	WRITE_ONCE(code->last_mapping, 0);
-	WRITE_ONCE(code->exec_vm, mm->exec_vm);
-	WRITE_ONCE(code->epoch, entry->epoch);
+	WRITE_ONCE(code->resume, vma ? vma->vm_start + 1 : 0);
 }
 
 void trail_mappings_record_one(struct trail_entry *entry, struct vm_area_struct *vma)
@@ -93,15 +105,15 @@ void trail_mappings_record_one(struct trail_entry *entry, struct vm_area_struct 
 	struct trail_code_map *code = &entry->process->code;
 	struct pagetrail_mapping mapping;
 	u32 digest;
-	u16 flags;
 
-	if (trail_mappings_are_stale(entry)) {
+	if (trail_mappings_are_stale(entry))
 		trail_mappings_record_all(entry);
+	describe(entry, vma, &mapping);
+	digest = jhash2((const u32 *)&mapping, sizeof(mapping) / sizeof(u32), 0);
+	if (digest == READ_ONCE(code->last_mapping))
 		return;
-	}
-	flags = describe(entry, vma, &mapping);
-	digest = jhash2((const u32 *)&mapping.start,
-			(sizeof(mapping) - sizeof(mapping.header)) / sizeof(u32), flags);
-	if (digest != READ_ONCE(code->last_mapping) && announce(entry, &mapping, flags))
+	if (announce(entry, &mapping))
 		WRITE_ONCE(code->last_mapping, digest);
+	else
+		trail_mappings_doubt(entry);
 }

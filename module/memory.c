@@ -52,20 +52,12 @@ static void add_process(struct task_struct *leader, void *sample)
 	}
 }
 
-static void put_sample(struct trail_events *events, struct pagetrail_memory *sample, u16 flags)
+static void put_sample(struct trail_events *events, struct pagetrail_memory *record, u16 flags)
 {
-	struct pagetrail_memory *record;
-	struct trail_write write;
-
-	sample->header.type = PAGETRAIL_RECORD_MEMORY;
-	sample->header.flags = flags;
-	sample->header.size = sizeof(*sample);
-	record = sample->limit ? trail_write_begin(&write, events, &sample->header) : NULL;
-	if (!record)
-		return;
-	memcpy((u8 *)record + sizeof(record->header), (u8 *)sample + sizeof(sample->header),
-	       sizeof(*sample) - sizeof(sample->header));
-	trail_write_commit(&write);
+	record->header.type = PAGETRAIL_RECORD_MEMORY;
+	record->header.flags = flags;
+	if (record->limit)
+		trail_events_write(events, &record->header, sizeof(*record), NULL);
 }
 
 /* Context: The session's tick. */

@@ -9,7 +9,7 @@
 
 #include "pageset.h"
 
-#define LEAF_WORDS	8
+#define LEAF_WORDS	(TRAIL_NODE_SIZE / sizeof(u64))
 #define LEAF_PAGES	(LEAF_WORDS * TRAIL_WORD_PAGES)
 #define FANOUT_SHIFT	4
 #define FANOUT		(1 << FANOUT_SHIFT)

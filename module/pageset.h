@@ -5,7 +5,8 @@
 #include <linux/atomic.h>
 #include <linux/types.h>
 
-#define TRAIL_WORD_PAGES 64U
+#define TRAIL_WORD_PAGES	64U
+#define TRAIL_NODE_SIZE		64
 
 struct trail_node_pool {
 	union trail_node *nodes;

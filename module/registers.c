@@ -81,7 +81,7 @@ unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number)
 /* arm64 ignores an address's top byte, and HWASan and MTE put a tag there. */
 unsigned long trail_untagged(unsigned long address)
 {
-	return IS_ENABLED(CONFIG_ARM64) ? address & ULONG_MAX >> 8 : address;
+	return IS_ENABLED(CONFIG_ARM64) ? address & (ULONG_MAX >> 8) : address;
 }
 
 unsigned long trail_vdso_address(const struct mm_struct *mm)

@@ -142,19 +142,21 @@ static void wake_readers(struct irq_work *work)
 }
 
 /* Asking for most of the memory would wake the OOM killer rather than fail. */
-static bool rings_fit_in_memory(u32 ring_size)
+static bool fits_in_memory(const struct trail_session *session, unsigned int max_files)
 {
+	u64 bytes = (u64)(session->ring_size + session->stack_size) * nr_cpu_ids +
+		    trail_files_footprint(max_files);
 	struct sysinfo memory;
 
 	si_meminfo(&memory);
-	return (u64)(ring_size >> PAGE_SHIFT) * nr_cpu_ids <= memory.totalram / 4;
+	return bytes >> PAGE_SHIFT <= memory.totalram / 4;
 }
 
 static int init(struct trail_session *session, const struct pagetrail_start *start)
 {
 	u32 stack_size = max_t(u32, start->stack_size ?: DEFAULT_STACK_SIZE, PAGE_SIZE);
 	u32 ring_size = start->ring_size ?: DEFAULT_RING_SIZE;
-	unsigned int i;
+	unsigned int max_files = start->max_files ?: DEFAULT_MAX_FILES, i;
 	int error;
 
 	kref_init(&session->references);
@@ -171,9 +173,9 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	error = trail_tasks_init(&session->tasks, &session->target_pid, start->flags);
 	if (error)
 		return error;
-	if (!rings_fit_in_memory(session->ring_size))
+	if (!fits_in_memory(session, max_files))
 		return -ENOMEM;
-	error = trail_files_init(&session->files, start->max_files ?: DEFAULT_MAX_FILES);
+	error = trail_files_init(&session->files, max_files);
 	if (error)
 		return error;
 

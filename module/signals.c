@@ -25,8 +25,10 @@ void trail_signal_record(struct trail_entry *entry, int signal, const struct ker
 {
 	bool from_fault = SI_FROMKERNEL(info) && sigmask(signal) & FAULT_SIGNALS;
 	struct pagetrail_event event = { .header.type = PAGETRAIL_RECORD_SIGNAL };
-	struct pagetrail_signal *record = NULL;
-	struct trail_write write;
+	struct pagetrail_signal record = {
+		.address = from_fault ? (unsigned long)info->si_addr : 0,
+		.signal = signal,
+	};
 
 	if (!entry->has_user_stack || action->sa.sa_handler == SIG_IGN)
 		return;
@@ -41,15 +43,10 @@ void trail_signal_record(struct trail_entry *entry, int signal, const struct ker
 	entry->thread->fault.pending = false;
 	entry->under_irq_lock = true;
 	trail_memory_record_current(entry);
-	if (trail_entry_describe(entry, &event, false))
-		record = trail_entry_write(entry, &write, event.header.type, event.header.flags,
-					   sizeof(*record));
-	if (!record) {
-		trail_events_lose(&entry->cpu->events, &event);
-		return;
+	if (trail_entry_describe(entry, &event, false)) {
+		record.header = event.header;
+		if (trail_entry_write(entry, &record.header, sizeof(record), NULL))
+			return;
 	}
-	record->address = from_fault ? (unsigned long)info->si_addr : 0;
-	record->signal = signal;
-	record->reserved = 0;
-	trail_write_commit(&write);
+	trail_events_lose(&entry->cpu->events, &event);
 }

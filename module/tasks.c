@@ -85,7 +85,7 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 	*process = (struct trail_process){
 		.start_time = READ_ONCE(task->group_leader)->start_time,
 		.code.exec_id = task->self_exec_id,
-		.code.pid_is_fresh = true,
+		.code.is_new = true,
 	};
 	WRITE_ONCE(tasks->process_keys[slot], task->tgid);
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + 1);
@@ -113,7 +113,7 @@ int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags)
 	if (process) {
 		process->waiting = start_flags & PAGETRAIL_START_ON_EXEC;
 		process->waiting_exec_id = task->self_exec_id;
-		process->code.pid_is_fresh = false;
+		process->code.is_new = false;
 		*pid = task_tgid_nr_ns(task, tasks->namespace);
 	}
 	rcu_read_unlock();

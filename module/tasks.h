@@ -12,10 +12,11 @@
 struct trail_code_map {
 	u64 exec_id;
 	unsigned long exec_vm;
+	unsigned long resume;	/* where an unfinished listing stands, or 0 */
 	unsigned int epoch;	/* the session's, or 0 if it must be told anew */
 	unsigned int changes;
 	u32 last_mapping;	/* a digest */
-	int pid_is_fresh;	/* another process may have had it */
+	int is_new;		/* what they have for this pid is another program's */
 };
 
 struct trail_process {

@@ -12,26 +12,23 @@
 #define RECORD_OVERHEAD (4 * BLOCK)
 
 struct copy {
+	const struct trail_entry *entry;
 	unsigned long base;
 	unsigned long end;
 	unsigned int nr_changed;
-	bool mapping_known;
 	u16 flags;
 };
 
-static bool in_known_mapping(const struct trail_thread *thread, unsigned long sp)
+/* Finds the mapping that the thread's stack is in.  Context: With the mmap lock. */
+void trail_user_stack_locate(struct trail_entry *entry)
 {
-	return sp >= thread->stack_vma_start && sp < thread->stack_vma_end;
-}
-
-static void find_mapping(struct trail_thread *thread, unsigned long sp)
-{
+	unsigned long sp = trail_untagged(entry->key.sp);
 	struct vm_area_struct *vma = find_vma(current->mm, sp);
+	struct trail_thread *thread = entry->thread;
 
 	/* sp may lie just below a stack that has yet to grow. */
 	if (!vma || (sp < vma->vm_start && !(vma->vm_flags & VM_GROWSDOWN)) ||
 	    vma->vm_flags & (VM_IO | VM_PFNMAP)) {
-		/* Reading a device's memory could have effects, so copy nothing. */
 		thread->stack_vma_start = 0;
 		thread->stack_vma_end = 0;
 	} else {
@@ -40,51 +37,49 @@ static void find_mapping(struct trail_thread *thread, unsigned long sp)
 	}
 }
 
-/* Learns what needs the address space's lock.  Returns false if it was busy. */
-static bool survey(struct trail_entry *entry, unsigned long sp)
-{
-	bool stale = trail_mappings_are_stale(entry);
-
-	if (!stale && in_known_mapping(entry->thread, sp))
-		return true;
-	if (entry->under_irq_lock || !mmap_read_trylock(current->mm))
-		return in_known_mapping(entry->thread, sp);
-	if (stale)
-		trail_mappings_record_all(entry);
-	find_mapping(entry->thread, sp);
-	mmap_read_unlock(current->mm);
-	return true;
-}
-
 /*
  * A stack's mapping goes on past its frames: into the environment, or into a
  * neighbour that it was merged with.  The kernel knows two addresses that lie
  * above all frames: where the process's stack began, and the tid in the thread's
- * control block, which C libraries put at the top.
+ * control block, which C libraries put at the top.  Returns 0 if neither applies.
  */
-static unsigned long end_of_frames(unsigned long sp, unsigned long end)
+static unsigned long end_of_frames(unsigned long sp, unsigned long mapping_end)
 {
 	const unsigned long limits[] = {
 		current->mm->start_stack + sizeof(long),
 		trail_untagged((unsigned long)current->clear_child_tid),
 	};
+	unsigned long end = mapping_end;
 	unsigned int i;
 
 	for (i = 0; i < ARRAY_SIZE(limits); i++)
 		if (limits[i] > sp && limits[i] < end)
-			end = round_up(limits[i], BLOCK);
-	return end;
+			end = limits[i];
+	return end == mapping_end ? 0 : round_up(end, BLOCK);
 }
 
-static void choose_range(struct trail_entry *entry, struct copy *copy)
+/*
+ * Reading a device's registers can clear them or abort the kernel, so the copy
+ * keeps within the stack's own mapping.  If that could not be looked up just now,
+ * the last look is trusted only up to the end of the frames: a neighbour beyond
+ * may since have been replaced.
+ */
+static void choose_range(struct trail_entry *entry, struct copy *copy, bool just_located)
 {
 	unsigned long most = entry->session->stack_size - RECORD_OVERHEAD;
-	unsigned long sp = trail_untagged(entry->key.sp), end;
+	unsigned long sp = trail_untagged(entry->key.sp), end = 0;
+	const struct trail_thread *thread = entry->thread;
+
+	if (sp >= thread->stack_vma_start && sp < thread->stack_vma_end) {
+		end = end_of_frames(sp, thread->stack_vma_end);
+		if (!end && just_located)
+			end = thread->stack_vma_end;
+	}
+	if (!end)
+		copy->flags |= PAGETRAIL_STACK_HOLES;
 
 	copy->base = round_down(sp, BLOCK);
-	copy->mapping_known = survey(entry, sp);
-	end = copy->mapping_known ? entry->thread->stack_vma_end : round_down(TASK_SIZE, BLOCK);
-	copy->end = end > sp ? end_of_frames(sp, end) : copy->base;
+	copy->end = end ?: copy->base;
 	if (copy->end - copy->base > most) {
 		copy->end = copy->base + most;
 		copy->flags |= PAGETRAIL_STACK_CLIPPED;
@@ -140,11 +135,6 @@ static void update_shadow(struct trail_entry *entry, struct copy *copy)
 		if (!trail_read_user(scratch, address, size)) {
 			/* An untouched buffer is a hole, with more frames beyond it. */
 			copy->flags |= PAGETRAIL_STACK_HOLES;
-			if (!copy->mapping_known) {
-				copy->flags &= ~PAGETRAIL_STACK_CLIPPED;
-				copy->end = address;
-				return;
-			}
 			memset(scratch, 0, size);
 		}
 		for (offset = 0; offset < size; offset += BLOCK, address += BLOCK)
@@ -152,38 +142,59 @@ static void update_shadow(struct trail_entry *entry, struct copy *copy)
 	}
 }
 
-static bool write_record(struct trail_entry *entry, const struct copy *copy)
+static void take_copy(struct trail_entry *entry, struct copy *copy)
 {
-	const struct trail_user_stack *stack = &entry->cpu->user_stack;
+	bool locked = mmap_read_trylock(current->mm);
+
+	if (locked) {
+		if (!entry->under_irq_lock && trail_mappings_are_stale(entry))
+			trail_mappings_record_all(entry);
+		trail_user_stack_locate(entry);
+	}
+	choose_range(entry, copy, locked);
+	update_shadow(entry, copy);
+	if (locked)
+		mmap_read_unlock(current->mm);
+}
+
+static void fill_record(void *record, const void *data)
+{
+	const struct copy *copy = data;
+	const struct trail_user_stack *stack = &copy->entry->cpu->user_stack;
 	size_t registers_size = stack->registers.count * sizeof(u64);
 	unsigned int nr_blocks = (copy->end - copy->base) / BLOCK, number;
-	struct pagetrail_user_stack *record;
-	struct trail_write write;
-	u8 *out;
+	u8 *out = record;
 
-	record = trail_entry_write(entry, &write, PAGETRAIL_RECORD_USER_STACK, copy->flags,
-				   sizeof(*record) + registers_size + bitmap_bytes(copy) +
-				   copy->nr_changed * BLOCK);
-	if (!record)
-		return false;
-	record->base = copy->base;
-	record->nr_blocks = nr_blocks;
-	record->abi = stack->registers.abi;
-	record->nr_registers = stack->registers.count;
-
-	out = (u8 *)record->data;
 	memcpy(out, stack->registers.values, registers_size);
 	out += registers_size;
 	memcpy(out, stack->changed, bitmap_bytes(copy));
 	out += bitmap_bytes(copy);
 	for (number = 0; number < nr_blocks; number++) {
 		if (stack->changed[number / 64] & BIT_ULL(number % 64)) {
-			memcpy(out, shadow_of(entry, copy->base + number * BLOCK), BLOCK);
+			memcpy(out, shadow_of(copy->entry, copy->base + number * BLOCK), BLOCK);
 			out += BLOCK;
 		}
 	}
-	trail_write_commit(&write);
-	return true;
+}
+
+static bool write_record(struct trail_entry *entry, const struct copy *copy)
+{
+	const struct trail_registers *registers = &entry->cpu->user_stack.registers;
+	struct pagetrail_user_stack record = {
+		.header.type = PAGETRAIL_RECORD_USER_STACK,
+		.header.flags = copy->flags,
+		.base = copy->base,
+		.nr_blocks = (copy->end - copy->base) / BLOCK,
+		.abi = registers->abi,
+		.nr_registers = registers->count,
+	};
+	const struct trail_tail tail = {
+		.size = registers->count * sizeof(u64) + bitmap_bytes(copy) + copy->nr_changed * BLOCK,
+		.fill = fill_record,
+		.data = copy,
+	};
+
+	return trail_entry_write(entry, &record.header, sizeof(record), &tail);
 }
 
 static bool is_repeat(const struct trail_entry *entry, const struct copy *copy,
@@ -206,11 +217,11 @@ bool trail_user_stack_record(struct trail_entry *entry)
 	struct trail_registers registers;
 	unsigned int code_changes;
 	struct copy copy = {
+		.entry = entry,
 		.flags = entry->call == TRAIL_CALL_NONE ? 0 : PAGETRAIL_STACK_IN_SYSCALL,
 	};
 
-	choose_range(entry, &copy);
-	update_shadow(entry, &copy);
+	take_copy(entry, &copy);
 	trail_registers_read(&registers, task_pt_regs(current));
 	code_changes = READ_ONCE(entry->process->code.changes);
 	if (is_repeat(entry, &copy, &registers, code_changes))

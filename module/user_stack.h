@@ -18,6 +18,7 @@ struct trail_user_stack {
 
 struct trail_entry;
 
+void trail_user_stack_locate(struct trail_entry *entry);
 bool trail_user_stack_record(struct trail_entry *entry);
 void trail_user_stack_forget(struct trail_user_stack *stack);
 

@@ -33,7 +33,11 @@
 #endif
 
 /* generic_perform_write() once took a file, an iterator and a position. */
-#define TRAIL_WRITE_TAKES_KIOCB IS_ENABLED(HAVE_WRITE_WITH_KIOCB)
+#ifdef HAVE_WRITE_WITH_KIOCB
+#define TRAIL_WRITE_TAKES_KIOCB true
+#else
+#define TRAIL_WRITE_TAKES_KIOCB false
+#endif
 
 #ifndef HAVE_POLL_T
 #define __poll_t unsigned int

@@ -17,6 +17,13 @@
 #define trail_access_ok(address, size) access_ok(VERIFY_READ, address, size)
 #endif
 
+/* Under Clang's first CFI, a function's name stands for its entry in a jump table. */
+#if !defined(function_nocfi) && defined(__va_function)
+#define function_nocfi(function) __va_function(function)
+#elif !defined(function_nocfi)
+#define function_nocfi(function) (function)
+#endif
+
 /* Before common code took over, ARM reported a fault only after handling it. */
 #if defined(HAVE_COMMON_FAULT_ACCOUNTING) || defined(CONFIG_X86)
 #define TRAIL_FAULTS_REPORTED_FIRST true
