@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <errno.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -9,6 +8,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "capture/caches.h"
 #include "capture/fault_around.h"
 #include "capture/watch.h"
 #include "commands/commands.h"
@@ -145,14 +145,6 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 	return 0;
 }
 
-static int drop_caches(void)
-{
-	if (setting_write("/proc/sys/vm/drop_caches", "3\n"))
-		return fail("--cold: cannot write /proc/sys/vm/drop_caches: %s: record without --cold",
-			    strerror(errno));
-	return 0;
-}
-
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
 static int begin(struct recorder *recorder)
 {
@@ -175,7 +167,7 @@ static int begin(struct recorder *recorder)
 	    spool_open(&recorder->spool, options->output, options->max_size))
 		return -1;
 	if (capture_init(&recorder->capture, &recorder->device, &recorder->spool.sink,
-			 &recorder->spool, description) || (options->cold && drop_caches()))
+			 &recorder->spool, description) || (options->cold && caches_drop()))
 		goto nothing_recorded;
 
 	/* On one CPU, the rings are only drained if we get to run. */

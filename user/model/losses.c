@@ -153,11 +153,14 @@ static void choose_fields(struct builder *builder)
 				 "this kernel reports a fault only after handling it");
 }
 
-static void add_loss(struct builder *builder, const char *cause, u64 count, const char *sentence)
+/* The count follows @what, so that the words suit any number. */
+static void add_loss(struct builder *builder, const char *cause, u64 count, const char *what,
+		     const char *consequence)
 {
 	if (count)
 		*vector_push(&builder->model->losses) = (struct model_loss){
-			cause, count, builder_text(builder, "%s %s", format_count(count).text, sentence)
+			cause, count,
+			builder_text(builder, "%s: %s; %s", what, format_count(count).text, consequence),
 		};
 }
 
@@ -170,9 +173,11 @@ static void explain_lost_events(struct builder *builder, bool incomplete)
 
 	model->lost_records = totals->lost_records;
 	add_loss(builder, "ring_full", totals->lost_records - oversize,
-		 "events found the buffer full; totals by file are exact, but their stacks are under [lost]: raise --buffer-size");
+		 "events that found the buffer full",
+		 "totals by file are exact, but their stacks are under [lost]: raise --buffer-size");
 	add_loss(builder, "max_size", oversize,
-		 "events were left out; totals by file are exact, but their stacks are under [lost]: raise --max-size");
+		 "events left out of the spool",
+		 "totals by file are exact, but their stacks are under [lost]: raise --max-size");
 	if (builder->counters_only) {
 		model->lost_bytes = totals->lost_added_pages * model->page_size;
 		return;
@@ -197,18 +202,21 @@ static void explain_lost_counts(struct builder *builder)
 	struct model *model = builder->model;
 
 	add_loss(builder, "pool_full", totals->untracked_pages,
-		 "pages were counted but not followed, as the module's tables were full, so their eviction is not seen: raise --max-files");
+		 "pages counted but not followed",
+		 "the module's tables were full, so their eviction is not seen: raise --max-files");
 	if (totals->untracked_pages)
 		mark_fields_inexact(model, PAGE_CACHE_FIELDS & ~FIELD_BIT(FIELD_LOADED),
 				    "the module's tables were full, so some pages were not followed");
 
 	add_loss(builder, "process_table_full", totals->untracked_processes,
-		 "child processes were not followed, as too many were alive at once: record fewer, or use --no-children");
+		 "child processes not followed",
+		 "too many were alive at once: record fewer, or use --no-children");
 	if (totals->untracked_processes)
 		mark_fields_inexact(model, ~0U, "some child processes were not followed");
 
 	add_loss(builder, "cpu_online", totals->late_cpus,
-		 "times a CPU came online, and its first faults may have gone unseen: keep CPUs online while recording");
+		 "CPUs that came online",
+		 "their faults may have gone unseen for a moment: keep CPUs online while recording");
 	if (totals->late_cpus)
 		mark_fields_inexact(model, FAULT_FIELDS, "a CPU came online while recording");
 

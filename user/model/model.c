@@ -55,6 +55,11 @@ int model_load(struct model *model, const char *path, const struct model_options
 	return 0;
 }
 
+bool model_is_reduced(const struct model *model)
+{
+	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED);
+}
+
 void model_free(struct model *model)
 {
 	vector_free(&model->unavailable);

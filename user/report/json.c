@@ -89,6 +89,10 @@ static json_t *identify_row(const struct model *model, enum grouping by, const s
 	else
 		set_name(object, "name", row->name);
 
+	if (by == BY_FILE && !by_name && model_is_reduced(model))
+		json_object_set_new(object, "cached_bytes",
+				    model->files.items[row->id].kind == FILE_OTHER ? json_null() :
+				    json_figure(model->files.items[row->id].cached_bytes));
 	if (by == BY_FUNCTION)
 		identify_function(object, model, row->id, by_name);
 	if (by == BY_LIBRARY && !by_name)

@@ -12,6 +12,7 @@ struct table {
 	enum grouping by;
 	const struct metric *extras[MAX_EXTRA_COLUMNS];
 	size_t nr_extras;
+	bool cached;		/* a column of each file's cached size */
 };
 
 /* Beside the chosen metric go those others that have something to say. */
@@ -20,6 +21,7 @@ static void choose_extras(struct table *table)
 	static const char *const wanted[] = { "loaded", "unused", "evicted", "faults", "wait" };
 	const struct selection *selection = table->selection;
 
+	table->cached = table->by == BY_FILE && model_is_reduced(selection->model);
 	if (table->by != BY_FILE && table->by != BY_THREAD)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(wanted) && table->nr_extras < MAX_EXTRA_COLUMNS; i++) {
@@ -41,6 +43,8 @@ static int print_heading(const struct table *table)
 		width += fprintf(out, "%*s%*s", FIGURE_WIDTH, "total", SHARE_WIDTH, "share");
 	for (size_t i = 0; i < table->nr_extras; i++)
 		width += fprintf(out, "%*s", FIGURE_WIDTH, table->extras[i]->name);
+	if (table->cached)
+		width += fprintf(out, "%*s", FIGURE_WIDTH, "cached");
 	fprintf(out, "  %s\n", groupings[table->by].name);
 	return width + 2;
 }
@@ -67,6 +71,14 @@ static void print_weight(const struct table *table, const struct row *row,
 		format_share(weight, selection_weight(selection)).text);
 }
 
+static void print_cached(const struct table *table, const struct row *row)
+{
+	const struct model_file *file = row ? &table->selection->model->files.items[row->id] : NULL;
+
+	fprintf(table->out, " %*s", FIGURE_WIDTH - 1,
+		file && file->kind != FILE_OTHER ? format_size(file->cached_bytes).text : "-");
+}
+
 /* With no @row, @values are the sum of several. */
 static void print_figures(const struct table *table, const struct row *row,
 			  const u64 values[NR_FIELDS])
@@ -78,6 +90,8 @@ static void print_figures(const struct table *table, const struct row *row,
 		fprintf(table->out, "%*s", FIGURE_WIDTH + SHARE_WIDTH, "");
 	for (size_t i = 0; i < table->nr_extras; i++)
 		print_figure(table, table->extras[i], row, values);
+	if (table->cached)
+		print_cached(table, row);
 	fputs("  ", table->out);
 }
 
