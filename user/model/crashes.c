@@ -1,5 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <string.h>
+
 #include "model/builder.h"
+
+/* Other threads can fault before the first has killed them.  Later, the pid is a new process's. */
+#define DYING_NS NSEC_PER_SEC
 
 static struct signalled_process *process_of(struct builder *builder, u32 pid)
 {
@@ -13,20 +18,28 @@ void crashes_put_memory(struct builder *builder, const struct record *record)
 	process_of(builder, record->memory.pid)->memory = growth_sample(builder, record);
 }
 
-static bool passes_through(const struct model *model, u32 stack, u32 outer)
+/* The code that a handler returns to, which in a stripped library has no name. */
+static bool may_be_trampoline(const char *name)
 {
-	while (stack != NO_ID && stack > outer)
-		stack = model->stacks.items[stack].parent;
-	return stack == outer;
+	return strstr(name, "restore") || strstr(name, "sigreturn") || strstr(name, "+0x");
 }
 
-/* Whether the fatal signal is what the handler made of an earlier fault. */
+static bool interrupts(const struct model *model, u32 stack, u32 interrupted)
+{
+	for (; stack != NO_ID; stack = model->stacks.items[stack].parent) {
+		const struct model_stack *node = &model->stacks.items[stack];
+
+		if (node->parent == interrupted)
+			return may_be_trampoline(model->functions.items[node->function].name);
+	}
+	return false;
+}
+
+/* Whether the fatal signal is what the handler made of the same thread's fault. */
 static bool follows_from(const struct model *model, const struct model_crash *handled,
 			 const struct model_crash *fatal, u32 flags)
 {
-	bool in_handler = handled->tid == fatal->tid &&
-			  (flags & EVENT_IN_HANDLER ||
-			   passes_through(model, fatal->stack, handled->stack));
+	bool in_handler = flags & EVENT_IN_HANDLER || interrupts(model, fatal->stack, handled->stack);
 
 	if (!handled->signal)
 		return false;
@@ -40,7 +53,9 @@ void crashes_put_signal(struct builder *builder, const struct record *signal)
 {
 	const struct record_event *event = &signal->event;
 	struct signalled_process *process = process_of(builder, event->pid);
-	struct model *model = builder->model;
+	u32 thread = builder_thread(builder, event->pid, event->tid);
+	struct model_crash *handled = vector_at(&builder->crashes.handled, thread);
+	bool from_fault = event->flags & EVENT_FROM_FAULT;
 	struct model_crash crash = {
 		.time_ns = signal->time_ns,
 		.pid = event->pid,
@@ -52,23 +67,26 @@ void crashes_put_signal(struct builder *builder, const struct record *signal)
 	};
 
 	if (!(event->flags & EVENT_FATAL)) {
-		if (event->flags & EVENT_FROM_FAULT)
-			process->handled = crash;
+		if (from_fault)
+			process->handled = *handled = crash;
 		return;
 	}
-	if (follows_from(model, &process->handled, &crash, event->flags))
-		crash = process->handled;
-	else if (!(event->flags & EVENT_FROM_FAULT))
+	if (follows_from(builder->model, handled, &crash, event->flags))
+		crash = *handled;
+	else if (!from_fault && crash.signal && crash.signal == process->handled.signal)
+		crash = process->handled;	/* kill() lets any thread take it */
+	else if (!from_fault)
 		return;
 
-	process->handled.signal = 0;
-	/* Several threads can fault before the first has killed them all. */
-	if (!model->crashes.count || model->crashes.items[model->crashes.count - 1].pid != crash.pid)
-		*vector_push(&model->crashes) = crash;
+	process->handled.signal = handled->signal = 0;
+	if (signal->time_ns >= process->dying_until_ns)
+		*vector_push(&builder->model->crashes) = crash;
+	process->dying_until_ns = signal->time_ns + DYING_NS;
 }
 
 void crashes_deinit(struct crashes *crashes)
 {
 	index_free(&crashes->pids);
 	vector_free(&crashes->processes);
+	vector_free(&crashes->handled);
 }

@@ -10,11 +10,13 @@ struct builder;
 struct signalled_process {
 	struct model_memory memory;	/* for its next signal */
 	struct model_crash handled;	/* its latest fault that went to a handler */
+	u64 dying_until_ns;
 };
 
 struct crashes {
 	struct index pids;
 	VECTOR(struct signalled_process) processes;
+	VECTOR(struct model_crash) handled;	/* the same for each of the model's threads */
 };
 
 void crashes_put_memory(struct builder *builder, const struct record *record);

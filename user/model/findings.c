@@ -153,6 +153,16 @@ static int largest_first(const void *a, const void *b)
 	return compare(second->bytes, first->bytes) ?: compare(first->file, second->file);
 }
 
+/* With fault-around, touching one page in each read-around leaves a bare half of it unused. */
+static bool is_wasteful(const u64 *values)
+{
+	u64 loaded = values[FIELD_LOADED], unused = values[FIELD_UNUSED];
+
+	if (unused >= max(LEAST_BYTES, loaded / 2))
+		return true;
+	return loaded >= LEAST_BYTES && unused >= loaded / 5 * 2 && unused / 3 >= values[FIELD_USED];
+}
+
 static void find_in_files(struct builder *builder)
 {
 	const struct model *model = builder->model;
@@ -169,7 +179,7 @@ static void find_in_files(struct builder *builder)
 	for (u32 file = 0; file < model->files.count; file++) {
 		const u64 *values = sums[file].values;
 
-		if (values[FIELD_UNUSED] >= max(LEAST_BYTES, values[FIELD_LOADED] / 2))
+		if (is_wasteful(values))
 			*vector_push(&candidates) =
 				(struct candidate){ file, FIELD_UNUSED, values[FIELD_UNUSED] };
 		if (values[FIELD_RELOADED] >= max(LEAST_BYTES, values[FIELD_LOADED] / 4))
@@ -188,60 +198,76 @@ static void find_in_files(struct builder *builder)
 	vector_free(&candidates);
 }
 
-/* Whether it grew by enough, and by a fair part of that in each third of the series. */
-static bool keeps_growing(const struct builder *builder, size_t member)
+static u64 quarter_ns(const struct model *model)
+{
+	u64 first_ns = model->memory.items[0].time_ns;
+
+	return (max(model->memory.items[model->memory.count - 1].time_ns, first_ns) - first_ns) / 4;
+}
+
+/*
+ * Bytes a second, or 0 unless each quarter of the series peaks well above the one
+ * before.  Peaks see past a start-up, a collector's sawtooth and a final clean-up.
+ */
+static u64 steady_rate(const struct builder *builder, size_t member)
 {
 	const struct model *model = builder->model;
 	bool asked = builder->seen & SEEN_ANON;
-	const struct model_memory *sample = model->memory.items, *last;
-	u64 start, span_ns, total;
+	u64 peaks[4] = {}, quarter, total;
 
-	if (model->memory.count < 4)
-		return false;
-	last = sample + model->memory.count - 1;
-	start = memory_member(sample, member);
-	total = memory_member(last, member) - min(memory_member(last, member), start);
-	span_ns = last->time_ns - min(last->time_ns, sample->time_ns);
-	if (asked ? total < LEAST_BYTES : total < UNASKED_LEAST_GROWTH || span_ns < UNASKED_LEAST_NS)
-		return false;
+	quarter = model->memory.count < ARRAY_SIZE(peaks) ? 0 : quarter_ns(model);
+	if (!quarter || (!asked && quarter < UNASKED_LEAST_NS / 4))
+		return 0;
+	vector_for_each(sample, &model->memory) {
+		u64 age_ns = sample->time_ns - model->memory.items[0].time_ns;
 
-	for (u64 third = 1, first_ns = sample->time_ns; third <= 3; third++) {
-		while (sample < last && sample->time_ns < first_ns + span_ns / 3 * third)
-			sample++;
-		if (memory_member(sample, member) < start + total / 10)
-			return false;
-		start = memory_member(sample, member);
+		for (u64 i = min((max(age_ns, 1) - 1) / quarter, 3); i < ARRAY_SIZE(peaks); i++)
+			peaks[i] = max(peaks[i], memory_member(sample, member));
 	}
-	return true;
+
+	total = peaks[3] - peaks[0];
+	if (total < (asked ? LEAST_BYTES : UNASKED_LEAST_GROWTH))
+		return 0;
+	for (size_t i = 1; i < ARRAY_SIZE(peaks); i++)
+		if (peaks[i] - peaks[i - 1] < total / 10)
+			return 0;
+	return (u64)min((double)total * NSEC_PER_SEC / (3 * (double)quarter), 0x1p62);
 }
 
-static const char *rate_text(struct builder *builder, s64 rate)
+static const char *rate_text(struct builder *builder, u64 rate)
 {
-	return builder_text(builder, "%s a second", format_size(max(rate, 0)).text);
+	return builder_text(builder, "%s a second", format_size(rate).text);
 }
 
-static void describe_growth(struct builder *builder)
+static void describe_growth(struct builder *builder, const char *rate)
 {
 	const struct model *model = builder->model;
 	AUTO_FREE u64 *weights = xcalloc(model->stacks.count, sizeof(*weights));
+	AUTO_FREE u64 *kept = xcalloc(model->stacks.count, sizeof(*kept));
 	const char *region = model->regions.count ? model->regions.items[0].name : "no one mapping";
-	const char *rate = rate_text(builder, model->growth.anon_rss);
 	struct model_finding finding = { .kind = "growth", .file = NO_ID, .stack = NO_ID };
+	u64 started_ns = model->memory.items[0].time_ns + quarter_ns(model);
 	u64 in_heap = 0, elsewhere = 0;
 
 	vector_for_each(sample, &builder->growth.samples) {
-		u64 bytes = sample->resident ? sample->bytes : 0;
+		u32 stack = user_part(model, model->cells.items[sample->cell].stack);
 
-		*(sample->in_heap ? &in_heap : &elsewhere) += bytes;
+		if (!sample->resident)
+			continue;
+		kept[stack] += sample->bytes;
+		/* What the start-up took also stays, but it is not what grows. */
+		if (sample->time_ns < started_ns)
+			continue;
+		*(sample->in_heap ? &in_heap : &elsewhere) += sample->bytes;
 		if (!sample->in_heap)
-			weights[user_part(model, model->cells.items[sample->cell].stack)] += bytes;
+			weights[stack] += sample->bytes;
 	}
 
 	if (elsewhere > in_heap) {
 		finding.kind = "leak";
 		finding.stack = heaviest(weights, model->stacks.count);
 		finding.summary = builder_text(builder, "anonymous memory grows by %s, in %s; %s first touched by %s is still there",
-					       rate, region, format_size(weights[finding.stack]).text,
+					       rate, region, format_size(kept[finding.stack]).text,
 					       culprit(model, finding.stack));
 		finding.advice = "check that what this code allocates is freed";
 	} else if (in_heap) {
@@ -250,7 +276,9 @@ static void describe_growth(struct builder *builder)
 		finding.advice = "malloc recycles pages, so first touchers may not be the owners: use a heap profiler, such as heaptrack or heapprofd";
 	} else {
 		finding.summary = builder_text(builder, "anonymous memory grows by %s", rate);
-		finding.advice = "record with --anon to see where";
+		finding.advice = builder->seen & SEEN_ANON ?
+			"no sampled page was seen to stay: record for longer" :
+			"record with --anon to see where";
 	}
 	add_finding(builder, &finding);
 }
@@ -260,15 +288,14 @@ static void find_address_shortage(struct builder *builder)
 	const struct record_memory *memory = &builder->growth.fullest;
 	const struct model *model = builder->model;
 	u64 limit = memory->limit * model->page_size, mapped = memory->fullest * model->page_size;
-	bool growing = keeps_growing(builder, offsetof(struct model_memory, address_space));
-	u64 rate = max(model->growth.address_space, 1);
+	u64 rate = steady_rate(builder, offsetof(struct model_memory, address_space));
 	const char *outlook = "";
 
-	if (!limit || limit > LIMIT_32_BITS || mapped > limit || (!growing && mapped < limit / 4 * 3))
+	if (!limit || limit > LIMIT_32_BITS || mapped > limit || (!rate && mapped < limit / 4 * 3))
 		return;
-	if (growing)
+	if (rate)
 		outlook = builder_text(builder, "; at %s, the rest lasts %s s",
-				       rate_text(builder, (s64)rate),
+				       rate_text(builder, rate),
 				       format_count((limit - mapped) / rate).text);
 	add_finding(builder, &(struct model_finding){
 		.kind = "address-space",
@@ -283,8 +310,10 @@ static void find_address_shortage(struct builder *builder)
 
 void findings_draw(struct builder *builder)
 {
-	if (keeps_growing(builder, offsetof(struct model_memory, anon_rss)))
-		describe_growth(builder);
+	u64 rate = steady_rate(builder, offsetof(struct model_memory, anon_rss));
+
+	if (rate)
+		describe_growth(builder, rate_text(builder, rate));
 	find_address_shortage(builder);
 	find_in_files(builder);
 }

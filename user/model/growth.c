@@ -46,6 +46,7 @@ void growth_put_anon(struct builder *builder, const struct record *anon)
 
 	set_resident(builder, sample, false);
 	sample->cell = builder_event_cell(builder, anon);
+	sample->time_ns = anon->time_ns;
 	sample->in_heap = anon->event.flags & EVENT_HEAP;
 	sample->bytes = (u64)anon->event.pages * builder->model->page_size;
 	builder_values(builder, sample->cell)[FIELD_ANON] += sample->bytes;

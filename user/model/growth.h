@@ -13,6 +13,7 @@ struct anon_sample {
 	bool resident;
 	bool in_heap;
 	u64 bytes;
+	u64 time_ns;
 };
 
 struct region_history {

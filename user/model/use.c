@@ -69,11 +69,20 @@ static struct open_access *access_of(struct builder *builder, const struct recor
 	return vector_at(&builder->use.accesses, thread);
 }
 
+/* Such as the next round of a sendfile(), which asks for all and takes a pipe's worth. */
+static bool continues(const struct record_event *next, const struct record_event *last)
+{
+	return next->file == last->file && next->stack == last->stack && next->index > last->index &&
+	       next->index + next->pages == last->index + last->pages;
+}
+
 bool use_access(struct builder *builder, const struct record *access)
 {
 	const struct record_event *event = &access->event;
 	struct open_access *open = access_of(builder, event);
 
+	if (event->pages && continues(event, &open->event))
+		open->event.pages -= event->pages;
 	close_access(builder, open);
 	if (!is_regular(builder, event->file))
 		return true;
@@ -92,16 +101,27 @@ bool use_access(struct builder *builder, const struct record *access)
 	return true;
 }
 
-/* If something else adds pages in an access's range, that access is long over. */
 void use_before_add(struct builder *builder, const struct record *add)
 {
 	const struct record_event *event = &add->event;
 	struct open_access *open = access_of(builder, event);
+	u64 index = max(event->index, open->event.index);
+	u64 end = min(event->index + event->pages, open->event.index + open->event.pages);
 
-	if (event->cause != open->event.cause && event->cause != CAUSE_EXEC &&
-	    event->file == open->event.file && event->index < open->event.index + open->event.pages &&
-	    open->event.index < event->index + event->pages)
+	if (event->file != open->event.file || index >= end)
+		return;
+	/* If something else adds pages in an access's range, that access is long over. */
+	if (event->cause != open->event.cause && event->cause != CAUSE_EXEC) {
 		close_access(builder, open);
+		return;
+	}
+	/* Another thread's access of the same pages may have closed meanwhile. */
+	for (; index < end; index++) {
+		struct page *page = page_map_get(&builder->pages, event->file, index);
+
+		if (page)
+			page->awaited = true;
+	}
 }
 
 void use_add(struct builder *builder, const struct record *add, u64 index, struct page *page)
