@@ -145,7 +145,7 @@ static void read_around(const char *path, u32 times, u32 faults_in_each)
 	for (u64 first = 0; first < 32ULL * times; first += 32) {
 		replay_put(&script, RECORD_ADD, (struct record_event){
 			.file = file, .cause = CAUSE_READAHEAD, .index = first, .pages = 32,
-		}, "main|lookup|filemap_fault@[kernel]");
+		}, "main|lookup|app+0x40|filemap_fault@[kernel]");
 		for (u32 i = 0; i < faults_in_each; i++)
 			replay_put(&script, RECORD_FAULT, (struct record_event){
 				.file = file, .flags = i ? 0 : EVENT_MAJOR, .index = first + 16ULL * i,

@@ -7,7 +7,7 @@
 
 void replay_begin(struct script *script, u32 seen)
 {
-	script_open(script, RECORDING, SCRIPT_SEEN_ALL | seen);
+	script_open(script, RECORDING, SEEN_PAGE_CACHE | SEEN_FAULTS | SEEN_FAULT_WAIT | seen);
 }
 
 const struct model *replay_end(struct script *script)

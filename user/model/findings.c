@@ -79,7 +79,10 @@ static bool is_plumbing(const struct model *model, const struct model_function *
 	       !strncmp(basename(model->libraries.items[function->library].path), "libc.so", 7);
 }
 
-/* The innermost function of the program's own, or else the root. */
+/*
+ * The innermost function of the program's own, or else the root.  If it has no
+ * symbol, a caller in the same library that has one says more.
+ */
 static const char *culprit(const struct model *model, u32 stack)
 {
 	const struct model_function *function = NULL;
@@ -88,6 +91,15 @@ static const char *culprit(const struct model *model, u32 stack)
 		function = &model->functions.items[model->stacks.items[stack].function];
 		if (!is_plumbing(model, function))
 			break;
+	}
+	for (; stack != NO_ID; stack = model->stacks.items[stack].parent) {
+		const struct model_function *caller =
+			&model->functions.items[model->stacks.items[stack].function];
+
+		if (caller->library != function->library)
+			break;
+		if (!strstr(caller->name, "+0x") && !is_plumbing(model, caller))
+			return caller->name;
 	}
 	return function ? function->name : "unknown code";
 }
