@@ -24,7 +24,7 @@ static struct region_size size_in(const struct regions *regions, const char *nam
 {
 	u32 id = index_find(&regions->names, name, strlen(name) + 1);
 
-	return id == NO_ID ? (struct region_size){} : regions->sizes.items[id];
+	return id < regions->sizes.count ? regions->sizes.items[id] : (struct region_size){};
 }
 
 static int put_changes(const struct regions *before, const struct regions *now,

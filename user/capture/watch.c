@@ -79,11 +79,12 @@ static void mention_orphans(const struct capture *capture, struct child *child, 
 int watch(struct capture *capture, struct child *child, int signals, u64 limit_ns,
 	  enum end_reason *reason)
 {
+	const struct mount_table *tables = capture->mounts.tables;
 	struct pollfd polled[NR_POLLED] = {
-		[POLL_DEVICE] = { capture->device->fd, POLLIN },
-		[POLL_SIGNALS] = { signals, POLLIN },
-		[POLL_OUR_MOUNTS] = { capture->mounts.tables[MOUNTS_OURS].fd, POLLPRI },
-		[POLL_TARGETS_MOUNTS] = { capture->mounts.tables[MOUNTS_TARGETS].fd, POLLPRI },
+		[POLL_DEVICE] = { .fd = capture->device->fd, .events = POLLIN },
+		[POLL_SIGNALS] = { .fd = signals, .events = POLLIN },
+		[POLL_OUR_MOUNTS] = { .fd = tables[MOUNTS_OURS].fd, .events = POLLPRI },
+		[POLL_TARGETS_MOUNTS] = { .fd = tables[MOUNTS_TARGETS].fd, .events = POLLPRI },
 	};
 	u64 start_ns = monotonic_ns(), elapsed_ns = 0, checkpoint_ns = 0, status_ns = 0;
 	u64 interval_ns = capture->device->info.anon_interval ? ANON_INTERVAL_NS : DRAIN_INTERVAL_NS;
