@@ -12,18 +12,19 @@ TEST_FLAGS := $(COMMON_FLAGS) -I. -I../../module -isystem $(KSELFTEST_INCLUDE) \
 	-isystem $(LIBRARIES)/include -L$(LIBRARIES)/lib
 
 TESTS := $(basename $(sort $(wildcard *_test.c)))
-HEADERS := $(wildcard *.h lib/*.h) workloads/pause.h ../../module/uapi/pagetrail.h
+HEADERS := $(wildcard *.h lib/*.h) workloads/leaks.h workloads/pause.h ../../module/uapi/pagetrail.h
 LIB_SOURCES := $(wildcard lib/*.c)
 
 # As release builds are, but with every call in the source left on the stack.
 # No -g: on ARM its .debug_frame would leave EXIDX untested.
 RELEASE_FLAGS := $(COMMON_FLAGS) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -Wl,--build-id
 WORKLOAD_FLAGS := $(RELEASE_FLAGS) -funwind-tables $(if $(filter arm,$(ARCH)),-mthumb)
-WORKLOAD_SOURCES := $(addprefix workloads/,main.c files.c stacks.c tasks.c)
+WORKLOAD_SOURCES := $(addprefix workloads/,main.c crashes.c files.c leaks.c stacks.c tasks.c uses.c)
 WORKLOAD_INPUTS := $(WORKLOAD_SOURCES) $(wildcard workloads/*.h)
+CC_I386 := $(if $(filter x86_64,$(ARCH)),$(shell command -v i686-linux-gnu-gcc))
 WORKLOADS := workload workload-pie workload-stripped workload-no-tables plugin-host \
 	plugin-one.so plugin-two.so $(if $(filter arm64,$(ARCH)),workload-pac) \
-	$(if $(CC_COMPAT),workload-compat interface-compat)
+	$(if $(CC_COMPAT),workload-compat interface-compat) $(if $(CC_I386),workload-i386)
 
 .PHONY: all install
 .DELETE_ON_ERROR:
@@ -64,6 +65,9 @@ $(OUTPUT)/workload-pac: $(WORKLOAD_INPUTS)
 
 $(OUTPUT)/workload-compat: $(WORKLOAD_INPUTS)
 	$(CC_COMPAT) $(WORKLOAD_FLAGS) -mthumb -static $(WORKLOAD_SOURCES) -o $@
+
+$(OUTPUT)/workload-i386: $(WORKLOAD_INPUTS)
+	$(CC_I386) $(WORKLOAD_FLAGS) -static $(WORKLOAD_SOURCES) -o $@
 
 $(OUTPUT)/plugin-host: workloads/plugin-host.c
 	$(CC) $(WORKLOAD_FLAGS) $< -ldl -o $@

@@ -31,6 +31,18 @@ static const struct step {
 	{ "signal", step_signal },		/* STEP: in a signal handler */
 	{ "vdso", step_vdso },			/* FILE: fault on it inside the vDSO */
 
+	{ "stride", step_stride },		/* normal|random FILE: a byte in each MiB */
+	{ "sweep", step_sweep },		/* TIMES FILE: each page, and keep it mapped */
+	{ "prefetch", step_prefetch },		/* fadvise|madvise|readahead FILE */
+	{ "populate", step_populate },		/* mmap|mlock|madvise FILE */
+	{ "use", step_use },			/* CALL FIRST_PAGE PAGES FILE */
+
+	{ "hold", step_hold },			/* private|shared KIB */
+	{ "leak-large", step_leak_large },	/* until a 32-bit address space is full */
+	{ "leak-small", step_leak_small },
+	{ "crash", step_crash },		/* HANDLER */
+	{ "abort", step_abort },
+
 	{ "pause", step_pause },
 	{ "fidget", step_fidget },		/* fault until the test lets it go on */
 	{ "thread", step_thread },		/* STEP: in a new thread */

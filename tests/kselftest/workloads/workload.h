@@ -49,6 +49,22 @@ char **step_page_out(char **args);
 char **step_signal(char **args);
 char **step_vdso(char **args);
 
+/* uses.c */
+char **step_stride(char **args);
+char **step_sweep(char **args);
+char **step_prefetch(char **args);
+char **step_populate(char **args);
+char **step_use(char **args);
+
+/* leaks.c */
+char **step_hold(char **args);
+char **step_leak_large(char **args);
+char **step_leak_small(char **args);
+
+/* crashes.c */
+char **step_crash(char **args);
+char **step_abort(char **args);
+
 /* tasks.c */
 char **step_pause(char **args);
 char **step_fidget(char **args);

@@ -1,0 +1,53 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+
+#include "lib/files.h"
+#include "lib/life.h"
+#include "lib/system.h"
+
+bool has_kprobes(void)
+{
+	return exists("/sys/kernel/debug/kprobes") || exists("/proc/sys/debug/kprobes-optimization");
+}
+
+void need_kprobes(void)
+{
+	need_tracepoints();
+	if (!has_kprobes())
+		skip("this kernel has no kprobes");
+}
+
+long long proc_bytes(const char *content, const char *label)
+{
+	const char *line = strstr(text("\n%s", content), text("\n%s:", label));
+
+	if (!line)
+		fail("no %s in:\n%.1000s", label, content);
+	return KiB(strtoll(strchr(line, ':') + 1, NULL, 10));
+}
+
+json_t *list(const json_t *report, const char *name)
+{
+	json_t *array = json_object_get(report, name);
+
+	if (!json_is_array(array))
+		fail("%s is no array in %.2000s", name, json_dumps(report, 0));
+	return array;
+}
+
+json_t *finding(const json_t *report, const char *kind)
+{
+	return row_with(list(report, "findings"), "kind", kind);
+}
+
+const char *stack_of(const json_t *object)
+{
+	const json_t *frames = list(object, "stack"), *frame;
+	const char *line = "";
+	size_t i;
+
+	json_array_foreach(frames, i, frame)
+		line = text("%s%s%s", line, i ? ";" : "", json_string_value(frame));
+	return text("%s 1\n", line);
+}
