@@ -244,4 +244,20 @@ CASE(no_kallsyms_is_one_notice)
 	check_stacks(folded("data", ""), FROM_MAIN NEST "*");
 }
 
+/* The kernel faults on the program itself as it clears the start of its bss. */
+CASE(system_map_names_kernel_frames_later)
+{
+	const char *map = getenv("PAGETRAIL_SYSTEM_MAP");
+	const char *frame = ";load_elf_binary_[k]";
+
+	if (!map)
+		skip("PAGETRAIL_SYSTEM_MAP does not name the map of a kernel with no kallsyms");
+	create_sparse_file("data", SIZE);
+	run("pagetrail record -- workload nest data");
+	EXPECT_EQ(0, count_occurrences(run("pagetrail report --format folded --metric faults")->output,
+				       frame));
+	EXPECT_LT(0, count_occurrences(run("pagetrail report --format folded --metric faults --vmlinux %s",
+					   map)->output, frame));
+}
+
 TEST_HARNESS_MAIN
