@@ -44,7 +44,7 @@ $(OUTPUT)/%.o: lib/%.c $(HEADERS)
 $(OUTPUT)/%_test: %_test.c $(LIB_SOURCES:lib/%.c=$(OUTPUT)/%.o) $(HEADERS)
 	$(CC) $(TEST_FLAGS) -static -s $(filter-out %.h,$^) -ljansson -o $@
 
-$(OUTPUT)/interface-compat: interface_test.c $(filter-out lib/report.c,$(LIB_SOURCES)) $(HEADERS)
+$(OUTPUT)/interface-compat: interface_test.c $(filter-out lib/life.c lib/report.c,$(LIB_SOURCES)) $(HEADERS)
 	$(CC_COMPAT) $(TEST_FLAGS) -static -s $(filter %.c,$^) -o $@
 
 $(OUTPUT)/workload: $(WORKLOAD_INPUTS)
