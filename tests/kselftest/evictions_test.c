@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* What removed a page and what that cost, against mincore(). */
+/*
+ * What removed a page and what that cost, against mincore().  Files are read in
+ * one call: on old kernels a read at the end caches a page that mincore() cannot see.
+ */
 #include <sys/prctl.h>
 #include <sys/wait.h>
 
@@ -132,8 +135,8 @@ CASE(each_eviction_has_its_cause_and_task)
 	need_fadvise();
 	for (size_t i = 0; i < ARRAY_SIZE(evictors); i++)
 		create_sparse_file(evictors[i].path, MiB(4));
-	recorder = start("pagetrail record -- workload read advised read shortened read deleted "
-			 "read dropped pause");
+	recorder = start("pagetrail record -- workload read-once advised read-once shortened "
+			 "read-once deleted read-once dropped pause");
 	await_pause(recorder);
 	for (size_t i = 0; i < ARRAY_SIZE(evictors); i++) {
 		const char *path = evictors[i].path;
@@ -159,7 +162,7 @@ CASE(a_neighbours_pressure_is_reclaim)
 	create_cgroup(MiB(8));
 	create_sparse_file("data", MiB(2));
 	create_sparse_file("large", MiB(24));
-	target = start_paused("read data pause");
+	target = start_paused("read-once data pause");
 	neighbour = start_paused("read large");
 	confine(target->pid);
 	confine(neighbour->pid);
@@ -187,7 +190,7 @@ CASE(system_wide_pressure_is_kswapd_or_reclaim)
 		skip("filling more than 256 MiB of memory takes too long");
 	create_sparse_file("data", MiB(2));
 	create_sparse_file("large", memory * 3 / 2);
-	recorder = start("pagetrail record -- workload read data pause");
+	recorder = start("pagetrail record -- workload read-once data pause");
 	await_pause(recorder);
 	make_warm("large");
 	make_cold("large");
@@ -209,7 +212,7 @@ CASE(loop_mount_charges_only_the_upper_file)
 	mount_new("ext4", MiB(16), "disk");
 	create_file("disk/data", MiB(2));
 	make_cold("disk.img");
-	run("pagetrail record -- workload read disk/data");
+	run("pagetrail record -- workload read-once disk/data");
 	ASSERT_EQ(MiB(2), cached_bytes("disk/data"));
 	ASSERT_GE(cached_bytes("disk.img"), MiB(2));
 

@@ -48,7 +48,7 @@ CASE(resident_series_rises_and_falls)
 	need_tracepoints();
 	need_fadvise();
 	create_sparse_file("data", MiB(4));
-	recorder = start("pagetrail record -- workload read data pause");
+	recorder = start("pagetrail record -- workload read-once data pause");
 	await_pause(recorder);
 	/* The series has 20 steps, and the peak must outlast one however slow the machine is. */
 	usleep((now_ms() - start_ms + 300) * 1000);

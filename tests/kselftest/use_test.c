@@ -96,7 +96,6 @@ CASE(read_around_is_waste_of_the_touching_function)
 	json_t *result = touch_sparsely("", "normal"), *row = file_row(result, "data"), *waste;
 
 	EXPECT_GT(figure(row, "loaded_bytes"), pages(64));
-	EXPECT_GT(caused(row, "readahead"), 0);
 	EXPECT_EQ(figure(row, "loaded_bytes"), caused(row, "fault") + caused(row, "readahead"));
 	if (!has_kprobes() || !has_only_small_folios())
 		return;
@@ -107,6 +106,26 @@ CASE(read_around_is_waste_of_the_touching_function)
 	EXPECT_CONTAINS(string(waste, "advice"), "MADV_RANDOM");
 	check_stacks(stack_of(waste), FROM_MAIN "run_step;step_stride;touch_every");
 	EXPECT_CONTAINS(run("pagetrail report")->output, "MADV_RANDOM");
+}
+
+CASE(read_around_is_told_from_the_fault)
+{
+	json_t *row;
+
+	need_tracepoints();
+#ifndef __x86_64__
+	if (!kernel_is_at_least(5, 9))
+		skip("this kernel reports a fault only after handling it");
+#endif
+	create_sparse_file("data", MiB(1));
+	run("pagetrail record -- workload stride normal data");
+
+	row = file_row(report(""), "data");
+	EXPECT_GT(caused(row, "readahead"), 0);
+	EXPECT_EQ(cached_bytes("data"), caused(row, "fault") + caused(row, "readahead"));
+	if (has_only_small_folios()) {
+		EXPECT_EQ(pages(1), caused(row, "fault"));
+	}
 }
 
 CASE(madv_random_wastes_nothing)

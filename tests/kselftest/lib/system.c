@@ -119,6 +119,10 @@ const char *attach_loop(const char *image)
 	must(loop >= 0 && backing >= 0);
 	must(!ioctl(loop, LOOP_SET_FD, backing) && !ioctl(loop, LOOP_SET_STATUS64, &info));
 	close(backing);
+
+	/* Some kernels refuse to mount a device that is open for writing. */
+	must(open(device, O_RDONLY | O_CLOEXEC) >= 0);
+	close(loop);
 	return device;
 }
 
