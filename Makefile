@@ -9,6 +9,7 @@ include scripts/make/tool.mk
 include scripts/make/unit.mk
 include scripts/make/exports.mk
 include scripts/make/guest.mk
+include scripts/make/bench.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk
 
@@ -25,6 +26,7 @@ make test [LANE=...] [TESTS=...]
                           the unit tests, and the kselftests in a guest
 make test-matrix          the same on every lane
 make guest [SCRIPT=...]   a script or a shell in a guest
+make bench [PARTS=...]    the cost, beside that of perf and bpftrace
 make lint
 
 Lanes: $(LANES)

@@ -1,0 +1,200 @@
+# SPDX-License-Identifier: GPL-2.0
+#
+# Turns lines of "WORKLOAD CASE FIGURE VALUE" into the benchmark's table. The exit
+# status is 1 if a line misses its limit.
+
+{
+	figures[$1, $2, $3] = $4
+}
+
+# A figure that is absent marks its whole line as not measured.
+function get(workload, name, figure)
+{
+	if ((workload, name, figure) in figures)
+		return figures[workload, name, figure]
+	absent = 1
+	return 0
+}
+
+function ratio(a, b)
+{
+	return b ? a / b : 0
+}
+
+function grouped(number, text)
+{
+	text = sprintf("%.0f", number)
+	while (match(text, /[0-9][0-9][0-9][0-9](,|$)/))
+		text = substr(text, 1, RSTART) "," substr(text, RSTART + 1)
+	return text
+}
+
+function heading(text)
+{
+	printf "\n%s\n", text
+}
+
+function line(label, text, limit, holds, verdict)
+{
+	verdict = absent ? "not measured" : holds ? "holds" : "MISSES"
+	printf "  %-16s %-62s %-18s %s\n", label, absent ? "" : text, limit, verdict
+	verdicts[verdict]++
+	absent = 0
+}
+
+function cost(workload, name)
+{
+	return (get(workload, name, "drained") - get(workload, "alone", "drained")) / units[workload]
+}
+
+function cost_line(workload, peer, share, ours, theirs)
+{
+	ours = cost(workload, "pagetrail")
+	theirs = cost(workload, peer)
+	line(workload, sprintf("alone %s, %s +%s, pagetrail +%s: 1/%.1f",
+			       grouped(get(workload, "alone", "exited") / units[workload]), peer,
+			       grouped(theirs), grouped(ours), ratio(theirs, ours)),
+	     share == 1 ? "below " peer "'s" : "1/" share " of " peer "'s", ours * share <= theirs)
+}
+
+function bpftrace_note(workload, theirs)
+{
+	theirs = cost(workload, "bpftrace")
+	if (!absent)
+		printf "  %-16s bpftrace +%s\n", "", grouped(theirs)
+	absent = 0
+}
+
+function size_line(workload, ours, theirs)
+{
+	ours = get(workload, "pagetrail", "bytes")
+	theirs = get(workload, "perf_z", "bytes")
+	line(workload, sprintf("perf %s, -z %s, pagetrail %s, spool %s: 1/%.1f",
+			       grouped(get(workload, "perf", "bytes") / 1000), grouped(theirs / 1000),
+			       grouped(ours / 1000),
+			       grouped(get(workload, "pagetrail", "spool_bytes") / 1000), ratio(theirs, ours)),
+	     "1/2 of perf -z's", ours * 2 <= theirs)
+}
+
+function memory(workload, name)
+{
+	return get(workload, name, "module_kib") + get(workload, name, "tool_kib")
+}
+
+function memory_line(workload)
+{
+	line(workload, sprintf("module %s + tool %s = %s", grouped(get(workload, "pagetrail", "module_kib")),
+			       grouped(get(workload, "pagetrail", "tool_kib")),
+			       grouped(memory(workload, "pagetrail"))),
+	     grouped(MEMORY_KIB), memory(workload, "pagetrail") <= MEMORY_KIB)
+}
+
+function flat_line(workload, longer, growth)
+{
+	longer = memory(workload, "longer")
+	growth = 100 * (ratio(longer, memory(workload, "pagetrail")) - 1)
+	line(workload " x10", sprintf("%s: %+.1f%%", grouped(longer), growth),
+	     grouped(MEMORY_KIB) " and +5%", longer <= MEMORY_KIB && growth <= 5)
+}
+
+function loss_line(label, workload, name, pages, lost, found)
+{
+	lost = get(workload, name, "lost")
+	found = get(workload, name, "deep_pages")
+	line(label, sprintf("%d records lost, %s pages with a whole stack", lost, grouped(found)),
+	     "0 and " grouped(pages), !lost && found == pages)
+}
+
+function sqlite3_loss_line(lost)
+{
+	lost = get("sqlite3", "pagetrail", "lost")
+	line("sqlite3", sprintf("%d records lost, %s pages", lost, grouped(get("sqlite3", "pagetrail", "pages"))),
+	     "0", !lost)
+}
+
+function other_line(workload, name, limit, percent)
+{
+	percent = 100 * (ratio(get(workload, name, "exited"), get(workload, "alone", "exited")) - 1)
+	line(workload, sprintf("%+.2f%%", percent), limit "%", percent <= limit)
+}
+
+function html_line(workload, ours, theirs)
+{
+	ours = get(workload, "pagetrail", "to_html")
+	theirs = get(workload, "perf_script", "exited")
+	line(workload, sprintf("perf script %s, pagetrail %s: 1/%.1f", grouped(theirs / 1e6),
+			       grouped(ours / 1e6), ratio(theirs, ours)), "1/5 of perf's", ours * 5 <= theirs)
+}
+
+function growth_line(label, figure, unit, small, large)
+{
+	small = get(1000000, "growth", figure)
+	large = get(10000000, "growth", figure)
+	line(label, sprintf("%s and %s: %.2f times", grouped(small / unit), grouped(large / unit),
+			    ratio(large, small)), "10 times", large <= 10 * small)
+}
+
+function handheld_line(status)
+{
+	status = get("sqlite3", "handheld", "status")
+	line("sqlite3", sprintf("exit status %d, peak %s KiB", status,
+				grouped(get("sqlite3", "handheld", "peak_kib"))), "finishes", !status)
+}
+
+END {
+	MEMORY_KIB = 9 * 1024
+	units["sequential"] = 16384
+	units["random"] = 8192
+	units["sqlite3"] = 1000
+
+	heading("Instructions: a page of sequential, a fault of random, thousands for sqlite3")
+	cost_line("sequential", "perf", 20)
+	bpftrace_note("sequential")
+	cost_line("random", "perf", 3)
+	cost_line("random", "bpftrace", 1)
+	cost_line("sqlite3", "perf", 5)
+	bpftrace_note("sqlite3")
+
+	heading("The finished recording, kB")
+	size_line("sequential")
+	size_line("random")
+
+	heading("Memory while recording, KiB")
+	memory_line("sequential")
+	flat_line("sequential")
+	memory_line("random")
+	flat_line("random")
+	memory_line("sqlite3")
+
+	heading("In the spool when the clock stopped")
+	loss_line("sequential", "sequential", "pagetrail", units["sequential"])
+	loss_line("sequential x10", "sequential", "longer", 10 * units["sequential"])
+	loss_line("random", "random", "pagetrail", units["random"])
+	loss_line("random x10", "random", "longer", 10 * units["random"])
+	sqlite3_loss_line()
+
+	# Two runs alone differ by about this much.
+	heading("The module loaded, with no target")
+	other_line("sequential", "no_target", 0.1)
+	other_line("random", "no_target", 0.1)
+
+	heading("A process that is not the target")
+	other_line("sequential", "bystander", 3)
+	other_line("random", "bystander", 12)
+
+	heading("From the end of recording to HTML, millions of instructions")
+	html_line("sequential")
+	html_line("random")
+	html_line("sqlite3")
+
+	heading("From a spool of 1 and of 10 million events to HTML")
+	growth_line("millions", "exited", 1e6)
+	growth_line("MiB", "peak_kib", 1024)
+
+	heading("Unwinding and HTML on the 128 MiB lane, with no swap")
+	handheld_line()
+
+	printf "\n%d hold, %d miss, %d not measured. This run measured: %s.\n", verdicts["holds"],
+	       verdicts["MISSES"], verdicts["not measured"], measured
+	exit verdicts["MISSES"] > 0
+}
