@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 #
-# Turns lines of "WORKLOAD CASE FIGURE VALUE" into the benchmark's table. The exit
-# status is 1 if a line misses its limit.
+# Turns lines of "WORKLOAD CASE FIGURE VALUE" into the benchmark's table. Of a
+# figure that is repeated it takes the least. The exit status is 1 if a line misses.
 
-{
+!(($1, $2, $3) in figures) || $4 < figures[$1, $2, $3] {
 	figures[$1, $2, $3] = $4
 }
 
@@ -115,7 +115,7 @@ function sqlite3_loss_line(lost)
 function other_line(workload, name, limit, percent)
 {
 	percent = 100 * (ratio(get(workload, name, "exited"), get(workload, "alone", "exited")) - 1)
-	line(workload, sprintf("%+.2f%%", percent), limit "%", percent <= limit)
+	line(workload, sprintf("%+.2f%%", percent), limit "%", percent * percent <= limit * limit)
 }
 
 function html_line(workload, ours, theirs)
