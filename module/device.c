@@ -105,6 +105,9 @@ static int do_end(struct request *request)
 
 static int do_status(struct request *request)
 {
+	/* With no tracepoint, only the tick notices an exit: bring it forward. */
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
+		flush_delayed_work(&request->session->tick);
 	trail_faults_rearm(&request->session->faults);
 	trail_session_flush(request->session, &request->argument.status);
 	return 0;

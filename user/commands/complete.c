@@ -5,7 +5,15 @@
 #include "base/message.h"
 #include "finish/finish.h"
 
-int complete_recording(struct spool *spool, const char *output, bool no_unwind)
+static void mention_unnamed_kernel(const struct pagetrail_info *info)
+{
+	if (info->features & PAGETRAIL_FEATURE_KERNEL_STACKS &&
+	    !(info->features & PAGETRAIL_FEATURE_KERNEL_NAMES))
+		notice("this kernel has no kallsyms, so its frames are addresses: 'pagetrail report --vmlinux FILE' names them from a vmlinux or System.map");
+}
+
+int complete_recording(struct spool *spool, const struct pagetrail_info *info, const char *output,
+		       bool no_unwind)
 {
 	const struct finish_options options = { .no_unwind = no_unwind };
 	AUTO_FREE char *postscript =
@@ -19,7 +27,9 @@ int complete_recording(struct spool *spool, const char *output, bool no_unwind)
 	error = finish_recording(spool->path, output, &options);
 	set_failure_postscript("");
 	status_clear();
-	if (!error)
-		spool_remove(spool);
-	return error;
+	if (error)
+		return -1;
+	spool_remove(spool);
+	mention_unnamed_kernel(info);
+	return 0;
 }

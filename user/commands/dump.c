@@ -89,7 +89,8 @@ static int dump(struct device *device, const struct dump_options *options)
 	/* Before finishing, which reads the binaries. */
 	if (read_counters(device, &model) || report_write(stdout, &model, &report))
 		return -1;
-	if (options->recording && complete_recording(&spool, options->recording, false))
+	if (options->recording &&
+	    complete_recording(&spool, &device->info, options->recording, false))
 		return -1;
 
 	/* The session has the only copy of the figures until they are out. */

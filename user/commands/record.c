@@ -234,7 +234,8 @@ static int record(struct recorder *recorder)
 	setpriority(PRIO_PROCESS, 0, 0);
 
 	if (!error)
-		error = complete_recording(&recorder->spool, options->output, options->no_unwind);
+		error = complete_recording(&recorder->spool, &recorder->device.info, options->output,
+					   options->no_unwind);
 	spool_close(&recorder->spool);
 	return error ?: summarize(options);
 }
