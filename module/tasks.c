@@ -126,7 +126,10 @@ void trail_tasks_destroy(struct trail_tasks *tasks)
 	put_pid(tasks->target);
 }
 
-/* With no fork tracepoint, a child is found by its parent, at its first fault. */
+/*
+ * With no fork tracepoint, a child is found at the first fault after the fork.
+ * Its own, or its parent's, comes at once, because their stack is copy-on-write.
+ */
 static struct trail_process *adopt_current(struct trail_tasks *tasks)
 {
 	struct trail_process *process = NULL;
@@ -138,6 +141,20 @@ static struct trail_process *adopt_current(struct trail_tasks *tasks)
 		process = add_process(tasks, current);
 	rcu_read_unlock();
 	return process;
+}
+
+/* The list cannot be walked without tasklist_lock, but RCU keeps its last task alive. */
+static void adopt_youngest_child(struct trail_tasks *tasks)
+{
+	struct task_struct *child;
+	struct list_head *last;
+
+	rcu_read_lock();
+	last = READ_ONCE(current->children.prev);
+	child = last == &current->children ? NULL : list_entry(last, struct task_struct, sibling);
+	if (child && child->start_time >= tasks->start_ns && !find_process(tasks, child))
+		add_process(tasks, child);
+	rcu_read_unlock();
 }
 
 /* The filter that every add and fault in the system passes.  NULL for a bystander. */
@@ -153,6 +170,8 @@ struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 		else if (!current->in_execve && trail_syscall_current() != TRAIL_CALL_EXEC)
 			return NULL;
 	}
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && tasks->follow_children)
+		adopt_youngest_child(tasks);
 	return process;
 }
 

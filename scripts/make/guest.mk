@@ -52,6 +52,12 @@ kernel-scripts:
 kselftest: kselftest-$(ARCH)
 	@echo 'Copy $(BUILD)/$(ARCH)/kselftest to the board and run run_kselftest.sh there.'
 
+.PHONY: toolchain-i386
+toolchain-i386:
+	$(call require,gcc-i686-linux-gnu libc6-dev-i386-cross)
+
+# For their 32-bit tasks.
+kselftest-x86_64: toolchain-i386
 kselftest-arm64: toolchain-arm
 $(ARCHES:%=kselftest-%): kselftest-%: toolchain-% kernel-scripts
 	$(Q)rm -rf $(BUILD)/$*/kselftest

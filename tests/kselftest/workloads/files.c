@@ -37,6 +37,8 @@ static void *map_pages(int fd, long first, long count)
 
 	check(map != MAP_FAILED, "mmap");
 	check(!madvise(map, count * page_size, MADV_RANDOM) || errno == ENOSYS, "madvise");
+	/* Or khugepaged may load the rest of a huge page, and it is not the target. */
+	madvise(map, count * page_size, MADV_NOHUGEPAGE);
 	return map;
 }
 
@@ -54,15 +56,20 @@ FRAME void touch_page(int fd, long index)
 	munmap(page, page_size);
 }
 
+/* It stops short of asking at the end, for which Linux 5.10 loads one page more. */
 FRAME char **step_read(char **args)
 {
 	int fd = open_file(*args);
-	ssize_t size;
+	off_t left = lseek(fd, 0, SEEK_END);
 
-	do
-		size = read(fd, buffer, sizeof(buffer));
-	while (size > 0);
-	check(!size, *args);
+	check(left >= 0 && !lseek(fd, 0, SEEK_SET), *args);
+	while (left) {
+		ssize_t size = read(fd, buffer, left < (off_t)sizeof(buffer) ? (size_t)left :
+									       sizeof(buffer));
+
+		check(size > 0, *args);
+		left -= size;
+	}
 	close(fd);
 	return args + 1;
 }
