@@ -5,19 +5,35 @@
 # on a private state in the cache: it checks signatures as usual, needs no root
 # and changes nothing on the machine.
 
-DEBIAN_MIRROR=${DEBIAN_MIRROR:-http://deb.debian.org}
 # The suite of the guests' programs and of the cross builds' libraries.
 BASE_SUITE=bookworm
 
+# Where this machine's apt gets the archive "debian" or "debian-security" from.
+debian_archive()
+{
+	local uris
+
+	if [[ ${DEBIAN_MIRROR:-} ]]; then
+		echo "$DEBIAN_MIRROR/$1"
+		return
+	fi
+	# shellcheck disable=SC2016 # apt's own variable
+	uris=$(apt-get indextargets --no-release-info --format '$(REPO_URI)')
+	grep -E -m 1 "/$1(\.list)?/?$" <<<"$uris"
+}
+
 debian_sources()
 {
-	local release=${1%-backports}
-	local entry="deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg] $DEBIAN_MIRROR"
+	local release=${1%-backports} main security
+	local entry="deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 
-	echo "$entry/debian $release main"
+	main=$(debian_archive debian) || die "apt's sources have no Debian mirror: set DEBIAN_MIRROR"
+	echo "$entry $main $release main"
 	# Bullseye's long-term support no longer has every architecture.
-	[[ $release == bullseye ]] || echo "$entry/debian-security $release-security main"
-	[[ $1 == "$release" ]] || echo "$entry/debian $1 main"
+	if [[ $release != bullseye ]] && security=$(debian_archive debian-security); then
+		echo "$entry $security $release-security main"
+	fi
+	[[ $1 == "$release" ]] || echo "$entry $main $1 main"
 }
 
 # debian_select SUITE ARCH: points the apt commands that follow at that index.
