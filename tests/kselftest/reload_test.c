@@ -3,14 +3,16 @@
 #include "lib/report.h"
 #include "suite.h"
 
-CASE(hundred_loads_under_load)
+/* Each load patches the kernel's text many times, which is slow to emulate. */
+CASE(loads_under_load)
 {
+	long loads = strtol(getenv("PAGETRAIL_LOADS") ?: "100", NULL, 10);
 	struct process *load;
 
 	create_sparse_file("busy", pages(16));
 	load = start_paused("stress busy");
 	resume(load);
-	for (int i = 0; i < 100; i++) {
+	for (long i = 0; i < loads; i++) {
 		module_reload("pid=%d buffer_size=4096 max_files=64", load->pid);
 		ASSERT_EQ(PAGETRAIL_STATE_COUNTING, device_info().state);
 	}
