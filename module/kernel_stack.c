@@ -7,68 +7,131 @@
  * return address decides where the next one lies.  So if each word that held one
  * of a stack's addresses still does, counting from our own frame, a walk would
  * find that stack again.  Which of several equal words was the real one does not
- * matter, because all are checked.  (The system call entry varies its frame to
- * randomise the stack, but it has only one caller.)
+ * matter, because all are checked.
+ *
+ * The exception is the system call entry, whose frame varies to randomise the
+ * stack.  Its return address lies at a fixed distance from the other end.
  */
 #include <linux/module.h>
 
 #include "entry.h"
 
 #define WALK_IS_COSTLY (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_ARM_UNWIND))
+#define WITNESS_GROUP 4
 
 /* The part of the task's stack from our frame up. */
 struct window {
 	const unsigned long *words;
 	unsigned int size;
+	unsigned long entry_word;	/* what x86's entry code pushed below the registers */
 };
+
+static void open_window(struct window *window)
+{
+	const unsigned long *top = (const unsigned long *)task_pt_regs(current);
+
+	if (IS_ENABLED(CONFIG_X86))
+		window->entry_word = READ_ONCE_NOCHECK(*--top);
+	window->size = top - window->words;
+}
+
+static __always_inline unsigned long mismatch(const struct trail_kernel_stack *stack,
+					      const struct window *window, size_t witness)
+{
+	return READ_ONCE_NOCHECK(window->words[stack->offsets[witness]]) ^ stack->values[witness];
+}
 
 static bool witnesses_agree(const struct trail_kernel_stack *stack, const struct window *window)
 {
-	const struct trail_witness *witness = stack->witnesses;
-	const struct trail_witness *end = witness + stack->nr_witnesses;
+	size_t count = stack->nr_witnesses, i;
 
-	if (witness == end || end[-1].offset >= window->size)
+	if (!count || stack->offsets[count - 1] >= window->size ||
+	    stack->entry_word != window->entry_word)
 		return false;
-	for (; witness < end; witness++)
-		if (READ_ONCE_NOCHECK(window->words[witness->offset]) != stack->frames[witness->frame])
+	for (i = 0; i < count; i += WITNESS_GROUP)
+		if (mismatch(stack, window, i) | mismatch(stack, window, i + 1) |
+		    mismatch(stack, window, i + 2) | mismatch(stack, window, i + 3))
 			return false;
 	return true;
 }
 
-static void find_witnesses(struct trail_kernel_stack *stack, const struct window *window)
+/* Returns a bit for each frame that has this return address. */
+static u64 frames_at(const struct trail_kernel_stack *stack, unsigned long address)
+{
+	unsigned int frame;
+	u64 frames = 0;
+
+	for (frame = 0; frame < stack->nr_frames; frame++)
+		if (stack->frames[frame] == address)
+			frames |= BIT_ULL(frame);
+	return frames;
+}
+
+/* Adopts the first @count witnesses, unless a frame has none: a tracer may have replaced it. */
+static bool swear_in(struct trail_kernel_stack *stack, const struct window *window,
+		     unsigned int count)
+{
+	unsigned int outermost = stack->nr_frames - 1, i;
+	u64 unseen = GENMASK_ULL(outermost, 0);
+
+	if (stack->frames[outermost] == window->entry_word)
+		unseen &= ~BIT_ULL(outermost);
+	for (i = 0; i < count; i++)
+		unseen &= ~frames_at(stack, stack->values[i]);
+	if (unseen || !count)
+		return false;
+
+	for (; count % WITNESS_GROUP; count++) {
+		stack->offsets[count] = stack->offsets[count - 1];
+		stack->values[count] = stack->values[count - 1];
+	}
+	stack->nr_witnesses = count;
+	stack->entry_word = window->entry_word;
+	return true;
+}
+
+/* The stack is the same, so a witness that now disagrees was left by an earlier call. */
+static unsigned int drop_false_witnesses(struct trail_kernel_stack *stack,
+					 const struct window *window)
+{
+	unsigned int count = 0, i;
+
+	for (i = 0; i < stack->nr_witnesses && stack->offsets[i] < window->size; i++) {
+		if (mismatch(stack, window, i))
+			continue;
+		stack->offsets[count] = stack->offsets[i];
+		stack->values[count++] = stack->values[i];
+	}
+	stack->nr_witnesses = 0;
+	return count;
+}
+
+static unsigned int find_witnesses(struct trail_kernel_stack *stack, const struct window *window)
 {
 	unsigned long lowest = ULONG_MAX, highest = 0;
 	unsigned int count = 0, offset, frame;
-	u64 unseen = 0;
 
-	stack->nr_witnesses = 0;
 	for (frame = 0; frame < stack->nr_frames; frame++) {
 		lowest = min(lowest, stack->frames[frame]);
 		highest = max(highest, stack->frames[frame]);
-		unseen |= BIT_ULL(frame);
 	}
-
 	for (offset = 0; offset < window->size; offset++) {
 		unsigned long word = READ_ONCE_NOCHECK(window->words[offset]);
-		int match = -1;
 
-		if (word < lowest || word > highest)
-			continue;
-		for (frame = 0; frame < stack->nr_frames; frame++) {
-			if (stack->frames[frame] == word) {
-				unseen &= ~BIT_ULL(frame);
-				match = frame;
-			}
-		}
-		if (match < 0)
+		if (word < lowest || word > highest || !frames_at(stack, word))
 			continue;
 		if (count == TRAIL_MAX_WITNESSES)
-			return;
-		stack->witnesses[count++] = (struct trail_witness){ offset, match };
+			return 0;
+		stack->offsets[count] = offset;
+		stack->values[count++] = word;
 	}
-	/* A tracer may have replaced a return address on the stack. */
-	if (!unseen)
-		stack->nr_witnesses = count;
+	return count;
+}
+
+static void learn(struct trail_kernel_stack *stack, const struct window *window)
+{
+	if (!swear_in(stack, window, drop_false_witnesses(stack, window)))
+		swear_in(stack, window, find_witnesses(stack, window));
 }
 
 struct frames {
@@ -131,14 +194,12 @@ static int slot_for(struct trail_entry *entry, const unsigned long *frames, unsi
 
 static int recognise(struct trail_kernel_stacks *stacks, const struct window *window)
 {
-	unsigned int i;
+	unsigned int used = min_t(unsigned int, stacks->victim, PAGETRAIL_KERNEL_SLOTS);
+	unsigned int slot = stacks->latest, i;
 
-	for (i = 0; i < PAGETRAIL_KERNEL_SLOTS; i++) {
-		unsigned int slot = (stacks->latest - i) % PAGETRAIL_KERNEL_SLOTS;
-
+	for (i = 0; i < used; i++, slot = (slot ?: used) - 1)
 		if (witnesses_agree(&stacks->slots[slot], window))
 			return slot;
-	}
 	return -ENOENT;
 }
 
@@ -146,13 +207,12 @@ static int recognise(struct trail_kernel_stacks *stacks, const struct window *wi
 noinline int trail_kernel_stack_record(struct trail_entry *entry)
 {
 	struct trail_kernel_stacks *stacks = &entry->cpu->kernel_stacks;
-	const unsigned long *top = task_stack_page(current) + THREAD_SIZE;
 	struct window window = { (const unsigned long *)&window };
 	unsigned int nr_frames, first = 0;
 	int slot = -ENOENT;
 
 	if (WALK_IS_COSTLY && object_is_on_stack(&window)) {
-		window.size = top - window.words;
+		open_window(&window);
 		slot = recognise(stacks, &window);
 	}
 	if (slot < 0) {
@@ -166,7 +226,8 @@ noinline int trail_kernel_stack_record(struct trail_entry *entry)
 				nr_frames == ARRAY_SIZE(stacks->walk));
 		if (slot < 0)
 			return slot;
-		find_witnesses(&stacks->slots[slot], &window);
+		if (window.size)
+			learn(&stacks->slots[slot], &window);
 	}
 	stacks->latest = slot;
 	return slot + 1;

@@ -6,17 +6,15 @@
 
 #define TRAIL_MAX_WITNESSES 64
 
-/* A word of the stack that held one of its return addresses. */
-struct trail_witness {
-	u16 offset;
-	u16 frame;
-};
-
 struct trail_kernel_stack {
 	unsigned int nr_frames;		/* 0 in a free slot */
-	unsigned int nr_witnesses;	/* 0 if only a walk can recognise it */
 	unsigned long frames[PAGETRAIL_MAX_KERNEL_FRAMES];
-	struct trail_witness witnesses[TRAIL_MAX_WITNESSES];
+
+	/* The words of the stack that held its return addresses, in rising order. */
+	unsigned int nr_witnesses;	/* 0 if only a walk can recognise it */
+	u16 offsets[TRAIL_MAX_WITNESSES];
+	unsigned long values[TRAIL_MAX_WITNESSES];
+	unsigned long entry_word;
 };
 
 /* What one CPU's ring has been told. */

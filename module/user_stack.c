@@ -6,7 +6,8 @@
 #include "entry.h"
 #include "mappings.h"
 
-#define BLOCK PAGETRAIL_STACK_BLOCK
+#define BLOCK		PAGETRAIL_STACK_BLOCK
+#define BLOCK_WORDS	(BLOCK / sizeof(long))
 
 /* Left for the record's other fields, so that a whole one fits in half a ring. */
 #define RECORD_OVERHEAD (4 * BLOCK)
@@ -96,11 +97,52 @@ static bool blocks_differ(const void *first, const void *second)
 {
 	const unsigned long *a = first, *b = second, *end = first + BLOCK;
 
-	for (; a < end; a += 4, b += 4)
-		if ((a[0] ^ b[0]) | (a[1] ^ b[1]) | (a[2] ^ b[2]) | (a[3] ^ b[3]))
+	for (; a < end; a += 8, b += 8)
+		if (a[0] != b[0] || a[1] != b[1] || a[2] != b[2] || a[3] != b[3] ||
+		    a[4] != b[4] || a[5] != b[5] || a[6] != b[6] || a[7] != b[7])
 			return true;
 	return false;
 }
+
+#ifdef CONFIG_X86_64
+/*
+ * Returns how much of a piece must be read: all but the blocks at its end that
+ * are unchanged.  The outer frames mostly are, and here it is cheaper to compare
+ * them where they lie than to copy them first.  On ARM every access to user memory
+ * has a price of its own.
+ */
+static size_t without_unchanged(const struct trail_entry *entry, unsigned long address, size_t size)
+{
+	const struct trail_user_stack *previous = &entry->cpu->user_stack;
+	const unsigned long __user *live = (const void __user *)address + size;
+	const unsigned long *shadow = (const void *)shadow_of(entry, address) + size;
+	size_t least = max(previous->base, address) - address;
+
+	if (address + size > previous->end || !user_access_begin((const void __user *)address, size))
+		return size;
+	for (; size > least; size -= BLOCK) {
+		unsigned long word;
+		unsigned int i;
+
+		live -= BLOCK_WORDS;
+		shadow -= BLOCK_WORDS;
+#pragma GCC unroll 32
+		for (i = 0; i < BLOCK_WORDS; i++) {
+			unsafe_get_user(word, live + i, out);
+			if (word != shadow[i])
+				goto out;
+		}
+	}
+out:
+	user_access_end();
+	return size;
+}
+#else
+static size_t without_unchanged(const struct trail_entry *entry, unsigned long address, size_t size)
+{
+	return size;
+}
+#endif
 
 static void absorb(struct trail_entry *entry, struct copy *copy, unsigned long address,
 		   const u8 *block)
@@ -121,33 +163,53 @@ static size_t bitmap_bytes(const struct copy *copy)
 	return DIV_ROUND_UP((copy->end - copy->base) / BLOCK, 64) * sizeof(u64);
 }
 
+static void read_piece(struct trail_entry *entry, struct copy *copy, unsigned long address,
+		       size_t size)
+{
+	u8 *scratch = entry->cpu->scratch;
+	size_t offset;
+
+	if (!trail_read_user(scratch, address, size)) {
+		/* An untouched buffer is a hole, with more frames beyond it. */
+		copy->flags |= PAGETRAIL_STACK_HOLES;
+		memset(scratch, 0, size);
+	}
+	for (offset = 0; offset < size; offset += BLOCK)
+		absorb(entry, copy, address + offset, scratch + offset);
+}
+
 static void update_shadow(struct trail_entry *entry, struct copy *copy)
 {
-	unsigned long address = copy->base;
-	u8 *scratch = entry->cpu->scratch;
+	unsigned long address;
+	size_t size, unknown;
 
 	memset(entry->cpu->user_stack.changed, 0, bitmap_bytes(copy));
-	while (address < copy->end) {
-		size_t size = min(copy->end - address,
-				  TRAIL_SCRATCH_SIZE - address % TRAIL_SCRATCH_SIZE);
-		size_t offset;
-
-		if (!trail_read_user(scratch, address, size)) {
-			/* An untouched buffer is a hole, with more frames beyond it. */
-			copy->flags |= PAGETRAIL_STACK_HOLES;
-			memset(scratch, 0, size);
-		}
-		for (offset = 0; offset < size; offset += BLOCK, address += BLOCK)
-			absorb(entry, copy, address, scratch + offset);
+	for (address = copy->base; address < copy->end; address += size) {
+		size = min(copy->end - address, TRAIL_SCRATCH_SIZE - address % TRAIL_SCRATCH_SIZE);
+		pagefault_disable();
+		unknown = without_unchanged(entry, address, size);
+		pagefault_enable();
+		if (unknown)
+			read_piece(entry, copy, address, unknown);
 	}
+}
+
+/* The process's first stack merges with no neighbour, so one look at it is enough. */
+static bool is_on_first_stack(const struct trail_entry *entry)
+{
+	unsigned long sp = trail_untagged(entry->key.sp), top = current->mm->start_stack;
+	const struct trail_thread *thread = entry->thread;
+
+	return thread->stack_vma_start <= sp && sp < top && top + sizeof(long) < thread->stack_vma_end;
 }
 
 static void take_copy(struct trail_entry *entry, struct copy *copy)
 {
-	bool locked = mmap_read_trylock(current->mm);
+	bool stale = !entry->under_irq_lock && trail_mappings_are_stale(entry);
+	bool locked = (stale || !is_on_first_stack(entry)) && mmap_read_trylock(current->mm);
 
 	if (locked) {
-		if (!entry->under_irq_lock && trail_mappings_are_stale(entry))
+		if (stale)
 			trail_mappings_record_all(entry);
 		trail_user_stack_locate(entry);
 	}
@@ -162,17 +224,18 @@ static void fill_record(void *record, const void *data)
 	const struct copy *copy = data;
 	const struct trail_user_stack *stack = &copy->entry->cpu->user_stack;
 	size_t registers_size = stack->registers.count * sizeof(u64);
-	unsigned int nr_blocks = (copy->end - copy->base) / BLOCK, number;
+	unsigned int left = copy->nr_changed, number;
 	u8 *out = record;
 
 	memcpy(out, stack->registers.values, registers_size);
 	out += registers_size;
 	memcpy(out, stack->changed, bitmap_bytes(copy));
 	out += bitmap_bytes(copy);
-	for (number = 0; number < nr_blocks; number++) {
+	for (number = 0; left; number++) {
 		if (stack->changed[number / 64] & BIT_ULL(number % 64)) {
 			memcpy(out, shadow_of(copy->entry, copy->base + number * BLOCK), BLOCK);
 			out += BLOCK;
+			left--;
 		}
 	}
 }
