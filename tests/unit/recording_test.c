@@ -54,9 +54,117 @@ TEST(records_of_other_releases_decode)
 	assert_false(decode("\x06\x00\x09\x01", 4, &record));
 }
 
+static void assert_difference(struct codec_state *state, const struct record *record,
+			      const char *bytes, size_t size)
+{
+	struct buffer out = {};
+
+	assert_true(record_encode_difference(state, &out, record));
+	assert_int_equal(out.size, size);
+	assert_memory_equal(out.data, bytes, size);
+	buffer_free(&out);
+}
+
+TEST(a_difference_has_the_documented_bytes)
+{
+	struct record add = { .type = RECORD_ADD, .time_ns = 5, .event = { .pid = 3, .index = 9 } };
+	struct codec_state codec = {};
+
+	assert_difference(&codec, &add, "\x4f\x0a\x04\x00\x06\x07\x12", 7);
+	add.event.index = 8;
+	assert_difference(&codec, &add, "\x4f\x00\x02\x07\x01", 5);
+}
+
+TEST(damaged_differences_are_refused)
+{
+	struct record record;
+
+	/* Registers with no stack before them, a pid of -1, and a field with no step. */
+	assert_false(decode("\x48\x00\x00", 3, &record));
+	assert_false(decode("\x4f\x00\x02\x00\x01", 5, &record));
+	assert_false(decode("\x4f\x00\x01\x00", 4, &record));
+
+	assert_true(decode("\x4f\x00\x04\x30\x01\x01\x04", 7, &record));
+	assert_int_equal(record.event.tid, 2);
+}
+
 static u64 scrambled(u64 number)
 {
 	return number * 0x9e3779b97f4a7c15 >> (number % 64);
+}
+
+struct sample {
+	struct record record;
+	u64 registers[DIFFERENCE_REGISTERS];
+	u64 changed;
+	u8 block[STACK_BLOCK];
+};
+
+/* Stacks and events in turn.  Most stacks differ from the last in some or all registers only. */
+static void make_sample(struct sample *sample, u32 number)
+{
+	*sample = (struct sample){ .changed = !(number % 14), .block = { number } };
+	sample->record.time_ns = scrambled(number);
+	if (number % 2) {
+		sample->record.type = RECORD_ADD + number / 2 % (RECORD_SIGNAL - RECORD_ADD + 1);
+		sample->record.event = (struct record_event){
+			number / 50, scrambled(number), number / 3, number / 5, number / 7, number / 11,
+			number / 13, scrambled(number + 1), scrambled(number / 40), number / 17,
+			number / 19, number / 23,
+		};
+		return;
+	}
+	for (u32 i = 0; i < DIFFERENCE_REGISTERS; i++)
+		sample->registers[i] = scrambled(number % 6 && i % 8 ? i : number + i);
+	sample->record.type = RECORD_USER_STACK;
+	sample->record.user_stack = (struct record_user_stack){
+		number / 100, number / 30, number / 70, number / 90, number / 110, number / 130,
+		number / 170,
+		.registers = { (u8 *)sample->registers, (DIFFERENCE_REGISTERS - number / 190 % 2) * 8 },
+		.changed = { (u8 *)&sample->changed, sizeof(sample->changed) },
+		.blocks = { sample->block, sample->changed * STACK_BLOCK },
+	};
+}
+
+static void assert_same_record(const struct record *a, const struct record *b)
+{
+	struct buffer first = {}, second = {};
+
+	record_encode(&(struct codec_state){}, &first, a);
+	record_encode(&(struct codec_state){}, &second, b);
+	assert_int_equal(first.size, second.size);
+	assert_memory_equal(first.data, second.data, first.size);
+	buffer_free(&first);
+	buffer_free(&second);
+}
+
+TEST(a_spool_gives_back_every_field)
+{
+	int fd = open("spool", O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+	struct sample sample;
+	struct writer writer;
+	struct reader reader;
+	struct record record;
+
+	writer_init(&writer, fd, WRITE_FAST);
+	writer_put(&writer, &(struct record){ .type = RECORD_INFO, .info.page_size = 4096 });
+	for (u32 i = 0; i < 10 * NR_EVENTS; i++) {
+		make_sample(&sample, i);
+		writer_put(&writer, &sample.record);
+	}
+	assert_int_equal(writer_flush(&writer), 0);
+	writer_deinit(&writer);
+	close(fd);
+
+	assert_int_equal(reader_open(&reader, "spool"), 0);
+	assert_true(reader_next(&reader, &record));
+	for (u32 i = 0; i < 10 * NR_EVENTS; i++) {
+		make_sample(&sample, i);
+		assert_true(reader_next(&reader, &record));
+		assert_same_record(&record, &sample.record);
+	}
+	assert_false(reader_next(&reader, &record));
+	reader_close(&reader);
 }
 
 static void write_events(const char *path)
@@ -190,6 +298,9 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CLI_TEST(a_record_has_the_documented_bytes),
 		CLI_TEST(records_of_other_releases_decode),
+		CLI_TEST(a_difference_has_the_documented_bytes),
+		CLI_TEST(damaged_differences_are_refused),
+		CLI_TEST(a_spool_gives_back_every_field),
 		CLI_TEST(cut_at_any_byte_it_opens_up_to_the_cut),
 		CLI_TEST(a_damaged_byte_is_a_cut),
 		CLI_TEST(an_event_that_names_no_file_is_refused),

@@ -6,13 +6,10 @@
 
 #include "base/memory.h"
 
-u8 *buffer_reserve(struct buffer *buffer, size_t size)
+void buffer_grow(struct buffer *buffer, size_t size)
 {
-	if (!buffer->data || size > buffer->capacity - buffer->size) {
-		buffer->capacity = max(buffer->size + size, buffer->capacity * 3 / 2 + 64);
-		buffer->data = xreallocarray(buffer->data, buffer->capacity, 1);
-	}
-	return buffer->data + buffer->size;
+	buffer->capacity = max(buffer->size + size, buffer->capacity * 3 / 2 + 64);
+	buffer->data = xreallocarray(buffer->data, buffer->capacity, 1);
 }
 
 void buffer_append(struct buffer *buffer, const void *data, size_t size)
@@ -34,11 +31,8 @@ void buffer_uint(struct buffer *buffer, u64 value, size_t size)
 
 void buffer_uleb128(struct buffer *buffer, u64 value)
 {
-	u8 *out = buffer_reserve(buffer, 10);
+	u8 *out = store_uleb128(buffer_reserve(buffer, ULEB128_MAX_SIZE), value);
 
-	for (; value >= 0x80; value >>= 7)
-		*out++ = value | 0x80;
-	*out++ = value;
 	buffer->size = out - buffer->data;
 }
 

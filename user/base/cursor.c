@@ -1,17 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/cursor.h"
 
+#include <endian.h>
 #include <string.h>
-
-struct cursor cursor_over(const void *data, size_t size)
-{
-	return (struct cursor){ .data = data ?: "", .size = size };
-}
-
-size_t cursor_left(const struct cursor *cursor)
-{
-	return cursor->failed ? 0 : cursor->size - cursor->position;
-}
 
 void cursor_seek(struct cursor *cursor, u64 position)
 {
@@ -21,27 +12,21 @@ void cursor_seek(struct cursor *cursor, u64 position)
 		cursor->position = position;
 }
 
-const u8 *cursor_take(struct cursor *cursor, u64 size)
-{
-	if (size > cursor_left(cursor))
-		cursor->failed = true;
-	if (cursor->failed)
-		return NULL;
-	cursor->position += size;
-	return cursor->data + cursor->position - size;
-}
-
 u64 cursor_uint(struct cursor *cursor, size_t size)
 {
 	const u8 *bytes = cursor_take(cursor, size);
 	u64 value = 0;
 
+	if (bytes && size == sizeof(value)) {
+		memcpy(&value, bytes, sizeof(value));
+		return le64toh(value);
+	}
 	while (bytes && size--)
 		value = value << 8 | bytes[size];
 	return value;
 }
 
-u64 cursor_uleb128(struct cursor *cursor)
+u64 cursor_long_uleb128(struct cursor *cursor)
 {
 	size_t limit = min(cursor_left(cursor), 10);
 	u64 value = 0;

@@ -16,15 +16,40 @@ struct cursor {
 	bool failed;
 };
 
-struct cursor cursor_over(const void *data, size_t size);
-size_t cursor_left(const struct cursor *cursor);
-void cursor_seek(struct cursor *cursor, u64 position);
+static inline struct cursor cursor_over(const void *data, size_t size)
+{
+	return (struct cursor){ .data = data ?: "", .size = size };
+}
+
+static inline size_t cursor_left(const struct cursor *cursor)
+{
+	return cursor->failed ? 0 : cursor->size - cursor->position;
+}
 
 /* Steps over @size bytes and returns their address, or NULL. */
-const u8 *cursor_take(struct cursor *cursor, u64 size);
+static inline const u8 *cursor_take(struct cursor *cursor, u64 size)
+{
+	if (size > cursor_left(cursor))
+		cursor->failed = true;
+	if (cursor->failed)
+		return NULL;
+	cursor->position += size;
+	return cursor->data + cursor->position - size;
+}
+
+u64 cursor_long_uleb128(struct cursor *cursor);
+
+/* Most numbers take one byte. */
+static inline u64 cursor_uleb128(struct cursor *cursor)
+{
+	if (cursor_left(cursor) && cursor->data[cursor->position] < 0x80)
+		return cursor->data[cursor->position++];
+	return cursor_long_uleb128(cursor);
+}
+
+void cursor_seek(struct cursor *cursor, u64 position);
 /* An unsigned number of @size bytes, 8 at most. */
 u64 cursor_uint(struct cursor *cursor, size_t size);
-u64 cursor_uleb128(struct cursor *cursor);
 /* Text that ends in a NUL; "" on failure. */
 const char *cursor_string(struct cursor *cursor);
 

@@ -127,7 +127,7 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 	if (record.type == RECORD_THREAD && record.thread.flags & THREAD_FIRST)
 		sharers_exclude(&capture->sharers, record.thread.pid);
 
-	if (!spool_has_room(capture->spool, in->size)) {
+	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
 		leave_out(&capture->left_out, &record);
 		return 0;
 	}

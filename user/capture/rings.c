@@ -54,7 +54,7 @@ static void consume(struct ring *ring, u32 size)
 	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-static int find_next(const struct rings *rings, struct ring *ring, u64 horizon_ns)
+static inline int find_next(const struct rings *rings, struct ring *ring, u64 horizon_ns)
 {
 	ring->next = NULL;
 	while (ring->tail != ring->head) {

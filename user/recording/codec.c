@@ -89,20 +89,15 @@ bool record_is_event(enum record_type type)
 	return type < NR_RECORD_TYPES && layouts[type] == event_fields;
 }
 
-/* The step from *@last, folded so that small steps either way are small numbers. */
 static void put_step(struct buffer *out, u64 *last, u64 value)
 {
-	u64 step = value - *last;
-
-	buffer_uleb128(out, step << 1 ^ -(step >> 63));
+	buffer_uleb128(out, step_between(*last, value));
 	*last = value;
 }
 
 static u64 get_step(struct cursor *in, u64 *last)
 {
-	u64 folded = cursor_uleb128(in);
-
-	*last += folded >> 1 ^ -(folded & 1);
+	*last = step_from(*last, cursor_uleb128(in));
 	return *last;
 }
 
@@ -174,7 +169,7 @@ static void insert_length(struct buffer *out, size_t start)
 	for (size_t rest = length >> 7; rest; rest >>= 7)
 		extra++;
 	/* Enough that writing the length cannot move the buffer. */
-	buffer_reserve(out, extra + 10);
+	buffer_reserve(out, extra + ULEB128_MAX_SIZE);
 	if (extra)
 		memmove(out->data + start + extra, out->data + start, length);
 	out->size = start - 1;
@@ -193,6 +188,27 @@ void record_encode(struct codec_state *state, struct buffer *out, const struct r
 	for (const struct field *field = layouts[record->type]; field->encoding; field++)
 		put_field(state, out, field->encoding, (const u8 *)record + field->offset);
 	insert_length(out, start);
+	if (record->type == RECORD_USER_STACK)
+		precedents_note_stack(&state->precedents, &record->user_stack);
+}
+
+bool record_encode_difference(struct codec_state *state, struct buffer *out,
+			      const struct record *record)
+{
+	u8 *fields, *end, *next = buffer_reserve(out, 2 + ULEB128_MAX_SIZE + DIFFERENCE_MAX_SIZE);
+
+	*next++ = DIFFERENCE_TYPES + record->type;
+	fields = store_uleb128(next, step_between(state->time_ns, record->time_ns)) + 1;
+	end = difference_encode(&state->precedents, fields, record);
+	if (!end)
+		return false;
+	state->time_ns = record->time_ns;
+	out->size = end - out->data;
+	if (end - fields < 0x80)
+		fields[-1] = end - fields;
+	else
+		insert_length(out, fields - out->data);
+	return true;
 }
 
 bool record_decode(struct codec_state *state, struct cursor *in, struct record *record)
@@ -203,9 +219,12 @@ bool record_decode(struct codec_state *state, struct cursor *in, struct record *
 
 	if (in->failed || !type)
 		return false;
-	memset(record, 0, sizeof(*record));
-	record->type = min(type, NR_RECORD_TYPES);
 	record->time_ns = time_ns;
+	if (type > DIFFERENCE_TYPES && has_differences(type - DIFFERENCE_TYPES)) {
+		record->type = type - DIFFERENCE_TYPES;
+		return difference_decode(&state->precedents, &body, record);
+	}
+	*record = (struct record){ .type = min(type, NR_RECORD_TYPES), .time_ns = time_ns };
 	if (record->type == NR_RECORD_TYPES)
 		return true;
 
@@ -217,5 +236,7 @@ bool record_decode(struct codec_state *state, struct cursor *in, struct record *
 		else if (field->encoding == AS_TEXT)
 			*(const char **)value = "";
 	}
+	if (type == RECORD_USER_STACK && !body.failed)
+		precedents_note_stack(&state->precedents, &record->user_stack);
 	return !body.failed;
 }

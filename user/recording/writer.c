@@ -9,7 +9,13 @@
 
 /* Chunks start small and grow, so that a cut costs a short recording little. */
 #define FIRST_CHUNK_SIZE	512U
-#define FULL_CHUNK_SIZE		(128U << 10)
+#define FAST_CHUNK_SIZE		(64U << 10)
+#define SMALL_CHUNK_SIZE	(128U << 10)
+
+#define FAST_LEVEL		-1
+#define SMALL_LEVEL		3
+/* Differences hardly shrink, so a chunk is only stored unless this share of it is not. */
+#define WHOLE_SHARE		4
 
 static int put(struct record_sink *sink, const struct record *record)
 {
@@ -22,11 +28,18 @@ void writer_init(struct writer *writer, int fd, enum writer_effort effort)
 		.sink.put = put,
 		.fd = fd,
 		.chunk_size = FIRST_CHUNK_SIZE,
-		.level = effort == WRITE_FAST ? -1 : 3,
+		.effort = effort,
 		.compressor = ZSTD_createCCtx(),
 	};
 	if (!writer->compressor)
 		writer->error = ENOMEM;
+}
+
+static int compression_level(const struct writer *writer)
+{
+	if (writer->effort == WRITE_SMALL)
+		return SMALL_LEVEL;
+	return writer->whole_size >= writer->records.size / WHOLE_SHARE ? FAST_LEVEL : ZSTD_minCLevel();
 }
 
 /* Appends the waiting records to writer->chunk.  Returns 0 or an errno. */
@@ -40,7 +53,7 @@ static int pack_chunk(struct writer *writer)
 	if (bound > CHUNK_MAX_SIZE)
 		return EMSGSIZE;
 	stored = ZSTD_compressCCtx(writer->compressor, header + CHUNK_HEADER_SIZE, bound,
-				   records->data, records->size, writer->level);
+				   records->data, records->size, compression_level(writer));
 	if (ZSTD_isError(stored))
 		return ENOMEM;
 
@@ -77,8 +90,10 @@ int writer_flush(struct writer *writer)
 		return -1;
 
 	writer->written += chunk->size;
-	writer->chunk_size = min(writer->chunk_size * 3 / 2, FULL_CHUNK_SIZE);
+	writer->chunk_size = min(writer->chunk_size * 3 / 2,
+				 writer->effort == WRITE_FAST ? FAST_CHUNK_SIZE : SMALL_CHUNK_SIZE);
 	writer->records.size = 0;
+	writer->whole_size = 0;
 	writer->state = (struct codec_state){};
 	return 0;
 }
@@ -87,7 +102,13 @@ int writer_put(struct writer *writer, const struct record *record)
 {
 	if (writer->error)
 		return -1;
-	record_encode(&writer->state, &writer->records, record);
+	if (writer->effort == WRITE_SMALL ||
+	    !record_encode_difference(&writer->state, &writer->records, record)) {
+		size_t start = writer->records.size;
+
+		record_encode(&writer->state, &writer->records, record);
+		writer->whole_size += writer->records.size - start;
+	}
 	writer->latest_ns = max(writer->latest_ns, record->time_ns);
 	/* INFO has a chunk to itself, so that almost any cut leaves it whole. */
 	if (writer->records.size >= writer->chunk_size || record->type == RECORD_INFO)

@@ -7,23 +7,24 @@
 
 #include "recording/codec.h"
 
+enum writer_effort {
+	WRITE_FAST,		/* while the target runs */
+	WRITE_SMALL,
+};
+
 struct writer {
 	struct record_sink sink;
 	int fd;
-	int level;
+	enum writer_effort effort;
 	int error;		/* the errno that ended all writing, or 0 */
 	u64 written;		/* bytes in the file */
 	u64 latest_ns;
 	size_t chunk_size;	/* at which the waiting records are written */
 	struct codec_state state;
 	struct buffer records;	/* not yet written */
+	size_t whole_size;	/* the part of those that is not differences */
 	struct buffer chunk;
 	ZSTD_CCtx *compressor;
-};
-
-enum writer_effort {
-	WRITE_FAST,		/* while the target runs */
-	WRITE_SMALL,
 };
 
 /* The descriptor stays the caller's. */

@@ -1,0 +1,51 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The frequent records as differences from the previous one of their type.  That
+ * costs the target a fraction of what compressing them would.
+ */
+#ifndef RECORDING_DIFFERENCE_H
+#define RECORDING_DIFFERENCE_H
+
+#include "base/buffer.h"
+#include "base/cursor.h"
+#include "recording/record.h"
+
+/* Added to the type of such a record. */
+#define DIFFERENCE_TYPES	64
+#define DIFFERENCE_REGISTERS	33
+#define DIFFERENCE_MAX_SIZE	(DIFFERENCE_REGISTERS * (1 + ULEB128_MAX_SIZE))
+
+/* The records that differences are from.  A zeroed one starts a chunk. */
+struct precedents {
+	struct record_event events[RECORD_SIGNAL - RECORD_ADD + 1];
+	struct record_user_stack stack;	/* with no registers if there is none */
+	u64 registers[DIFFERENCE_REGISTERS];	/* little-endian */
+};
+
+/* Folded, so that small steps either way are small numbers. */
+static inline u64 step_between(u64 from, u64 to)
+{
+	u64 step = to - from;
+
+	return step << 1 ^ -(step >> 63);
+}
+
+static inline u64 step_from(u64 from, u64 folded)
+{
+	return from + (folded >> 1 ^ -(folded & 1));
+}
+
+static inline bool has_differences(u64 type)
+{
+	return type == RECORD_USER_STACK || (type >= RECORD_ADD && type <= RECORD_SIGNAL);
+}
+
+/* For each stack that is written or read whole. */
+void precedents_note_stack(struct precedents *precedents, const struct record_user_stack *stack);
+
+/* Writes the fields and returns their end, or NULL if the record has to go whole. */
+u8 *difference_encode(struct precedents *precedents, u8 *out, const struct record *record);
+/* Reads the fields of a record whose type is set.  Returns false if they are damaged. */
+bool difference_decode(struct precedents *precedents, struct cursor *in, struct record *record);
+
+#endif
