@@ -18,27 +18,36 @@ static bool keys_equal(const struct trail_entry_key *a, const struct trail_entry
 	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
 }
 
-/* Returns false, quickly, for a task that is not the target's. */
-bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
+static struct trail_entry_key current_key(void)
 {
-	struct pt_regs *regs;
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return (struct trail_entry_key){
+		instruction_pointer(regs), user_stack_pointer(regs), entries_counted()
+	};
+}
+
+bool __trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
+{
+	bool user_context;
 
 	entry->process = trail_tasks_current(&session->tasks);
 	if (!entry->process || !READ_ONCE(session->counting) || !in_task())
 		return false;
 
-	regs = task_pt_regs(current);
+	user_context = trail_has_user_context();
 	entry->session = session;
 	entry->cpu = &session->cpus[smp_processor_id()];
 	entry->thread = trail_tasks_thread(&session->tasks, &entry->cpu->spare_thread);
 	entry->epoch = READ_ONCE(session->epoch);
-	entry->call = current->in_execve ? TRAIL_CALL_EXEC : trail_syscall_current();
+	if (current->in_execve)
+		entry->call = TRAIL_CALL_EXEC;
+	else
+		entry->call = user_context ? trail_syscall_of(task_pt_regs(current)) : TRAIL_CALL_NONE;
 	/* During an exec the registers are the old program's, and the memory the new one's. */
-	entry->has_user_stack = entry->call != TRAIL_CALL_EXEC && trail_has_user_context();
+	entry->has_user_stack = user_context && entry->call != TRAIL_CALL_EXEC;
 	entry->under_irq_lock = false;
-	entry->key = (struct trail_entry_key){
-		instruction_pointer(regs), user_stack_pointer(regs), entries_counted()
-	};
+	entry->key = current_key();
 
 	if (unlikely(entry->cpu->epoch != entry->epoch)) {
 		trail_user_stack_forget(&entry->cpu->user_stack);
@@ -64,16 +73,24 @@ bool trail_entry_write(struct trail_entry *entry, struct pagetrail_record *recor
 	return trail_events_write(&entry->cpu->events, record, size, tail);
 }
 
-static bool announce_thread(struct trail_entry *entry)
+/* memcmp() would be a call, at every event. */
+static bool thread_is_announced(const struct trail_entry *entry)
+{
+	u64 known[2], now[2];
+
+	BUILD_BUG_ON(sizeof(now) != TASK_COMM_LEN);
+	memcpy(known, entry->thread->comm, sizeof(known));
+	memcpy(now, current->comm, sizeof(now));
+	return entry->thread->epoch == entry->epoch && known[0] == now[0] && known[1] == now[1];
+}
+
+static noinline bool announce_thread(struct trail_entry *entry)
 {
 	struct pagetrail_thread record = { .header.type = PAGETRAIL_RECORD_THREAD };
 	struct trail_thread *thread = entry->thread;
 	char comm[TASK_COMM_LEN];
 
 	memcpy(comm, current->comm, sizeof(comm));
-	if (thread->epoch == entry->epoch && !memcmp(thread->comm, comm, sizeof(comm)))
-		return true;
-
 	record.header.flags = thread->first ? PAGETRAIL_THREAD_FIRST : 0;
 	trail_copy_comm(record.comm, comm);
 	if (!trail_entry_write(entry, &record.header, sizeof(record), NULL))
@@ -91,7 +108,7 @@ static bool announce_thread(struct trail_entry *entry)
  * Equal registers alone prove nothing, as two callers can have them.  They do
  * in an entry that bumps the key's count when it ends.
  */
-static bool key_is_proof(const struct trail_entry *entry)
+static __always_inline bool key_is_proof(const struct trail_entry *entry)
 {
 	if (entry->call == TRAIL_CALL_READ || entry->call == TRAIL_CALL_WRITE)
 		return IS_ENABLED(CONFIG_TASK_XACCT);
@@ -99,21 +116,43 @@ static bool key_is_proof(const struct trail_entry *entry)
 	       entry->thread->fault.from_user;
 }
 
+/* On another CPU, an event may still be open that has the thread's earlier stack. */
+static __always_inline bool stack_is_announced(const struct trail_entry *entry)
+{
+	const struct trail_thread *thread = entry->thread;
+
+	return thread->stack_key_valid && thread->stack_cpu == entry->cpu &&
+	       keys_equal(&thread->stack_key, &entry->key) && key_is_proof(entry);
+}
+
+/*
+ * Whether an entry that an earlier probe described still holds in full, given
+ * that the CPU and the pid are the same.  A fault that fails bumps no count, so a
+ * system call could have its key.
+ */
+bool trail_entry_lasts(const struct trail_entry *entry)
+{
+	struct trail_entry_key key = current_key();
+
+	return keys_equal(&key, &entry->key) && entry->thread->start_time == current->start_time &&
+	       entry->thread != &entry->cpu->spare_thread && stack_is_announced(entry) &&
+	       READ_ONCE(entry->session->counting) &&
+	       READ_ONCE(entry->session->epoch) == entry->epoch &&
+	       (entry->call != TRAIL_CALL_NONE || trail_syscall_current() == TRAIL_CALL_NONE);
+}
+
 static bool announce_user_stack(struct trail_entry *entry)
 {
 	struct trail_thread *thread = entry->thread;
-	bool proof = key_is_proof(entry);
 
-	/* On another CPU, an event may still be open that has the thread's earlier stack. */
-	if (proof && thread->stack_key_valid && thread->stack_cpu == entry->cpu &&
-	    keys_equal(&thread->stack_key, &entry->key))
+	if (stack_is_announced(entry))
 		return true;
 
 	thread->stack_key_valid = false;
 	if (!trail_user_stack_record(entry))
 		return false;
 	thread->stack_key = entry->key;
-	thread->stack_key_valid = proof;
+	thread->stack_key_valid = key_is_proof(entry);
 	return true;
 }
 
@@ -133,7 +172,8 @@ bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *eve
 	if (entry->has_user_stack)
 		event->header.flags |= PAGETRAIL_EVENT_USER_STACK;
 
-	if (trail_ring_is_jammed(&entry->cpu->events.ring) || !announce_thread(entry) ||
+	if (trail_ring_is_jammed(&entry->cpu->events.ring) ||
+	    (!thread_is_announced(entry) && !announce_thread(entry)) ||
 	    (entry->has_user_stack && !announce_user_stack(entry)))
 		return false;
 	if (with_kernel_stack)

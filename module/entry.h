@@ -3,25 +3,20 @@
 #define TRAIL_ENTRY_H
 
 #include "session.h"
-#include "syscalls.h"
 
 /* The most mappings that one probe visits, since interrupts may be off. */
 #define TRAIL_MAX_VMAS 4096
 
-/* A thread of the target, inside one of our probes, with preemption off. */
-struct trail_entry {
-	struct trail_session *session;
-	struct trail_cpu *cpu;
-	struct trail_process *process;
-	struct trail_thread *thread;
-	unsigned int epoch;
-	enum trail_call call;
-	bool has_user_stack;
-	bool under_irq_lock;	/* of the kernel's, inside which i_lock may not nest */
-	struct trail_entry_key key;
-};
+bool __trail_entry_begin(struct trail_entry *entry, struct trail_session *session);
 
-bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session);
+/* Returns false, quickly, for a task that is not the target's. */
+static inline bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
+{
+	entry->process = NULL;
+	return !trail_tasks_exclude_current(&session->tasks) && __trail_entry_begin(entry, session);
+}
+
+bool trail_entry_lasts(const struct trail_entry *entry);
 bool trail_entry_is_in_fault(const struct trail_entry *entry);
 bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *event,
 			  bool with_kernel_stack);

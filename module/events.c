@@ -33,10 +33,9 @@ void trail_copy_comm(char *to, const char *comm)
 	memset(to + length, 0, PAGETRAIL_COMM_SIZE - length);
 }
 
-static bool append(struct trail_events *events, const struct pagetrail_record *record,
-		   const struct trail_tail *tail)
+static __always_inline bool append(struct trail_events *events, const struct pagetrail_record *record,
+				   size_t head_size, const struct trail_tail *tail)
 {
-	size_t head_size = record->size - (tail ? tail->size : 0);
 	u8 *room = trail_ring_reserve(&events->ring, record->size);
 	struct trail_bell *bell = events->bell;
 
@@ -69,7 +68,7 @@ static void close_open_event(struct trail_events *events)
 {
 	if (!events->open.pages)
 		return;
-	if (!append(events, &events->open.header, NULL))
+	if (!append(events, &events->open.header, sizeof(events->open), NULL))
 		count_lost(events, &events->open);
 	events->open.pages = 0;
 }
@@ -79,7 +78,7 @@ static bool write_locked(struct trail_events *events, struct pagetrail_record *r
 {
 	close_open_event(events);
 	record->time_ns = ktime_get_ns();
-	return append(events, record, tail);
+	return append(events, record, record->size - (tail ? tail->size : 0), tail);
 }
 
 /**

@@ -64,7 +64,7 @@ bool trail_inode_is_cached(const struct inode *inode)
  * Snapshots share inode numbers and generations.  Only the file handle tells
  * them apart: 64 bits of inode, 64 of subvolume, 32 of generation.
  */
-static u64 btrfs_subvolume(struct inode *inode)
+static noinline u64 btrfs_subvolume(struct inode *inode)
 {
 	const struct export_operations *operations = inode->i_sb->s_export_op;
 	u32 handle[5] = {};
@@ -75,7 +75,7 @@ static u64 btrfs_subvolume(struct inode *inode)
 	return (u64)handle[3] << 32 | handle[2];
 }
 
-static void identify(struct inode *inode, struct trail_identity *identity)
+static __always_inline void identify(struct inode *inode, struct trail_identity *identity)
 {
 	struct super_block *sb = inode->i_sb;
 
@@ -93,7 +93,8 @@ static u32 *bucket_of(struct trail_files *table, const struct trail_identity *id
 	return &table->buckets[hash_32(key, table->bucket_bits)];
 }
 
-static struct trail_file *lookup(struct trail_files *table, const struct trail_identity *wanted)
+static __always_inline struct trail_file *lookup(struct trail_files *table,
+						 const struct trail_identity *wanted)
 {
 	/* Pairs with publish(). */
 	u32 id = smp_load_acquire(bucket_of(table, wanted));
@@ -196,20 +197,21 @@ static u32 filesystem_flags(const struct super_block *sb)
 	}
 }
 
-static struct trail_file *insert(struct trail_files *table, struct inode *inode,
-				 const struct trail_identity *identity, enum trail_file_use use,
-				 char *scratch)
+static noinline struct trail_file *insert(struct trail_files *table, struct inode *inode,
+					  enum trail_file_use use, char *scratch)
 {
 	u32 flags = filesystem_flags(inode->i_sb);
 	const char *path = trail_path_of(inode, scratch, &flags);
+	struct trail_identity identity;
 	struct trail_file *file;
 	unsigned long irq_flags;
 
+	identify(inode, &identity);
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
-	file = lookup(table, identity);
+	file = lookup(table, &identity);
 	if (!file && has_room(table, use)) {
 		file = &table->files[table->nr_files];
-		file->identity = *identity;
+		file->identity = identity;
 		file->kind = kind_of(inode, path);
 		file->flags = flags;
 		note_version(file, inode);
@@ -239,7 +241,7 @@ struct trail_file *trail_files_get(struct trail_files *table, struct inode *inod
 	identify(inode, &identity);
 	file = lookup(table, &identity);
 	if (!file && has_room(table, use))
-		file = insert(table, inode, &identity, use, scratch);
+		file = insert(table, inode, use, scratch);
 	if (file && use == TRAIL_FOR_CODE && !READ_ONCE(file->is_code))
 		note_first_run(file, inode);
 	return file ?: &table->files[PAGETRAIL_FILE_OTHER];
@@ -306,31 +308,42 @@ bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, p
 	return true;
 }
 
+/* The pages all lie in one word.  Returns how many could not be remembered. */
+static __always_inline unsigned int load_word(struct trail_files *table, struct trail_file *file,
+					      pgoff_t index, unsigned int pages)
+{
+	u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, true);
+	u64 mask = U64_MAX >> (TRAIL_WORD_PAGES - pages) << index % TRAIL_WORD_PAGES;
+
+	if (!word)
+		return pages;
+	/* A page that is added twice must have left in between. */
+	if (unlikely(*word & mask))
+		file->evicted_pages += hweight64(*word & mask);
+	*word |= mask;
+	return 0;
+}
+
+static noinline unsigned int load_words(struct trail_files *table, struct trail_file *file,
+					pgoff_t index, pgoff_t end)
+{
+	unsigned int untracked = 0;
+
+	for (; index != end; index = next_word(index, end))
+		untracked += load_word(table, file, index, next_word(index, end) - index);
+	return untracked;
+}
+
 /* Counts pages as loaded.  Returns how many of them could not be remembered. */
 unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
 			     unsigned int pages)
 {
-	pgoff_t end = index + pages;
-	unsigned int untracked = 0;
-
 	file->loaded_pages += pages;
 	if (file->id == PAGETRAIL_FILE_OTHER)
 		return pages;
-
-	for (; index != end; index = next_word(index, end)) {
-		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, true);
-		u64 mask = word_mask(index, end);
-
-		if (!word) {
-			untracked += next_word(index, end) - index;
-			continue;
-		}
-		/* A page that is added twice must have left in between. */
-		if (unlikely(*word & mask))
-			file->evicted_pages += hweight64(*word & mask);
-		*word |= mask;
-	}
-	return untracked;
+	if (pages == 1)
+		return load_word(table, file, index, 1);
+	return load_words(table, file, index, index + pages);
 }
 
 /*

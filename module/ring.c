@@ -29,21 +29,6 @@ static void *at_head(const struct trail_ring *ring)
 	return (u8 *)ring->shared + PAGE_SIZE + (ring->head & (ring->size - 1));
 }
 
-/*
- * After one drop everything is dropped until the reader moves.  That spares the
- * target from copying stacks that will not fit.
- */
-bool trail_ring_is_jammed(const struct trail_ring *ring)
-{
-	return READ_ONCE(ring->jammed) &&
-	       READ_ONCE(ring->jammed_tail) == READ_ONCE(ring->shared->tail);
-}
-
-bool trail_ring_needs_reader(const struct trail_ring *ring)
-{
-	return READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= ring->size / 4;
-}
-
 void *trail_ring_reserve(struct trail_ring *ring, u32 size)
 {
 	/* Pairs with the reader's release: it has finished with what lies before. */
@@ -70,11 +55,4 @@ void *trail_ring_reserve(struct trail_ring *ring, u32 size)
 		trail_ring_commit(ring, padding);
 	}
 	return at_head(ring);
-}
-
-void trail_ring_commit(struct trail_ring *ring, u32 size)
-{
-	WRITE_ONCE(ring->head, ring->head + size);
-	/* Pairs with the reader's acquire: the record is whole before it shows. */
-	smp_store_release(&ring->shared->head, ring->head);
 }

@@ -24,10 +24,29 @@ int trail_ring_mmap(struct trail_ring *ring, struct vm_area_struct *vma);
 
 /* Returns room that the caller must fill completely and commit, or NULL. */
 void *trail_ring_reserve(struct trail_ring *ring, u32 size);
-void trail_ring_commit(struct trail_ring *ring, u32 size);
+
+static inline void trail_ring_commit(struct trail_ring *ring, u32 size)
+{
+	WRITE_ONCE(ring->head, ring->head + size);
+	/* Pairs with the reader's acquire: the record is whole before it shows. */
+	smp_store_release(&ring->shared->head, ring->head);
+}
 
 /* These two need no lock. */
-bool trail_ring_is_jammed(const struct trail_ring *ring);
-bool trail_ring_needs_reader(const struct trail_ring *ring);
+
+/*
+ * After one drop everything is dropped until the reader moves.  That spares the
+ * target from copying stacks that will not fit.
+ */
+static inline bool trail_ring_is_jammed(const struct trail_ring *ring)
+{
+	return READ_ONCE(ring->jammed) &&
+	       READ_ONCE(ring->jammed_tail) == READ_ONCE(ring->shared->tail);
+}
+
+static inline bool trail_ring_needs_reader(const struct trail_ring *ring)
+{
+	return READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= ring->size / 4;
+}
 
 #endif

@@ -12,11 +12,35 @@
 #include "faults.h"
 #include "files.h"
 #include "kernel_stack.h"
+#include "syscalls.h"
 #include "tasks.h"
 #include "user_stack.h"
 
 /* Holds a path, or a piece of a user stack that lies within one page. */
 #define TRAIL_SCRATCH_SIZE 4096UL
+
+/* A thread of the target, inside one of our probes, with preemption off. */
+struct trail_entry {
+	struct trail_session *session;
+	struct trail_cpu *cpu;
+	struct trail_process *process;
+	struct trail_thread *thread;
+	unsigned int epoch;
+	enum trail_call call;
+	bool has_user_stack;
+	bool under_irq_lock;	/* of the kernel's, inside which i_lock may not nest */
+	struct trail_entry_key key;
+};
+
+/* A CPU's latest add.  A readahead makes many more, which differ only in their pages. */
+struct trail_run {
+	bool open;		/* its stacks are in the ring, and @entry may last */
+	pid_t pid;		/* the task's global one */
+	const struct inode *inode;	/* never dereferenced */
+	struct trail_file *file;
+	struct trail_entry entry;
+	struct pagetrail_event event;
+};
 
 struct trail_cpu {
 	struct trail_events events;
@@ -24,6 +48,7 @@ struct trail_cpu {
 	/* Only for probes in task context on this CPU, with preemption off. */
 	unsigned int epoch;
 	void *scratch;
+	struct trail_run run;
 	struct trail_thread spare_thread;
 	struct trail_user_stack user_stack;
 	struct trail_kernel_stacks kernel_stacks;

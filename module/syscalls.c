@@ -88,9 +88,10 @@ bool trail_has_user_context(void)
 	       user_mode(task_pt_regs(current));
 }
 
-enum trail_call trail_syscall_current(void)
+/* Only with a user context. */
+enum trail_call trail_syscall_of(const struct pt_regs *regs)
 {
-	int number = trail_has_user_context() ? syscall_number(task_pt_regs(current)) : NO_NUMBER;
+	int number = syscall_number(regs);
 	bool compat = in_compat_syscall();
 	unsigned int i;
 
@@ -100,4 +101,9 @@ enum trail_call trail_syscall_current(void)
 		if (calls[i].numbers[compat] == number)
 			return calls[i].call;
 	return TRAIL_CALL_OTHER;
+}
+
+enum trail_call trail_syscall_current(void)
+{
+	return trail_has_user_context() ? trail_syscall_of(task_pt_regs(current)) : TRAIL_CALL_NONE;
 }

@@ -13,7 +13,10 @@ enum trail_call {
 	TRAIL_CALL_FALLOCATE,
 };
 
+struct pt_regs;
+
 bool trail_has_user_context(void);
+enum trail_call trail_syscall_of(const struct pt_regs *regs);
 enum trail_call trail_syscall_current(void);
 
 #endif

@@ -11,8 +11,7 @@
 #include "tasks.h"
 #include "uapi/pagetrail.h"
 
-/* A pid may take any slot of its set.  Pids come in sequence, so sets fill evenly. */
-#define WAYS 8
+#define WAYS TRAIL_SET_SIZE
 
 static unsigned int first_slot(pid_t pid, unsigned int nr_slots)
 {
@@ -30,7 +29,24 @@ static __always_inline int find_slot(const pid_t *keys, unsigned int nr_slots, p
 	return -1;
 }
 
-static struct trail_process *find_process(struct trail_tasks *tasks, struct task_struct *task)
+static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
+{
+	WRITE_ONCE(sets[slot / WAYS], sets[slot / WAYS] + !!key - !!keys[slot]);
+	WRITE_ONCE(keys[slot], key);
+}
+
+/* Returns the first slot from @slot on whose set is not empty, or @nr_slots. */
+static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned int slot)
+{
+	unsigned int set = slot / WAYS;
+
+	while (set < nr_slots / WAYS && !READ_ONCE(sets[set]))
+		set++;
+	return max(slot, set * WAYS);
+}
+
+static __always_inline struct trail_process *find_process(struct trail_tasks *tasks,
+							  struct task_struct *task)
 {
 	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
 
@@ -87,7 +103,7 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 		.code.exec_id = task->self_exec_id,
 		.code.is_new = true,
 	};
-	WRITE_ONCE(tasks->process_keys[slot], task->tgid);
+	set_key(tasks->process_keys, tasks->process_sets, slot, task->tgid);
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + 1);
 unlock:
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
@@ -186,10 +202,24 @@ static int claim_thread_slot(struct trail_tasks *tasks)
 		slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, 0);
 	if (slot >= 0) {
 		tasks->threads[slot].start_time = current->start_time;
-		WRITE_ONCE(tasks->thread_keys[slot], current->pid);
+		set_key(tasks->thread_keys, tasks->thread_sets, slot, current->pid);
 	}
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
 	return slot;
+}
+
+static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, struct trail_thread *spare)
+{
+	int slot = current->flags & PF_EXITING ? -1 : claim_thread_slot(tasks);
+	struct trail_thread *thread = slot < 0 ? spare : &tasks->threads[slot];
+
+	*thread = (struct trail_thread){
+		.start_time = current->start_time,
+		.pid = task_tgid_nr_ns(current, tasks->namespace),
+		.tid = task_pid_nr_ns(current, tasks->namespace),
+		.first = slot >= 0,
+	};
+	return thread;
 }
 
 /*
@@ -199,20 +229,10 @@ static int claim_thread_slot(struct trail_tasks *tasks)
 struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_thread *spare)
 {
 	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
-	struct trail_thread *thread;
 
 	if (likely(slot >= 0 && tasks->threads[slot].start_time == current->start_time))
 		return &tasks->threads[slot];
-
-	slot = current->flags & PF_EXITING ? -1 : claim_thread_slot(tasks);
-	thread = slot < 0 ? spare : &tasks->threads[slot];
-	*thread = (struct trail_thread){
-		.start_time = current->start_time,
-		.pid = task_tgid_nr_ns(current, tasks->namespace),
-		.tid = task_pid_nr_ns(current, tasks->namespace),
-		.first = slot >= 0,
-	};
-	return thread;
+	return new_thread(tasks, spare);
 }
 
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child)
@@ -233,7 +253,7 @@ bool trail_tasks_exit(struct trail_tasks *tasks)
 	raw_spin_lock_irqsave(&tasks->lock, flags);
 	slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
 	if (slot >= 0)
-		WRITE_ONCE(tasks->thread_keys[slot], 0);
+		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
 	/* Another of its threads may have let the slot go to a new process. */
 	if (!atomic_read(&current->signal->live) && process == find_process(tasks, current))
 		last = mark_exited(tasks, process);
@@ -252,7 +272,8 @@ void trail_tasks_for_each(struct trail_tasks *tasks,
 {
 	unsigned int slot;
 
-	for (slot = 0; slot < TRAIL_MAX_PROCESSES; slot++) {
+	for (slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, 0); slot < TRAIL_MAX_PROCESSES;
+	     slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, slot + 1)) {
 		struct trail_process *process = &tasks->processes[slot];
 		pid_t tgid = READ_ONCE(tasks->process_keys[slot]);
 		struct task_struct *task;
@@ -273,7 +294,7 @@ static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 	struct task_struct *task = task_with_pid(tasks->process_keys[slot]);
 
 	if (!task || task->start_time != process->start_time)
-		WRITE_ONCE(tasks->process_keys[slot], 0);
+		set_key(tasks->process_keys, tasks->process_sets, slot, 0);
 	else if (atomic_read(&task->signal->live))
 		return false;
 	return mark_exited(tasks, process);
@@ -282,17 +303,19 @@ static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 static bool reap_thread(struct trail_tasks *tasks, unsigned int slot)
 {
 	if (!task_with_pid(tasks->thread_keys[slot]))
-		WRITE_ONCE(tasks->thread_keys[slot], 0);
+		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
 	return false;
 }
 
-static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, unsigned int nr_slots,
+static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, const u8 *sets,
+		       unsigned int nr_slots,
 		       bool (*reap)(struct trail_tasks *tasks, unsigned int slot))
 {
 	bool last = false;
 	unsigned int slot;
 
-	for (slot = 0; slot < nr_slots; slot++) {
+	for (slot = next_slot(sets, nr_slots, 0); slot < nr_slots;
+	     slot = next_slot(sets, nr_slots, slot + 1)) {
 		if (!READ_ONCE(keys[slot]))
 			continue;
 		rcu_read_lock();
@@ -313,6 +336,7 @@ static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, unsigned in
  */
 bool trail_tasks_reap(struct trail_tasks *tasks)
 {
-	reap_table(tasks, tasks->thread_keys, TRAIL_MAX_THREADS, reap_thread);
-	return reap_table(tasks, tasks->process_keys, TRAIL_MAX_PROCESSES, reap_process);
+	reap_table(tasks, tasks->thread_keys, tasks->thread_sets, TRAIL_MAX_THREADS, reap_thread);
+	return reap_table(tasks, tasks->process_keys, tasks->process_sets, TRAIL_MAX_PROCESSES,
+			  reap_process);
 }

@@ -8,6 +8,9 @@
 #define TRAIL_MAX_PROCESSES	4096
 #define TRAIL_MAX_THREADS	2048
 
+/* A pid may take any slot of its set.  Pids come in sequence, so sets fill evenly. */
+#define TRAIL_SET_SIZE		8
+
 /* What the rings have been told of a process's code.  Its threads race benignly. */
 struct trail_code_map {
 	u64 exec_id;
@@ -95,6 +98,9 @@ struct trail_thread {
 struct trail_tasks {
 	pid_t process_keys[TRAIL_MAX_PROCESSES];
 	pid_t thread_keys[TRAIL_MAX_THREADS];
+	/* How many keys each set has. */
+	u8 process_sets[TRAIL_MAX_PROCESSES / TRAIL_SET_SIZE];
+	u8 thread_sets[TRAIL_MAX_THREADS / TRAIL_SET_SIZE];
 	struct pid *target;	/* also keeps @namespace alive */
 	struct pid_namespace *namespace;
 	u64 start_ns;
@@ -110,6 +116,14 @@ struct trail_tasks {
 
 int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags);
 void trail_tasks_destroy(struct trail_tasks *tasks);
+
+/* All that most other processes pay.  With no fork tracepoint, any may be a new child. */
+static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
+{
+	unsigned int set = (unsigned int)current->tgid % ARRAY_SIZE(tasks->process_sets);
+
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && !READ_ONCE(tasks->process_sets[set]);
+}
 
 /* These need preemption off. */
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);

@@ -12,48 +12,81 @@
 
 #include "compat/tracepoints.h"
 
-static void record_add(struct trail_entry *entry, struct address_space *mapping, pgoff_t index,
+static bool run_goes_on(const struct trail_run *run, const struct inode *inode)
+{
+	return run->open && run->pid == current->pid && trail_entry_lasts(&run->entry) &&
+	       run->inode == inode && run->file->identity.inode == inode->i_ino &&
+	       run->file->identity.generation == inode->i_generation;
+}
+
+/* Returns false if the add is none of ours. */
+static noinline bool begin_run(struct trail_run *run, struct trail_session *session,
+			       struct inode *inode)
+{
+	run->open = false;
+	if (!trail_entry_begin(&run->entry, session) || !trail_inode_is_cached(inode))
+		return false;
+	run->pid = current->pid;
+	run->inode = inode;
+	run->file = trail_entry_file(&run->entry, inode, TRAIL_FOR_DATA);
+	run->event = (struct pagetrail_event){
+		.header.type = PAGETRAIL_RECORD_ADD,
+		.file = run->file->id,
+	};
+	run->open = trail_entry_describe(&run->entry, &run->event, false);
+	return true;
+}
+
+static void record_add(struct trail_run *run, struct address_space *mapping, pgoff_t index,
 		       unsigned int pages)
 {
-	struct trail_file *file = trail_entry_file(entry, mapping->host, TRAIL_FOR_DATA);
+	struct trail_entry *entry = &run->entry;
 	struct trail_events *events = &entry->cpu->events;
-	struct pagetrail_event event = {
-		.header.type = PAGETRAIL_RECORD_ADD,
-		.index = index,
-		.file = file->id,
-		.pages = pages,
-		.order = ilog2(pages),
-	};
-	bool explained = trail_explain_add(entry, file, &event);
-	bool described = trail_entry_describe(entry, &event, true);
+	int slot = run->open ? trail_kernel_stack_record(entry) : -ENOSPC;
+	struct pagetrail_event *event = &run->event;
+	struct trail_file *file = run->file;
 	unsigned int untracked;
 	unsigned long flags;
+	bool explained;
+
+	event->index = index;
+	event->pages = pages;
+	event->order = ilog2(pages);
+	event->kernel_stack = max(slot, 0);
+	event->header.flags &= ~PAGETRAIL_EVENT_POPULATED;
+	explained = trail_explain_add(entry, file, event);
 
 	raw_spin_lock_irqsave(&file->lock, flags);
 	if (!explained)
 		file->flags |= PAGETRAIL_FILE_UNSEEN_IO;
 	untracked = trail_file_load(&entry->session->files, file, index, pages);
 	file->cached_pages = READ_ONCE(mapping->nrpages);
-	if (described)
-		trail_events_put(events, &event, file->evicted_pages);
+	if (slot >= 0)
+		trail_events_put(events, event, file->evicted_pages);
 	else
-		trail_events_lose(events, &event);
+		trail_events_lose(events, event);
 	raw_spin_unlock_irqrestore(&file->lock, flags);
 
+	/* Until the ring has room again, each add is to find that out cheaply. */
+	if (slot < 0)
+		run->open = false;
 	if (unlikely(untracked))
 		trail_events_count(events, TRAIL_UNTRACKED_PAGES, untracked);
 }
 
 /* Context: The folio is locked, and the xarray is not. */
-static void probe_add(void *session, struct folio *folio)
+static void probe_add(void *data, struct folio *folio)
 {
 	struct address_space *mapping = folio->mapping;
-	struct trail_entry entry;
+	struct trail_session *session = data;
+	struct trail_run *run;
 
+	if (trail_tasks_exclude_current(&session->tasks) || !mapping->host || !in_task())
+		return;
 	preempt_disable();
-	if (trail_entry_begin(&entry, session) && mapping->host &&
-	    trail_inode_is_cached(mapping->host))
-		record_add(&entry, mapping, folio->index, folio_nr_pages(folio));
+	run = &session->cpus[smp_processor_id()].run;
+	if (run_goes_on(run, mapping->host) || begin_run(run, session, mapping->host))
+		record_add(run, mapping, folio->index, folio_nr_pages(folio));
 	preempt_enable();
 }
 
