@@ -154,6 +154,35 @@ static void blocks_come_from_the_slot_and_stacks_from_the_thread(void **state)
 	expect_stack(2, 0x50, 0x20);
 }
 
+/* The memory of the put_stack() before it, with another frame pointer. */
+static void put_registers(u64 frame_pointer)
+{
+	u64 registers[17] = { [6] = frame_pointer, [7] = STACK, [16] = CODE };
+
+	raw_put(&raw, (struct record){ .type = RECORD_USER_STACK, .user_stack = {
+		.pid = RAW_PID, .tid = 1, .abi = ABI_X86_64, .nr_blocks = 2, .base = STACK,
+		.registers = { (u8 *)registers, sizeof(registers) },
+		.changed = { (const u8 *)"", 1 },
+	} });
+	put_event(RECORD_FAULT, 1, EVENT_USER_STACK, 0);
+}
+
+static void equal_memory_can_hold_another_stack(void **state)
+{
+	(void)state;
+	put_stack(1, 0, 0x10, 0x20);
+	put_registers(STACK);
+	put_registers(STACK + STACK_BLOCK);
+	raw_put(&raw, (struct record){ .type = RECORD_MAPPING, .mapping = {
+		.pid = RAW_PID, .flags = MAPPING_FIRST | MAPPING_ANONYMOUS, .start = 1, .end = 2,
+	} });
+	put_registers(STACK + STACK_BLOCK);
+	assert_int_equal(raw_finish(&raw, NULL), 0);
+	expect_stack(0, 0x10, 0x20);
+	assert_string_equal(raw_names(&raw, 1), "[truncated];[anonymous]+0x10020;[anonymous]+0x10000");
+	assert_string_equal(raw_names(&raw, 2), "[truncated]");
+}
+
 static void missing_blocks_lose_the_stack(void **state)
 {
 	(void)state;
@@ -328,6 +357,7 @@ int main(void)
 		TEST(nothing_raw_survives),
 		TEST(cut_spool_gets_an_end),
 		TEST(blocks_come_from_the_slot_and_stacks_from_the_thread),
+		TEST(equal_memory_can_hold_another_stack),
 		TEST(missing_blocks_lose_the_stack),
 		TEST(no_two_paths_share_a_stack),
 		TEST(mappings_replace_what_they_overlap),

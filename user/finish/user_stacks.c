@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/cursor.h"
 #include "base/memory.h"
 #include "base/message.h"
 
@@ -43,6 +44,7 @@ void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *ma
 	if (mapping->flags & MAPPING_FIRST)
 		space_clear(space);
 	space_map(space, &region);
+	stacks->walked.stack = 0;
 }
 
 static u32 library_of(struct user_stacks *stacks, struct object *object)
@@ -161,7 +163,33 @@ static u32 descend(struct user_stacks *stacks, size_t depth, u32 frame)
 	return level->stack;
 }
 
-void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
+static bool none_set(struct bytes bits)
+{
+	for (size_t i = 0; i < bits.size; i++)
+		if (bits.data[i])
+			return false;
+	return true;
+}
+
+/* A loop that faults at each turn changes only registers, and seldom one that a walk reads. */
+static bool walks_the_same(const struct user_stacks *stacks, const struct record_user_stack *record)
+{
+	const struct record_user_stack *last = &stacks->walked.record;
+	struct cursor registers = cursor_over(record->registers.data, record->registers.size);
+
+	if (!stacks->walked.stack || record->pid != last->pid || record->slot != last->slot ||
+	    record->flags != last->flags || record->abi != last->abi || record->base != last->base ||
+	    record->nr_blocks != last->nr_blocks || record->registers.size != last->registers.size ||
+	    record->changed.size != last->changed.size || !none_set(record->changed))
+		return false;
+	for (size_t i = 0; i < abi_layouts[record->abi].nr_registers; i++)
+		if (cursor_uint(&registers, 8) != stacks->walked.registers[i] &&
+		    stacks->walk.consulted >> i & 1)
+			return false;
+	return true;
+}
+
+static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *record)
 {
 	struct walk *walk = &stacks->walk;
 	struct stack_copy copy;
@@ -175,8 +203,17 @@ void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack 
 			stack = descend(stacks, depth++, truncated_frame(stacks));
 		for (size_t i = walk->frames.count; i--;)
 			stack = descend(stacks, depth++, frame_of(stacks, &walk->frames.items[i]));
+		stacks->walked.record = *record;
+		memcpy(stacks->walked.registers, copy.registers, sizeof(copy.registers));
 	}
-	*latest_of(stacks, record->pid, record->tid) = stack;
+	return stack;
+}
+
+void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
+{
+	if (!walks_the_same(stacks, record))
+		stacks->walked.stack = unwind(stacks, record);
+	*latest_of(stacks, record->pid, record->tid) = stacks->walked.stack;
 }
 
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)

@@ -13,6 +13,13 @@ struct user_stack_level {
 	u32 stack;
 };
 
+/* What the latest walk was made from. */
+struct walked {
+	u32 stack;		/* its result; 0 if it was lost, or a mapping has changed since */
+	struct record_user_stack record;	/* but for its bytes */
+	u64 registers[MAX_REGISTERS];
+};
+
 /* Zeroed but for the first three members, it is ready. */
 struct user_stacks {
 	struct tree *tree;
@@ -27,6 +34,7 @@ struct user_stacks {
 	struct index threads;
 	VECTOR(u32) latest;	/* each thread's stack; 0 if it is lost */
 	struct walk walk;
+	struct walked walked;
 	VECTOR(struct user_stack_level) previous;	/* the last stack, from its root */
 };
 

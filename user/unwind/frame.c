@@ -17,6 +17,8 @@ bool frame_register(const struct frame_state *frame, u64 number, u64 *value)
 {
 	if (number > REGISTER_CFA || !(frame->known >> number & 1))
 		return false;
+	if (frame->consulted)
+		*frame->consulted |= 1ULL << number;
 	*value = frame->registers[number];
 	return true;
 }

@@ -18,6 +18,7 @@ struct frame_state {
 	const struct stack_copy *stack;
 	u64 registers[MAX_REGISTERS + 1];
 	u64 known;		/* a bit for each of those */
+	u64 *consulted;		/* gets a bit for each that is read, unless it is NULL */
 	bool left_copy;		/* something was wanted from outside the copy */
 };
 

@@ -270,13 +270,18 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 {
 	const struct walker walker = { stack, &abi_layouts[stack->abi], space };
 	struct position positions[2] = { {
-		.state = { .stack = stack, .known = (1ULL << walker.abi->nr_registers) - 1 },
+		.state = {
+			.stack = stack,
+			.known = (1ULL << walker.abi->nr_registers) - 1,
+			.consulted = &walk->consulted,
+		},
 		.flags = stack->flags & STACK_IN_SYSCALL ? SITE_AFTER_SYSCALL : 0,
 	} };
 
 	memcpy(positions->state.registers, stack->registers, sizeof(stack->registers));
 	walk->frames.count = 0;
 	walk->end = WALK_UNMAPPED;
+	walk->consulted = 1ULL << walker.abi->pc | 1ULL << walker.abi->sp;
 	if (!find_first(&walker, positions))
 		return;
 	for (int at = 0;; at = !at) {

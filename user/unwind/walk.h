@@ -27,6 +27,7 @@ struct walk_frame {
 struct walk {
 	VECTOR(struct walk_frame) frames;	/* innermost first; maybe none */
 	enum walk_end end;
+	u64 consulted;		/* a bit for each register that could have changed the result */
 };
 
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space);
