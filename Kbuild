@@ -1,10 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 
 trail-objects := main device session faults events entry syscalls registers \
-		 tasks files path pageset ring user_stack kernel_stack mappings memory anon
+		 tasks files path pageset ring user_stack kernel_stack mappings memory anon \
+		 feed flight
 
 obj-m := pagetrail.o
 pagetrail-y := $(trail-objects:%=module/%.o)
+pagetrail-$(CONFIG_NET) += module/netlink.o
 ifdef CONFIG_TRACEPOINTS
 pagetrail-y += module/tracepoints.o module/causes.o module/signals.o
 pagetrail-$(CONFIG_KPROBES) += module/accesses.o

@@ -10,6 +10,7 @@ include scripts/make/unit.mk
 include scripts/make/exports.mk
 include scripts/make/guest.mk
 include scripts/make/bench.mk
+include scripts/make/dts.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk
 

@@ -8,6 +8,7 @@
 #include <linux/string.h>
 
 #include "events.h"
+#include "feed.h"
 
 /* Far from overflowing the field, however long a flush is delayed. */
 #define MAX_MERGED_PAGES (1U << 24)
@@ -134,6 +135,7 @@ void trail_events_put(struct trail_events *events, const struct pagetrail_event 
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&events->lock, flags);
+	trail_feed_put(event);
 	if (events->open_stamp == stamp && continues(open, event)) {
 		open->pages += event->pages;
 	} else {
@@ -176,6 +178,7 @@ void trail_events_lose(struct trail_events *events, const struct pagetrail_event
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&events->lock, flags);
+	trail_feed_put(event);
 	count_lost(events, event);
 	raw_spin_unlock_irqrestore(&events->lock, flags);
 }

@@ -4,6 +4,8 @@
 #include <linux/module.h>
 
 #include "device.h"
+#include "flight.h"
+#include "netlink.h"
 #include "session.h"
 
 static struct pagetrail_start parameters;
@@ -39,14 +41,28 @@ static int __init start_from_parameters(void)
 
 static int __init trail_init(void)
 {
-	int error = parameters.pid ? start_from_parameters() : 0;
+	int error = trail_flight_init();
 
 	if (error)
 		return error;
+	error = trail_netlink_register();
+	if (error)
+		goto exit_flight;
+	error = parameters.pid ? start_from_parameters() : 0;
+	if (error)
+		goto unregister_netlink;
 	/* Last, as nothing may fail once the device can be open. */
 	error = trail_device_register();
 	if (error)
-		trail_session_end(NULL);
+		goto end_session;
+	return 0;
+
+end_session:
+	trail_session_end(NULL);
+unregister_netlink:
+	trail_netlink_unregister();
+exit_flight:
+	trail_flight_exit();
 	return error;
 }
 
@@ -54,6 +70,8 @@ static void __exit trail_exit(void)
 {
 	trail_device_unregister();
 	trail_session_end(NULL);
+	trail_netlink_unregister();
+	trail_flight_exit();
 }
 
 module_init(trail_init);

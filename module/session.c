@@ -6,6 +6,8 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "feed.h"
+#include "flight.h"
 #include "memory.h"
 #include "session.h"
 #include "tracepoints.h"
@@ -200,6 +202,8 @@ static int attach(struct trail_session *session)
 	if (error)
 		goto detach_accesses;
 	session->start_ns = ktime_get_ns();
+	trail_flight_begin(session);
+	trail_feed_begin(session);
 	WRITE_ONCE(session->counting, true);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 	return 0;
@@ -224,6 +228,8 @@ static void detach(struct trail_session *session)
 	trail_faults_detach(&session->faults);
 	cancel_delayed_work_sync(&session->tick);
 	trail_session_flush(session, &unused);
+	trail_feed_finish(session);
+	trail_flight_finish(session);
 	WRITE_ONCE(session->stopped, true);
 	wake_up_interruptible(&trail_readers);
 }

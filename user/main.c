@@ -13,6 +13,9 @@ static const struct command *const commands[] = {
 	&report_command,
 	&diff_command,
 	&dump_command,
+	&stream_command,
+	&top_command,
+	&recover_command,
 	&doctor_command,
 	NULL
 };
@@ -65,11 +68,14 @@ int main(int argc, char **argv)
 
 	/* One write for each message, so that the target's output cannot split it. */
 	setvbuf(stderr, error_buffer, _IOLBF, sizeof(error_buffer));
-	if (argc < 2) {
+	if (argc && !strcmp(basename(argv[0]), filemap_catch_command.name)) {
+		status = filemap_catch_command.run(argc, argv);
+	} else if (argc > 1) {
+		status = dispatch(argc - 1, argv + 1);
+	} else {
 		print_usage(stderr);
-		return EXIT_USAGE;
+		status = EXIT_USAGE;
 	}
-	status = dispatch(argc - 1, argv + 1);
 	if ((fflush(stdout) || ferror(stdout)) && !status) {
 		notice("cannot write to standard output: %s: send it elsewhere", strerror(errno));
 		return EXIT_FAILURE;

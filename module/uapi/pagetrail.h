@@ -14,11 +14,22 @@
  *	INFO, mmap()	to learn the rings' size and map them
  *	poll()		EPOLLIN: a ring is a quarter full
  *			EPOLLHUP: the target has exited, or the session stopped
+ *			EPOLLPRI: it has a target, and is not waiting for one
  *	STATUS		then it reads the records up to the horizon, in a loop
  *	STOP		to freeze the counters, and reads them with FILES
  *
  * A session that the module parameters began belongs to no descriptor.  CLAIM
  * takes its rings, and END ends it.
+ *
+ * A session that was started with a name waits for a process to take it.  That
+ * is known only after the process has loaded its first pages, so meanwhile the
+ * module follows candidates.  Each has a number, which its events carry, and
+ * files and counters of its own, which read as zero unless it proves to be the
+ * target.  Then INFO gives its number, and only events with that number from
+ * @start_ns on are the target's.  Records that are no events serve all.
+ *
+ * pagetrail_netlink.h has the live stream, and pagetrail_flight.h what survives
+ * a reset.
  *
  * Every call needs CAP_SYS_ADMIN in the initial user namespace, or fails with
  * EPERM.  A call that needs a session fails with ENXIO when there is none.
@@ -41,6 +52,7 @@
 #define PAGETRAIL_INTERFACE_VERSION	1
 
 #define PAGETRAIL_COMM_SIZE		16
+#define PAGETRAIL_NAME_SIZE		256
 #define PAGETRAIL_PATH_SIZE		4096
 #define PAGETRAIL_SYMBOL_SIZE		128
 
@@ -57,6 +69,17 @@ enum pagetrail_state {
 	PAGETRAIL_STATE_IDLE,		/* no session, and no hook attached */
 	PAGETRAIL_STATE_COUNTING,
 	PAGETRAIL_STATE_STOPPED,	/* no hook attached; all else remains */
+	PAGETRAIL_STATE_WAITING,	/* for a process to take the name */
+};
+
+/* From when on a process that was found by its name is counted. */
+enum pagetrail_found {
+	PAGETRAIL_FOUND_NOT,
+	PAGETRAIL_FOUND_RUNNING,	/* it had the name already */
+	PAGETRAIL_FOUND_AT_FORK,
+	PAGETRAIL_FOUND_AT_EXEC,	/* the start of the system call */
+	PAGETRAIL_FOUND_AT_RENAME,
+	PAGETRAIL_FOUND_LATE,		/* its first pages may have been missed */
 };
 
 /**
@@ -67,8 +90,8 @@ enum pagetrail_state {
  * @nr_rings: one for each possible CPU
  * @anchor: the address of find_get_pid(), which gives away the KASLR offset
  * @state: enum pagetrail_state; when idle, all that follows is zero
- * @target_pid: the process that the session began with
- * @start_ns: when it began
+ * @target_pid: the process that the session began with; 0 until a name is found
+ * @start_ns: when it began, or when counting began for the process with the name
  * @ring_size: bytes of records in each ring
  * @stack_size: the most bytes copied from a user stack
  * @reader_pid: who holds the rings, or 0
@@ -77,6 +100,9 @@ enum pagetrail_state {
  * @pointer_auth_mask: the bits of a user code address that hold a signature
  * @fault_around_pages: as in struct pagetrail_start
  * @anon_interval: likewise
+ * @candidate: the number in the target's events; 0 in a session that had a pid
+ * @found: enum pagetrail_found
+ * @name: as in struct pagetrail_start
  */
 struct pagetrail_info {
 	__u32 version;
@@ -95,10 +121,14 @@ struct pagetrail_info {
 	__aligned_u64 pointer_auth_mask;
 	__u32 fault_around_pages;
 	__u32 anon_interval;
+	__u32 candidate;
+	__u32 found;
+	char name[PAGETRAIL_NAME_SIZE];
 };
 
 #define PAGETRAIL_START_NO_CHILDREN	(1U << 0)
 #define PAGETRAIL_START_ON_EXEC		(1U << 1) /* count from its next exec */
+#define PAGETRAIL_START_NOT_RUNNING	(1U << 2) /* pass over who has the name now */
 
 #define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
 #define PAGETRAIL_MAX_STACK_SIZE	(512U << 10)
@@ -109,7 +139,7 @@ struct pagetrail_info {
 /**
  * struct pagetrail_start - begin a session
  * @flags: PAGETRAIL_START_*
- * @pid: the target, or any of its threads
+ * @pid: the target, or any of its threads; 0 with @name
  * @ring_size: rounded up to a power of two, and to twice @stack_size
  * @stack_size: rounded up to a power of two, and to a page
  * @max_files: how many files have counters of their own; the pools for paths
@@ -118,10 +148,16 @@ struct pagetrail_info {
  * @fault_around_pages: the kernel's setting, which a module cannot read
  * @anon_interval: sample one in this many anonymous pages, rounded up to a
  *		   power of two; zero for none
+ * @name: the target's, with a NUL: its first argument or the program that it
+ *	  executes, with or without the directory, or its main thread's name
+ * @parent_name: with @name, only a child of this process matches, and it is
+ *		 counted from its fork
+ * @parent_pid: the same by pid; at most one of the two
+ * @reserved2: zero
  *
  * A size of zero asks for the default; one above its PAGETRAIL_MAX_* is EINVAL.
- * EBUSY: there is a session already.  ESRCH: no such process, or it is a kernel
- * thread, or it has exited.
+ * EBUSY: there is a session already.  ESRCH: no such process or parent, or it is
+ * a kernel thread, or it has exited.
  */
 struct pagetrail_start {
 	__u32 flags;
@@ -132,6 +168,10 @@ struct pagetrail_start {
 	__u32 reserved;
 	__u32 fault_around_pages;
 	__u32 anon_interval;
+	char name[PAGETRAIL_NAME_SIZE];
+	char parent_name[PAGETRAIL_NAME_SIZE];
+	__s32 parent_pid;
+	__u32 reserved2;
 };
 
 /**
@@ -431,6 +471,7 @@ enum pagetrail_cause {
 #define PAGETRAIL_EVENT_FATAL		(1U << 5) /* the signal has no handler */
 #define PAGETRAIL_EVENT_FROM_FAULT	(1U << 6) /* it has an address */
 #define PAGETRAIL_EVENT_IN_HANDLER	(1U << 7) /* on sigaltstack, or faults are blocked */
+#define PAGETRAIL_CANDIDATE_SHIFT	8	  /* the flags above are the candidate's number */
 
 /**
  * struct pagetrail_event - something happened to pages of a file
@@ -474,7 +515,7 @@ struct pagetrail_event {
 
 /*
  * A thread takes a signal that a fault can cause, or SIGABRT, from the kernel or
- * from its own process.  The flags are PAGETRAIL_EVENT_*.
+ * from its own process.  This is an event too, and its flags are PAGETRAIL_EVENT_*.
  */
 struct pagetrail_signal {
 	struct pagetrail_record header;

@@ -10,9 +10,11 @@ CFLAGS ?= -O2 -g
 
 TOOL_SOURCES := $(wildcard user/*.c user/*/*.c)
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Imodule -Wall -Wextra
-TOOL_LIBS := -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson
+# Where a native build finds libnl's headers.
+TOOL_CFLAGS += -idirafter =/usr/include/libnl3
+TOOL_LIBS := -lnl-genl-3 -lnl-3 -ltraceevent -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson
 TOOL_LIBRARY_PACKAGES := libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libbz2-dev \
-	libiberty-dev libjansson-dev
+	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev libtraceevent-dev
 
 # The compiler's dependency files do not list what the assembler embeds.
 PAGE_ASSETS := $(wildcard user/report/page/*)
@@ -49,7 +51,8 @@ $(CROSS_ARCHES:%=toolchain-%): toolchain-%:
 	$(Q)scripts/cross-libraries $* $(BUILD)/$*/libraries $(TOOL_LIBRARY_PACKAGES)
 
 library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
-	-isystem $(BUILD)/$(1)/libraries/include -L$(BUILD)/$(1)/libraries/lib)
+	-isystem $(BUILD)/$(1)/libraries/include -isystem $(BUILD)/$(1)/libraries/include/libnl3 \
+	-L$(BUILD)/$(1)/libraries/lib)
 
 # $(call tool_rules,ARCH)
 define tool_rules

@@ -12,7 +12,7 @@ TEST_FLAGS := $(COMMON_FLAGS) -I. -I../../module -isystem $(KSELFTEST_INCLUDE) \
 	-isystem $(LIBRARIES)/include -L$(LIBRARIES)/lib
 
 TESTS := $(basename $(sort $(wildcard *_test.c)))
-HEADERS := $(wildcard *.h lib/*.h) workloads/leaks.h workloads/pause.h ../../module/uapi/pagetrail.h
+HEADERS := $(wildcard *.h lib/*.h ../../module/uapi/*.h) workloads/leaks.h workloads/pause.h
 LIB_SOURCES := $(wildcard lib/*.c)
 
 # As release builds are, but with every call in the source left on the stack.
@@ -25,6 +25,10 @@ CC_I386 := $(if $(filter x86_64,$(ARCH)),$(shell command -v i686-linux-gnu-gcc))
 WORKLOADS := workload workload-pie workload-stripped workload-no-tables plugin-host \
 	plugin-one.so plugin-two.so $(if $(filter arm64,$(ARCH)),workload-pac) \
 	$(if $(CC_COMPAT),workload-compat interface-compat) $(if $(CC_I386),workload-i386)
+
+# A fragment adds the programs of one subject to WORKLOADS, with their rules.
+.DEFAULT_GOAL := all
+include $(wildcard *.mk)
 
 .PHONY: all install
 .DELETE_ON_ERROR:
@@ -44,7 +48,8 @@ $(OUTPUT)/%.o: lib/%.c $(HEADERS)
 $(OUTPUT)/%_test: %_test.c $(LIB_SOURCES:lib/%.c=$(OUTPUT)/%.o) $(HEADERS)
 	$(CC) $(TEST_FLAGS) -static -s $(filter-out %.h,$^) -ljansson -o $@
 
-$(OUTPUT)/interface-compat: interface_test.c $(filter-out lib/life.c lib/report.c,$(LIB_SOURCES)) $(HEADERS)
+$(OUTPUT)/interface-compat: interface_test.c $(addprefix lib/,check.c files.c module.c process.c sandbox.c \
+		system.c) $(HEADERS)
 	$(CC_COMPAT) $(TEST_FLAGS) -static -s $(filter %.c,$^) -o $@
 
 $(OUTPUT)/workload: $(WORKLOAD_INPUTS)

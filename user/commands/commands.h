@@ -20,7 +20,12 @@ extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command diff_command;
 extern const struct command dump_command;
+extern const struct command stream_command;
+extern const struct command top_command;
+extern const struct command recover_command;
 extern const struct command doctor_command;
+/* What runs when the program is called by this name. */
+extern const struct command filemap_catch_command;
 
 /*
  * getopt_long() for a command.  It ends the program itself on -h and --help, and

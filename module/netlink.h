@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_NETLINK_H
+#define TRAIL_NETLINK_H
+
+static inline int trail_netlink_register(void)
+{
+	return 0;
+}
+
+static inline void trail_netlink_unregister(void)
+{
+}
+
+#endif

@@ -1,0 +1,19 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+
+#include "base/message.h"
+#include "commands/commands.h"
+
+static int run(int argc, char **argv)
+{
+	(void)argc;
+	notice("%s: not built yet", argv[0]);
+	return EXIT_FAILURE;
+}
+
+const struct command filemap_catch_command = {
+	.name = "filemap_catch",
+	.summary = "not built yet",
+	.help = "usage: pagetrail filemap_catch\n",
+	.run = run,
+};
