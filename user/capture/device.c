@@ -97,7 +97,7 @@ static int refused(const char *what)
 	if (errno == EPERM)
 		return not_root();
 	if (errno == ENXIO)
-		return fail("the module has no session: start one with 'insmod pagetrail.ko pid=PID' or 'pagetrail record'");
+		return fail("the module has no session: start one with 'insmod pagetrail.ko pid=PID' (or name=NAME) or 'pagetrail record'");
 	return fail("%s: cannot %s: %s: see dmesg and 'pagetrail doctor'",
 		    DEVICE_PATH, what, strerror(errno));
 }
@@ -107,7 +107,7 @@ static int call(struct device *device, unsigned long request, void *argument, co
 	return ioctl(device->fd, request, argument) ? refused(what) : 0;
 }
 
-static int read_info(struct device *device)
+int device_refresh(struct device *device)
 {
 	if (call(device, PAGETRAIL_IOC_INFO, &device->info, "ask for its version"))
 		return -1;
@@ -120,7 +120,7 @@ static int read_info(struct device *device)
 int device_open(struct device *device)
 {
 	*device = (struct device){ .fd = open_node() };
-	return device->fd < 0 ? -1 : read_info(device);
+	return device->fd < 0 ? -1 : device_refresh(device);
 }
 
 void device_close(struct device *device)
@@ -130,23 +130,39 @@ void device_close(struct device *device)
 	device->fd = -1;
 }
 
+bool device_has_target(const struct device *device)
+{
+	return !*device->info.name || device->info.found != PAGETRAIL_FOUND_NOT;
+}
+
+char *device_describe_target(const struct device *device)
+{
+	const struct pagetrail_info *info = &device->info;
+
+	if (!device_has_target(device))
+		return xasprintf("a process named %s", info->name);
+	return *info->name ? xasprintf("%s (pid %d)", info->name, info->target_pid) :
+			     xasprintf("pid %d", info->target_pid);
+}
+
 int device_check_idle(const struct device *device)
 {
 	const struct pagetrail_info *info = &device->info;
+	AUTO_FREE char *target = device_describe_target(device);
 
 	if (info->state == PAGETRAIL_STATE_IDLE)
 		return 0;
 	if (info->from_parameters && !info->reader_pid)
-		return fail("%s is busy counting pid %d for the module's parameters: end that with 'pagetrail dump --stop'",
-			    DEVICE_PATH, info->target_pid);
-	return fail("%s is held by pid %d (%.*s), which records pid %d: wait for it, or end it",
+		return fail("%s is busy %s %s for the module's parameters: end that with 'pagetrail dump --stop'",
+			    DEVICE_PATH, device_has_target(device) ? "counting" : "waiting for", target);
+	return fail("%s is held by pid %d (%.*s), which %s %s: wait for it, or end it",
 		    DEVICE_PATH, info->reader_pid, (int)sizeof(info->reader_comm),
-		    info->reader_comm, info->target_pid);
+		    info->reader_comm, device_has_target(device) ? "records" : "waits for", target);
 }
 
 static int busy(struct device *device)
 {
-	if (read_info(device) || device_check_idle(device))
+	if (device_refresh(device) || device_check_idle(device))
 		return -1;
 	return fail("%s was busy a moment ago: try again", DEVICE_PATH);
 }
@@ -154,13 +170,16 @@ static int busy(struct device *device)
 int device_start(struct device *device, const struct pagetrail_start *start)
 {
 	if (!ioctl(device->fd, PAGETRAIL_IOC_START, start))
-		return read_info(device);
+		return device_refresh(device);
 	switch (errno) {
 	case EBUSY:
 		return busy(device);
 	case ESRCH:
+		if (*start->parent_name)
+			return fail("the parent %s: no such process: find its name with ps",
+				    start->parent_name);
 		return fail("pid %d: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
-			    start->pid);
+			    start->pid ?: start->parent_pid);
 	case ENOMEM:
 		return fail("the kernel has too little memory for the buffers: lower --buffer-size or --max-files");
 	default:
@@ -171,7 +190,7 @@ int device_start(struct device *device, const struct pagetrail_start *start)
 int device_claim(struct device *device)
 {
 	if (!ioctl(device->fd, PAGETRAIL_IOC_CLAIM))
-		return read_info(device);
+		return device_refresh(device);
 	return errno == EBUSY ? busy(device) : refused("take its events");
 }
 

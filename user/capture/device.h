@@ -10,12 +10,18 @@
 
 struct device {
 	int fd;
-	struct pagetrail_info info;	/* as of the latest open, start or claim */
+	struct pagetrail_info info;	/* as of the latest open, start, claim or refresh */
 };
 
 /* Fails unless the module is there and speaks our version. */
 int device_open(struct device *device);
 void device_close(struct device *device);
+int device_refresh(struct device *device);
+
+/* False until a process takes the name that the session waits for. */
+bool device_has_target(const struct device *device);
+/* "pid 7", "ls (pid 7)" or "a process named ls", which the caller frees. */
+char *device_describe_target(const struct device *device);
 
 /* Fails, saying who has it, if there is a session. */
 int device_check_idle(const struct device *device);

@@ -8,12 +8,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+
+struct setting {
+	const char *path;
+	const char *value;
+};
 
 static void close_keeping_errno(int fd)
 {
@@ -47,59 +51,95 @@ int setting_write(const char *path, const char *value)
 }
 
 /* The device above all, or the session would outlive a killed recorder. */
-static void close_all_but(int kept)
+static void close_all_but(int kept, int also_kept)
 {
 	DIR *open_files = opendir("/proc/self/fd");
 
 	for (struct dirent *entry; open_files && (entry = readdir(open_files));) {
 		int fd = (int)strtol(entry->d_name, NULL, 10);
 
-		if (fd != kept && fd != dirfd(open_files))
+		if (fd != kept && fd != also_kept && fd != dirfd(open_files))
 			close(fd);
 	}
 	if (open_files)
 		closedir(open_files);
 }
 
-/* It has a session and a name of its own, to survive what is aimed at ours. */
-static void __attribute__((noreturn)) guard(int lifeline, const char *path, const char *value)
+/*
+ * It has a session and a name of its own, to survive what is aimed at ours.
+ * Returns whether it is to act.
+ */
+static bool stand_guard(int lifeline, int ready)
 {
 	sigset_t all;
-	char byte;
+	char dismissal;
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
 	prctl(PR_SET_NAME, "trail-guardian");
 	setting_write("/proc/self/oom_score_adj", "-1000");
-	close_all_but(lifeline);
-	if (write(lifeline, "", 1) == 1)
-		while (read(lifeline, &byte, 1) > 0)
-			;
-	_exit(setting_write(path, value) ? EXIT_FAILURE : EXIT_SUCCESS);
+	close_all_but(lifeline, ready);
+	write_all(ready, "", 1);
+	close(ready);
+	return read(lifeline, &dismissal, 1) != 1;
+}
+
+int guardian_start(struct guardian *guardian, void (*undo)(const void *context), const void *context)
+{
+	int lifeline[2], ready[2];
+	char byte;
+	pid_t pid;
+	bool stands;
+
+	if (pipe2(lifeline, O_CLOEXEC))
+		return -1;
+	if (pipe2(ready, O_CLOEXEC)) {
+		close_keeping_errno(lifeline[0]);
+		close_keeping_errno(lifeline[1]);
+		return -1;
+	}
+	pid = fork();
+	if (!pid) {
+		close(lifeline[1]);
+		if (stand_guard(lifeline[0], ready[1]))
+			undo(context);
+		_exit(EXIT_SUCCESS);
+	}
+	close_keeping_errno(lifeline[0]);
+	close_keeping_errno(ready[1]);
+	if (pid > 0) {
+		*guardian = (struct guardian){ .pid = pid, .lifeline = lifeline[1] };
+		errno = ECHILD;
+	} else {
+		close_keeping_errno(lifeline[1]);
+	}
+	stands = read(ready[0], &byte, 1) == 1;
+	close_keeping_errno(ready[0]);
+	return stands ? 0 : -1;
+}
+
+static void put_back(const void *context)
+{
+	const struct setting *old = context;
+
+	setting_write(old->path, old->value);
 }
 
 int guardian_change(struct guardian *guardian, const char *path, const char *value)
 {
 	AUTO_FREE char *old = setting_read(path);
-	int ends[2];
-	char ready;
-	pid_t pid;
 
-	if (!old || socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends))
+	if (!old || guardian_start(guardian, put_back, &(struct setting){ path, old }))
 		return -1;
-	pid = fork();
-	if (!pid)
-		guard(ends[1], path, old);
-	close_keeping_errno(ends[1]);
-	if (pid < 0) {
-		close_keeping_errno(ends[0]);
-		return -1;
-	}
+	return setting_write(path, value);
+}
 
-	*guardian = (struct guardian){ .pid = pid, .lifeline = ends[0] };
-	errno = ECHILD;
-	return read(ends[0], &ready, 1) == 1 ? setting_write(path, value) : -1;
+void guardian_dismiss(struct guardian *guardian)
+{
+	if (guardian->pid)
+		write_all(guardian->lifeline, "", 1);
+	guardian_restore(guardian);
 }
 
 void guardian_restore(struct guardian *guardian)

@@ -14,8 +14,15 @@ struct guardian {
 char *setting_read(const char *path);
 int setting_write(const char *path, const char *value);
 
+/*
+ * Has @undo called at guardian_restore(), in a copy of this process that has no
+ * open file and blocks every signal.  On failure, sets errno.
+ */
+int guardian_start(struct guardian *guardian, void (*undo)(const void *context), const void *context);
 /* Writes @value to @path until guardian_restore().  On failure, sets errno. */
 int guardian_change(struct guardian *guardian, const char *path, const char *value);
 void guardian_restore(struct guardian *guardian);
+/* For when there is nothing left to undo.  SIGPIPE must be ignored. */
+void guardian_dismiss(struct guardian *guardian);
 
 #endif

@@ -31,14 +31,14 @@ static u64 take_number(char **text, int base)
 static bool parse_mapping(struct maps *maps, struct maps_entry *entry)
 {
 	char *text = maps->line;
-	u64 start;
 
 	if (!strspn(text, "0123456789abcdef"))
 		return false;
-	start = take_number(&text, 16);
-	*entry = (struct maps_entry){ .size = take_number(&text, 16) - start };
+	*entry = (struct maps_entry){ .start = take_number(&text, 16) };
+	entry->size = take_number(&text, 16) - entry->start;
+	entry->executable = memchr(text, 'x', strcspn(text, " "));
 	text += strcspn(text, " ");
-	take_number(&text, 16);
+	entry->offset = take_number(&text, 16);
 	entry->major = take_number(&text, 16);
 	entry->minor = take_number(&text, 16);
 	entry->inode = take_number(&text, 10);

@@ -16,7 +16,10 @@ struct maps {
 };
 
 struct maps_entry {
+	u64 start;
 	u64 size;
+	u64 offset;
+	bool executable;
 	u64 rss;		/* 0 unless from smaps */
 	u32 major;
 	u32 minor;

@@ -1,166 +1,173 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/target.h"
 
-#include <errno.h>
-#include <fcntl.h>
+#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/socket.h>
-#include <sys/wait.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "base/vector.h"
+#include "capture/near_names.h"
+#include "capture/signals.h"
 
-#define EXIT_SIGNAL_BASE	128
-#define MAX_DESCRIPTION		4096
+/* With a command, the usual statuses are its own. */
+#define EXIT_OUR_FAILURE	125
+#define CHILD_GRACE_MS		5000
+#define LOOK_INTERVAL_NS	(250 * NSEC_PER_MSEC)
 
-static void __attribute__((noreturn)) run_child(int socket, char **argv)
+struct device_waiter {
+	struct waiter waiter;
+	struct device *device;
+};
+
+bool target_is_given(const struct target *target)
 {
-	int error;
-	char go;
-
-	if (read(socket, &go, 1) == 1) {
-		execvp(argv[0], argv);
-		error = errno;
-		send(socket, &error, sizeof(error), MSG_NOSIGNAL);
-	}
-	_exit(EXIT_FAILURE);
+	return target->pid || target->name || target->command;
 }
 
-int child_fork(struct child *child, char **argv)
+char *target_describe(const struct target *target)
 {
-	int sockets[2];
-	pid_t pid = -1;
-
-	if (!socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, sockets))
-		pid = fork();
-	if (pid < 0)
-		return fail("cannot start %s: %s: free some memory or processes", argv[0],
-			    strerror(errno));
-	close(sockets[!!pid]);
-	if (!pid)
-		run_child(sockets[1], argv);
-
-	/* If it were ignored, the child would leave no status. */
-	signal(SIGCHLD, SIG_DFL);
-	*child = (struct child){ .pid = pid, .name = argv[0], .socket = sockets[0] };
-	return 0;
+	if (target->name)
+		return xstrdup(target->name);
+	return target->command ? describe_arguments(target->command) : describe_process(target->pid);
 }
 
-static void reap(struct child *child, int flags)
+int target_prepare(struct target *target)
 {
-	int status;
-
-	if (child->exited || waitpid(child->pid, &status, flags) != child->pid)
-		return;
-	child->exited = true;
-	child->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
-					      WEXITSTATUS(status);
-}
-
-static void hang_up(struct child *child)
-{
-	close(child->socket);
-	child->socket = -1;
-}
-
-int child_release(struct child *child)
-{
-	int error = 0;
-
-	if (send(child->socket, "", 1, MSG_NOSIGNAL) != 1 ||
-	    read(child->socket, &error, sizeof(error)) != sizeof(error))
-		error = 0;
-	hang_up(child);
-	if (!error)
+	if (!target->command)
 		return 0;
-	reap(child, 0);
-	return fail("cannot run %s: %s: check its name, PATH and permissions", child->name,
-		    strerror(error));
+	set_die_status(EXIT_OUR_FAILURE);
+	return child_fork(&target->child, target->command);
 }
 
-bool child_wait(struct child *child, int timeout_ms)
+int target_start(const struct target *target, struct device *device, struct pagetrail_start *start)
 {
-	u64 deadline = monotonic_ns() + timeout_ms * NSEC_PER_MSEC, now;
-	sigset_t signals;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGCHLD);
-	for (reap(child, WNOHANG); !child->exited && (now = monotonic_ns()) < deadline;
-	     reap(child, WNOHANG)) {
-		struct timespec left = {
-			(time_t)((deadline - now) / NSEC_PER_SEC), (long)((deadline - now) % NSEC_PER_SEC)
-		};
-
-		sigtimedwait(&signals, NULL, &left);
-	}
-	return child->exited;
+	start->pid = target->command ? target->child.pid : target->pid;
+	start->parent_pid = target->parent_pid;
+	snprintf(start->name, sizeof(start->name), "%s", target->name ?: "");
+	snprintf(start->parent_name, sizeof(start->parent_name), "%s", target->parent_name ?: "");
+	if (target->command)
+		start->flags |= PAGETRAIL_START_ON_EXEC;
+	if (target->no_children)
+		start->flags |= PAGETRAIL_START_NO_CHILDREN;
+	if (target->not_running)
+		start->flags |= PAGETRAIL_START_NOT_RUNNING;
+	return device_start(device, start);
 }
 
-void child_terminate(struct child *child)
+int target_release(struct target *target)
 {
-	if (!child->pid || child_wait(child, 0))
-		return;
-	if (child->socket < 0) {
-		kill(child->pid, SIGTERM);
-		return;
-	}
-	hang_up(child);
-	reap(child, 0);
+	return target->command ? child_release(&target->child) : 0;
 }
 
-static void append_quoted(struct buffer *line, const char *word)
+bool target_matches(const struct target *target, const struct process *process)
 {
-	bool quote = !*word || strpbrk(word, " \t\n\"'\\$`;&|<>()*?#~");
+	struct process parent;
 
-	buffer_append(line, "'", quote);
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append(line, "'\\'", 3);
-		buffer_append(line, word, 1);
-	}
-	buffer_append(line, "'", quote);
+	if (!process_has_name(process, target->name))
+		return false;
+	if (target->parent_name)
+		return process_read(&parent, process->parent) &&
+		       process_has_name(&parent, target->parent_name);
+	return !target->parent_pid || process->parent == target->parent_pid;
 }
 
-char *describe_arguments(char **argv)
+static bool find(const struct target *target, struct process *process)
 {
-	CLEANUP(buffer_free) struct buffer line = {};
+	CLEANUP(processes_close) struct processes all = {};
 
-	for (; *argv; argv++) {
-		buffer_append(&line, " ", !!line.size);
-		append_quoted(&line, *argv);
-	}
-	return xasprintf("%.*s%s", (int)min(line.size, MAX_DESCRIPTION), (char *)line.data,
-			 line.size > MAX_DESCRIPTION ? "..." : "");
+	while (processes_next(&all, process))
+		if (target_matches(target, process))
+			return true;
+	return false;
 }
 
-char *describe_process(pid_t pid)
+pid_t target_find(const struct target *target)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/cmdline", pid);
-	CLEANUP(buffer_free) struct buffer text = {};
-	int fd = open(path, O_RDONLY | O_CLOEXEC);
-	VECTOR(char *) words = {};
-	char *description;
+	struct process process;
 
-	if (fd >= 0) {
-		read_rest(fd, &text);
-		close(fd);
+	return find(target, &process) ? process.pid : 0;
+}
+
+static char *describe_wanted(const struct target *target)
+{
+	if (target->parent_name)
+		return xasprintf("a child of %s named %s", target->parent_name, target->name);
+	if (target->parent_pid)
+		return xasprintf("a child of pid %d named %s", target->parent_pid, target->name);
+	return xasprintf("a process named %s", target->name);
+}
+
+static char *suggest(const struct target *target)
+{
+	struct process process, parent;
+	AUTO_FREE char *near = NULL;
+
+	if (target->not_running && find(target, &process))
+		return xasprintf("pid %d has had the name all along: restart it in another way",
+				 process.pid);
+	if (find(&(struct target){ .name = target->name }, &process) &&
+	    !target_matches(target, &process) && process_read(&parent, process.parent))
+		return xasprintf("pid %d has the name, but its parent is %s (pid %d)", process.pid,
+				 process_name(&parent), parent.pid);
+	near = near_names(target->name);
+	return near ? xasprintf("near names are %s", near) :
+		      xstrdup("no name is near it: look it up with ps, or allow more time with --wait");
+}
+
+int target_wait_with(const struct target *target, struct waiter *waiter, int signals)
+{
+	struct pollfd polled[] = { { signals, POLLIN, 0 }, { waiter->fd, waiter->events, 0 } };
+	u64 limit_ns = target->wait_ns ?: TARGET_WAIT_SECONDS * NSEC_PER_SEC;
+	u64 deadline = monotonic_ns() + limit_ns, now;
+	AUTO_FREE char *wanted = NULL, *advice = NULL;
+	int found = target->name ? waiter->look(waiter) : 1;
+
+	if (found)
+		return min(found, 0);
+	wanted = describe_wanted(target);
+	notice("waiting up to %g s for %s (Ctrl-C ends)", (double)limit_ns / NSEC_PER_SEC, wanted);
+	while ((now = monotonic_ns()) < deadline) {
+		poll(polled, ARRAY_SIZE(polled),
+		     (int)DIV_ROUND_UP(min(deadline - now, LOOK_INTERVAL_NS), NSEC_PER_MSEC));
+		/* The signal is left for the caller, if there is something to keep. */
+		found = waiter->look(waiter);
+		if (found)
+			return min(found, 0);
+		if (signals_interrupted(signals))
+			return fail("interrupted while waiting for %s, so nothing was recorded", wanted);
 	}
-	/* A process that has renamed itself pads its command line with NULs. */
-	while (text.size && !text.data[text.size - 1])
-		text.size--;
-	if (!text.size)
-		return xasprintf("pid %d", pid);
+	advice = suggest(target);
+	return fail("gave up after %g s of waiting for %s: %s", (double)limit_ns / NSEC_PER_SEC,
+		    wanted, advice);
+}
 
-	for (size_t at = 0; at < text.size; at += strlen((char *)text.data + at) + 1)
-		*vector_push(&words) = (char *)text.data + at;
-	*vector_push(&words) = NULL;
-	description = describe_arguments(words.items);
-	vector_free(&words);
-	return description;
+static int ask_device(struct waiter *waiter)
+{
+	struct device *device = container_of(waiter, struct device_waiter, waiter)->device;
+
+	return device_refresh(device) ?: device_has_target(device);
+}
+
+int target_wait(const struct target *target, struct device *device, int signals)
+{
+	struct device_waiter asker = { { device->fd, POLLPRI, ask_device }, device };
+
+	return target_wait_with(target, &asker.waiter, signals);
+}
+
+int target_exit_status(struct target *target, bool failed)
+{
+	struct child *child = &target->child;
+
+	child_terminate(child);
+	if (!target->command)
+		return failed ? EXIT_FAILURE : EXIT_SUCCESS;
+	if (failed)
+		return EXIT_OUR_FAILURE;
+	if (child_wait(child, CHILD_GRACE_MS))
+		return child->status;
+	notice("%s (pid %d) is still running after SIGTERM", child->name, child->pid);
+	return EXIT_SUCCESS;
 }

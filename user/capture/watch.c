@@ -1,14 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "capture/watch.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <string.h>
-#include <sys/signalfd.h>
-#include <unistd.h>
 
 #include "base/message.h"
 #include "base/units.h"
+#include "capture/signals.h"
 
 #define DRAIN_INTERVAL_NS	(250 * NSEC_PER_MSEC)
 /* A sampled page counts as resident only once it was looked at, and a crash ends that. */
@@ -17,40 +14,6 @@
 #define CHECKPOINT_INTERVAL_NS	(700 * NSEC_PER_MSEC)
 
 enum { POLL_DEVICE, POLL_SIGNALS, POLL_OUR_MOUNTS, POLL_TARGETS_MOUNTS, NR_POLLED };
-
-int watch_signals(void)
-{
-	struct sigaction hangup;
-	sigset_t signals;
-	int fd;
-
-	sigemptyset(&signals);
-	sigaddset(&signals, SIGINT);
-	sigaddset(&signals, SIGTERM);
-	sigaddset(&signals, SIGCHLD);
-	/* Under nohup the recording is meant to outlive its terminal. */
-	if (!sigaction(SIGHUP, NULL, &hangup) && hangup.sa_handler != SIG_IGN)
-		sigaddset(&signals, SIGHUP);
-	signal(SIGPIPE, SIG_IGN);
-	signal(SIGXFSZ, SIG_IGN);
-
-	sigprocmask(SIG_BLOCK, &signals, NULL);
-	fd = signalfd(-1, &signals, SFD_NONBLOCK | SFD_CLOEXEC);
-	if (fd < 0)
-		return fail("cannot wait for signals: %s: the kernel needs CONFIG_SIGNALFD",
-			    strerror(errno));
-	return fd;
-}
-
-static bool interrupted(int signals)
-{
-	struct signalfd_siginfo signal;
-
-	while (read(signals, &signal, sizeof(signal)) == sizeof(signal))
-		if (signal.ssi_signo != SIGCHLD)
-			return true;
-	return false;
-}
 
 static void show_status(const struct capture *capture, u64 elapsed_ns)
 {
@@ -97,7 +60,7 @@ int watch(struct capture *capture, struct child *child, int signals, u64 limit_n
 		elapsed_ns = monotonic_ns() - start_ns;
 		if (polled[POLL_OUR_MOUNTS].revents || polled[POLL_TARGETS_MOUNTS].revents)
 			mounts_refresh(&capture->mounts, true);
-		if (polled[POLL_SIGNALS].revents && interrupted(signals)) {
+		if (polled[POLL_SIGNALS].revents && signals_interrupted(signals)) {
 			*reason = END_INTERRUPTED;
 			break;
 		}

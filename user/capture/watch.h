@@ -4,13 +4,7 @@
 #define CAPTURE_WATCH_H
 
 #include "capture/capture.h"
-#include "capture/target.h"
-
-/*
- * Blocks the signals that end a recording, so that none can cut its finishing
- * short.  Returns a descriptor that delivers them, or -1.
- */
-int watch_signals(void);
+#include "capture/child.h"
 
 /* Captures until the target exits, a signal comes, or @limit_ns (0: never) have passed. */
 int watch(struct capture *capture, struct child *child, int signals, u64 limit_ns,

@@ -5,7 +5,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "capture/capture.h"
-#include "capture/target.h"
+#include "capture/process.h"
 #include "commands/commands.h"
 #include "commands/complete.h"
 #include "model/builder.h"

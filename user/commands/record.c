@@ -10,20 +10,18 @@
 #include "base/units.h"
 #include "capture/caches.h"
 #include "capture/fault_around.h"
+#include "capture/signals.h"
 #include "capture/watch.h"
 #include "commands/commands.h"
 #include "commands/complete.h"
+#include "commands/target.h"
 #include "report/report.h"
 
-/* With a COMMAND, the usual statuses are its own. */
-#define EXIT_OUR_FAILURE	125
-#define CHILD_GRACE_MS		5000
 #define ANON_SAMPLE_BYTES	(64U << 10)
 #define RECORDER_NICE		-10
 
 struct record_options {
 	const char *output;
-	char **command;
 	struct pagetrail_start start;
 	u64 limit_ns;
 	u64 max_size;
@@ -35,7 +33,7 @@ struct record_options {
 struct recorder {
 	const struct record_options *options;
 	struct device device;
-	struct child child;
+	struct target target;
 	struct guardian guardian;
 	struct spool spool;
 	struct capture capture;
@@ -47,7 +45,6 @@ enum {
 	OPT_STACK_SIZE,
 	OPT_MAX_SIZE,
 	OPT_MAX_FILES,
-	OPT_NO_CHILDREN,
 	OPT_NO_UNWIND,
 	OPT_EXACT_USE,
 	OPT_ANON,
@@ -78,10 +75,6 @@ static int parse_option(struct record_options *options, int option)
 		if (!*optarg || !strcmp(optarg, "-"))
 			error = fail("-o: a recording needs a file: give its name");
 		break;
-	case 'p':
-		error = parse_count("-p", optarg, INT_MAX, &count);
-		start->pid = (s32)count;
-		break;
 	case 't':
 		return parse_duration("-t", optarg, &options->limit_ns);
 	case OPT_COLD:
@@ -101,9 +94,6 @@ static int parse_option(struct record_options *options, int option)
 		error = parse_count("--max-files", optarg, PAGETRAIL_MAX_FILES, &count);
 		start->max_files = count;
 		break;
-	case OPT_NO_CHILDREN:
-		start->flags |= PAGETRAIL_START_NO_CHILDREN;
-		break;
 	case OPT_NO_UNWIND:
 		options->no_unwind = true;
 		break;
@@ -117,32 +107,28 @@ static int parse_option(struct record_options *options, int option)
 	return error;
 }
 
-static int parse_options(struct record_options *options, int argc, char **argv)
+static int parse_options(struct record_options *options, struct target *target, int argc, char **argv)
 {
 	static const struct option names[] = {
 		{ "output", required_argument, NULL, 'o' },
-		{ "pid", required_argument, NULL, 'p' },
 		{ "time", required_argument, NULL, 't' },
 		{ "cold", no_argument, NULL, OPT_COLD },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
 		{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
 		{ "max-files", required_argument, NULL, OPT_MAX_FILES },
-		{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
 		{ "no-unwind", no_argument, NULL, OPT_NO_UNWIND },
 		{ "exact-use", no_argument, NULL, OPT_EXACT_USE },
 		{ "anon", no_argument, NULL, OPT_ANON },
+		TARGET_OPTIONS,
 		{}
 	};
 	int option;
 
-	while ((option = next_option(&record_command, argc, argv, "+:o:p:t:", names)) != -1)
-		if (parse_option(options, option))
+	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS, names)) != -1)
+		if (parse_target_option(target, option) || parse_option(options, option))
 			return -1;
-	options->command = optind < argc ? argv + optind : NULL;
-	if (!options->command == !options->start.pid)
-		return fail("record needs one target: either -p PID or -- COMMAND");
-	return 0;
+	return parse_target_end(target, &record_command, argv + optind, true);
 }
 
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
@@ -150,20 +136,14 @@ static int begin(struct recorder *recorder)
 {
 	const struct record_options *options = recorder->options;
 	struct pagetrail_start start = options->start;
-	AUTO_FREE char *description = NULL;
+	AUTO_FREE char *description = target_describe(&recorder->target);
 
-	if (options->command) {
-		start.pid = recorder->child.pid;
-		start.flags |= PAGETRAIL_START_ON_EXEC;
-	}
-	description = options->command ? describe_arguments(options->command) :
-					 describe_process(start.pid);
 	if (options->exact_use && fault_around_disable(&recorder->guardian, &recorder->device.info))
 		return -1;
 	start.fault_around_pages = fault_around_pages(recorder->device.info.page_size);
 	if (options->cold)
 		sync();
-	if (device_start(&recorder->device, &start) ||
+	if (target_start(&recorder->target, &recorder->device, &start) ||
 	    spool_open(&recorder->spool, options->output, options->max_size))
 		return -1;
 	if (capture_init(&recorder->capture, &recorder->device, &recorder->spool.sink,
@@ -172,11 +152,9 @@ static int begin(struct recorder *recorder)
 
 	/* On one CPU, the rings are only drained if we get to run. */
 	setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
-	if (!options->command) {
+	if (recorder->target.pid)
 		notice("recording pid %d", recorder->device.info.target_pid);
-		return 0;
-	}
-	if (!child_release(&recorder->child))
+	if (!target_release(&recorder->target))
 		return 0;
 
 nothing_recorded:
@@ -193,11 +171,11 @@ static int capture_target(struct recorder *recorder)
 	if (device_open(&recorder->device) || device_check_idle(&recorder->device))
 		return -1;
 	/* Before the signals and the priority change, as the command would inherit them. */
-	if (options->command && child_fork(&recorder->child, options->command))
+	if (target_prepare(&recorder->target))
 		return -1;
-	signals = watch_signals();
+	signals = signals_open();
 	if (signals < 0 || begin(recorder) ||
-	    watch(&recorder->capture, &recorder->child, signals, options->limit_ns, &reason) ||
+	    watch(&recorder->capture, &recorder->target.child, signals, options->limit_ns, &reason) ||
 	    device_stop(&recorder->device))
 		return -1;
 	return capture_end(&recorder->capture, reason);
@@ -230,7 +208,7 @@ static int record(struct recorder *recorder)
 	capture_deinit(&recorder->capture);
 	guardian_restore(&recorder->guardian);
 	device_close(&recorder->device);
-	child_terminate(&recorder->child);
+	child_terminate(&recorder->target.child);
 	setpriority(PRIO_PROCESS, 0, 0);
 
 	if (!error)
@@ -245,18 +223,9 @@ static int run(int argc, char **argv)
 	struct record_options options = { .output = DEFAULT_RECORDING };
 	struct recorder recorder = { .options = &options, .device.fd = -1 };
 
-	if (parse_options(&options, argc, argv))
+	if (parse_options(&options, &recorder.target, argc, argv))
 		return EXIT_USAGE;
-	if (!options.command)
-		return record(&recorder) ? EXIT_FAILURE : EXIT_SUCCESS;
-
-	set_die_status(EXIT_OUR_FAILURE);
-	if (record(&recorder))
-		return EXIT_OUR_FAILURE;
-	if (child_wait(&recorder.child, CHILD_GRACE_MS))
-		return recorder.child.status;
-	notice("%s (pid %d) is still running after SIGTERM", options.command[0], recorder.child.pid);
-	return EXIT_SUCCESS;
+	return target_exit_status(&recorder.target, record(&recorder));
 }
 
 const struct command record_command = {
