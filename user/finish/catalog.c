@@ -7,6 +7,8 @@
 #include <sys/resource.h>
 #include <sys/utsname.h>
 
+#include "base/memory.h"
+
 static struct bytes keep(struct catalog *catalog, struct bytes bytes)
 {
 	if (bytes.size)
@@ -33,6 +35,7 @@ static void note_file(struct catalog *catalog, const struct record_file *file)
 	identity->size = file->size;
 	identity->mtime_ns = file->mtime_ns;
 	identity->coarse_mtime = file->flags & FILE_UNSTABLE_INODE;
+	identity->from_elsewhere = !catalog->same_kernel;
 }
 
 static void note_binary(struct catalog *catalog, const struct record_binary *binary)
@@ -46,6 +49,15 @@ static void note_binary(struct catalog *catalog, const struct record_binary *bin
 	file = file_of(catalog, binary->file);
 	file->identity.build_id = keep(catalog, binary->build_id);
 	file->described = true;
+}
+
+static void note_symbol(struct catalog *catalog, const struct record_symbol *symbol)
+{
+	struct catalog_file *file = file_of(catalog, symbol->file);
+
+	if (!file->symbols)
+		file->symbols = xcalloc(1, sizeof(*file->symbols));
+	symbol_list_add(file->symbols, symbol->offset, symbol->size, symbol->address, symbol->name);
 }
 
 static bool runs_here(const struct record_info *info)
@@ -67,24 +79,23 @@ static void allow_many_files(void)
 	setrlimit(RLIMIT_NOFILE, &limit);
 }
 
-int catalog_init(struct catalog *catalog, struct reader *reader, const char *sysroot)
+int catalog_init(struct catalog *catalog, const char *sysroot)
 {
-	struct record record;
-
 	*catalog = (struct catalog){};
-	if (sysroot_init(&catalog->sysroot, sysroot))
-		return -1;
 	allow_many_files();
-	while (reader_next(reader, &record)) {
-		if (record.type == RECORD_INFO)
-			catalog->same_kernel = runs_here(&record.info);
-		else if (record.type == RECORD_FILE)
-			note_file(catalog, &record.file);
-		else if (record.type == RECORD_BINARY)
-			note_binary(catalog, &record.binary);
-	}
-	reader_rewind(reader);
-	return 0;
+	return sysroot_init(&catalog->sysroot, sysroot);
+}
+
+void catalog_note(struct catalog *catalog, const struct record *record)
+{
+	if (record->type == RECORD_INFO)
+		catalog->same_kernel = runs_here(&record->info);
+	else if (record->type == RECORD_FILE)
+		note_file(catalog, &record->file);
+	else if (record->type == RECORD_BINARY)
+		note_binary(catalog, &record->binary);
+	else if (record->type == RECORD_SYMBOL)
+		note_symbol(catalog, &record->symbol);
 }
 
 void catalog_deinit(struct catalog *catalog)
@@ -93,6 +104,9 @@ void catalog_deinit(struct catalog *catalog)
 		object_free(*object);
 	vector_free(&catalog->objects);
 	vector_for_each(file, &catalog->files) {
+		if (file->symbols)
+			symbol_list_free(file->symbols);
+		free(file->symbols);
 		index_free(&file->offsets);
 		vector_free(&file->objects);
 	}
@@ -163,9 +177,17 @@ static struct object *file_object(struct catalog *catalog, struct catalog_file *
 		}
 	}
 	object = adopt(catalog, binary_open(&file->identity, offset, &catalog->sysroot));
+	object->listed = file->symbols;
 found:
 	*vector_push(&file->objects) = object;
 	return object;
+}
+
+static struct object *fileless(struct catalog *catalog, struct object **object, const char *label)
+{
+	if (!*object)
+		*object = adopt(catalog, binary_from_memory(label, (struct bytes){}, &catalog->sysroot));
+	return *object;
 }
 
 struct object *catalog_object(struct catalog *catalog, const struct record_mapping *mapping)
@@ -174,11 +196,12 @@ struct object *catalog_object(struct catalog *catalog, const struct record_mappi
 		return vdso_object(catalog, mapping);
 	if (!(mapping->flags & MAPPING_ANONYMOUS))
 		return file_object(catalog, file_of(catalog, mapping->file), mapping->offset);
-	if (!catalog->anonymous)
-		catalog->anonymous = adopt(catalog, binary_from_memory("[anonymous]",
-								       (struct bytes){},
-								       &catalog->sysroot));
-	return catalog->anonymous;
+	return fileless(catalog, &catalog->anonymous, "[anonymous]");
+}
+
+struct object *catalog_unknown(struct catalog *catalog)
+{
+	return fileless(catalog, &catalog->unknown, "[unknown]");
 }
 
 bool catalog_describe(struct catalog *catalog, const struct record_mapping *mapping,

@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/message.h"
+#include "finish/candidates.h"
 #include "finish/kernel_stacks.h"
 #include "finish/rename.h"
 #include "finish/user_stacks.h"
@@ -16,6 +17,7 @@ struct finisher {
 	struct reader reader;
 	struct writer writer;
 	struct catalog catalog;
+	struct candidates candidates;
 	struct kernel_map kernel_map;
 	struct tree tree;
 	struct user_stacks user;
@@ -34,7 +36,13 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 		user_stacks_map(&finisher->user, &record->mapping);
 		return false;
 	case RECORD_USER_STACK:
-		user_stacks_add(&finisher->user, &record->user_stack);
+		if (candidates_has_process(&finisher->candidates, record->user_stack.pid))
+			user_stacks_add(&finisher->user, &record->user_stack);
+		else
+			user_stacks_skip(&finisher->user, &record->user_stack);
+		return false;
+	case RECORD_CALL_CHAIN:
+		user_stacks_add_chain(&finisher->user, &record->call_chain);
 		return false;
 	case RECORD_KERNEL_STACK:
 		kernel_stacks_add(&finisher->kernel, &record->kernel_stack);
@@ -42,7 +50,10 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 	case RECORD_KERNEL_SYMBOL:
 		kernel_stacks_name(&finisher->kernel, &record->kernel_symbol);
 		return false;
+	case RECORD_FILE:
+		return candidates_has_file(&finisher->candidates, record->file.id);
 	case RECORD_BINARY:
+	case RECORD_SYMBOL:
 	case RECORD_LIBRARY:
 	case RECORD_FRAME:
 	case RECORD_STACK:
@@ -92,11 +103,28 @@ static int convert_info(struct finisher *finisher)
 	if (options->vmlinux && kernel_map_load(&finisher->kernel_map, options->vmlinux,
 						info->anchor_name, info->anchor_address))
 		return -1;
+	candidates_apply(&finisher->candidates, &record);
 	finisher->user.pointer_auth_mask = info->pointer_auth_mask;
 	info->raw = info->raw && options->no_unwind;
 	if (options->vmlinux && !info->raw)
 		info->seen |= SEEN_KERNEL_NAMES;
 	writer_put(&finisher->writer, &record);
+	return 0;
+}
+
+/* What comes late in a raw recording bears on all of it. */
+static int look_ahead(struct finisher *finisher)
+{
+	struct record record;
+
+	if (catalog_init(&finisher->catalog, finisher->options->sysroot))
+		return -1;
+	while (reader_next(&finisher->reader, &record)) {
+		catalog_note(&finisher->catalog, &record);
+		candidates_note(&finisher->candidates, &record);
+	}
+	reader_rewind(&finisher->reader);
+	candidates_settle(&finisher->candidates, &finisher->reader);
 	return 0;
 }
 
@@ -107,12 +135,10 @@ static int convert(struct finisher *finisher, const char *output)
 	struct record record;
 	struct stat status;
 
-	if (reader->raw && catalog_init(&finisher->catalog, reader, finisher->options->sysroot))
-		return -1;
-	if (convert_info(finisher))
+	if ((reader->raw && look_ahead(finisher)) || convert_info(finisher))
 		return -1;
 	for (u64 count = 1; !writer->error && reader_next(reader, &record); count++) {
-		if (record.type != RECORD_INFO)
+		if (record.type != RECORD_INFO && candidates_apply(&finisher->candidates, &record))
 			convert_record(finisher, &record);
 		if (!(count % RECORDS_PER_STATUS) && !fstat(reader->fd, &status) && status.st_size)
 			status_show("finishing: %d%%", (int)(reader->offset * 100 / status.st_size));
@@ -159,6 +185,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 	user_stacks_deinit(&finisher.user);
 	tree_deinit(&finisher.tree);
 	kernel_map_free(&finisher.kernel_map);
+	candidates_deinit(&finisher.candidates);
 	catalog_deinit(&finisher.catalog);
 	reader_close(&finisher.reader);
 	return result;

@@ -42,8 +42,12 @@ static struct kernel_address *look_up(struct kernel_stacks *stacks, u64 address)
 
 void kernel_stacks_name(struct kernel_stacks *stacks, const struct record_kernel_symbol *symbol)
 {
-	if (*symbol->name)
-		set_name(look_up(stacks, symbol->address), index_intern(&stacks->names, symbol->name));
+	struct kernel_address *known = look_up(stacks, symbol->address);
+
+	if (*symbol->name) {
+		set_name(known, index_intern(&stacks->names, symbol->name));
+		known->recorded = true;
+	}
 }
 
 static u32 add_frame(struct kernel_stacks *stacks, u64 address, const char *name)
@@ -83,11 +87,24 @@ static size_t count_tracing_frames(struct kernel_stacks *stacks,
 	return count;
 }
 
+/* Kernel frames are return addresses, so an instruction at work counts from one byte on. */
+static u64 as_return_address(struct kernel_stacks *stacks, u64 pc)
+{
+	u32 number = index_find(&stacks->address_keys, &pc, sizeof(pc));
+	const struct kernel_address *known = number == NO_ID ? NULL : &stacks->addresses.items[number];
+	const char *name = known && known->recorded ? known->name : NULL;
+
+	if (name)
+		set_name(look_up(stacks, pc + 1), name);
+	return pc + 1;
+}
+
 void kernel_stacks_add(struct kernel_stacks *stacks, const struct record_kernel_stack *record)
 {
 	u32 number = index_add(&stacks->slot_keys, &record->slot, sizeof(record->slot), NULL);
 	struct kernel_slot *slot = vector_at(&stacks->slots, number);
-	size_t ours = count_tracing_frames(stacks, record);
+	bool sampled = record->flags & STACK_FROM_PC;
+	size_t ours = sampled ? 0 : count_tracing_frames(stacks, record);
 
 	slot->frames.count = 0;
 	slot->last_parent = 0;
@@ -100,6 +117,8 @@ void kernel_stacks_add(struct kernel_stacks *stacks, const struct record_kernel_
 		/* Before Linux 5.2, all ones end a stack. */
 		if (!address || address == UINT64_MAX || address == UINT32_MAX)
 			continue;
+		if (sampled && !i)
+			address = as_return_address(stacks, address);
 		known = look_up(stacks, address);
 		if (!known->frame)
 			known->frame = add_frame(stacks, address, known->name);

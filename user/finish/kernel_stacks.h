@@ -11,6 +11,7 @@
 
 struct kernel_address {
 	const char *name;	/* or NULL */
+	bool recorded;		/* the name is not the map's */
 	bool tracing;
 	u32 frame;		/* or 0, until it is needed */
 };

@@ -53,9 +53,10 @@ static u32 library_of(struct user_stacks *stacks, struct object *object)
 
 	if (!object->label) {
 		object->label = tree_library(stacks->tree, binary->path, binary->build_id);
-		if (binary->problem)
+		if (binary->problem && !object->listed) {
 			notice("%s", binary->problem);
-		stacks->nr_refused += binary->problem && !binary->image;
+			stacks->nr_refused += !binary->image;
+		}
 	}
 	return object->label;
 }
@@ -87,24 +88,39 @@ void user_stacks_advise(const struct user_stacks *stacks)
 	       names, rest);
 }
 
+static u32 add_frame(struct user_stacks *stacks, struct object *object, const struct site *site)
+{
+	const struct listed_symbol *listed =
+		object->listed ? symbol_list_find(object->listed, site->offset) : NULL;
+	AUTO_FREE char *name = listed ? symbol_list_name(object->listed, listed) :
+					name_of(object, site);
+
+	return tree_frame(stacks->tree, &(struct record_frame){
+		.kind = FRAME_USER,
+		.library = library_of(stacks, object),
+		.address = listed ? listed->address + site->offset - listed->start : site->address,
+		.name = name,
+		.reason = "",
+	});
+}
+
 static u32 frame_of(struct user_stacks *stacks, const struct walk_frame *frame)
 {
 	struct site *site = &frame->object->sites.items[frame->site];
 
-	if (!site->label) {
-		AUTO_FREE char *name = name_of(frame->object, site);
-
-		if (site->lacks_tables)
-			index_intern(&stacks->without_tables, basename(frame->object->binary->path));
-		site->label = tree_frame(stacks->tree, &(struct record_frame){
-			.kind = FRAME_USER,
-			.library = library_of(stacks, frame->object),
-			.address = site->address,
-			.name = name,
-			.reason = "",
-		});
-	}
+	if (!site->label)
+		site->label = add_frame(stacks, frame->object, site);
 	return site->label;
+}
+
+static void note_missing_tables(struct user_stacks *stacks)
+{
+	vector_for_each(frame, &stacks->walk.frames) {
+		const struct site *site = &frame->object->sites.items[frame->site];
+
+		if (site->lacks_tables && !site->label)
+			index_intern(&stacks->without_tables, basename(frame->object->binary->path));
+	}
 }
 
 static char *reason_for(const struct walk *walk)
@@ -139,10 +155,8 @@ static char *reason_for(const struct walk *walk)
 	}
 }
 
-static u32 truncated_frame(struct user_stacks *stacks)
+static u32 truncated_frame(struct user_stacks *stacks, const char *reason)
 {
-	AUTO_FREE char *reason = reason_for(&stacks->walk);
-
 	return tree_frame(stacks->tree, &(struct record_frame){
 		.kind = FRAME_TRUNCATED,
 		.name = "[truncated]",
@@ -161,6 +175,20 @@ static u32 descend(struct user_stacks *stacks, size_t depth, u32 frame)
 		stacks->previous.count = depth + 1;
 	}
 	return level->stack;
+}
+
+/* Unless @reason is empty, the walk stopped early. */
+static u32 stack_of_walk(struct user_stacks *stacks, const char *reason)
+{
+	const struct walk *walk = &stacks->walk;
+	size_t depth = 0;
+	u32 stack = 0;
+
+	if (*reason)
+		stack = descend(stacks, depth++, truncated_frame(stacks, reason));
+	for (size_t i = walk->frames.count; i--;)
+		stack = descend(stacks, depth++, frame_of(stacks, &walk->frames.items[i]));
+	return stack;
 }
 
 static bool none_set(struct bytes bits)
@@ -192,21 +220,19 @@ static bool walks_the_same(const struct user_stacks *stacks, const struct record
 static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *record)
 {
 	struct walk *walk = &stacks->walk;
+	AUTO_FREE char *reason = NULL;
 	struct stack_copy copy;
-	size_t depth = 0;
-	u32 stack = 0;
 
-	if (slots_rebuild(&stacks->slots, record, &copy)) {
-		copy.pointer_auth_mask = stacks->pointer_auth_mask;
-		walk_stack(walk, &copy, space_of(stacks, record->pid));
-		if (walk->end != WALK_COMPLETE)
-			stack = descend(stacks, depth++, truncated_frame(stacks));
-		for (size_t i = walk->frames.count; i--;)
-			stack = descend(stacks, depth++, frame_of(stacks, &walk->frames.items[i]));
-		stacks->walked.record = *record;
-		memcpy(stacks->walked.registers, copy.registers, sizeof(copy.registers));
-	}
-	return stack;
+	if (!slots_rebuild(&stacks->slots, record, &copy))
+		return 0;
+	copy.pointer_auth_mask = stacks->pointer_auth_mask;
+	walk_stack(walk, &copy, space_of(stacks, record->pid));
+	note_missing_tables(stacks);
+	stacks->walked.record = *record;
+	memcpy(stacks->walked.registers, copy.registers, sizeof(copy.registers));
+	if (walk->end != WALK_COMPLETE)
+		reason = reason_for(walk);
+	return stack_of_walk(stacks, reason ?: "");
 }
 
 void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
@@ -214,6 +240,22 @@ void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack 
 	if (!walks_the_same(stacks, record))
 		stacks->walked.stack = unwind(stacks, record);
 	*latest_of(stacks, record->pid, record->tid) = stacks->walked.stack;
+}
+
+void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack *record)
+{
+	struct stack_copy copy;
+
+	slots_rebuild(&stacks->slots, record, &copy);
+	stacks->walked.stack = 0;
+}
+
+void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_chain *chain)
+{
+	walk_chain(&stacks->walk, chain, space_of(stacks, chain->pid),
+		   catalog_unknown(stacks->catalog));
+	stacks->walked.stack = 0;
+	*latest_of(stacks, chain->pid, chain->tid) = stack_of_walk(stacks, chain->reason);
 }
 
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)

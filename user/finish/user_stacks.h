@@ -40,6 +40,9 @@ struct user_stacks {
 
 void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *mapping);
 void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record);
+/* For one that no event will use: the next in its slot still builds on it. */
+void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack *record);
+void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_chain *chain);
 /* The stack that the event's kernel frames hang from. */
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event);
 /* Says which binaries lacked unwind tables, if any did. */

@@ -59,6 +59,7 @@ static void put_info(struct builder *builder, const struct record *record)
 	model->command = keep(builder, info->command);
 	model->kernel = keep(builder, info->kernel);
 	model->machine = keep(builder, info->machine);
+	model->event = keep(builder, info->event ?: "");
 	model->nr_slices = max(builder->options.nr_slices, 1);
 	model->slice_ns = builder_time(builder, builder->latest_ns) / model->nr_slices + 1;
 }
@@ -283,11 +284,6 @@ u32 builder_lost_cell(struct builder *builder, u32 file)
 	});
 }
 
-static bool names_a_file(enum record_type type)
-{
-	return type != RECORD_UNRESOLVED && type != RECORD_ANON && type != RECORD_SIGNAL;
-}
-
 static bool put_event(struct builder *builder, const struct record *record)
 {
 	const struct record_event *in = &record->event;
@@ -298,7 +294,7 @@ static bool put_event(struct builder *builder, const struct record *record)
 	    in->around_before > MAX_AROUND || in->around_after > MAX_AROUND)
 		return false;
 	event.event.file = NO_ID;
-	if (names_a_file(record->type)) {
+	if (record_is_file_event(record->type)) {
 		if (!source || in->index > UINT64_MAX / 2 / builder->model->page_size)
 			return false;
 		event.event.file = source->file;
@@ -337,6 +333,11 @@ static bool put_record(struct builder *builder, const struct record *record)
 	case RECORD_END:
 		model->end_reason = record->end.reason < NR_END_REASONS ? record->end.reason :
 									  END_INTERRUPTED;
+		builder->end_flags = record->end.flags;
+		return true;
+	case RECORD_TARGET:
+		model->pid = record->target.pid;
+		model->found = record->target.found < NR_FOUND ? record->target.found : FOUND_LATE;
 		return true;
 	case RECORD_FILE:
 		return put_file(builder, &record->file);

@@ -25,6 +25,7 @@ struct builder {
 
 	u64 start_ns;
 	u32 seen;
+	u32 end_flags;
 	struct record_totals totals;
 	VECTOR(struct source_file) source_files;
 	VECTOR(u32) frames;		/* the recording's ids, less one, to the model's */

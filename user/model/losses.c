@@ -19,6 +19,9 @@
 #define FAULT_FIELDS	  (FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) | \
 			   FIELD_BIT(FIELD_FAULT_WAIT))
 #define ANON_FIELDS	  (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT))
+#define CPU_FIELDS	  (FIELD_BIT(FIELD_CPU) | FIELD_BIT(FIELD_SAMPLES))
+
+static const char *const stack_views[] = { "stacks", "functions", "libraries" };
 
 struct balance {
 	u64 counted[NR_FIELDS];
@@ -130,6 +133,25 @@ static void mark_unavailable(struct model *model, u32 which, const char *reason)
 				(struct model_caveat){ fields[field].name, reason };
 }
 
+/* For the sources that are not a whole session of the module's. */
+static void limit_to_source(struct builder *builder)
+{
+	struct model *model = builder->model;
+
+	if (builder->seen & SEEN_CPU) {
+		model->fields |= CPU_FIELDS;
+		if (!(builder->seen & SEEN_PAGE_CACHE))
+			mark_unavailable(model, PAGE_CACHE_FIELDS | FAULT_FIELDS,
+					 "a CPU recording has only samples: record without --cpu");
+	}
+	if (builder->seen & SEEN_ONLY_ADDS)
+		mark_unavailable(model, (PAGE_CACHE_FIELDS | FAULT_FIELDS) & ~FIELD_BIT(FIELD_LOADED),
+				 "the imported capture has only adds to the page cache: use 'pagetrail record'");
+	if (model->end_reason == END_RECOVERED && builder->seen & SEEN_PAGE_CACHE)
+		mark_unavailable(model, REPLAYED_FIELDS,
+				 "reserved memory keeps only counters and the latest events");
+}
+
 static void choose_fields(struct builder *builder)
 {
 	struct model *model = builder->model;
@@ -140,6 +162,7 @@ static void choose_fields(struct builder *builder)
 	else if (builder->seen & SEEN_ANON)
 		model->fields |= ANON_FIELDS;
 
+	limit_to_source(builder);
 	if (!(builder->seen & SEEN_PAGE_CACHE))
 		mark_unavailable(model, PAGE_CACHE_FIELDS,
 				 "this kernel has no tracepoints: 'pagetrail doctor' names the options");
@@ -166,7 +189,6 @@ static void add_loss(struct builder *builder, const char *cause, u64 count, cons
 
 static void explain_lost_events(struct builder *builder, bool incomplete)
 {
-	static const char *const views[] = { "stacks", "functions", "libraries", "threads" };
 	const struct record_totals *totals = &builder->totals;
 	struct model *model = builder->model;
 	u64 oversize = min(totals->oversize_records, totals->lost_records);
@@ -190,10 +212,31 @@ static void explain_lost_events(struct builder *builder, bool incomplete)
 		};
 	if (!incomplete && !totals->lost_records)
 		return;
-	for (size_t i = 0; i < ARRAY_SIZE(views); i++)
-		mark_inexact(model, views[i], "lost events are counted under [lost]");
+	for (size_t i = 0; i < ARRAY_SIZE(stack_views); i++)
+		mark_inexact(model, stack_views[i], "lost events are counted under [lost]");
+	mark_inexact(model, "threads", "lost events are counted under [lost]");
 	mark_fields_inexact(model, REPLAYED_FIELDS | ANON_FIELDS,
 			    "it is worked out from events, and some were lost");
+}
+
+static void explain_recovery(struct builder *builder)
+{
+	struct model *model = builder->model;
+
+	*vector_push(&model->losses) = (struct model_loss){
+		"recovered", 1,
+		"this was recovered from reserved memory: totals by file are as last saved, only the latest events have a thread and a time, and all stacks are under [lost]",
+	};
+	for (size_t i = 0; i < ARRAY_SIZE(stack_views); i++)
+		mark_inexact(model, stack_views[i], "reserved memory keeps no stacks");
+	mark_inexact(model, "threads", "all but the latest events are counted under [lost]");
+	if (!(builder->end_flags & END_TORN))
+		return;
+	*vector_push(&model->losses) = (struct model_loss){
+		"torn", 1,
+		"the snapshot is torn, as the reset came while it was written or damaged it: some figures may be older than others, or missing",
+	};
+	mark_fields_inexact(model, ~0U, "the snapshot is torn");
 }
 
 static void explain_lost_counts(struct builder *builder)
@@ -219,6 +262,20 @@ static void explain_lost_counts(struct builder *builder)
 		 "their faults may have gone unseen for a moment: keep CPUs online while recording");
 	if (totals->late_cpus)
 		mark_fields_inexact(model, FAULT_FIELDS, "a CPU came online while recording");
+
+	model->lost_records += totals->lost_samples;
+	add_loss(builder, "samples", totals->lost_samples, "samples lost",
+		 "every figure lacks them: record with a larger buffer, or sample less often");
+	if (totals->lost_samples)
+		mark_fields_inexact(model, ~0U, "some samples were lost");
+
+	if (model->found == FOUND_LATE) {
+		*vector_push(&model->losses) = (struct model_loss){
+			"found_late", 1,
+			"the process was found only after it had begun, so its start may be missing: name its parent with --parent",
+		};
+		mark_fields_inexact(model, ~0U, "the process was found late, and its start may be missing");
+	}
 
 	if (model->end_reason == END_CUT) {
 		*vector_push(&model->losses) = (struct model_loss){
@@ -258,6 +315,15 @@ static void doubt_unused(struct builder *builder, bool incomplete)
 				    "some faults were on an unknown mapping, so pages cached at the time count as maybe-used");
 }
 
+/* A replay of some kinds of event leaves figures that mean nothing, and must yield no finding. */
+static void clear_unavailable(struct model *model)
+{
+	vector_for_each(cell, &model->cells)
+		for (int field = 0; field < NR_FIELDS; field++)
+			if (model->unavailable_fields & FIELD_BIT(field))
+				cell->values[field] = 0;
+}
+
 void losses_settle(struct builder *builder)
 {
 	bool incomplete = settle_files(builder);
@@ -265,9 +331,13 @@ void losses_settle(struct builder *builder)
 	builder->model->other_faults = builder->totals.other_faults;
 	builder->model->unresolved_faults = builder->totals.unresolved_faults;
 	choose_fields(builder);
-	explain_lost_events(builder, incomplete);
+	if (builder->model->end_reason == END_RECOVERED)
+		explain_recovery(builder);
+	else
+		explain_lost_events(builder, incomplete);
 	explain_lost_counts(builder);
 	doubt_unused(builder, incomplete);
+	clear_unavailable(builder->model);
 	mark_fields_inexact(builder->model, ANON_FIELDS,
 			    "sampled; a stack is a page's first toucher, which in a heap may not be its owner: for that, use a heap profiler");
 }

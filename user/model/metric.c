@@ -20,6 +20,7 @@ const struct field_info fields[NR_FIELDS] = {
 	[FIELD_ANON] = { "anon_bytes", UNIT_BYTES, SCOPE_NO_FILE },
 	[FIELD_ANON_RESIDENT] = { "anon_resident_bytes", UNIT_BYTES, SCOPE_NO_FILE },
 	[FIELD_CPU] = { "cpu_events", UNIT_COUNT, SCOPE_NO_FILE },
+	[FIELD_SAMPLES] = { "cpu_samples", UNIT_COUNT, SCOPE_NO_FILE },
 };
 
 const struct metric metrics[] = {
@@ -49,6 +50,8 @@ const struct metric metrics[] = {
 	  UNIT_BYTES, FIELD_BIT(FIELD_ANON_RESIDENT) },
 	{ "cpu", "the sum of the CPU samples' periods",
 	  UNIT_COUNT, FIELD_BIT(FIELD_CPU) },
+	{ "samples", "CPU samples taken",
+	  UNIT_COUNT, FIELD_BIT(FIELD_SAMPLES) },
 	{}
 };
 

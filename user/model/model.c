@@ -25,6 +25,16 @@ const char *const end_reason_names[NR_END_REASONS] = {
 	[END_TIME_LIMIT] = "time limit",
 	[END_INTERRUPTED] = "interrupted",
 	[END_SNAPSHOT] = "dump",
+	[END_RECOVERED] = "recovered",
+};
+
+const char *const found_names[NR_FOUND] = {
+	[FOUND_NOT] = "",
+	[FOUND_RUNNING] = "running",
+	[FOUND_AT_FORK] = "at fork",
+	[FOUND_AT_EXEC] = "at exec",
+	[FOUND_AT_RENAME] = "at rename",
+	[FOUND_LATE] = "late",
 };
 
 static int build(struct builder *builder, struct reader *reader)
@@ -57,7 +67,8 @@ int model_load(struct model *model, const char *path, const struct model_options
 
 bool model_is_reduced(const struct model *model)
 {
-	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED);
+	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED) &&
+	       !(model->fields & FIELD_BIT(FIELD_CPU));
 }
 
 void model_free(struct model *model)

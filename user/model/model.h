@@ -159,6 +159,8 @@ struct model {
 	const char *command;
 	const char *kernel;
 	const char *machine;
+	const char *event;	/* what was sampled, or "" */
+	enum found found;	/* if it was awaited by name; found_names[] spells it */
 	u64 wall_ns;		/* the start, since 1970 */
 	u64 duration_ns;
 	u64 slice_ns;
@@ -196,6 +198,7 @@ struct model {
 };
 
 extern const char *const cause_names[NR_CAUSES];
+extern const char *const found_names[NR_FOUND];
 extern const char *const end_reason_names[NR_END_REASONS];
 
 struct model_options {

@@ -92,6 +92,14 @@ static bool replay_fault(struct builder *builder, const struct record *record)
 	return use_fault(builder, record, cell);
 }
 
+static void replay_sample(struct builder *builder, const struct record *record)
+{
+	u64 *values = builder_values(builder, builder_event_cell(builder, record));
+
+	values[FIELD_CPU] += record->event.value;
+	values[FIELD_SAMPLES]++;
+}
+
 bool replay_event(struct builder *builder, const struct record *record)
 {
 	/* An event makes two cells at most. */
@@ -118,6 +126,9 @@ bool replay_event(struct builder *builder, const struct record *record)
 		return true;
 	case RECORD_SIGNAL:
 		crashes_put_signal(builder, record);
+		return true;
+	case RECORD_SAMPLE:
+		replay_sample(builder, record);
 		return true;
 	default:
 		return true;

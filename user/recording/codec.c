@@ -37,8 +37,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_INFO] = FIELDS(F(info.raw), F(info.seen), F(info.page_size), F(info.pid),
 			       F(info.stack_size), F(info.wall_ns), F(info.pointer_auth_mask),
 			       F(info.anchor_address), F(info.anchor_name), F(info.machine),
-			       F(info.kernel), F(info.command)),
-	[RECORD_END] = FIELDS(F(end.reason)),
+			       F(info.kernel), F(info.command), F(info.event)),
+	[RECORD_END] = FIELDS(F(end.reason), F(end.flags)),
 	[RECORD_FILE] = FIELDS(F(file.id), F(file.kind), F(file.flags), F(file.major),
 			       F(file.minor), F(file.generation), F(file.inode), F(file.subvolume),
 			       F(file.size), F(file.mtime_ns), F(file.path)),
@@ -51,7 +51,7 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 				 F(totals.lost_deleted_pages), F(totals.lost_faults),
 				 F(totals.untracked_pages), F(totals.untracked_processes),
 				 F(totals.late_cpus), F(totals.oversize_records),
-				 F(totals.missed_accesses)),
+				 F(totals.missed_accesses), F(totals.lost_samples)),
 	[RECORD_THREAD] = FIELDS(F(thread.pid), F(thread.tid), F(thread.flags), F(thread.name)),
 	[RECORD_MAPPING] = FIELDS(F(mapping.pid), F(mapping.flags), F(mapping.file),
 				  F(mapping.start), F(mapping.end), F(mapping.offset)),
@@ -82,6 +82,13 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_ANON_STATE] = FIELDS(F(anon_state.pid), F(anon_state.present), F(anon_state.index)),
 	[RECORD_REGION] = FIELDS(F(region.pid), F(region.size), F(region.rss), F(region.name)),
 	[RECORD_SHARER] = FIELDS(F(sharer.file), F(sharer.pid), F(sharer.name)),
+	[RECORD_SAMPLE] = event_fields,
+	[RECORD_CALL_CHAIN] = FIELDS(F(call_chain.pid), F(call_chain.tid), F(call_chain.flags),
+				     F(call_chain.frames), F(call_chain.reason)),
+	[RECORD_SYMBOL] = FIELDS(F(symbol.file), F(symbol.offset), F(symbol.size),
+				 F(symbol.address), F(symbol.name)),
+	[RECORD_TARGET] = FIELDS(F(target.pid), F(target.candidate), F(target.found),
+				 F(target.start_ns), F(target.command)),
 };
 
 bool record_is_event(enum record_type type)

@@ -42,6 +42,10 @@ enum record_type {
 	RECORD_ANON_STATE,
 	RECORD_REGION,
 	RECORD_SHARER,
+	RECORD_SAMPLE,		/* an event, of the CPU; no file, and value is the period */
+	RECORD_CALL_CHAIN,	/* raw */
+	RECORD_SYMBOL,		/* raw */
+	RECORD_TARGET,
 	NR_RECORD_TYPES
 };
 
@@ -57,6 +61,8 @@ enum record_type {
 #define SEEN_KERNEL_NAMES	(1U << 4)
 #define SEEN_ACCESSES		(1U << 5)
 #define SEEN_ANON		(1U << 6)
+#define SEEN_CPU		(1U << 7)
+#define SEEN_ONLY_ADDS		(1U << 8)	/* of the page cache; no deletes, no counters */
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -72,6 +78,27 @@ struct record_info {
 	const char *machine;
 	const char *kernel;
 	const char *command;
+	const char *event;	/* what was sampled, such as "cpu-cycles"; or "" */
+};
+
+/* From when on a process that was awaited by its name is counted. */
+enum found {
+	FOUND_NOT,
+	FOUND_RUNNING,
+	FOUND_AT_FORK,
+	FOUND_AT_EXEC,
+	FOUND_AT_RENAME,
+	FOUND_LATE,		/* its start may have been missed */
+	NR_FOUND
+};
+
+/* Who took the name.  It comes late, and finishing applies it to all that came before. */
+struct record_target {
+	u32 pid;
+	u32 candidate;		/* the number in its events; 0 once that is stripped */
+	u32 found;
+	u64 start_ns;
+	const char *command;	/* "" keeps INFO's */
 };
 
 enum end_reason {
@@ -80,11 +107,15 @@ enum end_reason {
 	END_TIME_LIMIT,
 	END_INTERRUPTED,
 	END_SNAPSHOT,		/* dumped from a session */
+	END_RECOVERED,		/* from reserved memory: only the latest events, and no stacks */
 	NR_END_REASONS
 };
 
+#define END_TORN		(1U << 0)	/* the reset came while counters were being saved */
+
 struct record_end {
 	u32 reason;
+	u32 flags;
 };
 
 enum file_kind {
@@ -111,7 +142,7 @@ struct record_file {
 	u32 generation;
 	u64 inode;
 	u64 subvolume;
-	u64 size;		/* when first seen */
+	u64 size;		/* when first seen; 0 if unknown */
 	u64 mtime_ns;		/* likewise; 0 if unknown */
 	const char *path;	/* absolute, or a label that starts with '[' */
 };
@@ -140,6 +171,7 @@ struct record_totals {
 	u64 late_cpus;
 	u64 oversize_records;	/* the part of lost_records that --max-size left out */
 	u64 missed_accesses;
+	u64 lost_samples;	/* by perf events, which no counter makes up for */
 };
 
 #define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */
@@ -177,6 +209,9 @@ enum abi {
 #define STACK_CLIPPED		(1U << 0)	/* there was more than was copied */
 #define STACK_HOLES		(1U << 1)	/* absent pages read as zero */
 #define STACK_IN_SYSCALL	(1U << 2)	/* pc is past the instruction */
+#define STACK_FROM_PC		(1U << 3)	/* a kernel stack's first is no return address */
+#define STACK_ALL_PCS		(1U << 4)	/* none in a call chain is */
+#define STACK_NO_CPSR		(1U << 5)	/* on ARM: only the code tells whether it is Thumb */
 
 /*
  * Serves the thread's events until it has another.  A block whose bit is clear
@@ -196,10 +231,28 @@ struct record_user_stack {
 	struct bytes blocks;	/* those whose bit is set */
 };
 
+/* Takes the place of a USER_STACK, where someone else has walked the stack. */
+struct record_call_chain {
+	u32 pid;
+	u32 tid;
+	u32 flags;		/* STACK_ALL_PCS */
+	struct bytes frames;	/* the pc, then return addresses, of 8 bytes each */
+	const char *reason;	/* why callers are missing, and the way out; else "" */
+};
+
+/* A function of a mapped file, for when the binary is not at hand.  It may come late. */
+struct record_symbol {
+	u32 file;
+	u64 offset;		/* in the file, as a MAPPING counts it */
+	u64 size;
+	u64 address;		/* where that offset is linked */
+	const char *name;	/* mangled or not */
+};
+
 /* Serves the events that name @slot, which is never 0, until it is reused. */
 struct record_kernel_stack {
 	u32 slot;
-	u32 flags;		/* STACK_CLIPPED */
+	u32 flags;		/* STACK_CLIPPED, STACK_FROM_PC */
 	struct bytes frames;	/* return addresses of 8 bytes, innermost first */
 };
 
@@ -270,6 +323,7 @@ enum cause {
 #define EVENT_FATAL		(1U << 5)	/* a SIGNAL with no handler */
 #define EVENT_FROM_FAULT	(1U << 6)	/* a SIGNAL that has an address */
 #define EVENT_IN_HANDLER	(1U << 7)	/* a SIGNAL that seems to come within a handler */
+#define EVENT_CANDIDATE_SHIFT	8		/* raw: the bits above are a candidate's number */
 
 struct record_event {
 	u32 pid;
@@ -280,7 +334,7 @@ struct record_event {
 	u32 file;
 	u32 pages;
 	u64 index;
-	u64 value;		/* a fault's wait, in ns */
+	u64 value;		/* a fault's wait, in ns; a sample's period */
 	u32 order;		/* of the folios of an add */
 	u32 around_before;	/* the pages beside a fault's that it may have mapped */
 	u32 around_after;
@@ -346,6 +400,9 @@ struct record {
 		struct record_anon_state anon_state;
 		struct record_region region;
 		struct record_sharer sharer;
+		struct record_call_chain call_chain;
+		struct record_symbol symbol;
+		struct record_target target;
 	};
 };
 
@@ -355,5 +412,10 @@ struct record_sink {
 };
 
 bool record_is_event(enum record_type type);
+
+static inline bool record_is_file_event(enum record_type type)
+{
+	return type >= RECORD_ADD && type <= RECORD_POPULATE;
+}
 
 #endif

@@ -25,14 +25,16 @@ json_t *json_preamble(const struct selection *selection)
 
 static json_t *describe_recording(const struct model *model)
 {
-	return json_pack("{so so so so so so ss}",
+	return json_pack("{so so so so so so ss so so}",
 			 "command", json_text(model->command),
 			 "pid", json_figure(model->pid),
 			 "kernel", json_text(model->kernel),
 			 "machine", json_text(model->machine),
 			 "start_unix_ms", json_figure(model->wall_ns / NSEC_PER_MSEC),
 			 "duration_ns", json_figure(model->duration_ns),
-			 "end_reason", end_reason_names[model->end_reason]);
+			 "end_reason", end_reason_names[model->end_reason],
+			 "found", model->found ? json_string(found_names[model->found]) : json_null(),
+			 "event", *model->event ? json_text(model->event) : json_null());
 }
 
 static void add_losses(json_t *report, const struct model *model)

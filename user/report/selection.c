@@ -41,7 +41,7 @@ const char *metric_unavailable_reason(const struct model *model, const struct me
 
 static const char *how_to_record(const struct metric *metric)
 {
-	if (metric->fields & FIELD_BIT(FIELD_CPU))
+	if (metric->fields & (FIELD_BIT(FIELD_CPU) | FIELD_BIT(FIELD_SAMPLES)))
 		return "record with --cpu, or ";
 	if (metric->fields & (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT)))
 		return "record with --anon, or ";

@@ -56,6 +56,13 @@ static bool is_the_one(struct search *search, const char *path, const struct sta
 					 path, *found ? found : "none", wanted));
 		return false;
 	}
+	if (!identity->size) {
+		if (search->in_sysroot || !identity->from_elsewhere)
+			return true;
+		refuse(search, xasprintf("%s was recorded on another system, with no build id: " USE_SYSROOT,
+					 path));
+		return false;
+	}
 	/* A copy has another time, and an unstripped one another size too. */
 	if (search->in_sysroot ? !archived || (u64)status->st_size == identity->size :
 				 is_unchanged(identity, status))
@@ -111,7 +118,7 @@ static bool try_path(const char *path, void *context)
 
 	if (!image && !search->in_sysroot)
 		refuse(search, xasprintf("%s %s: " USE_SYSROOT, path,
-					 is_unchanged(search->identity, &status) ?
+					 !search->identity->size || is_unchanged(search->identity, &status) ?
 					 "is not an ELF file" : "has changed since it was recorded"));
 	found = image && !image_is_debug_only(image) &&
 		is_the_one(search, path, &status, image, member.name);

@@ -9,10 +9,11 @@
 /* What a recording knows of a mapped file. */
 struct binary_identity {
 	const char *path;
-	u64 size;
+	u64 size;		/* or 0 */
 	u64 mtime_ns;		/* or 0 */
 	bool coarse_mtime;	/* the disk keeps it to two seconds only */
 	struct bytes build_id;	/* or empty */
+	bool from_elsewhere;	/* another kernel ran it, so a path alone proves nothing */
 };
 
 struct binary {

@@ -126,6 +126,9 @@ bool image_has_code(const struct image *image, u64 address)
 
 bool image_has_build_id(const struct image *image, struct bytes build_id)
 {
+	/* perf.data pads a short one with zeros. */
+	while (build_id.size > image->build_id.size && !build_id.data[build_id.size - 1])
+		build_id.size--;
 	return build_id.size && image->build_id.size == build_id.size &&
 	       !memcmp(image->build_id.data, build_id.data, build_id.size);
 }

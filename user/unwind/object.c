@@ -205,10 +205,11 @@ static struct site examine(struct object *object, enum abi abi, u64 offset, u32 
 {
 	struct image *image = object->binary->image;
 	u64 back = distance_back(flags);
-	struct site site = { .address = offset - object->binary->start - back };
+	struct site site = { .offset = offset - back };
 	struct code at = code_of(object, abi, flags);
 	struct rule rule;
 
+	site.address = site.offset - object->binary->start;
 	site.function = site.address;
 	if (!image || image->header.e_machine != abi_layouts[abi].machine ||
 	    !image_code_address(image, site.address, &site.address))

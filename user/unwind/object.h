@@ -4,6 +4,7 @@
 #define UNWIND_OBJECT_H
 
 #include "base/index.h"
+#include "symbols/list.h"
 #include "unwind/cfi.h"
 #include "unwind/extents.h"
 #include "unwind/survey.h"
@@ -15,7 +16,8 @@
 
 /* One address at which frames have been. */
 struct site {
-	u64 address;		/* in the instruction at work: by link, or else in the file */
+	u64 offset;		/* of the instruction at work, in the mapped file */
+	u64 address;		/* of the same: by link, or else in the binary */
 	u64 function;		/* where that starts, as far as can be told; else @address */
 	const struct rule *rule; /* or NULL */
 	const struct rule *second_opinion;
@@ -29,6 +31,7 @@ struct site {
 struct object {
 	struct binary *binary;
 	u32 label;		/* the caller's to use; 0 at first */
+	struct symbol_list *listed;	/* the caller's too: names by offset, or NULL */
 	struct cfi cfi;
 
 	struct index site_keys;

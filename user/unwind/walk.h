@@ -31,6 +31,9 @@ struct walk {
 };
 
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space);
+/* Finds the frames of a ready chain.  Addresses in no mapping are given to @unknown. */
+void walk_chain(struct walk *walk, const struct record_call_chain *chain, const struct space *space,
+		struct object *unknown);
 void walk_deinit(struct walk *walk);
 
 #endif
