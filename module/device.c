@@ -69,17 +69,20 @@ static u32 features(void)
 	return features;
 }
 
-static int do_info(struct request *request)
+void trail_device_describe(struct trail_session *session, struct pagetrail_info *info)
 {
-	struct pagetrail_info *info = &request->argument.info;
-
 	info->version = PAGETRAIL_INTERFACE_VERSION;
 	info->features = features();
 	info->page_size = PAGE_SIZE;
 	info->nr_rings = nr_cpu_ids;
 	info->anchor = (unsigned long)function_nocfi(find_get_pid);
-	if (request->session)
-		trail_session_describe(request->session, info);
+	if (session)
+		trail_session_describe(session, info);
+}
+
+static int do_info(struct request *request)
+{
+	trail_device_describe(request->session, &request->argument.info);
 	return 0;
 }
 
