@@ -10,18 +10,12 @@
 
 /* What is zero or NULL takes its default. */
 struct sampler_options {
-	pid_t pid;		/* a running process, or a child that is held back; or... */
-	const char *name;	/* ...with no pid, the next process that takes this name */
-	const char *parent;	/* the name or pid of that one's parent: count from the fork */
-	bool on_exec;		/* @pid counts from its exec */
-	bool no_children;
+	struct target *target;
 	u64 frequency;		/* samples a second, or... */
 	u64 period;		/* ...events for each sample */
 	u64 buffer_size;	/* for each CPU; capped */
 	u32 stack_size;		/* capped */
-	u64 wait_ns;		/* for @name; 0 is for ever */
 	u64 limit_ns;		/* from when the target is found; 0 is for ever */
-	const char *description;
 };
 
 struct sampler_counts {
@@ -31,15 +25,12 @@ struct sampler_counts {
 
 struct sampler;
 
-/* Arms it: nothing that happens from now on is missed.  @options and @spool must outlive it. */
+/* Arms it, in the place of target_start().  The target and @spool must outlive it. */
 struct sampler *sampler_open(const struct sampler_options *options, struct spool *spool);
 /* Keeps the kernel's buffers from filling, for a caller that has more to do before it runs. */
 int sampler_drain(struct sampler *sampler);
-/*
- * Waits for a named target, samples until the end as watch() does, and ends the
- * recording.  @signals is from watch_signals(); @child has no pid if there is none.
- */
-int sampler_run(struct sampler *sampler, struct child *child, int signals);
+/* Waits for a named target, samples until the end as watch() does, and ends the recording. */
+int sampler_run(struct sampler *sampler, int signals);
 /* The target's, or 0 while none has been found: the spool is then of no use. */
 pid_t sampler_pid(const struct sampler *sampler);
 struct sampler_counts sampler_counts(const struct sampler *sampler);
