@@ -2,7 +2,7 @@
 
 trail-objects := main device session faults events entry syscalls registers \
 		 tasks files path pageset ring user_stack kernel_stack mappings memory anon \
-		 feed flight
+		 arming candidates name feed flight flight_region flight_snapshot
 
 obj-m := pagetrail.o
 pagetrail-y := $(trail-objects:%=module/%.o)

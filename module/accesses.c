@@ -223,7 +223,7 @@ static int hit(struct kprobe *kprobe, struct pt_regs *regs)
 
 	if (trail_entry_begin(&entry, session))
 		ours->hook->probe(&entry, regs);
-	else if (entry.process && READ_ONCE(session->counting) && !in_task())
+	else if (entry.process)
 		atomic_long_inc(&session->accesses.nr_missed);
 	return 0;
 }

@@ -31,12 +31,18 @@ bool __trail_entry_begin(struct trail_entry *entry, struct trail_session *sessio
 {
 	bool user_context;
 
-	entry->process = trail_tasks_current(&session->tasks);
-	if (!entry->process || !READ_ONCE(session->counting) || !in_task())
+	if (!READ_ONCE(session->counting))
+		return false;
+	if (likely(!trail_candidates_are_open(&session->arming.candidates)))
+		entry->process = trail_tasks_current(&session->tasks);
+	else if (in_task())
+		entry->process = trail_arming_current(session);
+	if (!entry->process || !in_task())
 		return false;
 
 	user_context = trail_has_user_context();
 	entry->session = session;
+	entry->ticket = entry->process->ticket;
 	entry->cpu = &session->cpus[smp_processor_id()];
 	entry->thread = trail_tasks_thread(&session->tasks, &entry->cpu->spare_thread);
 	entry->epoch = READ_ONCE(session->epoch);
@@ -136,7 +142,8 @@ bool trail_entry_lasts(const struct trail_entry *entry)
 
 	return keys_equal(&key, &entry->key) && entry->thread->start_time == current->start_time &&
 	       entry->thread != &entry->cpu->spare_thread && stack_is_announced(entry) &&
-	       READ_ONCE(entry->session->counting) &&
+	       READ_ONCE(entry->session->counting) && !READ_ONCE(entry->process->is_candidate) &&
+	       entry->process->ticket == entry->ticket &&
 	       READ_ONCE(entry->session->epoch) == entry->epoch &&
 	       (entry->call != TRAIL_CALL_NONE || trail_syscall_current() == TRAIL_CALL_NONE);
 }
@@ -167,6 +174,7 @@ bool trail_entry_describe(struct trail_entry *entry, struct pagetrail_event *eve
 
 	event->header.pid = entry->thread->pid;
 	event->header.tid = entry->thread->tid;
+	event->header.flags |= trail_ticket_flags(entry->ticket);
 	if (entry->call == TRAIL_CALL_EXEC)
 		event->header.flags |= PAGETRAIL_EVENT_IN_EXEC;
 	if (entry->has_user_stack)
@@ -187,6 +195,7 @@ void trail_entry_put(struct trail_entry *entry, struct pagetrail_event *event, u
 {
 	event->header.pid = entry->thread->pid;
 	event->header.tid = entry->thread->tid;
+	event->header.flags |= trail_ticket_flags(entry->ticket);
 	trail_events_put(&entry->cpu->events, event, stamp);
 }
 

@@ -13,7 +13,7 @@ bool __trail_entry_begin(struct trail_entry *entry, struct trail_session *sessio
 static inline bool trail_entry_begin(struct trail_entry *entry, struct trail_session *session)
 {
 	entry->process = NULL;
-	return !trail_tasks_exclude_current(&session->tasks) && __trail_entry_begin(entry, session);
+	return !trail_session_ignores_current(session) && __trail_entry_begin(entry, session);
 }
 
 bool trail_entry_lasts(const struct trail_entry *entry);
@@ -26,7 +26,13 @@ void trail_entry_put_unresolved(struct trail_entry *entry);
 static inline struct trail_file *trail_entry_file(struct trail_entry *entry, struct inode *inode,
 						  enum trail_file_use use)
 {
-	return trail_files_get(&entry->session->files, inode, use, entry->cpu->scratch);
+	return trail_files_get(&entry->session->files, inode, entry->ticket, use,
+			       entry->cpu->scratch);
+}
+
+static inline void trail_entry_count(struct trail_entry *entry, enum trail_total total, u64 amount)
+{
+	trail_events_count(&entry->cpu->events, entry->ticket, total, amount);
 }
 
 bool trail_entry_write(struct trail_entry *entry, struct pagetrail_record *record, size_t size,

@@ -56,13 +56,17 @@ static __always_inline bool append(struct trail_events *events, const struct pag
 
 static void count_lost(struct trail_events *events, const struct pagetrail_event *event)
 {
-	events->totals[TRAIL_LOST_RECORDS]++;
+	u64 *totals = events->totals[event->header.flags >> PAGETRAIL_CANDIDATE_SHIFT];
+
+	if (!events->ring.size)
+		return;
+	totals[TRAIL_LOST_RECORDS]++;
 	if (event->header.type == PAGETRAIL_RECORD_ADD)
-		events->totals[TRAIL_LOST_ADDED_PAGES] += event->pages;
+		totals[TRAIL_LOST_ADDED_PAGES] += event->pages;
 	else if (event->header.type == PAGETRAIL_RECORD_DELETE)
-		events->totals[TRAIL_LOST_DELETED_PAGES] += event->pages;
+		totals[TRAIL_LOST_DELETED_PAGES] += event->pages;
 	else if (event->header.type == PAGETRAIL_RECORD_FAULT)
-		events->totals[TRAIL_LOST_FAULTS]++;
+		totals[TRAIL_LOST_FAULTS]++;
 }
 
 static void close_open_event(struct trail_events *events)
@@ -118,7 +122,7 @@ static bool can_grow(const struct pagetrail_event *event)
 	u16 type = event->header.type;
 
 	return type == PAGETRAIL_RECORD_ADD || type == PAGETRAIL_RECORD_DELETE ||
-	       (type == PAGETRAIL_RECORD_ACCESS && !event->header.flags);
+	       (type == PAGETRAIL_RECORD_ACCESS && !(u8)event->header.flags);
 }
 
 /**
@@ -183,12 +187,12 @@ void trail_events_lose(struct trail_events *events, const struct pagetrail_event
 	raw_spin_unlock_irqrestore(&events->lock, flags);
 }
 
-void trail_events_count(struct trail_events *events, enum trail_total total, u64 amount)
+void trail_events_count(struct trail_events *events, u32 ticket, enum trail_total total, u64 amount)
 {
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&events->lock, flags);
-	events->totals[total] += amount;
+	events->totals[trail_ticket_number(ticket)][total] += amount;
 	raw_spin_unlock_irqrestore(&events->lock, flags);
 }
 
@@ -196,7 +200,7 @@ void trail_events_count(struct trail_events *events, enum trail_total total, u64
  * Adds the CPU's totals to @totals.  Times are taken under the lock, so from here
  * on the ring has every record that is older than the call.
  */
-void trail_events_flush(struct trail_events *events, u64 *totals)
+void trail_events_flush(struct trail_events *events, u32 ticket, u64 *totals)
 {
 	unsigned long flags;
 	unsigned int i;
@@ -204,6 +208,25 @@ void trail_events_flush(struct trail_events *events, u64 *totals)
 	raw_spin_lock_irqsave(&events->lock, flags);
 	close_open_event(events);
 	for (i = 0; i < TRAIL_NR_TOTALS; i++)
-		totals[i] += events->totals[i];
+		totals[i] += events->totals[trail_ticket_number(ticket)][i];
 	raw_spin_unlock_irqrestore(&events->lock, flags);
+}
+
+/* Ends the books of the number's last holder.  Context: Interrupts are off. */
+void trail_events_reset(struct trail_events *events, unsigned int number)
+{
+	raw_spin_lock(&events->lock);
+	close_open_event(events);
+	memset(events->totals[number], 0, sizeof(events->totals[number]));
+	raw_spin_unlock(&events->lock);
+}
+
+/* Empties a ring that has no reader.  Context: Interrupts are off. */
+void trail_events_discard(struct trail_events *events)
+{
+	raw_spin_lock(&events->lock);
+	close_open_event(events);
+	trail_ring_discard(&events->ring);
+	memset(&events->evictor, 0, sizeof(events->evictor));
+	raw_spin_unlock(&events->lock);
 }

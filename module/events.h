@@ -6,6 +6,7 @@
 #include <linux/spinlock.h>
 
 #include "ring.h"
+#include "ticket.h"
 
 /* Wakes the reader from any context, once for each time that it asked. */
 struct trail_bell {
@@ -33,7 +34,7 @@ struct trail_events {
 	struct pagetrail_event open;	/* may yet grow, unless it has no pages */
 	u64 open_stamp;
 	struct pagetrail_thread evictor; /* the latest that the ring was told of */
-	u64 totals[TRAIL_NR_TOTALS];
+	u64 totals[TRAIL_NR_NUMBERS][TRAIL_NR_TOTALS];
 };
 
 /* The part of a record that is too large to be built first and copied. */
@@ -51,8 +52,16 @@ bool trail_events_write(struct trail_events *events, struct pagetrail_record *re
 void trail_events_put(struct trail_events *events, const struct pagetrail_event *event, u64 stamp);
 void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid);
 void trail_events_lose(struct trail_events *events, const struct pagetrail_event *event);
-void trail_events_count(struct trail_events *events, enum trail_total total, u64 amount);
-void trail_events_flush(struct trail_events *events, u64 *totals);
+void trail_events_count(struct trail_events *events, u32 ticket, enum trail_total total, u64 amount);
+void trail_events_flush(struct trail_events *events, u32 ticket, u64 *totals);
+void trail_events_reset(struct trail_events *events, unsigned int number);
+void trail_events_discard(struct trail_events *events);
+
+/* The flags that tell whose an event is. */
+static inline u16 trail_ticket_flags(u32 ticket)
+{
+	return trail_ticket_number(ticket) << PAGETRAIL_CANDIDATE_SHIFT;
+}
 
 void trail_copy_comm(char *to, const char *comm);
 

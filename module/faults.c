@@ -169,13 +169,13 @@ static void probe_end(struct perf_event *counter, struct perf_sample_data *data,
 		break;
 	case TRAIL_FAULT_ANON:
 		trail_anon_record(&entry);
-		trail_events_count(&entry.cpu->events, TRAIL_OTHER_FAULTS, 1);
+		trail_entry_count(&entry, TRAIL_OTHER_FAULTS, 1);
 		break;
 	case TRAIL_FAULT_OTHER:
-		trail_events_count(&entry.cpu->events, TRAIL_OTHER_FAULTS, 1);
+		trail_entry_count(&entry, TRAIL_OTHER_FAULTS, 1);
 		break;
 	case TRAIL_FAULT_UNRESOLVED:
-		trail_events_count(&entry.cpu->events, TRAIL_UNRESOLVED_FAULTS, 1);
+		trail_entry_count(&entry, TRAIL_UNRESOLVED_FAULTS, 1);
 		trail_entry_put_unresolved(&entry);
 		if (fault->address - entry.key.pc < MAX_INSTRUCTION_SIZE)
 			trail_mappings_doubt(&entry);

@@ -19,8 +19,11 @@ u64 trail_files_footprint(unsigned int max_files)
 	return (u64)max_files * (sizeof(struct trail_file) + PATH_BYTES_PER_FILE + TRAIL_NODE_SIZE);
 }
 
-int trail_files_init(struct trail_files *table, unsigned int max_files)
+int trail_files_init(struct trail_files *table, unsigned int max_files, u32 shown)
 {
+	unsigned int number;
+
+	table->shown = shown;
 	table->max_files = 1 + max_files + max(max_files / CODE_SHARE, 64U);
 	table->bucket_bits = ilog2(table->max_files);
 	table->paths_size = table->max_files * PATH_BYTES_PER_FILE + 4 * PAGETRAIL_PATH_SIZE;
@@ -33,7 +36,8 @@ int trail_files_init(struct trail_files *table, unsigned int max_files)
 		return -ENOMEM;
 
 	/* PAGETRAIL_FILE_OTHER is all zeros, with the empty path. */
-	raw_spin_lock_init(&table->files[PAGETRAIL_FILE_OTHER].lock);
+	for (number = 0; number < TRAIL_NR_NUMBERS; number++)
+		raw_spin_lock_init(&table->others[number].lock);
 	table->nr_files = 1;
 	table->paths_used = 1;
 	table->max_data_files = 1 + max_files;
@@ -75,7 +79,8 @@ static noinline u64 btrfs_subvolume(struct inode *inode)
 	return (u64)handle[3] << 32 | handle[2];
 }
 
-static __always_inline void identify(struct inode *inode, struct trail_identity *identity)
+static __always_inline void identify(struct inode *inode, u32 ticket,
+				     struct trail_identity *identity)
 {
 	struct super_block *sb = inode->i_sb;
 
@@ -84,6 +89,7 @@ static __always_inline void identify(struct inode *inode, struct trail_identity 
 	identity->superblock = (unsigned long)sb;
 	identity->device = S_ISBLK(inode->i_mode) ? inode->i_rdev : sb->s_dev;
 	identity->generation = inode->i_generation;
+	identity->number = trail_ticket_number(ticket);
 }
 
 static u32 *bucket_of(struct trail_files *table, const struct trail_identity *identity)
@@ -104,18 +110,18 @@ static __always_inline struct trail_file *lookup(struct trail_files *table,
 
 		if (known->inode == wanted->inode && known->generation == wanted->generation &&
 		    known->device == wanted->device && known->subvolume == wanted->subvolume &&
-		    known->superblock == wanted->superblock)
+		    known->superblock == wanted->superblock && known->number == wanted->number)
 			return &table->files[id];
 	}
 	return NULL;
 }
 
-/* Context: Any. */
-struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode)
+/* The row may be that of an earlier holder of @ticket's number.  Context: Any. */
+struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode, u32 ticket)
 {
 	struct trail_identity identity;
 
-	identify(inode, &identity);
+	identify(inode, ticket, &identity);
 	return lookup(table, &identity);
 }
 
@@ -135,6 +141,9 @@ static bool has_room(const struct trail_files *table, enum trail_file_use use)
 	size_t paths_needed = READ_ONCE(table->paths_used) + PAGETRAIL_PATH_SIZE;
 	unsigned int nr_files = READ_ONCE(table->nr_files);
 
+	/* However many candidates lose, half of each pool is left for the target. */
+	if (READ_ONCE(table->shown) == TRAIL_NO_TICKET)
+		return nr_files < table->max_files / 2 && paths_needed <= table->paths_size / 2;
 	if (use == TRAIL_FOR_CODE)
 		return nr_files < table->max_files && paths_needed <= table->paths_size;
 	return nr_files < table->max_data_files &&
@@ -198,7 +207,7 @@ static u32 filesystem_flags(const struct super_block *sb)
 }
 
 static noinline struct trail_file *insert(struct trail_files *table, struct inode *inode,
-					  enum trail_file_use use, char *scratch)
+					  u32 ticket, enum trail_file_use use, char *scratch)
 {
 	u32 flags = filesystem_flags(inode->i_sb);
 	const char *path = trail_path_of(inode, scratch, &flags);
@@ -206,13 +215,14 @@ static noinline struct trail_file *insert(struct trail_files *table, struct inod
 	struct trail_file *file;
 	unsigned long irq_flags;
 
-	identify(inode, &identity);
+	identify(inode, ticket, &identity);
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
 	file = lookup(table, &identity);
 	if (!file && has_room(table, use)) {
 		file = &table->files[table->nr_files];
 		file->identity = identity;
 		file->kind = kind_of(inode, path);
+		file->ticket = ticket;
 		file->flags = flags;
 		note_version(file, inode);
 		raw_spin_lock_init(&file->lock);
@@ -222,29 +232,59 @@ static noinline struct trail_file *insert(struct trail_files *table, struct inod
 	return file;
 }
 
+/* The row's last holder has lost, and what it counted goes with it. */
+static noinline void take_over(struct trail_files *table, struct trail_file *file, u32 ticket)
+{
+	unsigned long flags;
+
+	raw_spin_lock_irqsave(&file->lock, flags);
+	if (file->ticket != ticket) {
+		trail_pageset_clear(&table->nodes, &file->loaded);
+		file->loaded_pages = 0;
+		file->evicted_pages = 0;
+		file->major_faults = 0;
+		file->minor_faults = 0;
+		file->fault_wait_ns = 0;
+		file->cached_pages = 0;
+		WRITE_ONCE(file->is_code, false);
+		WRITE_ONCE(file->ticket, ticket);
+	}
+	raw_spin_unlock_irqrestore(&file->lock, flags);
+}
+
 /**
  * trail_files_get() - find a file, or else name and add it
  * @table: the session's files
  * @inode: which the caller keeps alive
+ * @ticket: the process's
  * @use: which share of the pools it may take from
  * @scratch: PAGETRAIL_PATH_SIZE bytes
  *
  * Context: As trail_path_of().
  * Return: the file; when the pools are full, the one for all other files.
  */
-struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode,
+struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode, u32 ticket,
 				   enum trail_file_use use, char *scratch)
 {
 	struct trail_identity identity;
 	struct trail_file *file;
 
-	identify(inode, &identity);
+	identify(inode, ticket, &identity);
 	file = lookup(table, &identity);
 	if (!file && has_room(table, use))
-		file = insert(table, inode, use, scratch);
-	if (file && use == TRAIL_FOR_CODE && !READ_ONCE(file->is_code))
+		file = insert(table, inode, ticket, use, scratch);
+	if (!file)
+		file = &table->others[identity.number];
+	if (unlikely(READ_ONCE(file->ticket) != ticket))
+		take_over(table, file, ticket);
+	if (use == TRAIL_FOR_CODE && !READ_ONCE(file->is_code) && file->id != PAGETRAIL_FILE_OTHER)
 		note_first_run(file, inode);
-	return file ?: &table->files[PAGETRAIL_FILE_OTHER];
+	return file;
+}
+
+void trail_files_show(struct trail_files *table, u32 ticket)
+{
+	WRITE_ONCE(table->shown, ticket);
 }
 
 unsigned int trail_files_count(struct trail_files *table)
@@ -260,7 +300,8 @@ const char *trail_files_path(struct trail_files *table, unsigned int id)
 
 void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out)
 {
-	struct trail_file *file = &table->files[id];
+	u32 shown = READ_ONCE(table->shown);
+	struct trail_file *file = id ? &table->files[id] : &table->others[trail_ticket_number(shown)];
 
 	*out = (struct pagetrail_file){
 		.kind = file->kind,
@@ -274,12 +315,14 @@ void trail_files_describe(struct trail_files *table, unsigned int id, struct pag
 	out->flags = file->flags;
 	out->size = file->size;
 	out->mtime_ns = file->mtime_ns;
-	out->loaded_pages = file->loaded_pages;
-	out->evicted_pages = file->evicted_pages;
-	out->cached_pages = file->cached_pages;
-	out->major_faults = file->major_faults;
-	out->minor_faults = file->minor_faults;
-	out->fault_wait_ns = file->fault_wait_ns;
+	if (file->ticket == shown) {
+		out->loaded_pages = file->loaded_pages;
+		out->evicted_pages = file->evicted_pages;
+		out->cached_pages = file->cached_pages;
+		out->major_faults = file->major_faults;
+		out->minor_faults = file->minor_faults;
+		out->fault_wait_ns = file->fault_wait_ns;
+	}
 	raw_spin_unlock_irq(&file->lock);
 }
 

@@ -6,6 +6,7 @@
 #include <linux/spinlock.h>
 
 #include "pageset.h"
+#include "ticket.h"
 #include "uapi/pagetrail.h"
 
 /* Outlasts the inode, which may be evicted and read in again at another address. */
@@ -15,6 +16,7 @@ struct trail_identity {
 	unsigned long superblock;	/* device numbers are reused; never dereferenced */
 	dev_t device;
 	u32 generation;
+	u32 number;			/* each candidate has a row of its own */
 };
 
 struct trail_file {
@@ -27,6 +29,7 @@ struct trail_file {
 
 	/* Guards the rest.  It is held while an event is written, to keep them in order. */
 	raw_spinlock_t lock;
+	u32 ticket;		/* whose counters these are */
 	u32 flags;
 	bool is_code;
 	u64 size;
@@ -49,7 +52,9 @@ struct trail_files {
 	unsigned int max_data_files;
 	unsigned int bucket_bits;
 	size_t paths_size;
+	u32 shown;		/* the ticket whose counters are read out */
 	struct trail_node_pool nodes;
+	struct trail_file others[TRAIL_NR_NUMBERS];	/* PAGETRAIL_FILE_OTHER, for each number */
 
 	raw_spinlock_t lock;	/* serialises adding */
 	unsigned int nr_files;
@@ -73,14 +78,15 @@ static inline loff_t trail_inode_size(const struct inode *inode)
 }
 
 u64 trail_files_footprint(unsigned int max_files);
-int trail_files_init(struct trail_files *table, unsigned int max_files);
+int trail_files_init(struct trail_files *table, unsigned int max_files, u32 shown);
 void trail_files_destroy(struct trail_files *table);
 
 bool trail_inode_is_cached(const struct inode *inode);
-struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode);
-struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode,
+struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode, u32 ticket);
+struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode, u32 ticket,
 				   enum trail_file_use use, char *scratch);
 
+void trail_files_show(struct trail_files *table, u32 ticket);
 unsigned int trail_files_count(struct trail_files *table);
 const char *trail_files_path(struct trail_files *table, unsigned int id);
 void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out);

@@ -13,6 +13,10 @@ static bool no_children;
 
 module_param_named(pid, parameters.pid, int, 0444);
 MODULE_PARM_DESC(pid, "Count this process from now on, with no tool running");
+module_param_string(name, parameters.name, sizeof(parameters.name), 0444);
+MODULE_PARM_DESC(name, "Or wait for the process of this name, and count it from its start");
+module_param_string(parent, parameters.parent_name, sizeof(parameters.parent_name), 0444);
+MODULE_PARM_DESC(parent, "With name, only a child of this process (a name or a pid), from its fork");
 module_param(no_children, bool, 0444);
 MODULE_PARM_DESC(no_children, "Do not follow the processes that it starts");
 module_param_named(buffer_size, parameters.ring_size, uint, 0444);
@@ -26,12 +30,22 @@ MODULE_PARM_DESC(fault_around_pages, "The kernel's fault-around window, if it is
 
 static int __init start_from_parameters(void)
 {
+	static struct pagetrail_start start __initdata;
 	int error;
 
-	parameters.flags = no_children ? PAGETRAIL_START_NO_CHILDREN : 0;
-	error = trail_session_start(&parameters, NULL);
+	if (!parameters.pid == !*parameters.name || (parameters.pid && *parameters.parent_name)) {
+		pr_err("give one target: pid=PID, or name=NAME with or without parent=\n");
+		return -EINVAL;
+	}
+	start = parameters;
+	start.flags = no_children ? PAGETRAIL_START_NO_CHILDREN : 0;
+	if (!kstrtoint(start.parent_name, 10, &start.parent_pid) && start.parent_pid)
+		*start.parent_name = '\0';
+
+	error = trail_session_start(&start, NULL);
 	if (error == -ESRCH)
-		pr_err("pid=%d: no such process: give the pid of a running one\n", parameters.pid);
+		pr_err("%s=%d: no such process: give the pid of a running one\n",
+		       start.pid ? "pid" : "parent", start.pid ?: start.parent_pid);
 	else if (error == -EINVAL)
 		pr_err("too large: keep to buffer_size=%u stack_size=%u max_files=%u fault_around_pages=%u\n",
 		       PAGETRAIL_MAX_RING_SIZE, PAGETRAIL_MAX_STACK_SIZE, PAGETRAIL_MAX_FILES,
@@ -48,7 +62,8 @@ static int __init trail_init(void)
 	error = trail_netlink_register();
 	if (error)
 		goto exit_flight;
-	error = parameters.pid ? start_from_parameters() : 0;
+	if (parameters.pid || *parameters.name || *parameters.parent_name)
+		error = start_from_parameters();
 	if (error)
 		goto unregister_netlink;
 	/* Last, as nothing may fail once the device can be open. */

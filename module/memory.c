@@ -66,7 +66,7 @@ void trail_memory_sample(struct trail_session *session)
 	struct sample sample = { .namespace = session->tasks.namespace };
 	u64 now = ktime_get_ns();
 
-	if (now < session->next_memory_ns)
+	if (trail_session_is_waiting(session) || now < session->next_memory_ns)
 		return;
 	session->next_memory_ns = now + ((now - session->start_ns) >> SPACING_SHIFT);
 	trail_tasks_for_each(&session->tasks, add_process, &sample);

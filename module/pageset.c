@@ -57,6 +57,26 @@ static bool raise_root(struct trail_node_pool *pool, struct trail_pageset *set)
 	return true;
 }
 
+/* It recurses once for each four bits of a page's index. */
+static void clear_tree(struct trail_node_pool *pool, u32 root, unsigned int level)
+{
+	unsigned int i;
+
+	if (!root)
+		return;
+	if (!level)
+		memset(&pool->nodes[root], 0, sizeof(pool->nodes[root]));
+	for (i = 0; level && i < FANOUT; i++)
+		clear_tree(pool, pool->nodes[root].children[i], level - 1);
+}
+
+/* The set keeps its nodes. */
+void trail_pageset_clear(struct trail_node_pool *pool, struct trail_pageset *set)
+{
+	set->first_word = 0;
+	clear_tree(pool, set->root, set->height);
+}
+
 /* Returns the word that has @index's bit, or NULL if there is none, or no room for it. */
 u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
 			bool create)

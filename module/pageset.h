@@ -24,6 +24,7 @@ struct trail_pageset {
 int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size);
 void trail_node_pool_destroy(struct trail_node_pool *pool);
 
+void trail_pageset_clear(struct trail_node_pool *pool, struct trail_pageset *set);
 u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
 			bool create);
 

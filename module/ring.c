@@ -4,10 +4,12 @@
 
 #include "ring.h"
 
+/* A ring of no size is jammed for good. */
 int trail_ring_init(struct trail_ring *ring, u32 size)
 {
 	ring->shared = vmalloc_user(PAGE_SIZE + size);
 	ring->size = size;
+	ring->jammed = !size;
 	return ring->shared ? 0 : -ENOMEM;
 }
 
@@ -19,9 +21,15 @@ void trail_ring_destroy(struct trail_ring *ring)
 
 int trail_ring_mmap(struct trail_ring *ring, struct vm_area_struct *vma)
 {
-	if (vma->vm_end - vma->vm_start != PAGE_SIZE + ring->size || !(vma->vm_flags & VM_SHARED))
+	if (!ring->size || vma->vm_end - vma->vm_start != PAGE_SIZE + ring->size ||
+	    !(vma->vm_flags & VM_SHARED))
 		return -EINVAL;
 	return remap_vmalloc_range(vma, ring->shared, 0);
+}
+
+void trail_ring_discard(struct trail_ring *ring)
+{
+	WRITE_ONCE(ring->shared->tail, ring->head);
 }
 
 static void *at_head(const struct trail_ring *ring)

@@ -21,6 +21,7 @@ struct trail_ring {
 int trail_ring_init(struct trail_ring *ring, u32 size);
 void trail_ring_destroy(struct trail_ring *ring);
 int trail_ring_mmap(struct trail_ring *ring, struct vm_area_struct *vma);
+void trail_ring_discard(struct trail_ring *ring);
 
 /* Returns room that the caller must fill completely and commit, or NULL. */
 void *trail_ring_reserve(struct trail_ring *ring, u32 size);
@@ -46,7 +47,7 @@ static inline bool trail_ring_is_jammed(const struct trail_ring *ring)
 
 static inline bool trail_ring_needs_reader(const struct trail_ring *ring)
 {
-	return READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) >= ring->size / 4;
+	return READ_ONCE(ring->head) - READ_ONCE(ring->shared->tail) > ring->size / 4;
 }
 
 #endif

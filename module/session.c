@@ -16,7 +16,8 @@
 #define DEFAULT_STACK_SIZE	SZ_128K
 #define DEFAULT_MAX_FILES	16384
 #define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
-#define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC)
+#define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC | \
+				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS)
 
 /* Short enough to close a merged event within 50 ms, also at HZ=100. */
 #define TICK_MS			30
@@ -79,12 +80,26 @@ void trail_session_put(struct trail_session *session)
 		kref_put(&session->references, destroy);
 }
 
-void trail_session_describe(struct trail_session *session, struct pagetrail_info *info)
+static void describe_target(struct trail_session *session, struct pagetrail_info *info)
 {
-	info->state = READ_ONCE(session->stopped) ? PAGETRAIL_STATE_STOPPED :
-						    PAGETRAIL_STATE_COUNTING;
+	struct trail_candidates *candidates = &session->arming.candidates;
+
+	raw_spin_lock_irq(&candidates->lock);
+	info->state = trail_candidates_are_open(candidates) ? PAGETRAIL_STATE_WAITING :
+							      PAGETRAIL_STATE_COUNTING;
 	info->target_pid = session->target_pid;
 	info->start_ns = session->start_ns;
+	info->candidate = trail_ticket_number(candidates->winner);
+	info->found = candidates->found;
+	raw_spin_unlock_irq(&candidates->lock);
+	memcpy(info->name, session->arming.name, sizeof(info->name));
+}
+
+void trail_session_describe(struct trail_session *session, struct pagetrail_info *info)
+{
+	describe_target(session, info);
+	if (READ_ONCE(session->stopped))
+		info->state = PAGETRAIL_STATE_STOPPED;
 	info->ring_size = session->ring_size;
 	info->stack_size = session->stack_size;
 	info->from_parameters = session->from_parameters;
@@ -104,14 +119,15 @@ void trail_session_describe(struct trail_session *session, struct pagetrail_info
 
 void trail_session_flush(struct trail_session *session, struct pagetrail_status *status)
 {
+	u32 ticket = READ_ONCE(session->arming.candidates.winner);
 	u64 totals[TRAIL_NR_TOTALS] = {};
 	unsigned int i;
 
 	/* First, so that a reader who sees none alive also gets their last records. */
-	status->nr_processes = READ_ONCE(session->tasks.nr_alive);
+	status->nr_processes = ticket == TRAIL_NO_TICKET ? 1 : READ_ONCE(session->tasks.nr_alive);
 	status->horizon_ns = ktime_get_ns();
 	for (i = 0; i < nr_cpu_ids; i++)
-		trail_events_flush(&session->cpus[i].events, totals);
+		trail_events_flush(&session->cpus[i].events, ticket, totals);
 
 	status->nr_files = trail_files_count(&session->files);
 	status->other_faults = totals[TRAIL_OTHER_FAULTS];
@@ -126,6 +142,29 @@ void trail_session_flush(struct trail_session *session, struct pagetrail_status 
 	status->missed_accesses = atomic_long_read(&session->accesses.nr_missed);
 }
 
+static void begin_epoch(struct trail_session *session)
+{
+	WRITE_ONCE(session->epoch, session->epoch + 1 ?: 1);
+}
+
+/* Until a tool comes, the records of candidates that lost would crowd out the target's. */
+static void discard_losers_records(struct trail_session *session)
+{
+	struct trail_candidates *candidates = &session->arming.candidates;
+	unsigned int i;
+
+	spin_lock(&session_lock);
+	raw_spin_lock_irq(&candidates->lock);
+	if (the_session == session && !session->reader && trail_candidates_are_open(candidates) &&
+	    trail_candidates_are_none(candidates)) {
+		for (i = 0; i < nr_cpu_ids; i++)
+			trail_events_discard(&session->cpus[i].events);
+		begin_epoch(session);
+	}
+	raw_spin_unlock_irq(&candidates->lock);
+	spin_unlock(&session_lock);
+}
+
 static void tick(struct work_struct *work)
 {
 	struct trail_session *session = container_of(work, struct trail_session, tick.work);
@@ -133,6 +172,8 @@ static void tick(struct work_struct *work)
 
 	trail_session_flush(session, &unused);
 	trail_memory_sample(session);
+	if (trail_session_is_waiting(session))
+		discard_losers_records(session);
 	if (trail_tasks_reap(&session->tasks))
 		wake_up_interruptible(&trail_readers);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
@@ -167,17 +208,23 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	session->epoch = 1;
 	session->stack_size = roundup_pow_of_two(stack_size);
 	session->ring_size = roundup_pow_of_two(max(ring_size, 2 * session->stack_size));
+	if (start->flags & PAGETRAIL_START_NO_STACKS) {
+		session->stack_size = PAGE_SIZE;
+		session->ring_size = 0;
+	}
 	session->fault_around_pages =
 		roundup_pow_of_two(start->fault_around_pages ?: DEFAULT_FAULT_AROUND);
 	session->anon_interval = start->anon_interval ? roundup_pow_of_two(start->anon_interval) : 0;
 	session->target_pid = start->pid;
 
-	error = trail_tasks_init(&session->tasks, &session->target_pid, start->flags);
+	error = trail_arming_init(&session->arming, start) ?:
+		trail_tasks_init(&session->tasks, *start->name ? NULL : &session->target_pid,
+				 start->flags);
 	if (error)
 		return error;
 	if (!fits_in_memory(session, max_files))
 		return -ENOMEM;
-	error = trail_files_init(&session->files, max_files);
+	error = trail_files_init(&session->files, max_files, session->arming.candidates.winner);
 	if (error)
 		return error;
 
@@ -226,6 +273,7 @@ static void detach(struct trail_session *session)
 	trail_tracepoints_detach(session);
 	trail_accesses_detach(&session->accesses);
 	trail_faults_detach(&session->faults);
+	trail_arming_stop(session);
 	cancel_delayed_work_sync(&session->tick);
 	trail_session_flush(session, &unused);
 	trail_feed_finish(session);
@@ -259,9 +307,17 @@ static int start_locked(const struct pagetrail_start *start, const struct file *
 	session->from_parameters = !reader;
 	error = init(session, start) ?: attach(session);
 	if (error)
-		trail_session_put(session);
-	else
-		install(session, reader);
+		goto put_session;
+	error = trail_arming_start(session);
+	if (error)
+		goto detach_hooks;
+	install(session, reader);
+	return 0;
+
+detach_hooks:
+	detach(session);
+put_session:
+	trail_session_put(session);
 	return error;
 }
 
@@ -269,7 +325,7 @@ int trail_session_start(const struct pagetrail_start *start, const struct file *
 {
 	int error;
 
-	if (start->flags & ~START_FLAGS || start->reserved ||
+	if (start->flags & ~START_FLAGS || start->reserved || start->reserved2 ||
 	    start->ring_size > PAGETRAIL_MAX_RING_SIZE ||
 	    start->stack_size > PAGETRAIL_MAX_STACK_SIZE || start->max_files > PAGETRAIL_MAX_FILES ||
 	    start->fault_around_pages > PAGETRAIL_MAX_FAULT_AROUND ||
@@ -310,7 +366,7 @@ static void let_go(struct trail_session *session)
 		discard(session);
 		return;
 	}
-	WRITE_ONCE(session->epoch, session->epoch + 1 ?: 1);
+	begin_epoch(session);
 	install(session, NULL);
 }
 

@@ -7,6 +7,7 @@
 #include <linux/workqueue.h>
 
 #include "accesses.h"
+#include "arming.h"
 #include "compat/compat.h"
 #include "events.h"
 #include "faults.h"
@@ -25,6 +26,7 @@ struct trail_entry {
 	struct trail_cpu *cpu;
 	struct trail_process *process;
 	struct trail_thread *thread;
+	u32 ticket;
 	unsigned int epoch;
 	enum trail_call call;
 	bool has_user_stack;
@@ -56,7 +58,8 @@ struct trail_cpu {
 
 /*
  * Locks nest in this order: the kernel's own (the mmap lock, i_lock, the xarray
- * lock), then a file's, then a CPU's.  The locks of the two tables are leaves.
+ * lock), then a file's or the candidates', then a CPU's.  The locks of the two
+ * tables are leaves.
  */
 struct trail_session {
 	struct trail_cpu *cpus;
@@ -64,6 +67,7 @@ struct trail_session {
 	u32 ring_size;
 	u32 fault_around_pages;
 	u32 anon_interval;
+	/* In a session that waits, these two change once, under the candidates' lock. */
 	pid_t target_pid;
 	u64 start_ns;
 	bool from_parameters;
@@ -85,8 +89,22 @@ struct trail_session {
 	pid_t reader_pid;
 	char reader_comm[PAGETRAIL_COMM_SIZE];
 
+	struct trail_arming arming;
 	struct trail_tasks tasks;
 };
+
+static inline bool trail_session_is_waiting(const struct trail_session *session)
+{
+	/* Pairs with trail_candidates_crown(): all else is in place once there is a winner. */
+	return smp_load_acquire(&session->arming.candidates.winner) == TRAIL_NO_TICKET;
+}
+
+/* All that most other processes pay. */
+static inline bool trail_session_ignores_current(const struct trail_session *session)
+{
+	return !trail_candidates_are_open(&session->arming.candidates) &&
+	       trail_tasks_exclude_current(&session->tasks);
+}
 
 /* Readers wait here, as they can outlive a session. */
 extern wait_queue_head_t trail_readers;

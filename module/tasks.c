@@ -61,6 +61,8 @@ static bool mark_exited(struct trail_tasks *tasks, struct trail_process *process
 	if (process->exited)
 		return false;
 	process->exited = true;
+	if (process->is_candidate)
+		return false;
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive - 1);
 	return !tasks->nr_alive;
 }
@@ -82,7 +84,8 @@ static int slot_for_process(struct trail_tasks *tasks, pid_t tgid)
 	return slot;
 }
 
-static struct trail_process *add_process(struct trail_tasks *tasks, struct task_struct *task)
+static struct trail_process *add_process(struct trail_tasks *tasks, struct task_struct *task,
+					 u32 ticket, bool is_candidate)
 {
 	struct trail_process *process;
 	unsigned long flags;
@@ -94,23 +97,78 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 		goto unlock;
 	slot = slot_for_process(tasks, task->tgid);
 	if (slot < 0) {
-		WRITE_ONCE(tasks->nr_untracked, tasks->nr_untracked + 1);
+		WRITE_ONCE(tasks->nr_untracked, tasks->nr_untracked + !is_candidate);
 		goto unlock;
 	}
 	process = &tasks->processes[slot];
 	*process = (struct trail_process){
 		.start_time = READ_ONCE(task->group_leader)->start_time,
+		.ticket = ticket,
+		.is_candidate = is_candidate,
 		.code.exec_id = task->self_exec_id,
 		.code.is_new = true,
 	};
 	set_key(tasks->process_keys, tasks->process_sets, slot, task->tgid);
-	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + 1);
+	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + !is_candidate);
 unlock:
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
 	return process;
 }
 
-/* Looks *@pid up in the caller's namespace, and turns a thread's id into its process's. */
+static struct trail_process *add_child(struct trail_tasks *tasks, const struct trail_process *parent,
+				       struct task_struct *child)
+{
+	if (!parent || READ_ONCE(parent->is_candidate))
+		return NULL;
+	return add_process(tasks, child, parent->ticket, false);
+}
+
+struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task)
+{
+	return find_process(tasks, task);
+}
+
+bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 ticket)
+{
+	return add_process(tasks, task, ticket, true);
+}
+
+static int candidate_slot(struct trail_tasks *tasks, pid_t tgid, u32 ticket)
+{
+	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
+
+	return slot >= 0 && tasks->processes[slot].ticket == ticket ? slot : -1;
+}
+
+/* Context: Interrupts are off. */
+void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket)
+{
+	int slot;
+
+	raw_spin_lock(&tasks->lock);
+	slot = candidate_slot(tasks, tgid, ticket);
+	if (slot >= 0)
+		set_key(tasks->process_keys, tasks->process_sets, slot, 0);
+	raw_spin_unlock(&tasks->lock);
+}
+
+/* Makes it the target, which may be gone by now.  Context: Interrupts are off. */
+void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket)
+{
+	int slot;
+
+	raw_spin_lock(&tasks->lock);
+	slot = candidate_slot(tasks, tgid, ticket);
+	if (slot >= 0)
+		WRITE_ONCE(tasks->processes[slot].is_candidate, false);
+	WRITE_ONCE(tasks->nr_alive, slot >= 0 && !tasks->processes[slot].exited);
+	raw_spin_unlock(&tasks->lock);
+}
+
+/*
+ * Looks *@pid up in the caller's namespace, and turns a thread's id into its
+ * process's.  Without @pid, the target is to be found by its name.
+ */
 int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags)
 {
 	struct trail_process *process = NULL;
@@ -120,12 +178,16 @@ int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags)
 	tasks->namespace = task_active_pid_ns(current);
 	tasks->follow_children = !(start_flags & PAGETRAIL_START_NO_CHILDREN);
 	tasks->start_ns = ktime_get_ns();
-	tasks->target = find_get_pid(*pid);
+	tasks->target = pid ? find_get_pid(*pid) : get_pid(task_pid(current));
+	if (!pid) {
+		tasks->nr_alive = 1;
+		return 0;
+	}
 
 	rcu_read_lock();
 	task = pid_task(tasks->target, PIDTYPE_PID);
 	if (task && !(task->flags & PF_KTHREAD) && atomic_read(&task->signal->live))
-		process = add_process(tasks, task);
+		process = add_process(tasks, task, 0, false);
 	if (process) {
 		process->waiting = start_flags & PAGETRAIL_START_ON_EXEC;
 		process->waiting_exec_id = task->self_exec_id;
@@ -148,19 +210,18 @@ void trail_tasks_destroy(struct trail_tasks *tasks)
  */
 static struct trail_process *adopt_current(struct trail_tasks *tasks)
 {
-	struct trail_process *process = NULL;
+	struct trail_process *process;
 
 	if (!tasks->follow_children || current->group_leader->start_time < tasks->start_ns)
 		return NULL;
 	rcu_read_lock();
-	if (find_process(tasks, rcu_dereference(current->real_parent)))
-		process = add_process(tasks, current);
+	process = add_child(tasks, find_process(tasks, rcu_dereference(current->real_parent)), current);
 	rcu_read_unlock();
 	return process;
 }
 
 /* The list cannot be walked without tasklist_lock, but RCU keeps its last task alive. */
-static void adopt_youngest_child(struct trail_tasks *tasks)
+static void adopt_youngest_child(struct trail_tasks *tasks, const struct trail_process *parent)
 {
 	struct task_struct *child;
 	struct list_head *last;
@@ -169,7 +230,7 @@ static void adopt_youngest_child(struct trail_tasks *tasks)
 	last = READ_ONCE(current->children.prev);
 	child = last == &current->children ? NULL : list_entry(last, struct task_struct, sibling);
 	if (child && child->start_time >= tasks->start_ns && !find_process(tasks, child))
-		add_process(tasks, child);
+		add_child(tasks, parent, child);
 	rcu_read_unlock();
 }
 
@@ -187,7 +248,7 @@ struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 			return NULL;
 	}
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) && tasks->follow_children)
-		adopt_youngest_child(tasks);
+		adopt_youngest_child(tasks, process);
 	return process;
 }
 
@@ -237,8 +298,8 @@ struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_
 
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child)
 {
-	if (tasks->follow_children && child->tgid != current->tgid && trail_tasks_current(tasks))
-		add_process(tasks, child);
+	if (tasks->follow_children && child->tgid != current->tgid)
+		add_child(tasks, trail_tasks_current(tasks), child);
 }
 
 bool trail_tasks_exit(struct trail_tasks *tasks)
@@ -278,7 +339,7 @@ void trail_tasks_for_each(struct trail_tasks *tasks,
 		pid_t tgid = READ_ONCE(tasks->process_keys[slot]);
 		struct task_struct *task;
 
-		if (!tgid || READ_ONCE(process->waiting))
+		if (!tgid || READ_ONCE(process->waiting) || READ_ONCE(process->is_candidate))
 			continue;
 		rcu_read_lock();
 		task = task_with_pid(tgid);

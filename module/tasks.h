@@ -25,7 +25,9 @@ struct trail_code_map {
 struct trail_process {
 	u64 start_time;		/* with the pid, its identity */
 	u64 waiting_exec_id;
+	u32 ticket;
 	bool waiting;		/* not counted until it leaves that image */
+	bool is_candidate;	/* not alive for nr_alive, and its children are not followed */
 	bool exited;
 	struct trail_code_map code;
 };
@@ -107,7 +109,7 @@ struct trail_tasks {
 	bool follow_children;
 
 	raw_spinlock_t lock ____cacheline_aligned; /* guards the keys' changes, and these two */
-	unsigned int nr_alive;
+	unsigned int nr_alive;	/* a target that is yet to be found counts as one */
 	unsigned int nr_untracked;
 
 	struct trail_process processes[TRAIL_MAX_PROCESSES] ____cacheline_aligned;
@@ -117,13 +119,19 @@ struct trail_tasks {
 int trail_tasks_init(struct trail_tasks *tasks, pid_t *pid, u32 start_flags);
 void trail_tasks_destroy(struct trail_tasks *tasks);
 
-/* All that most other processes pay.  With no fork tracepoint, any may be a new child. */
+/* With no fork tracepoint, any may be a new child. */
 static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
 {
 	unsigned int set = (unsigned int)current->tgid % ARRAY_SIZE(tasks->process_sets);
 
 	return IS_ENABLED(CONFIG_TRACEPOINTS) && !READ_ONCE(tasks->process_sets[set]);
 }
+
+/* For the process of @task, which is current or under RCU. */
+struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task);
+bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 ticket);
+void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket);
+void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket);
 
 /* These need preemption off. */
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);

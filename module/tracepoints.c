@@ -3,6 +3,7 @@
  * The probes on the page cache, processes and signals.  Newer kernels call probes with
  * preemption on, so each turns it off itself.
  */
+#include <linux/binfmts.h>
 #include <linux/pagemap.h>
 #include <linux/tracepoint.h>
 
@@ -71,7 +72,7 @@ static void record_add(struct trail_run *run, struct address_space *mapping, pgo
 	if (slot < 0)
 		run->open = false;
 	if (unlikely(untracked))
-		trail_events_count(events, TRAIL_UNTRACKED_PAGES, untracked);
+		trail_entry_count(entry, TRAIL_UNTRACKED_PAGES, untracked);
 }
 
 /* Context: The folio is locked, and the xarray is not. */
@@ -81,7 +82,7 @@ static void probe_add(void *data, struct folio *folio)
 	struct trail_session *session = data;
 	struct trail_run *run;
 
-	if (trail_tasks_exclude_current(&session->tasks) || !mapping->host || !in_task())
+	if (trail_session_ignores_current(session) || !mapping->host || !in_task())
 		return;
 	preempt_disable();
 	run = &session->cpus[smp_processor_id()].run;
@@ -96,6 +97,7 @@ static void record_delete(struct trail_session *session, struct trail_file *file
 	struct trail_events *events = &session->cpus[smp_processor_id()].events;
 	struct pagetrail_event event = {
 		.header.type = PAGETRAIL_RECORD_DELETE,
+		.header.flags = trail_ticket_flags(file->ticket),
 		.header.pid = task_tgid_nr_ns(current, session->tasks.namespace),
 		.header.tid = task_pid_nr_ns(current, session->tasks.namespace),
 		.index = index,
@@ -108,28 +110,52 @@ static void record_delete(struct trail_session *session, struct trail_file *file
 	trail_events_put(events, &event, file->loaded_pages);
 }
 
-/* Context: Any task, under the xarray lock and often i_lock, with interrupts off. */
-static void probe_delete(void *data, struct folio *folio)
+static void evict(struct trail_session *session, struct folio *folio, u32 ticket)
 {
-	struct address_space *mapping = folio->mapping;
+	struct inode *inode = folio->mapping->host;
 	pgoff_t index = folio->index, end = index + folio_nr_pages(folio);
-	struct trail_session *session = data;
-	struct trail_file *file;
+	struct trail_file *file = trail_files_find(&session->files, inode, ticket);
 	unsigned long flags;
 	unsigned int run;
 
-	file = mapping->host ? trail_files_find(&session->files, mapping->host) : NULL;
-	if (!file || !READ_ONCE(session->counting))
+	if (!file)
 		return;
-
 	raw_spin_lock_irqsave(&file->lock, flags);
 	/* nrpages lags behind in a batch of deletes. */
 	file->cached_pages -= min(file->cached_pages, end - index);
-	if (!mapping->host->i_nlink)
+	if (!inode->i_nlink)
 		file->flags |= PAGETRAIL_FILE_DELETED;
-	for (; (run = trail_file_evict(&session->files, file, &index, end)); index += run)
-		record_delete(session, file, mapping->host, index, run);
+	while (file->ticket == ticket && (run = trail_file_evict(&session->files, file, &index, end))) {
+		record_delete(session, file, inode, index, run);
+		index += run;
+	}
 	raw_spin_unlock_irqrestore(&file->lock, flags);
+}
+
+/* Context: Any task, under the xarray lock and often i_lock, with interrupts off. */
+static void probe_delete(void *data, struct folio *folio)
+{
+	struct trail_session *session = data;
+	const struct trail_candidates *candidates = &session->arming.candidates;
+	const struct trail_candidate *candidate;
+	u32 ticket = READ_ONCE(candidates->winner);
+
+	if (!folio->mapping->host || !READ_ONCE(session->counting))
+		return;
+	if (likely(ticket != TRAIL_NO_TICKET)) {
+		evict(session, folio, ticket);
+		return;
+	}
+	trail_for_each_candidate(candidate, candidates) {
+		ticket = READ_ONCE(candidate->ticket);
+		if (ticket)
+			evict(session, folio, ticket);
+	}
+}
+
+static bool is_waiting(const struct trail_session *session)
+{
+	return READ_ONCE(session->counting) && trail_session_is_waiting(session);
 }
 
 /* Context: The child has not run yet. */
@@ -138,6 +164,8 @@ static void probe_fork(void *data, struct task_struct *parent, struct task_struc
 	struct trail_session *session = data;
 
 	preempt_disable();
+	if (is_waiting(session))
+		trail_arming_fork(session, child);
 	trail_tasks_fork(&session->tasks, child);
 	preempt_enable();
 }
@@ -147,8 +175,28 @@ static void probe_exit(void *data, TRAIL_EXIT_ARGUMENTS)
 	struct trail_session *session = data;
 
 	preempt_disable();
+	if (is_waiting(session))
+		trail_arming_exit(session);
 	if (trail_tasks_exit(&session->tasks))
 		irq_work_queue(&session->bell.work);
+	preempt_enable();
+}
+
+/* Context: The new program is loaded, and has not run yet. */
+static void probe_exec(void *session, struct task_struct *task, pid_t old_pid,
+		       struct linux_binprm *program)
+{
+	preempt_disable();
+	if (is_waiting(session))
+		trail_arming_exec(session, program->filename);
+	preempt_enable();
+}
+
+static void probe_rename(void *session, struct task_struct *task, const char *comm)
+{
+	preempt_disable();
+	if (is_waiting(session))
+		trail_arming_rename(session, task, comm);
 	preempt_enable();
 }
 
@@ -169,6 +217,8 @@ static struct hook {
 } hooks[] = {
 	{ "sched_process_exit", probe_exit },
 	{ "sched_process_fork", probe_fork },
+	{ "sched_process_exec", probe_exec },
+	{ "task_rename", probe_rename },
 	{ "signal_deliver", probe_signal },
 	{ "mm_filemap_delete_from_page_cache", probe_delete },
 	{ "mm_filemap_add_to_page_cache", probe_add },
@@ -179,6 +229,8 @@ static void check_probe_types(void)
 {
 	check_trace_callback_type_sched_process_exit(probe_exit);
 	check_trace_callback_type_sched_process_fork(probe_fork);
+	check_trace_callback_type_sched_process_exec(probe_exec);
+	check_trace_callback_type_task_rename(probe_rename);
 	check_trace_callback_type_signal_deliver(probe_signal);
 	check_trace_callback_type_mm_filemap_delete_from_page_cache(probe_delete);
 	check_trace_callback_type_mm_filemap_add_to_page_cache(probe_add);

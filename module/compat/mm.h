@@ -2,6 +2,7 @@
 #ifndef TRAIL_COMPAT_MM_H
 #define TRAIL_COMPAT_MM_H
 
+#include <linux/highmem.h>
 #include <linux/mm.h>
 #include <linux/perf_event.h>
 #include <linux/uaccess.h>
@@ -54,6 +55,30 @@ static inline bool trail_read_user(void *to, unsigned long from, size_t size)
 	missed = __copy_from_user_inatomic(to, source, size);
 	pagefault_enable();
 	return !missed;
+}
+
+/* Reads @mm, which is @task's.  Returns how many bytes it got.  Context: May sleep. */
+static inline size_t trail_read_remote(struct task_struct *task, struct mm_struct *mm,
+				       unsigned long from, char *to, size_t size)
+{
+#ifdef HAVE_REMOTE_PAGES_BY_TASK
+	size_t done = 0, piece;
+	struct page *page;
+
+	down_read(&mm->mmap_sem);
+	for (; done < size; done += piece, from += piece) {
+		if (get_user_pages_remote(task, mm, from, 1, 0, &page, NULL) != 1)
+			break;
+		piece = min_t(size_t, size - done, PAGE_SIZE - offset_in_page(from));
+		memcpy(to + done, kmap(page) + offset_in_page(from), piece);
+		kunmap(page);
+		put_page(page);
+	}
+	up_read(&mm->mmap_sem);
+	return done;
+#else
+	return max(access_process_vm(task, from, to, size, FOLL_ANON), 0);
+#endif
 }
 
 #endif

@@ -7,12 +7,20 @@
 #include <linux/stacktrace.h>
 
 #ifdef HAVE_SPLIT_SCHED_HEADERS
+#include <linux/sched/mm.h>
 #include <linux/sched/signal.h>
+#include <linux/sched/task.h>
 #include <linux/sched/task_stack.h>
 #endif
 
 /* The default queue was renamed in stable releases, to a name that Android does not export. */
 #define trail_workqueue system_highpri_wq
+
+#ifdef HAVE_SYNCHRONIZE_SCHED
+#define trail_synchronize_probes() synchronize_sched()
+#else
+#define trail_synchronize_probes() synchronize_rcu()
+#endif
 
 #ifndef HAVE_KERNEL_SIGINFO
 #define kernel_siginfo siginfo

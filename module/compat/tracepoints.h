@@ -6,6 +6,7 @@
 #include <trace/events/filemap.h>
 #include <trace/events/sched.h>
 #include <trace/events/signal.h>
+#include <trace/events/task.h>
 
 #include "compat.h"
 

@@ -129,6 +129,7 @@ struct pagetrail_info {
 #define PAGETRAIL_START_NO_CHILDREN	(1U << 0)
 #define PAGETRAIL_START_ON_EXEC		(1U << 1) /* count from its next exec */
 #define PAGETRAIL_START_NOT_RUNNING	(1U << 2) /* pass over who has the name now */
+#define PAGETRAIL_START_NO_STACKS	(1U << 3) /* no rings: counters and netlink */
 
 #define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
 #define PAGETRAIL_MAX_STACK_SIZE	(512U << 10)
@@ -178,7 +179,7 @@ struct pagetrail_start {
  * struct pagetrail_status - the session's totals
  * @horizon_ns: every record from before this time is in the rings by now
  * @nr_files: file ids below this are valid
- * @nr_processes: tracked processes that are alive
+ * @nr_processes: tracked processes that are alive; one that is waited for counts
  * @other_faults: on anonymous and shared memory, and on devices
  * @unresolved_faults: on an unknown mapping, as the address space was locked
  * @lost_records: events that found their ring full

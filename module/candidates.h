@@ -1,0 +1,62 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_CANDIDATES_H
+#define TRAIL_CANDIDATES_H
+
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#include "ticket.h"
+#include "uapi/pagetrail.h"
+
+struct trail_session;
+
+struct trail_candidate {
+	u32 ticket;		/* 0 unless it is open, or has won */
+	bool retired;		/* a probe may still be counting under its number */
+	bool renamed;		/* its comm has fitted, so its argv[0] decides */
+	u8 found;		/* enum pagetrail_found */
+	pid_t tgid;		/* global */
+	pid_t exec_pid;		/* the thread that is in exec, likewise */
+	pid_t visible_pid;	/* in the session's namespace */
+	u64 start_time;		/* with @tgid, its identity */
+	u64 since_ns;
+	u64 renamed_ns;
+	u64 doubted_ns;		/* when it took another name, or 0 */
+};
+
+/* The lock nests inside the kernel's, and outside those of the tasks and the CPUs. */
+struct trail_candidates {
+	u32 winner;		/* its ticket, or TRAIL_NO_TICKET; set once, with release */
+	raw_spinlock_t lock;	/* guards all changes */
+	u32 serial;
+	u8 found;		/* the winner's */
+	bool from_fork;		/* the target should be counted from there */
+	u64 refused_ns;		/* when there was last no room for one */
+	struct trail_candidate all[TRAIL_NR_NUMBERS];	/* by number; the first is never used */
+};
+
+#define trail_for_each_candidate(candidate, candidates) \
+	for (candidate = (candidates)->all + 1; candidate < (candidates)->all + TRAIL_NR_NUMBERS; \
+	     candidate++)
+
+static inline bool trail_candidates_are_open(const struct trail_candidates *candidates)
+{
+	return READ_ONCE(candidates->winner) == TRAIL_NO_TICKET;
+}
+
+/* These need the lock, and that there is no winner yet.  @task is any thread. */
+struct trail_candidate *trail_candidates_find(struct trail_session *session,
+					      struct task_struct *task);
+struct trail_candidate *trail_candidates_nominate(struct trail_session *session,
+						  struct task_struct *task,
+						  enum pagetrail_found found);
+void trail_candidates_dismiss(struct trail_session *session, struct trail_candidate *candidate);
+void trail_candidates_crown(struct trail_session *session, struct trail_candidate *candidate);
+void trail_candidates_crown_task(struct trail_session *session, struct task_struct *task,
+				 enum pagetrail_found found);
+bool trail_candidates_are_none(const struct trail_candidates *candidates);
+
+/* Context: May sleep. */
+void trail_candidates_make_room(struct trail_session *session);
+
+#endif
