@@ -45,6 +45,7 @@
 
 #ifndef EPOLLIN
 #define EPOLLIN		POLLIN
+#define EPOLLPRI	POLLPRI
 #define EPOLLERR	POLLERR
 #define EPOLLHUP	POLLHUP
 #endif
