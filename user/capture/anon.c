@@ -77,6 +77,13 @@ int anon_note(struct anon *anon, const struct record *sample)
 	return 0;
 }
 
+void anon_keep_only(struct anon *anon, u32 pid)
+{
+	for (size_t i = anon->processes.count; i--;)
+		if (anon->processes.items[i].pid != pid)
+			drop_process(anon, &anon->processes.items[i]);
+}
+
 static enum presence look_at(struct anon_process *process, u64 index)
 {
 	u64 entry;

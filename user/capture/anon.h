@@ -30,6 +30,8 @@ struct anon {
 };
 
 int anon_note(struct anon *anon, const struct record *sample);
+/* Forgets the samples of other processes.  Only before the first look. */
+void anon_keep_only(struct anon *anon, u32 pid);
 /* Does what is due, which is nothing if there has been no sample. */
 int anon_look(struct anon *anon, u64 time_ns);
 void anon_deinit(struct anon *anon);

@@ -21,20 +21,20 @@ static void empty_page_batches(void)
 
 	if (sched_getaffinity(0, sizeof(allowed), &allowed))
 		return;
+	/* Also those that we are pinned away from. */
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++) {
 		CPU_ZERO(&one);
 		CPU_SET(cpu, &one);
-		if (CPU_ISSET(cpu, &allowed) && !sched_setaffinity(0, sizeof(one), &one))
+		if (!sched_setaffinity(0, sizeof(one), &one))
 			munmap(mmap(NULL, 1, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), 1);
 	}
 	sched_setaffinity(0, sizeof(allowed), &allowed);
 }
 
-int caches_drop(void)
+int caches_drop(const char *way_out)
 {
 	empty_page_batches();
 	if (setting_write(SETTING, "3\n"))
-		return fail("--cold: cannot write %s: %s: record without --cold", SETTING,
-			    strerror(errno));
+		return fail("cannot drop the caches: %s: %s: %s", SETTING, strerror(errno), way_out);
 	return 0;
 }

@@ -3,6 +3,6 @@
 #define CAPTURE_CACHES_H
 
 /* Drops what is clean and not mapped, of the page cache and of inodes and dentries. */
-int caches_drop(void);
+int caches_drop(const char *way_out);
 
 #endif

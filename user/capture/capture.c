@@ -5,7 +5,9 @@
 #include <time.h>
 
 #include "base/cursor.h"
+#include "base/memory.h"
 #include "base/units.h"
+#include "capture/process.h"
 #include "capture/translate.h"
 
 /* The function whose address is pagetrail_info.anchor. */
@@ -50,6 +52,41 @@ static int put_info(struct capture *capture, const char *command)
 	});
 }
 
+static int put_target(struct capture *capture)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+	AUTO_FREE char *command = NULL;
+	struct process process;
+
+	/* The pid of a process that has gone may be a stranger's by now. */
+	if (process_read(&process, info->target_pid) && process_has_name(&process, info->name))
+		command = describe_process(info->target_pid);
+	return put(capture, &(struct record){
+		.type = RECORD_TARGET,
+		.time_ns = max(capture->status.horizon_ns, info->start_ns),
+		.target = {
+			.pid = info->target_pid,
+			.candidate = info->candidate,
+			.found = info->found,
+			.start_ns = info->start_ns,
+			.command = command ?: "",
+		},
+	});
+}
+
+static int adopt_target(struct capture *capture)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+
+	capture->has_target = true;
+	sharers_exclude(&capture->sharers, info->target_pid);
+	anon_keep_only(&capture->anon, info->target_pid);
+	mounts_follow(&capture->mounts, info->target_pid);
+	/* Files that were named without the target's mounts get another turn. */
+	counters_deinit(&capture->counters);
+	return *info->name ? put_target(capture) : 0;
+}
+
 int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
 		 struct spool *spool, const char *command)
 {
@@ -60,11 +97,10 @@ int capture_init(struct capture *capture, struct device *device, struct record_s
 		.anon.sink = sink,
 		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
 	};
-	sharers_exclude(&capture->sharers, device->info.target_pid);
-	mounts_init(&capture->mounts, device->info.target_pid);
-	if (spool && rings_map(&capture->rings, device))
+	mounts_init(&capture->mounts, 0);
+	if ((spool && rings_map(&capture->rings, device)) || put_info(capture, command))
 		return -1;
-	return put_info(capture, command);
+	return device_has_target(device) ? adopt_target(capture) : 0;
 }
 
 void capture_deinit(struct capture *capture)
@@ -77,6 +113,7 @@ void capture_deinit(struct capture *capture)
 	sharers_deinit(&capture->sharers);
 	mounts_deinit(&capture->mounts);
 	index_free(&capture->kernel_addresses);
+	vector_free(&capture->tallies);
 	capture->device = NULL;
 }
 
@@ -101,10 +138,42 @@ static int name_kernel_frames(struct capture *capture, const struct record *stac
 	return 0;
 }
 
+const struct tally *capture_tally(struct capture *capture)
+{
+	return vector_at(&capture->tallies, capture->device->info.candidate);
+}
+
+/* Until one has won, any candidate may be the target. */
+static bool may_be_targets(const struct capture *capture, const struct record *event)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+
+	if (!capture->has_target || !*info->name)
+		return true;
+	return event->event.flags >> EVENT_CANDIDATE_SHIFT == info->candidate &&
+	       event->time_ns >= info->start_ns;
+}
+
+static struct tally *count_event(struct capture *capture, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+	struct tally *tally = vector_at(&capture->tallies, event->flags >> EVENT_CANDIDATE_SHIFT);
+
+	/* A delete has the pid of whoever evicted. */
+	if (record->type == RECORD_DELETE)
+		return tally;
+	if (capture->has_target)
+		sharers_exclude(&capture->sharers, event->pid);
+	else if (tally->pid != event->pid)
+		*tally = (struct tally){ .pid = event->pid };
+	if (record->type == RECORD_ADD)
+		tally->added_pages += event->pages;
+	tally->faults += record->type == RECORD_FAULT;
+	return tally;
+}
+
 static void leave_out(struct record_totals *totals, const struct record *record)
 {
-	if (!record_is_event(record->type))
-		return;
 	totals->lost_records++;
 	if (record->type == RECORD_ADD)
 		totals->lost_added_pages += record->event.pages;
@@ -117,18 +186,20 @@ static void leave_out(struct record_totals *totals, const struct record *record)
 static int take(void *context, u32 ring, const struct pagetrail_record *in)
 {
 	struct capture *capture = context;
+	struct tally *tally = NULL;
 	struct record record;
 
 	if (!translate_record(in, ring, &record))
 		return 0;
-	if (record.type == RECORD_ADD)
-		capture->added_pages += record.event.pages;
-	capture->faults += record.type == RECORD_FAULT;
-	if (record.type == RECORD_THREAD && record.thread.flags & THREAD_FIRST)
-		sharers_exclude(&capture->sharers, record.thread.pid);
+	if (record_is_event(record.type)) {
+		if (!may_be_targets(capture, &record))
+			return 0;
+		tally = count_event(capture, &record);
+	}
 
 	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
-		leave_out(&capture->left_out, &record);
+		if (tally)
+			leave_out(&tally->left_out, &record);
 		return 0;
 	}
 	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
@@ -143,9 +214,25 @@ static bool is_full(const struct capture *capture)
 	return capture->spool && capture->spool->full;
 }
 
+static int look_for_target(struct capture *capture)
+{
+	struct tally *tally;
+
+	if (device_refresh(capture->device))
+		return -1;
+	if (!device_has_target(capture->device))
+		return 0;
+	/* Numbers are reused. */
+	tally = vector_at(&capture->tallies, capture->device->info.candidate);
+	if (tally->pid != (u32)capture->device->info.target_pid)
+		*tally = (struct tally){};
+	return adopt_target(capture);
+}
+
 int capture_drain(struct capture *capture)
 {
-	if (device_status(capture->device, &capture->status))
+	if ((!capture->has_target && look_for_target(capture)) ||
+	    device_status(capture->device, &capture->status))
 		return -1;
 	/* Every file that the events up to the horizon name is among these. */
 	if (!is_full(capture) &&
@@ -153,13 +240,15 @@ int capture_drain(struct capture *capture)
 		return -1;
 	if (rings_drain(&capture->rings, capture->status.horizon_ns, take, capture))
 		return -1;
-	return is_full(capture) ? 0 : anon_look(&capture->anon, capture->status.horizon_ns);
+	if (is_full(capture) || !capture->has_target)
+		return 0;
+	return anon_look(&capture->anon, capture->status.horizon_ns);
 }
 
 static int put_counters(struct capture *capture, enum counters_pass pass)
 {
 	const struct pagetrail_status *status = &capture->status;
-	const struct record_totals *left_out = &capture->left_out;
+	const struct record_totals *left_out = &capture_tally(capture)->left_out;
 
 	if (counters_record(&capture->counters, status, pass))
 		return -1;
@@ -184,7 +273,8 @@ static int put_counters(struct capture *capture, enum counters_pass pass)
 
 int capture_checkpoint(struct capture *capture)
 {
-	if (spool_has_room(capture->spool, 0) && put_counters(capture, PASS_ALL_FILES))
+	if (capture->has_target && spool_has_room(capture->spool, 0) &&
+	    put_counters(capture, PASS_ALL_FILES))
 		return -1;
 	return spool_sync(capture->spool);
 }

@@ -8,6 +8,14 @@
 #include "capture/sharers.h"
 #include "capture/spool.h"
 
+/* What one candidate's events come to.  A target that had a pid is candidate 0. */
+struct tally {
+	u32 pid;
+	u64 added_pages;		/* kept or not */
+	u64 faults;
+	struct record_totals left_out;	/* by the spool's limit */
+};
+
 struct capture {
 	struct device *device;
 	struct record_sink *sink;
@@ -19,9 +27,8 @@ struct capture {
 	struct sharers sharers;
 	struct index kernel_addresses;	/* those that have been named */
 	struct pagetrail_status status;	/* the latest */
-	struct record_totals left_out;	/* by the spool's limit */
-	u64 added_pages;		/* in the events so far, kept or not */
-	u64 faults;
+	VECTOR(struct tally) tallies;
+	bool has_target;
 };
 
 /*
@@ -32,7 +39,10 @@ int capture_init(struct capture *capture, struct device *device, struct record_s
 		 struct spool *spool, const char *command);
 void capture_deinit(struct capture *capture);
 
-/* Moves over the events so far. */
+/* The target's. */
+const struct tally *capture_tally(struct capture *capture);
+
+/* Moves over the events so far, and notices when a process has taken the name. */
 int capture_drain(struct capture *capture);
 /* Adds the counters, and starts putting it all on disk. */
 int capture_checkpoint(struct capture *capture);

@@ -36,6 +36,11 @@ static int find_minor(void)
 	return minor;
 }
 
+bool device_is_loaded(void)
+{
+	return find_minor() >= 0;
+}
+
 static int open_if_device(const char *path, dev_t number)
 {
 	struct stat status;
@@ -143,6 +148,24 @@ char *device_describe_target(const struct device *device)
 		return xasprintf("a process named %s", info->name);
 	return *info->name ? xasprintf("%s (pid %d)", info->name, info->target_pid) :
 			     xasprintf("pid %d", info->target_pid);
+}
+
+const char *device_describe_start(const struct device *device)
+{
+	switch (device->info.found) {
+	case PAGETRAIL_FOUND_RUNNING:
+		return ", which was running already";
+	case PAGETRAIL_FOUND_AT_FORK:
+		return ", from its fork";
+	case PAGETRAIL_FOUND_AT_EXEC:
+		return ", from its exec";
+	case PAGETRAIL_FOUND_AT_RENAME:
+		return ", from when it took that name";
+	case PAGETRAIL_FOUND_LATE:
+		return ", which was found late: its first pages may be missing";
+	default:
+		return "";
+	}
 }
 
 int device_check_idle(const struct device *device)

@@ -13,6 +13,7 @@ struct device {
 	struct pagetrail_info info;	/* as of the latest open, start, claim or refresh */
 };
 
+bool device_is_loaded(void);
 /* Fails unless the module is there and speaks our version. */
 int device_open(struct device *device);
 void device_close(struct device *device);
@@ -22,6 +23,8 @@ int device_refresh(struct device *device);
 bool device_has_target(const struct device *device);
 /* "pid 7", "ls (pid 7)" or "a process named ls", which the caller frees. */
 char *device_describe_target(const struct device *device);
+/* Ends a sentence about a target that was found by name, as in ", from its exec"; else "". */
+const char *device_describe_start(const struct device *device);
 
 /* Fails, saying who has it, if there is a session. */
 int device_check_idle(const struct device *device);

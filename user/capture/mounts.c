@@ -97,15 +97,20 @@ void mounts_refresh(struct mounts *mounts, bool all)
 	}
 }
 
+void mounts_follow(struct mounts *mounts, int target_pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/mountinfo", target_pid);
+
+	mounts->tables[MOUNTS_TARGETS].fd = target_pid ? open(path, O_RDONLY | O_CLOEXEC) : -1;
+	mounts_refresh(mounts, true);
+}
+
 void mounts_init(struct mounts *mounts, int target_pid)
 {
-	AUTO_FREE char *targets = xasprintf("/proc/%d/mountinfo", target_pid);
-
 	*mounts = (struct mounts){};
 	mounts->tables[MOUNTS_OURS].fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-	mounts->tables[MOUNTS_TARGETS].fd = open(targets, O_RDONLY | O_CLOEXEC);
 	mounts->tables[MOUNTS_GONE].fd = -1;
-	mounts_refresh(mounts, true);
+	mounts_follow(mounts, target_pid);
 }
 
 void mounts_deinit(struct mounts *mounts)

@@ -34,7 +34,9 @@ struct mounts {
 	struct index strings;
 };
 
+/* With a pid of 0, the target's view waits for mounts_follow(). */
 void mounts_init(struct mounts *mounts, int target_pid);
+void mounts_follow(struct mounts *mounts, int target_pid);
 void mounts_deinit(struct mounts *mounts);
 /* Replaces a table with a mountinfo's text, which it cuts up. */
 void mounts_parse(struct mounts *mounts, enum mount_view view, char *text);

@@ -2,7 +2,6 @@
 #include "capture/process.h"
 
 #include <fcntl.h>
-#include <limits.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -57,29 +56,25 @@ static bool read_stat(struct process *process)
 
 bool process_read(struct process *process, pid_t pid)
 {
-	AUTO_FREE char *link = xasprintf("/proc/%d/exe", pid);
 	CLEANUP(buffer_free) struct buffer arguments = {};
-	ssize_t length;
 
 	*process = (struct process){ .pid = pid };
 	if (!read_stat(process))
 		return false;
 	if (read_entry(pid, "cmdline", &arguments))
 		snprintf(process->argument, sizeof(process->argument), "%s", (char *)arguments.data);
-	length = readlink(link, process->program, sizeof(process->program) - 1);
-	process->program[max(length, 0)] = '\0';
 	return true;
-}
-
-static bool path_has_name(const char *path, const char *name)
-{
-	return !strcmp(path, name) || !strcmp(basename(path), name);
 }
 
 bool process_has_name(const struct process *process, const char *name)
 {
-	return path_has_name(process->argument, name) || path_has_name(process->program, name) ||
-	       !strcmp(process->comm, name);
+	const char *argument = basename(process->argument);
+
+	if (!strcmp(process->argument, name) || !strcmp(argument, name))
+		return true;
+	/* A full comm may be only one end of a longer name. */
+	return !strcmp(process->comm, name) &&
+	       (strlen(name) < sizeof(process->comm) - 1 || !strstr(argument, name));
 }
 
 const char *process_name(const struct process *process)

@@ -15,12 +15,11 @@ struct process {
 	pid_t parent;
 	char comm[PAGETRAIL_COMM_SIZE];
 	char argument[PATH_MAX];	/* the first */
-	char program[PATH_MAX];
 };
 
 /* False for a kernel thread, and for a process that has exited. */
 bool process_read(struct process *process, pid_t pid);
-/* By the module's rule: see struct pagetrail_start. */
+/* As its first argument, with or without the directory, or as its main thread's name. */
 bool process_has_name(const struct process *process, const char *name);
 /* The one that ps shows. */
 const char *process_name(const struct process *process);

@@ -3,6 +3,7 @@
 
 #include <poll.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "capture/signals.h"
@@ -15,18 +16,57 @@
 
 enum { POLL_DEVICE, POLL_SIGNALS, POLL_OUR_MOUNTS, POLL_TARGETS_MOUNTS, NR_POLLED };
 
-static void show_status(const struct capture *capture, u64 elapsed_ns)
+struct capture_waiter {
+	struct waiter waiter;
+	struct capture *capture;
+	u64 checkpoint_ns;
+};
+
+static int drain_candidates(struct waiter *waiter)
+{
+	struct capture_waiter *drainer = container_of(waiter, struct capture_waiter, waiter);
+	struct capture *capture = drainer->capture;
+
+	if (capture_drain(capture))
+		return -1;
+	if (monotonic_ns() - drainer->checkpoint_ns >= CHECKPOINT_INTERVAL_NS) {
+		drainer->checkpoint_ns = monotonic_ns();
+		if (capture_checkpoint(capture))
+			return -1;
+	}
+	return capture->has_target;
+}
+
+int watch_for_target(struct capture *capture, const struct target *target, int signals)
+{
+	struct capture_waiter drainer = {
+		.waiter = { capture->device->fd, POLLIN | POLLPRI, drain_candidates },
+		.capture = capture,
+		.checkpoint_ns = monotonic_ns(),
+	};
+	AUTO_FREE char *found = NULL;
+
+	if (target_wait_with(target, &drainer.waiter, signals))
+		return -1;
+	found = device_describe_target(capture->device);
+	if (!target->command)
+		notice("recording %s%s", found, device_describe_start(capture->device));
+	return 0;
+}
+
+static void show_status(struct capture *capture, u64 elapsed_ns)
 {
 	const struct pagetrail_status *status = &capture->status;
 	const struct pagetrail_info *info = &capture->device->info;
-	u64 loaded = (capture->added_pages + status->lost_added_pages) * info->page_size;
+	const struct tally *tally = capture_tally(capture);
+	u64 loaded = (tally->added_pages + status->lost_added_pages) * info->page_size;
 
 	status_show("recording %.1f s: %s loaded, %s faults, %s files, %s lost (Ctrl-C ends)",
 		    (double)elapsed_ns / NSEC_PER_SEC,
 		    info->features & PAGETRAIL_FEATURE_PAGE_CACHE ? format_size(loaded).text : "n/a",
-		    format_count(capture->faults + status->lost_faults).text,
+		    format_count(tally->faults + status->lost_faults).text,
 		    format_count(status->nr_files - 1).text,
-		    format_count(status->lost_records + capture->left_out.lost_records).text);
+		    format_count(status->lost_records + tally->left_out.lost_records).text);
 }
 
 /* Otherwise the user would wonder what we are waiting for. */

@@ -4,7 +4,10 @@
 #define CAPTURE_WATCH_H
 
 #include "capture/capture.h"
-#include "capture/child.h"
+#include "capture/target.h"
+
+/* Keeps the rings drained until a process has the name, if that is what the target is. */
+int watch_for_target(struct capture *capture, const struct target *target, int signals);
 
 /* Captures until the target exits, a signal comes, or @limit_ns (0: never) have passed. */
 int watch(struct capture *capture, struct child *child, int signals, u64 limit_ns,

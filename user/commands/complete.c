@@ -3,7 +3,6 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "finish/finish.h"
 
 static void mention_unnamed_kernel(const struct pagetrail_info *info)
 {
@@ -13,9 +12,8 @@ static void mention_unnamed_kernel(const struct pagetrail_info *info)
 }
 
 int complete_recording(struct spool *spool, const struct pagetrail_info *info, const char *output,
-		       bool no_unwind)
+		       const struct finish_options *options)
 {
-	const struct finish_options options = { .no_unwind = no_unwind };
 	AUTO_FREE char *postscript =
 		xasprintf("; nothing is lost: 'pagetrail report -i %s' opens it", spool->path);
 	int error;
@@ -24,12 +22,13 @@ int complete_recording(struct spool *spool, const struct pagetrail_info *info, c
 		return -1;
 	status_show("finishing %s", output);
 	set_failure_postscript(postscript);
-	error = finish_recording(spool->path, output, &options);
+	error = finish_recording(spool->path, output, options);
 	set_failure_postscript("");
 	status_clear();
 	if (error)
 		return -1;
 	spool_remove(spool);
-	mention_unnamed_kernel(info);
+	if (info)
+		mention_unnamed_kernel(info);
 	return 0;
 }

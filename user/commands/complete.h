@@ -3,10 +3,11 @@
 #define COMMANDS_COMPLETE_H
 
 #include "capture/spool.h"
+#include "finish/finish.h"
 #include "uapi/pagetrail.h"
 
-/* Turns a spool that has its END into @output, and then removes it. */
+/* Turns a spool that has its END into @output, and then removes it.  @info may be NULL. */
 int complete_recording(struct spool *spool, const struct pagetrail_info *info, const char *output,
-		       bool no_unwind);
+		       const struct finish_options *options);
 
 #endif

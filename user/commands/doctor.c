@@ -4,6 +4,7 @@
 #include <sys/utsname.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
@@ -33,15 +34,22 @@ static const struct {
 	  "the kernel needs CONFIG_KALLSYMS, or give 'report' a --vmlinux" },
 };
 
-static void print_session(const struct pagetrail_info *info)
+static void print_session(const struct device *device)
 {
+	const struct pagetrail_info *info = &device->info;
+	AUTO_FREE char *target = device_describe_target(device);
+
 	printf("%-15s", "session");
 	if (info->state == PAGETRAIL_STATE_IDLE) {
 		puts("none, so no hook is attached");
 		return;
 	}
-	printf("%s pid %d", info->state == PAGETRAIL_STATE_STOPPED ? "has stopped counting" : "counts",
-	       info->target_pid);
+	if (info->state == PAGETRAIL_STATE_STOPPED)
+		fputs(device_has_target(device) ? "has stopped counting " : "has stopped waiting for ",
+		      stdout);
+	else
+		fputs(device_has_target(device) ? "counts " : "waits for ", stdout);
+	text_print(stdout, target);
 	if (info->from_parameters) {
 		puts(" for the module's parameters: 'pagetrail dump' reads it");
 		return;
@@ -71,7 +79,7 @@ static int run(int argc, char **argv)
 		return EXIT_FAILURE;
 
 	printf("%-15sloaded, interface %u\n", "module", device.info.version);
-	print_session(&device.info);
+	print_session(&device);
 	for (size_t i = 0; i < ARRAY_SIZE(features); i++) {
 		bool has = device.info.features & features[i].feature;
 

@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "capture/capture.h"
+#include "capture/near_names.h"
 #include "capture/process.h"
 #include "commands/commands.h"
 #include "commands/complete.h"
@@ -53,8 +54,12 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 	if (device_status(device, &status))
 		return -1;
 	/* The pid of a process that has gone may be a stranger's by now. */
-	command = status.nr_processes ? describe_process(device->info.target_pid) :
-					xasprintf("pid %d", device->info.target_pid);
+	if (*device->info.name)
+		command = xstrdup(device->info.name);
+	else if (status.nr_processes)
+		command = describe_process(device->info.target_pid);
+	else
+		command = xasprintf("pid %d", device->info.target_pid);
 	if (capture_init(&capture, device, sink, spool, command))
 		return -1;
 	return capture_end(&capture, END_SNAPSHOT);
@@ -72,12 +77,27 @@ static int read_counters(struct device *device, struct model *model)
 	return 0;
 }
 
+/* Its counters are all zero, and a recording would replace an earlier one with nothing. */
+static int explain_waiting(const struct device *device, const struct dump_options *options)
+{
+	AUTO_FREE char *near = near_names(device->info.name);
+
+	if (options->recording)
+		return fail("no process has taken the name %s yet, so there is nothing to record: wait, or leave out --recording",
+			    device->info.name);
+	notice("no process has taken the name %s yet%s%s", device->info.name,
+	       near ? ": near names are " : "", near ?: "");
+	return 0;
+}
+
 static int dump(struct device *device, const struct dump_options *options)
 {
 	const struct report_options report = { .format = options->format, .counters_only = true };
 	CLEANUP(model_free) struct model model = {};
 	CLEANUP(spool_close) struct spool spool = {};
 
+	if (!device_has_target(device) && explain_waiting(device, options))
+		return -1;
 	if ((options->recording || options->stop) && device_claim(device))
 		return -1;
 	if (options->recording && spool_open(&spool, options->recording, 0))
@@ -90,7 +110,8 @@ static int dump(struct device *device, const struct dump_options *options)
 	if (read_counters(device, &model) || report_write(stdout, &model, &report))
 		return -1;
 	if (options->recording &&
-	    complete_recording(&spool, &device->info, options->recording, false))
+	    complete_recording(&spool, &device->info, options->recording,
+			       &(struct finish_options){}))
 		return -1;
 
 	/* The session has the only copy of the figures until they are out. */
@@ -114,8 +135,8 @@ const struct command dump_command = {
 	.summary = "print the counters of the module's session",
 	.help = "usage: pagetrail dump [OPTIONS]\n"
 		"\n"
-		"Prints what has been counted since 'insmod pagetrail.ko pid=PID', or by a\n"
-		"running 'pagetrail record'.\n"
+		"Prints what has been counted since 'insmod pagetrail.ko pid=PID' (or name=NAME),\n"
+		"or by a running 'pagetrail record'.\n"
 		"\n"
 		"  --format text|json\n"
 		"  --recording FILE    also move the events, with their stacks, into a recording\n"

@@ -1,42 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-#include <limits.h>
 #include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "capture/caches.h"
-#include "capture/fault_around.h"
-#include "capture/signals.h"
-#include "capture/watch.h"
-#include "commands/commands.h"
-#include "commands/complete.h"
+#include "commands/recorder.h"
 #include "commands/target.h"
 #include "report/report.h"
 
 #define ANON_SAMPLE_BYTES	(64U << 10)
-#define RECORDER_NICE		-10
 
 struct record_options {
-	const char *output;
-	struct pagetrail_start start;
-	u64 limit_ns;
-	u64 max_size;
-	bool cold;
-	bool exact_use;
-	bool no_unwind;
-};
-
-struct recorder {
-	const struct record_options *options;
-	struct device device;
+	struct recorder_options recorder;
 	struct target target;
-	struct guardian guardian;
-	struct spool spool;
-	struct capture capture;
+	bool cold;
 };
 
 enum {
@@ -48,6 +26,9 @@ enum {
 	OPT_NO_UNWIND,
 	OPT_EXACT_USE,
 	OPT_ANON,
+	OPT_CPU,
+	OPT_FREQ,
+	OPT_PERIOD,
 };
 
 /* Sizes that other tools need are accepted, and capped. */
@@ -63,7 +44,7 @@ static int parse_capped(const char *option, const char *text, u32 most, u32 *siz
 	return 0;
 }
 
-static int parse_option(struct record_options *options, int option)
+static int parse_option(struct recorder_options *options, int option)
 {
 	struct pagetrail_start *start = &options->start;
 	u64 count = 0;
@@ -71,15 +52,9 @@ static int parse_option(struct record_options *options, int option)
 
 	switch (option) {
 	case 'o':
-		options->output = optarg;
-		if (!*optarg || !strcmp(optarg, "-"))
-			error = fail("-o: a recording needs a file: give its name");
-		break;
+		return recorder_parse_output(options, optarg);
 	case 't':
 		return parse_duration("-t", optarg, &options->limit_ns);
-	case OPT_COLD:
-		options->cold = true;
-		break;
 	case OPT_BUFFER_SIZE:
 		return parse_capped("--buffer-size", optarg, PAGETRAIL_MAX_RING_SIZE, &start->ring_size);
 	case OPT_STACK_SIZE:
@@ -95,7 +70,7 @@ static int parse_option(struct record_options *options, int option)
 		start->max_files = count;
 		break;
 	case OPT_NO_UNWIND:
-		options->no_unwind = true;
+		options->finish.no_unwind = true;
 		break;
 	case OPT_EXACT_USE:
 		options->exact_use = true;
@@ -103,11 +78,35 @@ static int parse_option(struct record_options *options, int option)
 	case OPT_ANON:
 		start->anon_interval = max(ANON_SAMPLE_BYTES / sysconf(_SC_PAGESIZE), 1);
 		break;
+	case OPT_CPU:
+		options->cpu = true;
+		break;
+	case OPT_FREQ:
+		return parse_count("--freq", optarg, RECORDER_MAX_FREQUENCY, &options->frequency);
+	case OPT_PERIOD:
+		return parse_count("--period", optarg, INT64_MAX, &options->period);
 	}
 	return error;
 }
 
-static int parse_options(struct record_options *options, struct target *target, int argc, char **argv)
+static int check_source(const struct recorder_options *options)
+{
+	const char *needs_module = options->exact_use ? "--exact-use" :
+				   options->start.anon_interval ? "--anon" :
+				   options->start.max_files ? "--max-files" : NULL;
+
+	if (options->frequency && options->period)
+		return fail("--freq and --period both say how often to sample: give one");
+	if (!options->cpu && (options->frequency || options->period))
+		return fail("%s is for CPU sampling: add --cpu, or leave it out",
+			    options->period ? "--period" : "--freq");
+	if (options->cpu && needs_module)
+		return fail("%s is about memory, which --cpu does not record: leave out one of them",
+			    needs_module);
+	return 0;
+}
+
+static int parse_options(struct record_options *options, int argc, char **argv)
 {
 	static const struct option names[] = {
 		{ "output", required_argument, NULL, 'o' },
@@ -120,72 +119,42 @@ static int parse_options(struct record_options *options, struct target *target, 
 		{ "no-unwind", no_argument, NULL, OPT_NO_UNWIND },
 		{ "exact-use", no_argument, NULL, OPT_EXACT_USE },
 		{ "anon", no_argument, NULL, OPT_ANON },
+		{ "cpu", no_argument, NULL, OPT_CPU },
+		{ "freq", required_argument, NULL, OPT_FREQ },
+		{ "period", required_argument, NULL, OPT_PERIOD },
 		TARGET_OPTIONS,
 		{}
 	};
 	int option;
 
-	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS, names)) != -1)
-		if (parse_target_option(target, option) || parse_option(options, option))
+	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS,
+				     names)) != -1) {
+		options->cold |= option == OPT_COLD;
+		if (parse_target_option(&options->target, option) ||
+		    parse_option(&options->recorder, option))
 			return -1;
-	return parse_target_end(target, &record_command, argv + optind, true);
+	}
+	return check_source(&options->recorder) ?:
+	       parse_target_end(&options->target, &record_command, argv + optind, true);
 }
 
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
-static int begin(struct recorder *recorder)
+static int capture_target(struct recorder *recorder, bool cold)
 {
-	const struct record_options *options = recorder->options;
-	struct pagetrail_start start = options->start;
-	AUTO_FREE char *description = target_describe(&recorder->target);
-
-	if (options->exact_use && fault_around_disable(&recorder->guardian, &recorder->device.info))
+	if (recorder_open(recorder))
 		return -1;
-	start.fault_around_pages = fault_around_pages(recorder->device.info.page_size);
-	if (options->cold)
+	if (cold)
 		sync();
-	if (target_start(&recorder->target, &recorder->device, &start) ||
-	    spool_open(&recorder->spool, options->output, options->max_size))
+	if (recorder_arm(recorder) || (cold && caches_drop("record without --cold")))
 		return -1;
-	if (capture_init(&recorder->capture, &recorder->device, &recorder->spool.sink,
-			 &recorder->spool, description) || (options->cold && caches_drop()))
-		goto nothing_recorded;
-
-	/* On one CPU, the rings are only drained if we get to run. */
-	setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
-	if (recorder->target.pid)
-		notice("recording pid %d", recorder->device.info.target_pid);
-	if (!target_release(&recorder->target))
-		return 0;
-
-nothing_recorded:
-	spool_remove(&recorder->spool);
-	return -1;
+	return recorder_run(recorder);
 }
 
-static int capture_target(struct recorder *recorder)
-{
-	const struct record_options *options = recorder->options;
-	enum end_reason reason;
-	int signals;
-
-	if (device_open(&recorder->device) || device_check_idle(&recorder->device))
-		return -1;
-	/* Before the signals and the priority change, as the command would inherit them. */
-	if (target_prepare(&recorder->target))
-		return -1;
-	signals = signals_open();
-	if (signals < 0 || begin(recorder) ||
-	    watch(&recorder->capture, &recorder->target.child, signals, options->limit_ns, &reason) ||
-	    device_stop(&recorder->device))
-		return -1;
-	return capture_end(&recorder->capture, reason);
-}
-
-static int summarize(const struct record_options *options)
+static int summarize(const struct recorder_options *options)
 {
 	CLEANUP(model_free) struct model model = {};
 
-	if (options->no_unwind) {
+	if (options->finish.no_unwind) {
 		notice("wrote %s with raw stacks: 'pagetrail report -i %s --sysroot DIR' unwinds them",
 		       options->output, options->output);
 		return 0;
@@ -199,50 +168,38 @@ static int summarize(const struct record_options *options)
 	return 0;
 }
 
-static int record(struct recorder *recorder)
-{
-	const struct record_options *options = recorder->options;
-	int error = capture_target(recorder);
-
-	/* Finishing needs the memory more, and the next recorder the device. */
-	capture_deinit(&recorder->capture);
-	guardian_restore(&recorder->guardian);
-	device_close(&recorder->device);
-	child_terminate(&recorder->target.child);
-	setpriority(PRIO_PROCESS, 0, 0);
-
-	if (!error)
-		error = complete_recording(&recorder->spool, &recorder->device.info, options->output,
-					   options->no_unwind);
-	spool_close(&recorder->spool);
-	return error ?: summarize(options);
-}
-
 static int run(int argc, char **argv)
 {
-	struct record_options options = { .output = DEFAULT_RECORDING };
-	struct recorder recorder = { .options = &options, .device.fd = -1 };
+	struct record_options options = { .recorder.output = DEFAULT_RECORDING };
+	struct recorder recorder;
+	int error;
 
-	if (parse_options(&options, &recorder.target, argc, argv))
+	if (parse_options(&options, argc, argv))
 		return EXIT_USAGE;
-	return target_exit_status(&recorder.target, record(&recorder));
+	recorder_init(&recorder, &options.recorder, &options.target);
+	error = capture_target(&recorder, options.cold);
+	error = recorder_close(&recorder, error) ?: summarize(&options.recorder);
+	return target_exit_status(&options.target, error);
 }
 
 const struct command record_command = {
 	.name = "record",
 	.summary = "record what a process loads, with the stacks that load it",
-	.help = "usage: pagetrail record [OPTIONS] -- COMMAND [ARGUMENT...]\n"
-		"       pagetrail record [OPTIONS] -p PID\n"
+	.help = "usage: pagetrail record [OPTIONS] TARGET\n"
 		"\n"
 		"Records until the target and its children have exited, or Ctrl-C.\n"
 		"\n"
+		TARGET_HELP
+		"\n"
 		"  -o FILE             the recording (" DEFAULT_RECORDING ")\n"
-		"  -p PID              attach to a running process\n"
-		"  -t SECONDS          end after this long; a COMMAND then gets SIGTERM\n"
+		"  -t SECONDS          end this long after the target was found; a COMMAND then\n"
+		"                      gets SIGTERM\n"
 		"  --cold              sync and drop the caches first\n"
 		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
 		"  --anon              also sample anonymous memory, to find what grows\n"
-		"  --no-children       do not follow the processes that the target starts\n"
+		"  --cpu               sample CPU time instead, which needs no module\n"
+		"  --freq HZ           with --cpu: samples a second (1000), or\n"
+		"  --period N          one sample for every N events\n"
 		"  --buffer-size SIZE  the buffer for each CPU (512K)\n"
 		"  --stack-size SIZE   the most to copy from a user stack (128K)\n"
 		"  --max-size SIZE     bound the spool; past it, only totals are kept\n"
