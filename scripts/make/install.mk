@@ -15,6 +15,7 @@ $(BUILD)/pagetrail.1 $(BUILD)/dkms.conf: $(BUILD)/%: packaging/% user/version.h
 # $(call install_tool,BINARY,PREFIX)
 define install_tool
 	$(Q)install -D -m 755 $(1) '$(2)/bin/pagetrail'
+	$(Q)ln -sf pagetrail '$(2)/bin/filemap_catch'
 	$(Q)install -D -m 644 $(BUILD)/pagetrail.1 '$(2)/share/man/man1/pagetrail.1'
 	$(Q)install -D -m 644 packaging/completion.bash '$(2)/share/bash-completion/completions/pagetrail'
 endef
@@ -31,7 +32,7 @@ install: $(TOOL) $(TOOL_EXTRAS)
 	@echo 'Installed $(DESTDIR)$(PREFIX)/bin/pagetrail. "make install-module" adds the kernel module.'
 
 uninstall:
-	$(Q)rm -f $(foreach file,bin/pagetrail share/man/man1/pagetrail.1 \
+	$(Q)rm -f $(foreach file,bin/pagetrail bin/filemap_catch share/man/man1/pagetrail.1 \
 		share/bash-completion/completions/pagetrail,'$(DESTDIR)$(PREFIX)/$(file)')
 
 install-module: $(LANE_MODULE)

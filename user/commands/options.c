@@ -21,7 +21,8 @@ int next_option(const struct command *command, int argc, char **argv, const char
 		fputs(command->help, stdout);
 		exit(EXIT_SUCCESS);
 	}
-	notice("%s: %s: see 'pagetrail %s --help'", word,
-	       option == ':' ? "a value is missing" : "no such option", command->name);
+	notice("%s: %s: see '%s%s --help'", word,
+	       option == ':' ? "a value is missing" : "no such option",
+	       command == &filemap_catch_command ? "" : "pagetrail ", command->name);
 	exit(EXIT_USAGE);
 }
