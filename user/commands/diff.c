@@ -113,14 +113,14 @@ static int compare_models(struct comparison *comparison, const struct model *bef
 
 static int compare_inputs(struct comparison *comparison)
 {
-	const struct finish_options *finishing = &comparison->request.finishing;
+	const struct input_options *options = &comparison->request.input;
 	struct model_options needs = {};
 	struct model before, after;
 	int status = EXIT_FAILURE;
 
-	if (input_load(&before, comparison->inputs[BEFORE], finishing, &needs))
+	if (input_load(&before, comparison->inputs[BEFORE], options, &needs))
 		return status;
-	if (!input_load(&after, comparison->inputs[AFTER], finishing, &needs)) {
+	if (!input_load(&after, comparison->inputs[AFTER], options, &needs)) {
 		status = compare_models(comparison, &before, &after);
 		model_free(&after);
 	}

@@ -11,12 +11,14 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/commands.h"
+#include "perf/import.h"
 #include "recording/reader.h"
 
 struct input {
 	struct model *model;
 	const struct finish_options *finishing;
 	const struct model_options *needs;
+	const struct inode_table *table;	/* or NULL */
 };
 
 /* Android has no /tmp, and a board may have nothing writable but its card. */
@@ -56,11 +58,28 @@ static int load_finished_copy(const struct input *input, const char *path)
 	return result;
 }
 
+static int load_capture(const struct input *input, const char *path)
+{
+	AUTO_FREE char *directory = make_private_directory(path);
+	AUTO_FREE char *raw = NULL;
+	int result;
+
+	if (!directory)
+		return -1;
+	raw = xasprintf("%s/%s" SPOOL_SUFFIX, directory, DEFAULT_RECORDING);
+	result = perf_import(path, input->table, raw) ?: load_finished_copy(input, raw);
+	unlink(raw);
+	rmdir(directory);
+	return result;
+}
+
 static int load_existing(const struct input *input, const char *path)
 {
 	struct reader reader;
 	bool raw;
 
+	if (perf_is_capture(path))
+		return load_capture(input, path);
 	if (reader_open(&reader, path))
 		return -1;
 	raw = reader.raw;
@@ -125,20 +144,33 @@ static bool is_later(const struct timespec *a, const struct timespec *b)
 	return (compare(a->tv_sec, b->tv_sec) ?: compare(a->tv_nsec, b->tv_nsec)) > 0;
 }
 
-int input_load(struct model *model, const char *path, const struct finish_options *finishing,
-	       const struct model_options *needs)
+static int load(const struct input *input, const char *path)
 {
-	struct input input = { model, finishing, needs };
 	AUTO_FREE char *spool = xasprintf("%s" SPOOL_SUFFIX, path);
 	struct stat status, spool_status;
 
 	if (stat(spool, &spool_status))
-		return load_existing(&input, path);
+		return load_existing(input, path);
 	if (stat(path, &status))
-		return errno == ENOENT ? load_spool(&input, spool, path) :
-					 load_existing(&input, path);
+		return errno == ENOENT ? load_spool(input, spool, path) :
+					 load_existing(input, path);
 	if (is_later(&spool_status.st_mtim, &status.st_mtim))
 		notice("%s is from a later run than %s: name it with -i to read that one", spool,
 		       path);
-	return load_existing(&input, path);
+	return load_existing(input, path);
+}
+
+int input_load(struct model *model, const char *path, const struct input_options *options,
+	       const struct model_options *needs)
+{
+	CLEANUP(inode_table_free) struct inode_table table = {};
+	struct input input = { model, &options->finishing, needs, NULL };
+
+	/* Our own recordings have their paths, but scripts pass the table all the same. */
+	if (options->inode_file && perf_is_capture(path)) {
+		if (inode_table_read(&table, options->inode_file))
+			return -1;
+		input.table = &table;
+	}
+	return load(&input, path);
 }

@@ -6,7 +6,13 @@
 #include "finish/finish.h"
 #include "model/model.h"
 
-int input_load(struct model *model, const char *path, const struct finish_options *finishing,
+struct input_options {
+	struct finish_options finishing;
+	const char *inode_file;		/* or NULL */
+};
+
+/* Also takes a capture of perf's or simpleperf's. */
+int input_load(struct model *model, const char *path, const struct input_options *options,
 	       const struct model_options *needs);
 
 #endif

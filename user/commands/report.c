@@ -7,7 +7,7 @@
 static const char help[] =
 	"usage: pagetrail report [-i FILE] [-o FILE] [OPTIONS]\n"
 	"\n"
-	"Explains a recording, or exports it.\n"
+	"Explains a recording, or exports it. A capture by perf or simpleperf will do.\n"
 	"\n"
 	"  -i, --input FILE      the recording (" DEFAULT_RECORDING ")\n"
 	"  -o, --output FILE     where to write; its extension chooses the format\n"
@@ -47,7 +47,7 @@ static int write_report(const struct request *request, const char *input)
 	struct model model;
 	int result;
 
-	if (input_load(&model, input, &request->finishing, &needs))
+	if (input_load(&model, input, &request->input, &needs))
 		return -1;
 	result = output_open(&output, request->output) ?:
 		 output_close(&output, report_write(output.stream, &model, &request->report));

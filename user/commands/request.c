@@ -91,11 +91,14 @@ int request_take(struct request *request, int option, const char *value)
 		return filter_add(&report->filter, FILTER_DEV_INODE, value);
 	case REQUEST_DSOS:
 		return filter_add(&report->filter, FILTER_DSOS, value);
+	case REQUEST_INODE_FILE:
+		request->input.inode_file = value;
+		break;
 	case REQUEST_SYSROOT:
-		request->finishing.sysroot = value;
+		request->input.finishing.sysroot = value;
 		break;
 	default:
-		request->finishing.vmlinux = value;
+		request->input.finishing.vmlinux = value;
 	}
 	return min(choice, 0);
 }

@@ -4,7 +4,7 @@
 #define COMMANDS_REQUEST_H
 
 #include "commands/commands.h"
-#include "finish/finish.h"
+#include "commands/input.h"
 #include "report/report.h"
 
 enum {
@@ -14,6 +14,7 @@ enum {
 	REQUEST_FILE,
 	REQUEST_DEV_INODE,
 	REQUEST_DSOS,
+	REQUEST_INODE_FILE,
 	REQUEST_SYSROOT,
 	REQUEST_VMLINUX,
 	REQUEST_END		/* a command numbers its own from here */
@@ -28,25 +29,29 @@ enum {
 	{ "dev-inode", required_argument, NULL, REQUEST_DEV_INODE },		\
 	{ "dev_inode", required_argument, NULL, REQUEST_DEV_INODE },		\
 	{ "dsos", required_argument, NULL, REQUEST_DSOS },			\
+	{ "inode-file", required_argument, NULL, REQUEST_INODE_FILE },		\
+	{ "inode_file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "sysroot", required_argument, NULL, REQUEST_SYSROOT },		\
 	{ "vmlinux", required_argument, NULL, REQUEST_VMLINUX }
 
 #define REQUEST_HELP \
 	"  --metric METRIC       loaded (default), evicted, resident, reloaded, used,\n" \
 	"                        maybe-used, unused, already-cached, faults, wait,\n" \
-	"                        anon, anon-resident or cpu\n" \
+	"                        anon, anon-resident; or cpu (default) and samples, for\n" \
+	"                        a CPU recording\n" \
 	"  --by ROWS             list every file, function, library, thread or stack\n" \
 	"  --file GLOB           only files whose path or base name matches\n" \
 	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
 	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \
-	"  --sysroot DIR         where the binaries of a raw recording are\n" \
+	"  --inode-file FILE     the paths of a perf capture's devices and inodes\n" \
+	"  --sysroot DIR         where the binaries of a raw recording or capture are\n" \
 	"  --vmlinux FILE        a vmlinux or System.map, to name kernel frames\n"
 
 struct request {
 	const char *output;
 	bool format_given;
 	struct report_options report;
-	struct finish_options finishing;
+	struct input_options input;
 };
 
 /* Takes one of REQUEST_OPTIONS.  A failure of these two is wrong usage. */
