@@ -197,8 +197,8 @@ TEST(losses_of_either_side_show)
 	sample_start("b", SCRIPT_SEEN_ALL);
 	assert_change(diff(""), "lost.bytes", 0, 5);
 	assert_int_equal(figure(diff(""), "lost.by_cause.ring_full.delta"), 1);
-	assert_has(cli_run(0, "diff a b").out, "  after: 1 event");
-	assert_has(cli_run(0, "diff b a --format csv").err, "b: 1 event");
+	assert_has(cli_run(0, "diff a b").out, "  after: events that found the buffer full: 1;");
+	assert_has(cli_run(0, "diff b a --format csv").err, "b: events that found the buffer full: 1;");
 }
 
 int main(void)

@@ -22,6 +22,7 @@ struct subject {
 	const char *program;
 	size_t loader_steps;	/* after which the rest of the loader is skipped; or 0 */
 	double least_complete;	/* percent of the stacks */
+	bool sampled;		/* with no more than perf events give */
 };
 
 struct call {
@@ -90,6 +91,23 @@ static void watch_step(struct truth *truth, struct tracee *tracee, const struct 
 	}
 }
 
+/* Without the CPSR, and with zeros below the stack pointer. */
+static void put_as_sampled(struct raw *raw, struct stack_copy stack)
+{
+	struct buffer memory = {};
+
+	buffer_append(&memory, stack.memory.data, stack.memory.size);
+	memset(memory.data, 0, stack.registers[abi_layouts[stack.abi].sp] - stack.base);
+	stack.memory.data = memory.data;
+	stack.flags |= STACK_FROM_SP;
+	if (stack.abi == ABI_ARM) {
+		stack.registers[ARM_CPSR] = 0;
+		stack.flags |= STACK_NO_CPSR;
+	}
+	raw_stack(raw, &stack);
+	buffer_free(&memory);
+}
+
 static void record_every_stack(const struct subject *subject, struct raw *raw, struct truth *truth)
 {
 	struct tracee tracee;
@@ -103,7 +121,10 @@ static void record_every_stack(const struct subject *subject, struct raw *raw, s
 
 		if (added) {
 			tracee_copy_stack(&tracee, raw);
-			raw_stack(raw, &tracee.now);
+			if (subject->sampled)
+				put_as_sampled(raw, tracee.now);
+			else
+				raw_stack(raw, &tracee.now);
 			*vector_push(&truth->events) = link;
 		}
 		before = tracee.now;
@@ -182,8 +203,10 @@ static void stacks_are_the_calls_made(void **state)
 	assert_true(100.0 * complete >= subject->least_complete * total);
 }
 
-#define SUBJECT(abi, program, ...) {					\
-	.name = program,							\
+#define SUBJECT(abi, program, ...) SUBJECT_AS("", abi, program, __VA_ARGS__, false)
+#define SAMPLED(abi, program, ...) SUBJECT_AS(", sampled", abi, program, __VA_ARGS__, true)
+#define SUBJECT_AS(how, abi, program, ...) {					\
+	.name = program how,							\
 	.test_func = stacks_are_the_calls_made,					\
 	.initial_state = &(struct subject){ abi, "stacks/" program, __VA_ARGS__ },	\
 }
@@ -200,6 +223,9 @@ int main(void)
 		SUBJECT(ABI_ARM, "shapes-thumb", 0, 98.5),
 		SUBJECT(ABI_ARM, "shapes-thumb-bare", 500, 98.5),
 		SUBJECT(ABI_ARM, "shapes-arm-bare", 500, 98.5),
+		SAMPLED(ABI_X86_64, "shapes-x86_64", 500, 100),
+		SAMPLED(ABI_ARM, "shapes-thumb-bare", 500, 98.5),
+		SAMPLED(ABI_ARM, "shapes-arm-bare", 500, 98.5),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -18,6 +18,7 @@ static void fill_model(struct model *model)
 {
 	*model = (struct model){
 		.page_size = 16384, .command = "</script>\"\\\n\xff", .kernel = "", .machine = "",
+		.event = "",
 		.fields = FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_USED) | FIELD_BIT(FIELD_UNUSED),
 		.unavailable_fields = FIELD_BIT(FIELD_UNUSED),
 	};

@@ -35,7 +35,7 @@ static void note_file(struct catalog *catalog, const struct record_file *file)
 	identity->size = file->size;
 	identity->mtime_ns = file->mtime_ns;
 	identity->coarse_mtime = file->flags & FILE_UNSTABLE_INODE;
-	identity->from_elsewhere = !catalog->same_kernel;
+	identity->doubtful_path = !catalog->same_kernel || file->flags & FILE_DELETED;
 }
 
 static void note_binary(struct catalog *catalog, const struct record_binary *binary)

@@ -173,6 +173,9 @@ int finish_recording(const char *input, const char *output, const struct finish_
 		return -1;
 	result = new_file_open(&file, output, 0600);
 	if (!result) {
+		/* FAT has no modes to set. */
+		if (options->readable)
+			fchmod(file.fd, 0644);
 		writer_init(&finisher.writer, file.fd, WRITE_SMALL);
 		result = convert(&finisher, output) ?: new_file_commit(&file);
 		writer_deinit(&finisher.writer);

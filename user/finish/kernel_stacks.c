@@ -14,6 +14,7 @@ static const char *const tracing_functions[] = {
 	"__traceiter_*", "__probestub_*", "trace_mm_filemap_*",
 	"perf_swevent_*", "__perf_sw_event*", "___perf_sw_event*", "perf_sw_event*",
 	"__perf_event_overflow*", "perf_event_overflow*", "do_perf_sw_event*",
+	"perf_trace_*", "perf_tp_event*",
 };
 
 bool is_tracing_function(const char *name)

@@ -230,13 +230,11 @@ static void explain_recovery(struct builder *builder)
 	for (size_t i = 0; i < ARRAY_SIZE(stack_views); i++)
 		mark_inexact(model, stack_views[i], "reserved memory keeps no stacks");
 	mark_inexact(model, "threads", "all but the latest events are counted under [lost]");
-	if (!(builder->end_flags & END_TORN))
-		return;
-	*vector_push(&model->losses) = (struct model_loss){
-		"torn", 1,
-		"the snapshot is torn, as the reset came while it was written or damaged it: some figures may be older than others, or missing",
-	};
-	mark_fields_inexact(model, ~0U, "the snapshot is torn");
+	if (builder->end_flags & END_TORN)
+		*vector_push(&model->losses) = (struct model_loss){
+			"torn", 1,
+			"one of the two snapshots was torn or damaged: these figures are from the whole one, which may be the earlier by half a second",
+		};
 }
 
 static void explain_lost_counts(struct builder *builder)

@@ -67,8 +67,12 @@ int model_load(struct model *model, const char *path, const struct model_options
 
 bool model_is_reduced(const struct model *model)
 {
-	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED) &&
-	       !(model->fields & FIELD_BIT(FIELD_CPU));
+	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED) && !model_is_sampled(model);
+}
+
+bool model_is_sampled(const struct model *model)
+{
+	return model->fields & FIELD_BIT(FIELD_CPU);
 }
 
 void model_free(struct model *model)

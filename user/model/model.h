@@ -210,6 +210,8 @@ struct model_options {
 int model_load(struct model *model, const char *path, const struct model_options *options);
 /* With no page-cache events, each file's cached_bytes stands in for what was loaded. */
 bool model_is_reduced(const struct model *model);
+/* A recording of CPU samples. */
+bool model_is_sampled(const struct model *model);
 void model_free(struct model *model);
 
 #endif

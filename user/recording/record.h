@@ -111,7 +111,7 @@ enum end_reason {
 	NR_END_REASONS
 };
 
-#define END_TORN		(1U << 0)	/* the reset came while counters were being saved */
+#define END_TORN		(1U << 0)	/* a snapshot that may be later was damaged */
 
 struct record_end {
 	u32 reason;
@@ -212,6 +212,7 @@ enum abi {
 #define STACK_FROM_PC		(1U << 3)	/* a kernel stack's first is no return address */
 #define STACK_ALL_PCS		(1U << 4)	/* none in a call chain is */
 #define STACK_NO_CPSR		(1U << 5)	/* on ARM: only the code tells whether it is Thumb */
+#define STACK_FROM_SP		(1U << 6)	/* what lies below the stack pointer was not copied */
 
 /*
  * Serves the thread's events until it has another.  A block whose bit is clear

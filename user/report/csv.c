@@ -116,13 +116,18 @@ struct table {
 	size_t nr_columns;
 };
 
+static bool has_column(const struct model *model, enum grouping by, enum field field)
+{
+	return shown_fields(model) & FIELD_BIT(field) &&
+	       row_presence(model, by, NULL, field) != VALUE_ABSENT;
+}
+
 static void choose_columns(struct table *table, const struct model *first,
 			   const struct model *second)
 {
 	for (int inclusive = 0; inclusive <= groupings[table->by].inclusive; inclusive++)
 		for (int field = 0; field < NR_FIELDS; field++)
-			if (row_presence(first, table->by, NULL, field) != VALUE_ABSENT ||
-			    row_presence(second, table->by, NULL, field) != VALUE_ABSENT)
+			if (has_column(first, table->by, field) || has_column(second, table->by, field))
 				table->columns[table->nr_columns++] =
 					(struct column){ field, inclusive };
 }

@@ -66,6 +66,10 @@ int diff_settle(struct report_options *options, const struct model *const models
 	if (!metric_default(&common))
 		return fail("%s and %s have no metric in common: record both in the same way",
 			    labels[BEFORE], labels[AFTER]);
+	if (common.fields & FIELD_BIT(FIELD_CPU) &&
+	    strcmp(models[BEFORE]->event, models[AFTER]->event) != 0)
+		notice("%s counts %s and %s counts %s, so their figures do not compare: record both with one event",
+		       labels[BEFORE], models[BEFORE]->event, labels[AFTER], models[AFTER]->event);
 	return report_settle(options, &common);
 }
 

@@ -140,7 +140,8 @@ static struct rows sum_frames(const struct selection *selection, enum grouping b
 				continue;
 			if (innermost == NO_ID)
 				innermost = key;
-			if (owner == NO_ID && stack_function(model, node)->kind != FRAME_KERNEL)
+			if (owner == NO_ID && !model_is_sampled(model) &&
+			    stack_function(model, node)->kind != FRAME_KERNEL)
 				owner = key;
 			if (*vector_at(&counted, key) != stack)
 				values_add(find_row(&grouper, key)->total, stack->values);

@@ -39,7 +39,8 @@ struct rows {
 /*
  * The heaviest row comes first, and one with no figure is left out.  A function's
  * or a library's own share is that of the stacks whose innermost user frame, or
- * else whose marker, it is.  With --dsos only those libraries' frames count.
+ * else whose marker, it is.  CPU time is the innermost frame's, also in the kernel.
+ * With --dsos only those libraries' frames count.
  */
 struct rows group_rows(const struct selection *selection, enum grouping by);
 void rows_free(struct rows *rows);

@@ -60,6 +60,7 @@ static void write_recording(struct html_stream *stream, const struct model *mode
 	html_text(stream, "command", model->command);
 	html_text(stream, "kernel", model->kernel);
 	html_text(stream, "machine", model->machine);
+	html_text(stream, "event", model->event);
 	html_number(stream, "pid", model->pid);
 	html_number(stream, "pageSize", model->page_size);
 	html_number(stream, "startMs", model->wall_ns / NSEC_PER_MSEC);
@@ -367,7 +368,7 @@ void html_write_data(FILE *out, const struct html_subject *subject)
 	for_each_side(side, subject) {
 		write_recording(&stream, side->model,
 				subject->labels ? subject->labels[side - first] : "");
-		applying &= side->model->fields;
+		applying &= shown_fields(side->model);
 		unavailable |= side->model->unavailable_fields;
 	}
 	html_close(&stream, ']');

@@ -45,14 +45,16 @@ void print_line(FILE *out, const char *format, ...)
 void print_run(FILE *out, const struct model *model, const char *indent)
 {
 	time_t start = (time_t)(model->wall_ns / NSEC_PER_SEC);
-	char date[40] = "";
+	char date[48] = "";
 	struct tm parts;
 
-	if (gmtime_r(&start, &parts))
-		strftime(date, sizeof(date), "%Y-%m-%d %H:%M:%S UTC", &parts);
-	print_line(out, "%spid %u on Linux %s %s, %s, for %s (%s)", indent, model->pid,
+	if (model->wall_ns && gmtime_r(&start, &parts))
+		strftime(date, sizeof(date), " %Y-%m-%d %H:%M:%S UTC,", &parts);
+	print_line(out, "%spid %u on Linux %s %s,%s for %s (%s)", indent, model->pid,
 		   model->kernel, model->machine, date, format_duration(model->duration_ns).text,
 		   end_reason_names[model->end_reason]);
+	if (*model->event)
+		print_line(out, "%sevent: %s", indent, model->event);
 }
 
 void print_filter(FILE *out, const struct filter *filter)

@@ -125,7 +125,8 @@ static void print_path(FILE *out, const struct model *model, const struct path *
 	struct chain chain = { .out = out, .indent = FIGURE_WIDTH + SHARE_WIDTH + 2 };
 	const char *cause = path->cause == CAUSE_OTHER ? "" : cause_names[path->cause];
 
-	chain.indent += fprintf(out, "%-9s ", cause);
+	if (!model_is_sampled(model))
+		chain.indent += fprintf(out, "%-9s ", cause);
 	for (u32 i = 0; i < path->nr_steps; i++) {
 		const struct step *step = &path->steps[i];
 
@@ -153,6 +154,7 @@ static void print_part(FILE *out, const struct selection *selection, u64 part, u
 		SHARE_WIDTH, format_share(part, whole).text);
 }
 
+/* A @file with no name stands for what belongs to none. */
 static void explain_file(FILE *out, const struct selection *selection, const struct row *file)
 {
 	VECTOR(struct path_weight) paths = {};
@@ -175,7 +177,8 @@ static void explain_file(FILE *out, const struct selection *selection, const str
 	}
 	vector_sort(&paths, heaviest_first);
 
-	print_line(out, "  %s", file->name);
+	if (file->name)
+		print_line(out, "  %s", file->name);
 	vector_for_each(path, &paths) {
 		if (shown == MOST_PATHS || (shown >= FEWEST_PATHS && rest < file->weight / 3) ||
 		    (shown && path->weight < file->weight / NEGLIGIBLE))
@@ -197,6 +200,11 @@ void print_call_paths(FILE *out, const struct selection *selection)
 {
 	struct rows files = group_rows(selection, BY_FILE);
 
+	if (!metric_has_files(selection->metric) && selection_weight(selection)) {
+		fputs("\nThe heaviest call paths, innermost first\n", out);
+		explain_file(out, selection,
+			     &(struct row){ .id = NO_ID, .weight = selection_weight(selection) });
+	}
 	for (size_t i = 0; i < min(files.list.count, EXPLAINED_FILES); i++) {
 		const struct row *file = &files.list.items[i];
 

@@ -23,6 +23,11 @@ bool metric_available(const struct model *model, const struct metric *metric)
 	return !(metric->fields & ~available_fields(model));
 }
 
+u32 shown_fields(const struct model *model)
+{
+	return model_is_sampled(model) ? available_fields(model) : model->fields;
+}
+
 const char *unavailable_reason(const struct model *model, const char *field)
 {
 	vector_for_each(caveat, &model->unavailable)

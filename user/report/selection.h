@@ -20,6 +20,8 @@ struct selection {
 /* Whether the model has figures for them: they apply, and are not null. */
 bool field_available(const struct model *model, enum field field);
 bool metric_available(const struct model *model, const struct metric *metric);
+/* Those that get a line or a column: among CPU samples, a dozen empty ones would be noise. */
+u32 shown_fields(const struct model *model);
 /* Why a field or view is null, or NULL if it is not. */
 const char *unavailable_reason(const struct model *model, const char *field);
 /* Likewise for a metric; NULL also for one that does not apply. */

@@ -46,7 +46,7 @@ static void print_totals(FILE *out, const struct selection *selection)
 		const char *reason = metric_unavailable_reason(model, metric);
 		u64 value = metric_value(metric, selection->totals);
 
-		if (reason)
+		if (reason && metric->fields & shown_fields(model))
 			print_total(out, metric->name, "unavailable", reason);
 		if (!metric_available(model, metric))
 			continue;
@@ -60,6 +60,9 @@ static void print_totals(FILE *out, const struct selection *selection)
 				    format_size(selection->totals[FIELD_MAYBE_ALREADY_CACHED]).text,
 				    "cached, and mapped along with those pages");
 	}
+	if (model_is_sampled(model) && !field_available(model, FIELD_LOADED))
+		print_total(out, "page cache", "unavailable",
+			    unavailable_reason(model, fields[FIELD_LOADED].name));
 }
 
 static void print_causes(FILE *out, const struct selection *selection)
@@ -141,6 +144,13 @@ static void print_warm_hint(FILE *out, const struct selection *selection)
 		      out);
 }
 
+static void print_idle_hint(FILE *out, const struct selection *selection)
+{
+	if (model_is_sampled(selection->model) && !selection->model->cells.count)
+		fputs("No sample was taken: the target hardly ran, so record for longer or raise --freq.\n",
+		      out);
+}
+
 static void print_rows(FILE *out, const struct selection *selection, enum grouping by, size_t limit)
 {
 	if (!selection->cells.count)
@@ -168,6 +178,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	if (!options->counters_only) {
 		print_coverage(out, selection);
 		print_warm_hint(out, selection);
+		print_idle_hint(out, selection);
 	}
 	print_rows(out, selection, options->by, overview ? OVERVIEW_ROWS : ALL_ROWS);
 	if (!overview)
@@ -183,7 +194,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 static void print_brief_totals(FILE *out, const struct selection *selection)
 {
 	static const char *const wanted[] = {
-		"loaded", "unused", "evicted", "faults", "anon", "cpu",
+		"loaded", "unused", "evicted", "faults", "anon", "samples",
 	};
 	const char *separator = "";
 
@@ -211,6 +222,7 @@ void report_summary(FILE *out, const struct model *model)
 	selection_fill(&selection);
 	print_brief_totals(out, &selection);
 	print_warm_hint(out, &selection);
+	print_idle_hint(out, &selection);
 	print_rows(out, &selection, options.by, SUMMARY_ROWS);
 	print_crashes(out, model);
 	print_lost(out, model);

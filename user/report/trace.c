@@ -16,7 +16,7 @@
 #define TIMED_FIELDS	(FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_RELOADED) |		\
 			 FIELD_BIT(FIELD_ALREADY_CACHED) | FIELD_BIT(FIELD_MAJOR_FAULTS) |	\
 			 FIELD_BIT(FIELD_MINOR_FAULTS) | FIELD_BIT(FIELD_FAULT_WAIT) |	\
-			 FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_CPU))
+			 FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_CPU) | FIELD_BIT(FIELD_SAMPLES))
 
 struct trace {
 	FILE *out;
@@ -94,42 +94,51 @@ static void put_notes(struct trace *trace)
 	}
 }
 
-static int by_slice_thread_file(const void *first, const void *second)
+/* What one thread did in one slice, to one file or, by the CPU samples, in one function. */
+struct work {
+	u32 slice;
+	u32 thread;
+	u32 file;
+	u32 function;		/* or NO_ID */
+	u64 values[NR_FIELDS];
+};
+
+struct activity {
+	VECTOR(struct work) works;
+};
+
+static int in_order(const void *first, const void *second)
 {
-	const struct model_cell *a = *(const struct model_cell *const *)first;
-	const struct model_cell *b = *(const struct model_cell *const *)second;
+	const struct work *a = first, *b = second;
 
 	return compare(a->slice, b->slice) ?: compare(a->thread, b->thread) ?:
-	       compare(a->file, b->file);
+	       compare(a->file, b->file) ?: compare(a->function, b->function);
 }
-
-/* Cells with no stack: one for each slice, thread and file, in that order. */
-struct activity {
-	VECTOR(struct model_cell) cells;
-};
 
 static struct activity sum_activity(const struct selection *selection)
 {
-	VECTOR(const struct model_cell *) sorted = {};
 	struct activity activity = {};
-	struct model_cell *sum = NULL;
+	struct index keys = {};
 
-	vector_for_each(cell, &selection->cells)
-		*vector_push(&sorted) = *cell;
-	vector_sort(&sorted, by_slice_thread_file);
-	vector_for_each(cell, &sorted) {
-		if (sum && !by_slice_thread_file(&sum, cell)) {
-			values_add(sum->values, (*cell)->values);
-		} else {
-			sum = vector_push(&activity.cells);
-			*sum = **cell;
-		}
+	vector_for_each(item, &selection->cells) {
+		const struct model_cell *cell = *item;
+		struct work work = { cell->slice, cell->thread, cell->file, NO_ID, {} };
+		bool added;
+		u32 id;
+
+		if (cell->values[FIELD_SAMPLES])
+			work.function = selection->model->stacks.items[cell->stack].function;
+		id = index_add(&keys, &work, offsetof(struct work, values), &added);
+		if (added)
+			*vector_push(&activity.works) = work;
+		values_add(activity.works.items[id].values, cell->values);
 	}
-	vector_free(&sorted);
+	index_free(&keys);
+	vector_sort(&activity.works, in_order);
 	return activity;
 }
 
-static json_t *describe_work(const struct model *model, const struct model_cell *cell)
+static json_t *describe_work(const struct model *model, const struct work *work)
 {
 	json_t *arguments = json_object();
 	AUTO_FREE char *detail = NULL;
@@ -137,48 +146,52 @@ static json_t *describe_work(const struct model *model, const struct model_cell 
 	FILE *words = string_open(&stream);
 
 	for (int field = 0; field < NR_FIELDS; field++) {
-		if (!cell->values[field] || !field_available(model, field))
+		if (!work->values[field] || !field_available(model, field))
 			continue;
 		fprintf(words, "%s%s %" PRIu64, json_object_size(arguments) ? ", " : "",
-			fields[field].name, cell->values[field]);
+			fields[field].name, work->values[field]);
 		json_object_set_new(arguments, fields[field].name,
-				    json_figure(cell->values[field]));
+				    json_figure(work->values[field]));
 	}
 	detail = string_close(&stream);
 	json_object_set_new(arguments, "detail", json_string(detail));
 	return arguments;
 }
 
-static void put_work(struct trace *trace, const struct model_cell *cell, u64 start_ns, u64 ns)
+static void put_work(struct trace *trace, const struct work *work, u64 start_ns, u64 ns)
 {
 	const struct model *model = trace->model;
-	const struct model_thread *thread = &model->threads.items[cell->thread];
-	const char *name = cell->file == NO_ID ? "[no file]" : model->files.items[cell->file].path;
+	const struct model_thread *thread = &model->threads.items[work->thread];
+	const char *name = "[no file]";
 	json_t *event;
 
+	if (work->file != NO_ID)
+		name = model->files.items[work->file].path;
+	else if (work->function != NO_ID)
+		name = model->functions.items[work->function].name;
 	event = new_event("X", name, thread->pid, thread->tid, start_ns,
-			  describe_work(model, cell));
+			  describe_work(model, work));
 	json_object_set_new(event, "dur", json_microseconds(ns));
 	put_event(trace, event);
 }
 
-/* A thread's files share their slice evenly, since viewers take overlap for nesting. */
+/* A thread's works share their slice evenly, since viewers take overlap for nesting. */
 static void put_activity(struct trace *trace, const struct activity *activity)
 {
-	const struct model_cell *cells = activity->cells.items;
+	const struct work *works = activity->works.items;
 	u64 slice_ns = trace->model->slice_ns;
 
-	for (size_t first = 0, end; first < activity->cells.count; first = end) {
+	for (size_t first = 0, end; first < activity->works.count; first = end) {
 		u64 share;
 
-		for (end = first + 1; end < activity->cells.count; end++)
-			if (cells[end].slice != cells[first].slice ||
-			    cells[end].thread != cells[first].thread)
+		for (end = first + 1; end < activity->works.count; end++)
+			if (works[end].slice != works[first].slice ||
+			    works[end].thread != works[first].thread)
 				break;
 		share = slice_ns / (end - first);
 		/* The gap keeps a reader's rounding from making neighbours overlap. */
 		for (size_t i = first; i < end; i++)
-			put_work(trace, &cells[i], cells[i].slice * slice_ns + (i - first) * share,
+			put_work(trace, &works[i], works[i].slice * slice_ns + (i - first) * share,
 				 share - share / 8);
 	}
 }
@@ -260,6 +273,6 @@ int trace_write(FILE *out, const struct selection *selection)
 	fputs("\n  ],\n  \"displayTimeUnit\": \"ms\",\n  \"otherData\": ", out);
 	json_print(out, json_overview(selection));
 	fputs("\n}\n", out);
-	vector_free(&activity.cells);
+	vector_free(&activity.works);
 	return 0;
 }

@@ -57,9 +57,9 @@ static bool is_the_one(struct search *search, const char *path, const struct sta
 		return false;
 	}
 	if (!identity->size) {
-		if (search->in_sysroot || !identity->from_elsewhere)
+		if (search->in_sysroot || !identity->doubtful_path)
 			return true;
-		refuse(search, xasprintf("%s was recorded on another system, with no build id: " USE_SYSROOT,
+		refuse(search, xasprintf("%s may be another file than the recorded one, which has no build id: " USE_SYSROOT,
 					 path));
 		return false;
 	}

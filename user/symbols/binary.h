@@ -13,7 +13,7 @@ struct binary_identity {
 	u64 mtime_ns;		/* or 0 */
 	bool coarse_mtime;	/* the disk keeps it to two seconds only */
 	struct bytes build_id;	/* or empty */
-	bool from_elsewhere;	/* another kernel ran it, so a path alone proves nothing */
+	bool doubtful_path;	/* it was deleted, or is of another system */
 };
 
 struct binary {

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/text_file.h"
 #include "symbols/table.h"
 
 #define MAX_TEXT_SIZE	(64U << 20)
@@ -40,20 +41,6 @@ static void read_vmlinux(struct kernel_map *map, const struct image *image)
 	symbol_table_deinit(&table);
 }
 
-/*
- * A map that went through Windows may have a byte order mark, or be UTF-16.  Its
- * text is ASCII, so leaving out all other bytes undoes each of those.
- */
-static void keep_ascii(struct buffer *text)
-{
-	size_t kept = 0;
-
-	for (size_t i = 0; i < text->size; i++)
-		if (text->data[i] && isascii(text->data[i]))
-			text->data[kept++] = text->data[i];
-	text->data[kept] = '\0';
-}
-
 /* "ffffffff81000000 T _text" */
 static void read_line(struct kernel_map *map, char *line)
 {
@@ -75,10 +62,11 @@ static int read_system_map(struct kernel_map *map, int fd)
 {
 	struct buffer text = {};
 	int result = read_rest(fd, &text);
-	char *rest = (char *)text.data;
+	char *rest;
 
-	keep_ascii(&text);
-	for (char *line; !result && (line = strsep(&rest, "\r\n"));)
+	text_normalize(&text);
+	rest = (char *)text.data;
+	for (char *line; !result && (line = strsep(&rest, "\n"));)
 		read_line(map, line);
 	buffer_free(&text);
 	return result;

@@ -89,7 +89,12 @@ static void add_symbol(struct symbol_table *table, const GElf_Sym *entry, bool a
 		size = min(section.sh_addr + section.sh_size - start, SIZE_IS_BOUND - 1) |
 		       SIZE_IS_BOUND;
 	}
-	*vector_push(&table->symbols) = (struct symbol){ start, size, entry->st_name };
+	*vector_push(&table->symbols) = (struct symbol){
+		.start = start,
+		.size = size,
+		.name = entry->st_name,
+		.thumb = start != entry->st_value,
+	};
 }
 
 static int by_address(const void *left, const void *right)

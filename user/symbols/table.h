@@ -11,7 +11,8 @@
 struct symbol {
 	u64 start;
 	u32 size;
-	u32 name;	/* where it is among the strings */
+	u32 name : 31;	/* where it is among the strings */
+	u32 thumb : 1;
 };
 
 /* A zeroed one is empty. */

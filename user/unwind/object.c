@@ -16,6 +16,8 @@
 #define KEY_FIELD_MASK		0xf
 #define ARM64_NOP		0xd503201fU
 #define ARM64_BTI_KINDS		0x4c0U
+#define ARM_ALWAYS		0xe
+#define SNIFFED_WORDS		9
 
 /* What these call is the first function of a thread. */
 static const char *const thread_starters[] = {
@@ -242,6 +244,27 @@ const struct rule *object_second_opinion(struct object *object, u32 number)
 		site->second_opinion = rule_intern(&object->rules, &rule);
 	site->doubted = true;
 	return site->second_opinion;
+}
+
+bool object_is_thumb(struct object *object, u64 offset)
+{
+	struct binary *binary = object->binary;
+	const struct symbol *symbol;
+	u32 unconditional = 0;
+	u64 address;
+
+	if (offset & 2)
+		return true;
+	if (!binary->image || !image_code_address(binary->image, offset - binary->start, &address))
+		return false;
+	symbol = binary_symbol(binary, address);
+	if (symbol)
+		return symbol->thumb;
+	/* Most ARM instructions begin with the condition "always", and few pairs of Thumb's do. */
+	address -= SNIFFED_WORDS / 2 * 4ULL;
+	for (u32 i = 0; i < SNIFFED_WORDS; i++, address += 4)
+		unconditional += image_word(binary->image, address, 4) >> 28 == ARM_ALWAYS;
+	return unconditional <= SNIFFED_WORDS / 2;
 }
 
 u32 object_site(struct object *object, enum abi abi, u64 offset, u32 flags)

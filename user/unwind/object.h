@@ -48,6 +48,8 @@ void object_free(struct object *object);
 
 /* The number among @sites of the code at @offset in the mapped file. */
 u32 object_site(struct object *object, enum abi abi, u64 offset, u32 flags);
+/* On ARM, for a source that does not give the CPSR. */
+bool object_is_thumb(struct object *object, u64 offset);
 /* What the instructions say, for a site whose table has led astray; or NULL. */
 const struct rule *object_second_opinion(struct object *object, u32 number);
 

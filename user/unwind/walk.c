@@ -36,7 +36,7 @@ static const struct site *site_of(const struct position *position)
 static bool locate(const struct walker *walker, struct position *position)
 {
 	const struct stack_copy *stack = walker->stack;
-	u64 *pc = &position->state.registers[walker->abi->pc], cpsr = 0;
+	u64 *pc = &position->state.registers[walker->abi->pc], cpsr = 0, offset;
 	const struct region *region;
 
 	*pc = stack_address(stack, *pc);
@@ -55,10 +55,23 @@ static bool locate(const struct walker *walker, struct position *position)
 		region = space_find(walker->space, *pc - 1);
 	if (!region)
 		return false;
+	offset = *pc - region->start + region->offset;
+	/* Only a signal frame gives a later position a CPSR. */
+	if (stack->abi == ABI_ARM && stack->flags & STACK_NO_CPSR && !position->nr_signals &&
+	    !(position->flags & SITE_AFTER_CALL) && object_is_thumb(region->object, offset))
+		position->flags |= SITE_THUMB;
 	position->region = region;
-	position->site = object_site(region->object, stack->abi,
-				     *pc - region->start + region->offset, position->flags);
+	position->site = object_site(region->object, stack->abi, offset, position->flags);
 	return true;
+}
+
+static u64 lowest_copied(const struct walker *walker)
+{
+	const struct stack_copy *stack = walker->stack;
+
+	if (stack->flags & STACK_FROM_SP)
+		return stack_address(stack, stack->registers[walker->abi->sp]);
+	return stack->base;
 }
 
 static bool evaluate(const struct walker *walker, struct position *from, const struct place *place,
@@ -76,7 +89,7 @@ static bool evaluate(const struct walker *walker, struct position *from, const s
 	if (place->kind == PLACE_VALUE)
 		return true;
 	/* x86 tables still point at a slot after the epilogue has popped it. */
-	if (stack_address(stack, *value) < stack->base && place->target != walker->abi->pc)
+	if (stack_address(stack, *value) < lowest_copied(walker) && place->target != walker->abi->pc)
 		return frame_register(state, place->target, value);
 	return frame_read(state, *value, walker->abi->word_size, value);
 }

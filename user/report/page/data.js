@@ -15,6 +15,7 @@
  * @property {string} command
  * @property {string} kernel
  * @property {string} machine
+ * @property {string} event what was sampled, or ''
  * @property {number} pid
  * @property {number} pageSize
  * @property {number} startMs
@@ -87,6 +88,9 @@
 export const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
 export const recording = data.recordings[data.recordings.length - 1];
 export const comparing = data.recordings.length === 2;
+
+/** A recording of CPU samples, in which the kernel's functions have time of their own. */
+export const sampled = data.metrics.some(metric => metric.name === 'cpu');
 
 /** The kinds of span. */
 export const [LOADED, USED, EVICTED] = [0, 1, 2];

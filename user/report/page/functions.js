@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The table of functions, and one function's callers, callees and files.
-import { comparing, data, isListed, libraryOf } from './data.js';
+import { comparing, data, isListed, libraryOf, sampled } from './data.js';
 import { el } from './dom.js';
 import { baseName, counted, formatAmount, formatPercent } from './format.js';
 import { passingThrough, paths } from './paths.js';
@@ -112,7 +112,7 @@ export function functionsView() {
 	return [el('div', { class: 'split' },
 		el('section', { id: 'functions', class: 'card' },
 			el('div', { class: 'tools' }, checkbox('kernel', 'Kernel frames', 'List the kernel’s functions too (k)'),
-				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame outside the kernel.`)),
+				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame${sampled ? '' : ' outside the kernel'}.`)),
 			table(columns, order, sorted, id => id === chosen, shownFunctions)),
 		el('aside', { id: 'function', class: 'card panel' },
 			...chosen >= 0 ? functionPanel(cells, chosen, shareAt(self, chosen)) : [emptyNote('No function to show.')]))];

@@ -46,7 +46,7 @@ function totalTile(metric, cells) {
 	} else if (loaded && PARTS_OF_LOADED.includes(metric.name)) {
 		note = `${formatPercent(amount.value, sumOf(cells, loaded).value)} of loaded`;
 	} else {
-		note = { loaded: 'into the cache', faults: 'major and minor', wait: 'in faults' }[metric.name] ?? '';
+		note = { loaded: 'into the cache', faults: 'major and minor', wait: 'in faults', cpu: recording.event }[metric.name] ?? '';
 	}
 	return el('button', {
 		type: 'button', class: 'total', 'data-key': metric.name, disabled: !isAvailable(metric),

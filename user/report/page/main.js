@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Draws the page anew from the state, each time that it changes.
-import { comparing, data } from './data.js';
+import { comparing, data, sampled } from './data.js';
 import { byId, el, fill, hideTooltip } from './dom.js';
 import { filesView } from './files.js';
 import { flameView } from './flame.js';
@@ -14,7 +14,7 @@ import { timelineView } from './timeline.js';
 const VIEWS = [
 	{ name: 'overview', title: 'Overview', draw: overviewView },
 	{ name: 'flame', title: 'Flame graph', draw: flameView },
-	{ name: 'files', title: 'Files', draw: filesView },
+	...sampled ? [] : [{ name: 'files', title: 'Files', draw: filesView }],
 	{ name: 'functions', title: 'Functions', draw: functionsView },
 	// Two recordings share no clock.
 	...comparing ? [] : [{ name: 'timeline', title: 'Timeline', draw: timelineView }],

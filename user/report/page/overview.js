@@ -67,6 +67,7 @@ function recordingCard(each, i) {
 		['Command', el('code', {}, each.command)],
 		['Process', each.pid > 0 && String(each.pid)],
 		['Kernel', `${each.kernel}, ${each.machine}`],
+		['Event', each.event],
 		['Page size', formatSize(each.pageSize)],
 		['Started', each.startMs > 0 && `${new Date(each.startMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`],
 		['Length', formatDuration(each.durationNs)],

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Each stack that has a figure, spelled out, so that it can be read from either end.
-import { data, isListed } from './data.js';
+import { data, isListed, sampled } from './data.js';
 
 /** For each function, the one that it is shown as: [truncated] is one frame for all its reasons. */
 export const shownAs = mergeMarkers();
@@ -29,7 +29,7 @@ function measureStacks() {
 		depth[stack] = isRoot ? 1 : depth[parent] + 1;
 		userDepth[stack] = !isRoot && isKernel[id] ? userDepth[parent] : depth[stack];
 		root[stack] = isRoot ? id : root[parent];
-		owner[stack] = listed[id] && (!isKernel[id] || heir < 0 || isKernel[heir]) ? shownAs[id] : heir;
+		owner[stack] = listed[id] && (sampled || !isKernel[id] || heir < 0 || isKernel[heir]) ? shownAs[id] : heir;
 	}
 	return { depth, userDepth, root, owner };
 }
@@ -64,7 +64,7 @@ function spellOutStacks() {
  */
 export const paths = spellOutStacks();
 
-/** The function that is charged for a cell: its innermost outside the kernel. @param {number} cell */
+/** The function that is charged for a cell: its innermost, outside the kernel unless `sampled`. @param {number} cell */
 export function ownerOf(cell) {
 	return paths.owner[data.cells.stack[cell]];
 }
