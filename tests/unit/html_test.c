@@ -37,8 +37,8 @@ static void fill_model(struct model *model)
 		*vector_push(&model->cells) = (struct model_cell){
 			.file = id, .values = { [FIELD_LOADED] = 32768 << id, [FIELD_USED] = id } };
 		*vector_push(&model->spans) = (struct model_span){
-			id, SPAN_USED, 7000 * (id + 1ULL), 49152, 32768 };
-		*vector_push(&model->evictions) = (struct model_eviction){ id, 0, "kswapd0", 71, 9 };
+			id, SPAN_USED, 7000 * (id + 1ULL), 49152, 32768, 0 };
+		*vector_push(&model->evictions) = (struct model_eviction){ id, 0, "kswapd0", 71, 9, 0 };
 		*vector_push(&model->sharers) = (struct model_sharer){ id, 1, "init" };
 		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", id, 0 };
 	}

@@ -62,9 +62,9 @@ static void add_events(struct model *model)
 	*vector_push(&model->findings) = (struct model_finding){
 		"readahead", "most is unused", "advise random access", DATABASE, query,
 	};
-	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_ADVICE, "rm", 7, 8192 };
-	*vector_push(&model->evictions) = (struct model_eviction){ 1, CAUSE_ADVICE, "rm", 7, 4096 };
-	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_OTHER, "", 0, 4096 };
+	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_ADVICE, "rm", 7, 8192, 0 };
+	*vector_push(&model->evictions) = (struct model_eviction){ 1, CAUSE_ADVICE, "rm", 7, 4096, 0 };
+	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_OTHER, "", 0, 4096, 0 };
 	*vector_push(&model->memory) = (struct model_memory){ 0, 1024, 2048, 0, 8192 };
 	*vector_push(&model->memory) = (struct model_memory){ 1000, 4096, 2048, 0, 8192 };
 	*vector_push(&model->memory) = (struct model_memory){ 2000, 3072, 2048, 0, 8192 };

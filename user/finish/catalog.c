@@ -17,7 +17,7 @@ static struct bytes keep(struct catalog *catalog, struct bytes bytes)
 	return bytes;
 }
 
-static struct catalog_file *file_of(struct catalog *catalog, u32 id)
+struct catalog_file *catalog_file(struct catalog *catalog, u32 id)
 {
 	bool added;
 	u32 number = index_add(&catalog->ids, &id, sizeof(id), &added);
@@ -29,7 +29,7 @@ static struct catalog_file *file_of(struct catalog *catalog, u32 id)
 
 static void note_file(struct catalog *catalog, const struct record_file *file)
 {
-	struct binary_identity *identity = &file_of(catalog, file->id)->identity;
+	struct binary_identity *identity = &catalog_file(catalog, file->id)->identity;
 
 	identity->path = index_intern(&catalog->blobs, file->path);
 	identity->size = file->size;
@@ -46,14 +46,14 @@ static void note_binary(struct catalog *catalog, const struct record_binary *bin
 		catalog->recorded_vdso = keep(catalog, binary->image);
 		return;
 	}
-	file = file_of(catalog, binary->file);
+	file = catalog_file(catalog, binary->file);
 	file->identity.build_id = keep(catalog, binary->build_id);
 	file->described = true;
 }
 
 static void note_symbol(struct catalog *catalog, const struct record_symbol *symbol)
 {
-	struct catalog_file *file = file_of(catalog, symbol->file);
+	struct catalog_file *file = catalog_file(catalog, symbol->file);
 
 	if (!file->symbols)
 		file->symbols = xcalloc(1, sizeof(*file->symbols));
@@ -94,8 +94,12 @@ void catalog_note(struct catalog *catalog, const struct record *record)
 		note_file(catalog, &record->file);
 	else if (record->type == RECORD_BINARY)
 		note_binary(catalog, &record->binary);
+	else if (record->type == RECORD_SYMBOL && record->symbol.pid)
+		generated_note(&catalog->generated, &record->symbol);
 	else if (record->type == RECORD_SYMBOL)
 		note_symbol(catalog, &record->symbol);
+	else if (record->type == RECORD_ENTRY)
+		catalog_file(catalog, record->entry.file)->has_entries = true;
 }
 
 void catalog_deinit(struct catalog *catalog)
@@ -111,6 +115,7 @@ void catalog_deinit(struct catalog *catalog)
 		vector_free(&file->objects);
 	}
 	vector_free(&catalog->files);
+	generated_deinit(&catalog->generated);
 	index_free(&catalog->ids);
 	index_free(&catalog->blobs);
 	sysroot_deinit(&catalog->sysroot);
@@ -171,7 +176,7 @@ static struct object *file_object(struct catalog *catalog, struct catalog_file *
 	for (u32 i = 0; i < number; i++) {
 		const struct binary *binary = file->objects.items[i]->binary;
 
-		if (!binary->archived || offset - binary->start < binary->image->size) {
+		if (!binary->archived || (binary->image && offset - binary->start < binary->image->size)) {
 			object = file->objects.items[i];
 			goto found;
 		}
@@ -190,13 +195,45 @@ static struct object *fileless(struct catalog *catalog, struct object **object, 
 	return *object;
 }
 
+/* ART and .NET map their code from shared memory, so that no one mapping can write and run it. */
+static bool is_shared_memory(const char *path)
+{
+	return strstr(path, "/memfd:") || strstr(path, "/dev/ashmem") || strstr(path, "/dev/zero");
+}
+
+bool catalog_is_generated(struct catalog *catalog, const struct record_mapping *mapping)
+{
+	struct catalog_file *file;
+
+	if (mapping->flags & (MAPPING_VDSO | MAPPING_ANONYMOUS))
+		return !(mapping->flags & MAPPING_VDSO);
+	file = catalog_file(catalog, mapping->file);
+	return !file->symbols && is_shared_memory(file->identity.path) &&
+	       !file_object(catalog, file, mapping->offset)->binary->image;
+}
+
+static struct generated_code *generated_by(struct catalog *catalog, u32 pid)
+{
+	return generated_find(&catalog->generated, pid, catalog->sysroot.path, catalog->same_kernel);
+}
+
+static struct object *generated_object(struct catalog *catalog, u32 pid)
+{
+	struct generated_code *code = generated_by(catalog, pid);
+
+	if (!code->symbols.symbols.count)
+		return fileless(catalog, &catalog->anonymous, "[anonymous]");
+	fileless(catalog, &code->object, "[jit]")->listed = &code->symbols;
+	return code->object;
+}
+
 struct object *catalog_object(struct catalog *catalog, const struct record_mapping *mapping)
 {
 	if (mapping->flags & MAPPING_VDSO)
 		return vdso_object(catalog, mapping);
-	if (!(mapping->flags & MAPPING_ANONYMOUS))
-		return file_object(catalog, file_of(catalog, mapping->file), mapping->offset);
-	return fileless(catalog, &catalog->anonymous, "[anonymous]");
+	if (catalog_is_generated(catalog, mapping))
+		return generated_object(catalog, mapping->pid);
+	return file_object(catalog, catalog_file(catalog, mapping->file), mapping->offset);
 }
 
 struct object *catalog_unknown(struct catalog *catalog)
@@ -204,8 +241,8 @@ struct object *catalog_unknown(struct catalog *catalog)
 	return fileless(catalog, &catalog->unknown, "[unknown]");
 }
 
-bool catalog_describe(struct catalog *catalog, const struct record_mapping *mapping,
-		      struct record_binary *description)
+static bool describe_binary(struct catalog *catalog, const struct record_mapping *mapping,
+			    struct record_binary *description)
 {
 	const struct binary *binary = catalog_object(catalog, mapping)->binary;
 	struct catalog_file *file;
@@ -222,10 +259,21 @@ bool catalog_describe(struct catalog *catalog, const struct record_mapping *mapp
 		description->image = catalog->recorded_vdso;
 		return true;
 	}
-	file = file_of(catalog, mapping->file);
+	file = catalog_file(catalog, mapping->file);
 	if (file->described || !binary->build_id.size)
 		return false;
 	file->described = true;
 	description->file = mapping->file;
 	return true;
+}
+
+void catalog_describe(struct catalog *catalog, const struct record *mapping, struct writer *writer)
+{
+	struct record record = { .type = RECORD_BINARY, .time_ns = mapping->time_ns };
+	u32 pid = mapping->mapping.pid;
+
+	if (catalog_is_generated(catalog, &mapping->mapping))
+		generated_write(generated_by(catalog, pid), writer, pid, mapping->time_ns);
+	else if (describe_binary(catalog, &mapping->mapping, &record.binary))
+		writer_put(writer, &record);
 }

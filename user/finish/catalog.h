@@ -3,12 +3,12 @@
 #ifndef FINISH_CATALOG_H
 #define FINISH_CATALOG_H
 
-#include "recording/record.h"
-#include "unwind/object.h"
+#include "finish/generated.h"
 
 struct catalog_file {
 	struct binary_identity identity;
 	bool described;		/* by a BINARY record */
+	bool has_entries;	/* ENTRY records */
 	struct symbol_list *symbols;	/* from SYMBOL records, or NULL */
 	struct index offsets;	/* from which an archive was mapped... */
 	VECTOR(struct object *) objects;	/* ...and what is at each */
@@ -26,6 +26,7 @@ struct catalog {
 	struct object *vdsos[2];
 	struct object *anonymous;
 	struct object *unknown;
+	struct generated generated;
 };
 
 int catalog_init(struct catalog *catalog, const char *sysroot);
@@ -33,13 +34,16 @@ int catalog_init(struct catalog *catalog, const char *sysroot);
 void catalog_note(struct catalog *catalog, const struct record *record);
 void catalog_deinit(struct catalog *catalog);
 
+/* Valid until the catalog is asked anything else. */
+struct catalog_file *catalog_file(struct catalog *catalog, u32 id);
+/* Whether @mapping holds code that was made at run time. */
+bool catalog_is_generated(struct catalog *catalog, const struct record_mapping *mapping);
 /* What @mapping holds.  Never NULL, but the binary may have no image. */
 struct object *catalog_object(struct catalog *catalog, const struct record_mapping *mapping);
 /* Stands for whatever is in no mapping. */
 struct object *catalog_unknown(struct catalog *catalog);
 
-/* Gives the BINARY record for @mapping, unless there is none or there has been one. */
-bool catalog_describe(struct catalog *catalog, const struct record_mapping *mapping,
-		      struct record_binary *description);
+/* Writes what another machine needs to know of a MAPPING, unless the recording has it. */
+void catalog_describe(struct catalog *catalog, const struct record *mapping, struct writer *writer);
 
 #endif

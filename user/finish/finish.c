@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/message.h"
+#include "finish/archives.h"
 #include "finish/candidates.h"
 #include "finish/kernel_stacks.h"
 #include "finish/rename.h"
@@ -18,6 +19,7 @@ struct finisher {
 	struct writer writer;
 	struct catalog catalog;
 	struct candidates candidates;
+	struct archives archives;
 	struct kernel_map kernel_map;
 	struct tree tree;
 	struct user_stacks user;
@@ -71,21 +73,15 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 	}
 }
 
-static void describe_mapping(struct finisher *finisher, const struct record *mapping)
-{
-	struct record record = { .type = RECORD_BINARY, .time_ns = mapping->time_ns };
-
-	if (catalog_describe(&finisher->catalog, &mapping->mapping, &record.binary))
-		writer_put(&finisher->writer, &record);
-}
-
 static void convert_record(struct finisher *finisher, struct record *record)
 {
+	if (finisher->reader.raw && record_is_file_event(record->type))
+		archives_cover(&finisher->archives, record);
 	if (!finisher->reader.raw) {
 		renamer_apply(&finisher->renamer, record);
 	} else if (finisher->options->no_unwind) {
 		if (record->type == RECORD_MAPPING)
-			describe_mapping(finisher, record);
+			catalog_describe(&finisher->catalog, record, &finisher->writer);
 	} else if (!unwind_record(finisher, record)) {
 		return;
 	}
@@ -104,6 +100,7 @@ static int convert_info(struct finisher *finisher)
 						info->anchor_name, info->anchor_address))
 		return -1;
 	candidates_apply(&finisher->candidates, &record);
+	finisher->archives.page_size = info->page_size;
 	finisher->user.pointer_auth_mask = info->pointer_auth_mask;
 	info->raw = info->raw && options->no_unwind;
 	if (options->vmlinux && !info->raw)
@@ -145,6 +142,7 @@ static int convert(struct finisher *finisher, const char *output)
 	}
 	status_clear();
 	user_stacks_advise(&finisher->user);
+	archives_advise(&finisher->archives);
 	if (!reader->ended)
 		writer_put(writer, &(struct record){
 			.type = RECORD_END,
@@ -164,6 +162,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 		.tree.writer = &finisher.writer,
 		.user = { .tree = &finisher.tree, .catalog = &finisher.catalog },
 		.kernel = { .tree = &finisher.tree, .map = &finisher.kernel_map },
+		.archives = { .catalog = &finisher.catalog, .writer = &finisher.writer },
 		.renamer.map = &finisher.kernel_map,
 	};
 	struct new_file file;
@@ -188,6 +187,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 	user_stacks_deinit(&finisher.user);
 	tree_deinit(&finisher.tree);
 	kernel_map_free(&finisher.kernel_map);
+	archives_deinit(&finisher.archives);
 	candidates_deinit(&finisher.candidates);
 	catalog_deinit(&finisher.catalog);
 	reader_close(&finisher.reader);

@@ -2,6 +2,7 @@
 #include "finish/tree.h"
 
 #include <string.h>
+#include <zlib.h>
 
 static u32 number(struct tree *tree, struct index *index, const void *key, size_t size,
 		  struct record *record)
@@ -35,8 +36,10 @@ u32 tree_frame(struct tree *tree, const struct record_frame *frame)
 	buffer_uint(key, frame->kind, 1);
 	buffer_uint(key, frame->library, 4);
 	buffer_uint(key, frame->address, 8);
-	/* Code is known by its address, and its names can be long. */
-	if (!frame->library) {
+	/* Names of code can be long.  At one address they differ only where it was made at run time. */
+	if (frame->library) {
+		buffer_uint(key, crc32(0, (const u8 *)frame->name, strlen(frame->name)), 4);
+	} else {
 		buffer_append(key, frame->name, strlen(frame->name) + 1);
 		buffer_append(key, frame->reason, strlen(frame->reason));
 	}

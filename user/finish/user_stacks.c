@@ -32,10 +32,10 @@ void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *ma
 		.end = mapping->end,
 		.offset = mapping->offset,
 		.object = catalog_object(stacks->catalog, mapping),
+		.anonymous = catalog_is_generated(stacks->catalog, mapping),
 		.vdso = mapping->flags & MAPPING_VDSO,
 	};
 
-	region.anonymous = mapping->flags & MAPPING_ANONYMOUS && !region.vdso;
 	/* Code that has no file is known by its address. */
 	if (region.anonymous)
 		region.offset = region.start;

@@ -223,7 +223,7 @@ static u32 lost_stack(struct builder *builder)
 
 static u32 builder_cell(struct builder *builder, const struct model_cell *key)
 {
-	const u32 words[] = { key->file, key->thread, key->stack, key->slice, key->cause };
+	const u32 words[] = { key->file, key->thread, key->stack, key->slice, key->cause, key->entry };
 	bool added;
 	u32 id = index_add(&builder->cell_index, words, sizeof(words), &added);
 
@@ -242,6 +242,7 @@ u32 builder_event_cell(struct builder *builder, const struct record *event)
 		.stack = event->event.stack,
 		.slice = min(event->time_ns / model->slice_ns, model->nr_slices - 1),
 		.cause = event->event.cause,
+		.entry = entries_find(builder, event->event.file, event->event.index, NULL),
 	});
 }
 
@@ -260,6 +261,7 @@ void builder_span(struct builder *builder, enum span_kind kind, const struct rec
 		.time_ns = event->time_ns,
 		.offset = index * model->page_size,
 		.bytes = pages * model->page_size,
+		.entry = entries_find(builder, event->event.file, index, NULL),
 	};
 	struct model_span *last;
 
@@ -267,7 +269,7 @@ void builder_span(struct builder *builder, enum span_kind kind, const struct rec
 		return;
 	last = model->spans.count ? &model->spans.items[model->spans.count - 1] : NULL;
 	if (last && last->file == span.file && last->kind == kind && last->time_ns == span.time_ns &&
-	    last->offset + last->bytes == span.offset)
+	    last->offset + last->bytes == span.offset && last->entry == span.entry)
 		last->bytes += span.bytes;
 	else
 		*vector_push(&model->spans) = span;
@@ -319,6 +321,13 @@ static bool put_sharer(struct builder *builder, const struct record_sharer *shar
 	return source;
 }
 
+static bool put_entry(struct builder *builder, const struct record_entry *entry)
+{
+	const struct source_file *source = source_file(builder, entry->file);
+
+	return source && entries_put(builder, source->file, entry);
+}
+
 static bool put_record(struct builder *builder, const struct record *record)
 {
 	struct model *model = builder->model;
@@ -356,6 +365,8 @@ static bool put_record(struct builder *builder, const struct record *record)
 		return put_frame(builder, &record->frame);
 	case RECORD_STACK:
 		return put_stack(builder, &record->stack);
+	case RECORD_ENTRY:
+		return put_entry(builder, &record->entry);
 	case RECORD_SHARER:
 		return put_sharer(builder, &record->sharer);
 	case RECORD_MEMORY:
@@ -397,6 +408,7 @@ void builder_init(struct builder *builder, struct model *model, const char *name
 
 void builder_complete(struct builder *builder)
 {
+	entries_complete(builder);
 	use_complete(builder);
 	growth_complete(builder);
 	losses_settle(builder);
@@ -415,6 +427,7 @@ void builder_deinit(struct builder *builder)
 	index_free(&builder->cell_index);
 	index_free(&builder->eviction_index);
 	index_free(&builder->tid_index);
+	entries_deinit(builder);
 	page_map_free(&builder->pages);
 	use_deinit(&builder->use);
 	growth_deinit(&builder->growth);

@@ -4,6 +4,7 @@
 #define MODEL_BUILDER_H
 
 #include "model/crashes.h"
+#include "model/entries.h"
 #include "model/growth.h"
 #include "model/pages.h"
 #include "model/use.h"
@@ -38,6 +39,7 @@ struct builder {
 	struct index tid_index;
 	VECTOR(u32) tid_threads;	/* the latest holder of each tid */
 	u32 lost_thread;
+	VECTOR(struct entry_map) entry_maps;	/* by the model's file */
 	struct page_map pages;
 	struct use use;
 	struct growth growth;

@@ -14,7 +14,12 @@
 #include "model/metric.h"
 #include "recording/record.h"
 
-/* One for each file, also those with no figure, such as a library that was only mapped. */
+/*
+ * One for each file, also those with no figure, such as a library that was only
+ * mapped.  An entry of an archive is a file too, with the path "app.apk!/name".  Its
+ * figures are the archive's, and name it as their @entry; as it comes after its
+ * archive, an @entry of 0 is none.
+ */
 struct model_file {
 	const char *path;
 	enum file_kind kind;
@@ -24,6 +29,9 @@ struct model_file {
 	u64 inode;
 	u64 size;
 	u64 cached_bytes;	/* at its latest event, whoever loaded them */
+	const char *entry_name;	/* NULL unless it is an entry... */
+	u32 archive;		/* ...of this file... */
+	u64 offset;		/* ...at this place */
 };
 
 struct model_library {
@@ -61,6 +69,7 @@ struct model_cell {
 	u32 stack;
 	u32 slice;		/* the time over model.slice_ns */
 	u32 cause;		/* enum cause: of the load; cause_names[] spells it */
+	u32 entry;
 	u64 values[NR_FIELDS];
 };
 
@@ -75,8 +84,9 @@ struct model_span {
 	u32 file;
 	enum span_kind kind;
 	u64 time_ns;
-	u64 offset;
+	u64 offset;		/* in the file, also for an entry */
 	u64 bytes;
+	u32 entry;
 };
 
 /* Why pages that the target loaded were removed. */
@@ -86,6 +96,7 @@ struct model_eviction {
 	const char *task;	/* who did it, or "" where that means nothing */
 	u32 pid;
 	u64 bytes;
+	u32 entry;
 };
 
 /* The target's memory at one moment, summed over its processes. */

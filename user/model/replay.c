@@ -52,11 +52,15 @@ static void count_eviction(struct builder *builder, const struct record_event *e
 	bool has_task = event->cause != CAUSE_KSWAPD;
 	u32 thread = builder_thread(builder, event->pid, event->tid);
 	const char *task = has_task ? model->threads.items[thread].name : "";
-	const u64 key[] = { event->file, event->cause, has_task ? event->pid : 0, (uintptr_t)task };
+	u32 entry = entries_find(builder, event->file, event->index, NULL);
+	const u64 key[] = {
+		event->file, event->cause, has_task ? event->pid : 0, (uintptr_t)task, entry,
+	};
 	u32 id = index_add(&builder->eviction_index, key, sizeof(key), NULL);
 	struct model_eviction *eviction = vector_at(&model->evictions, id);
 
 	eviction->file = event->file;
+	eviction->entry = entry;
 	eviction->cause = event->cause;
 	eviction->task = task;
 	eviction->pid = key[2];
@@ -82,6 +86,22 @@ static bool replay_delete(struct builder *builder, const struct record *record)
 	return true;
 }
 
+/* Replays the part in each entry of an archive as an event of its own. */
+static bool replay_by_entry(struct builder *builder, const struct record *record,
+			    bool (*replay)(struct builder *builder, const struct record *record))
+{
+	u64 end = record->event.index + record->event.pages, part_end;
+	struct record part = *record;
+
+	for (; part.event.index < end; part.event.index += part.event.pages) {
+		entries_find(builder, part.event.file, part.event.index, &part_end);
+		part.event.pages = min(part_end, end) - part.event.index;
+		if (!replay(builder, &part))
+			return false;
+	}
+	return true;
+}
+
 static bool replay_fault(struct builder *builder, const struct record *record)
 {
 	u32 cell = builder_event_cell(builder, record);
@@ -102,15 +122,15 @@ static void replay_sample(struct builder *builder, const struct record *record)
 
 bool replay_event(struct builder *builder, const struct record *record)
 {
-	/* An event makes two cells at most. */
-	if (builder->model->cells.count + 2 > PAGE_MAX_CELLS)
+	/* An event makes two cells at most, for each entry. */
+	if (builder->model->cells.count + 2ULL * RECORD_MAX_FILES > PAGE_MAX_CELLS)
 		return false;
 
 	switch (record->type) {
 	case RECORD_ADD:
-		return replay_add(builder, record);
+		return replay_by_entry(builder, record, replay_add);
 	case RECORD_DELETE:
-		return replay_delete(builder, record);
+		return replay_by_entry(builder, record, replay_delete);
 	case RECORD_FAULT:
 		return replay_fault(builder, record);
 	case RECORD_ACCESS:

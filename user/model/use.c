@@ -42,7 +42,8 @@ static void mark_found(struct builder *builder, struct page *page, u32 cell)
 
 static void close_access(struct builder *builder, struct open_access *access)
 {
-	const struct record record = { .time_ns = access->time_ns, .event = access->event };
+	struct record record = { .time_ns = access->time_ns, .event = access->event };
+	u64 cell_end = 0;
 	u32 cell = NO_ID;
 
 	for (u32 i = 0; i < access->event.pages; i++) {
@@ -55,8 +56,11 @@ static void close_access(struct builder *builder, struct open_access *access)
 		/* A write may have failed, or have asked for pages that never existed. */
 		if (page->ever_used || access->event.cause == CAUSE_WRITE)
 			continue;
-		if (cell == NO_ID)
+		record.event.index = access->event.index + i;
+		if (record.event.index >= cell_end) {
+			entries_find(builder, record.event.file, record.event.index, &cell_end);
 			cell = builder_event_cell(builder, &record);
+		}
 		mark_found(builder, page, cell);
 	}
 	access->event.pages = 0;

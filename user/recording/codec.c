@@ -86,9 +86,11 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_CALL_CHAIN] = FIELDS(F(call_chain.pid), F(call_chain.tid), F(call_chain.flags),
 				     F(call_chain.frames), F(call_chain.reason)),
 	[RECORD_SYMBOL] = FIELDS(F(symbol.file), F(symbol.offset), F(symbol.size),
-				 F(symbol.address), F(symbol.name)),
+				 F(symbol.address), F(symbol.name), F(symbol.pid)),
 	[RECORD_TARGET] = FIELDS(F(target.pid), F(target.candidate), F(target.found),
 				 F(target.start_ns), F(target.command)),
+	[RECORD_ENTRY] = FIELDS(F(entry.file), F(entry.index), F(entry.pages), F(entry.offset),
+				F(entry.size), F(entry.name)),
 };
 
 bool record_is_event(enum record_type type)

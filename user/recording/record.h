@@ -46,6 +46,7 @@ enum record_type {
 	RECORD_CALL_CHAIN,	/* raw */
 	RECORD_SYMBOL,		/* raw */
 	RECORD_TARGET,
+	RECORD_ENTRY,
 	NR_RECORD_TYPES
 };
 
@@ -145,6 +146,19 @@ struct record_file {
 	u64 size;		/* when first seen; 0 if unknown */
 	u64 mtime_ns;		/* likewise; 0 if unknown */
 	const char *path;	/* absolute, or a label that starts with '[' */
+};
+
+/* Between the path of an archive and the name of an entry. */
+#define ENTRY_MARK "!/"
+
+/* An entry of a zip archive, before the first event on its pages. */
+struct record_entry {
+	u32 file;
+	u64 index;		/* the pages of which it has more than any other entry */
+	u64 pages;
+	u64 offset;		/* its bytes, compressed or not */
+	u64 size;
+	const char *name;
 };
 
 /* The source's exact totals for a file, so far. */
@@ -248,6 +262,7 @@ struct record_symbol {
 	u64 size;
 	u64 address;		/* where that offset is linked */
 	const char *name;	/* mangled or not */
+	u32 pid;		/* if not 0: of its code made at run time, and @offset is an address */
 };
 
 /* Serves the events that name @slot, which is never 0, until it is reused. */
@@ -404,6 +419,7 @@ struct record {
 		struct record_call_chain call_chain;
 		struct record_symbol symbol;
 		struct record_target target;
+		struct record_entry entry;
 	};
 };
 

@@ -17,6 +17,7 @@ static const char *const name_columns[NR_GROUPINGS][2] = {
 	[BY_LIBRARY] = { "name,build_id", "name" },
 	[BY_THREAD] = { "name,pid,tid", "name" },
 	[BY_STACK] = { "frames,truncated", "frames" },
+	[BY_ENTRY] = { "path,kind,dev_inode,deleted", "path,kind" },
 };
 
 static bool starts_formula(const char *text)
@@ -91,7 +92,7 @@ static void print_names(FILE *out, const struct model *model, enum grouping by,
 	else
 		print_text(out, row->name);
 
-	if (by == BY_FILE)
+	if (rows_are_files(by))
 		print_file(out, &model->files.items[row->id], by_name);
 	if (by == BY_FUNCTION)
 		print_function(out, model, row->id, by_name);

@@ -34,6 +34,7 @@ static void build_side(struct model *side, const struct model *own, const struct
 
 		*copy = *cell;
 		copy->file = cell->file == NO_ID ? NO_ID : maps->files[cell->file];
+		copy->entry = cell->entry ? maps->files[cell->entry] : 0;
 		copy->thread = maps->threads[cell->thread];
 		copy->stack = maps->stacks[cell->stack];
 		copy->slice = 0;

@@ -72,9 +72,14 @@ static bool name_matches(const char *pattern, const char *name)
 	return !strcmp(pattern, name) || !fnmatch(pattern, name, 0);
 }
 
+/* An entry also goes by the base name of its archive, as in "base.apk!/lib/libx.so". */
 static bool path_matches(const char *pattern, const char *path)
 {
-	return name_matches(pattern, path) || name_matches(pattern, base_name(path));
+	const char *mark = strstr(path, ENTRY_MARK);
+	const char *slash = mark ? memrchr(path, '/', mark - path) : NULL;
+
+	return name_matches(pattern, path) || name_matches(pattern, base_name(path)) ||
+	       (slash && name_matches(pattern, slash + 1));
 }
 
 static bool matches_file(const struct filter_term *term, const struct model_file *file)

@@ -12,6 +12,7 @@ const struct grouping_info groupings[NR_GROUPINGS] = {
 	[BY_LIBRARY] = { "library", "libraries", true },
 	[BY_THREAD] = { "thread", "threads", false },
 	[BY_STACK] = { "stack", "stacks", false },
+	[BY_ENTRY] = { "entry", "entries", false },
 };
 
 /* Rows in the making. */
@@ -41,7 +42,7 @@ static void name_row(struct row *row, const struct model *model, enum grouping b
 	u32 id = row->key;
 
 	row->id = id;
-	if (by == BY_FILE) {
+	if (rows_are_files(by)) {
 		row->name = model->files.items[id].path;
 	} else if (by == BY_THREAD) {
 		row->name = model->threads.items[id].name;
@@ -72,13 +73,20 @@ static struct row *find_row(struct grouper *grouper, u32 key)
 	return &grouper->rows.list.items[*place - 1];
 }
 
+static u32 cell_key(const struct model_cell *cell, enum grouping by)
+{
+	if (rows_are_files(by))
+		return by == BY_ENTRY ? finest_file(cell) : cell->file;
+	return by == BY_THREAD ? cell->thread : cell->stack;
+}
+
 static struct rows sum_cells(const struct selection *selection, enum grouping by)
 {
 	struct grouper grouper = { .selection = selection, .by = by };
 
 	vector_for_each(item, &selection->cells) {
 		const struct model_cell *cell = *item;
-		u32 key = by == BY_FILE ? cell->file : by == BY_THREAD ? cell->thread : cell->stack;
+		u32 key = cell_key(cell, by);
 
 		if (key != NO_ID && has_figure(selection->model, cell->values))
 			values_add(find_row(&grouper, key)->values, cell->values);
@@ -178,6 +186,52 @@ struct rows group_rows(const struct selection *selection, enum grouping by)
 	return rows;
 }
 
+static u32 archive_of(const struct model *model, const struct row *row)
+{
+	return model->files.items[row->id].archive;
+}
+
+static int by_archive(const void *first, const void *second, void *model)
+{
+	return compare(archive_of(model, first), archive_of(model, second)) ?:
+	       heaviest_first(first, second);
+}
+
+struct rows group_entries(const struct selection *selection)
+{
+	const struct model *model = selection->model;
+	struct rows rows = group_rows(selection, BY_ENTRY);
+	size_t kept = 0;
+
+	vector_for_each(row, &rows.list)
+		if (model->files.items[row->id].entry_name)
+			rows.list.items[kept++] = *row;
+	rows.list.count = kept;
+	if (kept)
+		qsort_r(rows.list.items, kept, sizeof(struct row), by_archive, (void *)model);
+	return rows;
+}
+
+const struct row *entries_of(const struct rows *entries, const struct model *model, u32 archive,
+			     size_t *count)
+{
+	const struct row *rows = entries->list.items;
+	size_t low = 0, high = entries->list.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (archive_of(model, &rows[middle]) < archive)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	while (high < entries->list.count && archive_of(model, &rows[high]) == archive)
+		high++;
+	*count = high - low;
+	return *count ? &rows[low] : NULL;
+}
+
 void rows_free(struct rows *rows)
 {
 	vector_free(&rows->list);
@@ -186,7 +240,7 @@ void rows_free(struct rows *rows)
 enum presence row_presence(const struct model *model, enum grouping by, const struct row *row,
 			   enum field field)
 {
-	enum field_scope scope = by == BY_FILE ? fields[field].scope : SCOPE_ANY_FILE;
+	enum field_scope scope = rows_are_files(by) ? fields[field].scope : SCOPE_ANY_FILE;
 
 	if (!(model->fields & FIELD_BIT(field)) || scope == SCOPE_NO_FILE)
 		return VALUE_ABSENT;

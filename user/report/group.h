@@ -11,6 +11,7 @@ enum grouping {
 	BY_LIBRARY,
 	BY_THREAD,
 	BY_STACK,
+	BY_ENTRY,	/* by file, but with archives split; the archive's own row is the rest */
 	NR_GROUPINGS
 };
 
@@ -21,6 +22,11 @@ struct grouping_info {
 };
 
 extern const struct grouping_info groupings[NR_GROUPINGS];
+
+static inline bool rows_are_files(enum grouping by)
+{
+	return by == BY_FILE || by == BY_ENTRY;
+}
 
 struct row {
 	u32 key;		/* equal for equal rows of models that share their ids */
@@ -43,6 +49,11 @@ struct rows {
  * With --dsos only those libraries' frames count.
  */
 struct rows group_rows(const struct selection *selection, enum grouping by);
+/* The rows of BY_ENTRY that are entries, each archive's together, and otherwise in that order. */
+struct rows group_entries(const struct selection *selection);
+/* The first of those that is in @archive, and how many there are. */
+const struct row *entries_of(const struct rows *entries, const struct model *model, u32 archive,
+			     size_t *count);
 void rows_free(struct rows *rows);
 
 enum presence {

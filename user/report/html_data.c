@@ -25,7 +25,7 @@
 
 #define for_each_span(span, selection) \
 	vector_for_each(span, &(selection)->model->spans) \
-		if (selection_has_file(selection, span->file))
+		if (selection_has_file(selection, finest_file(span)))
 
 static const char *const unit_words[] = {
 	[UNIT_BYTES] = "bytes",
@@ -195,7 +195,7 @@ static void write_cells(struct html_stream *stream, const struct html_subject *s
 	WRITE_COLUMN(stream, key, for_each_cell(cell, side, subject), write, value)
 
 	html_open(stream, "cells", '{');
-	WRITE_CELLS("file", html_id, (*cell)->file);
+	WRITE_CELLS("file", html_id, finest_file(*cell));
 	WRITE_CELLS("thread", html_number, (*cell)->thread);
 	WRITE_CELLS("stack", html_number, (*cell)->stack);
 	WRITE_CELLS("slice", html_number, (*cell)->slice);
@@ -221,6 +221,14 @@ static u64 step_to(const struct model_span *span, u64 *last_us)
 	return step;
 }
 
+/* An entry's pages count from its own first. */
+static u64 first_page(const struct model *model, const struct model_span *span)
+{
+	u64 page = span->offset / model->page_size;
+
+	return page - min(page, model->files.items[finest_file(span)].offset / model->page_size);
+}
+
 static void write_spans(struct html_stream *stream, const struct selection *selection)
 {
 #define WRITE_SPANS(key, value) \
@@ -230,10 +238,10 @@ static void write_spans(struct html_stream *stream, const struct selection *sele
 	u64 last_us = 0;
 
 	html_open(stream, "spans", '{');
-	WRITE_SPANS("file", span->file);
+	WRITE_SPANS("file", finest_file(span));
 	WRITE_SPANS("kind", span->kind);
 	WRITE_SPANS("stepUs", step_to(span, &last_us));
-	WRITE_SPANS("page", span->offset / page_size);
+	WRITE_SPANS("page", first_page(selection->model, span));
 	WRITE_SPANS("pages", DIV_ROUND_UP(span->bytes, page_size));
 	html_close(stream, '}');
 #undef WRITE_SPANS
@@ -303,10 +311,10 @@ static void write_evictions(struct html_stream *stream, const struct selection *
 {
 	html_open(stream, "evictions", '[');
 	vector_for_each(eviction, &selection->model->evictions) {
-		if (!selection_has_file(selection, eviction->file))
+		if (!selection_has_file(selection, finest_file(eviction)))
 			continue;
 		html_open(stream, NULL, '{');
-		html_id(stream, "file", eviction->file);
+		html_id(stream, "file", finest_file(eviction));
 		html_number(stream, "cause", eviction->cause);
 		html_text(stream, "task", eviction->task);
 		html_number(stream, "pid", eviction->pid);

@@ -82,7 +82,7 @@ static json_t *identify_row(const struct model *model, enum grouping by, const s
 {
 	json_t *object = json_object();
 
-	if (by == BY_FILE)
+	if (rows_are_files(by))
 		identify_file(object, &model->files.items[row->id], by_name);
 	else if (by == BY_STACK)
 		identify_stack(object, model, row->id);
@@ -128,6 +128,27 @@ static json_t *describe_figures(const struct model *model, enum grouping by, con
 	return object;
 }
 
+static void add_entries(json_t *object, const struct model *model, const struct rows *entries,
+			u32 archive)
+{
+	size_t count;
+	const struct row *rows = entries_of(entries, model, archive, &count);
+
+	if (count)
+		json_object_set_new(object, "entries", json_array());
+	for (size_t i = 0; i < count; i++) {
+		const struct model_file *file = &model->files.items[rows[i].id];
+		json_t *entry = json_object();
+
+		set_name(entry, "name", file->entry_name);
+		set_name(entry, "path", file->path);
+		json_object_set_new(entry, "offset", json_figure(file->offset));
+		json_object_set_new(entry, "size", json_figure(file->size));
+		json_object_update_new(entry, describe_figures(model, BY_ENTRY, &rows[i]));
+		json_array_append_new(json_object_get(object, "entries"), entry);
+	}
+}
+
 static void print_item(FILE *out, json_t *item, bool first)
 {
 	fputs(first ? "\n    " : ",\n    ", out);
@@ -139,6 +160,7 @@ static void print_rows(FILE *out, const struct selection *selection, enum groupi
 		       const struct file_detail *details)
 {
 	struct rows rows = group_rows(selection, by);
+	struct rows entries = details ? group_entries(selection) : (struct rows){};
 
 	fprintf(out, "  \"%s\": [", groupings[by].plural);
 	vector_for_each(row, &rows.list) {
@@ -148,9 +170,11 @@ static void print_rows(FILE *out, const struct selection *selection, enum groupi
 		if (details)
 			json_add_file_detail(object, selection, &details[row->id],
 					     row->values[FIELD_RESIDENT]);
+		add_entries(object, selection->model, &entries, row->id);
 		print_item(out, object, row == rows.list.items);
 	}
 	fputs("\n  ]", out);
+	rows_free(&entries);
 	rows_free(&rows);
 }
 

@@ -20,6 +20,8 @@ struct file_detail *file_details_gather(const struct selection *selection)
 	vector_for_each(span, &model->spans) {
 		size_t step = min(span->time_ns / step_ns(model), SERIES_STEPS - 1);
 
+		if (!selection_has_file(selection, finest_file(span)))
+			continue;
 		if (span->kind == SPAN_LOADED)
 			details[span->file].growth[step] += span->bytes;
 		else if (span->kind == SPAN_EVICTED)

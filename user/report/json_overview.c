@@ -153,8 +153,11 @@ static json_t *describe_crash(const struct model *model, const struct model_cras
 
 static json_t *describe_eviction(const struct model *model, const struct model_eviction *eviction)
 {
-	return json_pack("{so ss so so so}",
+	const char *entry = eviction->entry ? model->files.items[eviction->entry].entry_name : NULL;
+
+	return json_pack("{so so* ss so so so}",
 			 "path", json_path(model, eviction->file),
+			 "entry", entry ? json_text(entry) : NULL,
 			 "cause", cause_names[eviction->cause],
 			 "task", *eviction->task ? json_text(eviction->task) : json_null(),
 			 "pid", *eviction->task ? json_figure(eviction->pid) : json_null(),
@@ -172,7 +175,7 @@ static void add_events(json_t *report, const struct selection *selection)
 	vector_for_each(crash, &model->crashes)
 		json_array_append_new(crashes, describe_crash(model, crash));
 	vector_for_each(eviction, &model->evictions)
-		if (selection_has_file(selection, eviction->file))
+		if (selection_has_file(selection, finest_file(eviction)))
 			json_array_append_new(evictions, describe_eviction(model, eviction));
 	json_object_set_new(report, "findings", findings);
 	json_object_set_new(report, "crashes", crashes);

@@ -48,8 +48,12 @@ static void merge_files(struct merger *merger, const struct model *model, struct
 		const char *path = keep_name(merger, stable_path(file->path));
 		u32 id = number_name(&merger->files, path);
 
-		*vector_at(&merger->names->files, id) =
-			(struct model_file){ .path = path, .kind = file->kind };
+		*vector_at(&merger->names->files, id) = (struct model_file){
+			.path = path,
+			.kind = file->kind,
+			.entry_name = file->entry_name,
+			.archive = file->entry_name ? maps->files[file->archive] : 0,
+		};
 		maps->files[i] = id;
 	}
 }

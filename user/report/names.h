@@ -20,6 +20,9 @@ extern const char *const frame_kind_names[NR_FRAME_KINDS];
 u32 load_cause(const struct model *model, const struct model_cell *cell);
 const char *load_cause_name(u32 cause);
 
+/* Of a cell, a span or an eviction: its entry if it has one, or else its file. */
+#define finest_file(thing) ((thing)->entry ?: (thing)->file)
+
 const char *base_name(const char *path);
 /* "" for a marker. */
 const char *function_library(const struct model *model, const struct model_function *function);

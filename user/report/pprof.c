@@ -143,6 +143,8 @@ static void put_sample(struct profile *profile, const struct model_cell *cell)
 	put_message(&profile->message, SAMPLE_VALUE, &profile->part);
 	if (cell->file != NO_ID)
 		put_label(profile, "file", model->files.items[cell->file].path);
+	if (cell->entry)
+		put_label(profile, "entry", model->files.items[cell->entry].entry_name);
 	put_label(profile, "thread", model->threads.items[cell->thread].name);
 	end_message(profile, PROFILE_SAMPLE);
 }

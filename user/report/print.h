@@ -36,12 +36,15 @@ void print_table(FILE *out, const struct selection *selection, enum grouping by,
 
 /* Prints "leaf < ... < root" from column @indent on, in as many lines as it takes. */
 void print_stack(FILE *out, const struct model *model, u32 stack, int indent);
-/* For each of the heaviest files, the code behind most of it. */
+/* A figure of the metric and its share, to start a line with. */
+void print_part(FILE *out, const struct selection *selection, u64 part, u64 whole);
+/* For each of the heaviest files, or for a metric with none, the code behind most of it. */
 void print_call_paths(FILE *out, const struct selection *selection);
 
 /* Sections, each of which is left out if the model has nothing for it. */
 void print_crashes(FILE *out, const struct model *model);
 void print_evictions(FILE *out, const struct selection *selection);
+void print_archives(FILE *out, const struct selection *selection);
 void print_sharers(FILE *out, const struct selection *selection);
 void print_memory(FILE *out, const struct model *model);
 

@@ -9,6 +9,8 @@
 #define SHOWN_EVICTORS	8
 #define SHOWN_CACHED	8
 #define SHOWN_SHARERS	4
+#define SHOWN_ARCHIVES	4
+#define SHOWN_ENTRIES	6
 #define SHOWN_REGIONS	8
 #define RATE_WIDTH	(FIGURE_WIDTH + 4)
 
@@ -55,7 +57,7 @@ void print_evictions(FILE *out, const struct selection *selection)
 		struct model_eviction sum = *eviction;
 		u32 id;
 
-		if (!selection_has_file(selection, eviction->file))
+		if (!selection_has_file(selection, finest_file(eviction)))
 			continue;
 		id = index_add(&evictors, key, sizeof(key), NULL);
 		sum.bytes += vector_at(&sums, id)->bytes;
@@ -82,6 +84,41 @@ void print_evictions(FILE *out, const struct selection *selection)
 			SHARE_WIDTH, format_share(rest, whole).text, sums.count - SHOWN_EVICTORS);
 	vector_free(&sums);
 	index_free(&evictors);
+}
+
+static void print_entries(FILE *out, const struct selection *selection, const struct row *archive,
+			  const struct row *entries, size_t count)
+{
+	u64 rest = archive->weight;
+
+	print_line(out, "  %s", archive->name);
+	for (size_t i = 0; i < min(count, SHOWN_ENTRIES) && entries[i].weight; i++) {
+		print_part(out, selection, entries[i].weight, archive->weight);
+		print_line(out, "%s", selection->model->files.items[entries[i].id].entry_name);
+		rest -= entries[i].weight;
+	}
+	if (!rest)
+		return;
+	print_part(out, selection, rest, archive->weight);
+	fputs("(the rest: --by entry lists all)\n", out);
+}
+
+void print_archives(FILE *out, const struct selection *selection)
+{
+	struct rows files = group_rows(selection, BY_FILE), entries = group_entries(selection);
+	size_t shown = 0, count;
+
+	vector_for_each(file, &files.list) {
+		const struct row *first = entries_of(&entries, selection->model, file->id, &count);
+
+		if (!first || !first->weight || shown == SHOWN_ARCHIVES)
+			continue;
+		if (!shown++)
+			fputs("\nInside the largest archives\n", out);
+		print_entries(out, selection, file, first, count);
+	}
+	rows_free(&entries);
+	rows_free(&files);
 }
 
 static void print_mappers(FILE *out, const struct model *model, u32 file)

@@ -148,7 +148,7 @@ static int heaviest_first(const void *first, const void *second)
 	return compare(b->weight, a->weight) ?: compare(a->arrival, b->arrival);
 }
 
-static void print_part(FILE *out, const struct selection *selection, u64 part, u64 whole)
+void print_part(FILE *out, const struct selection *selection, u64 part, u64 whole)
 {
 	fprintf(out, "%*s%*s  ", FIGURE_WIDTH, format_value(selection->metric->unit, part).text,
 		SHARE_WIDTH, format_share(part, whole).text);

@@ -22,7 +22,7 @@ static void choose_extras(struct table *table)
 	const struct selection *selection = table->selection;
 
 	table->cached = table->by == BY_FILE && model_is_reduced(selection->model);
-	if (table->by != BY_FILE && table->by != BY_THREAD)
+	if (!rows_are_files(table->by) && table->by != BY_THREAD)
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(wanted) && table->nr_extras < MAX_EXTRA_COLUMNS; i++) {
 		const struct metric *metric = metric_find(wanted[i]);
@@ -108,7 +108,7 @@ void print_row_name(FILE *out, const struct model *model, enum grouping by, cons
 
 	if (by == BY_STACK)
 		print_stack(out, model, row->id, indent);
-	else if (by == BY_FILE && (model->files.items[row->id].flags & FILE_DELETED))
+	else if (rows_are_files(by) && (model->files.items[row->id].flags & FILE_DELETED))
 		print_line(out, "%s (deleted)", row->name);
 	else if (function && function->library != NO_ID && !function_is_unnamed(function))
 		print_line(out, "%s (%s)", row->name, base_name(function_library(model, function)));
@@ -130,7 +130,7 @@ void print_table(FILE *out, const struct selection *selection, enum grouping by,
 	indent = print_heading(&table);
 	vector_for_each(row, &rows.list) {
 		/* With no other column, it would be a row of zeros. */
-		if (!row->weight && !row->total_weight && by != BY_FILE && by != BY_THREAD)
+		if (!row->weight && !row->total_weight && !rows_are_files(by) && by != BY_THREAD)
 			continue;
 		if (shown < limit) {
 			print_figures(&table, row, row->values);

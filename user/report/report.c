@@ -33,11 +33,11 @@ int report_settle(struct report_options *options, const struct model *model)
 		options->metric = metric_default(model);
 	if (metric_require(model, options->metric, "this recording"))
 		return -1;
-	if (options->by != BY_FILE || metric_has_files(options->metric))
+	if (!rows_are_files(options->by) || metric_has_files(options->metric))
 		return 0;
 	if (options->by_given)
-		return fail("--by file: the metric %s belongs to no file: try --by function",
-			    options->metric->name);
+		return fail("--by %s: the metric %s belongs to no file: try --by function",
+			    groupings[options->by].name, options->metric->name);
 	options->by = BY_FUNCTION;
 	return 0;
 }

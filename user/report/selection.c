@@ -123,17 +123,21 @@ static bool *mark_stacks(const struct selection *selection)
 
 void selection_fill(struct selection *selection)
 {
+	const struct model *model = selection->model;
 	AUTO_FREE bool *stacks = NULL;
 
+	vector_for_each(file, &model->files)
+		if (file->entry_name && selection->files[file->archive])
+			selection->files[file - model->files.items] = true;
 	if (filter_limits_libraries(selection->filter))
 		stacks = mark_stacks(selection);
-	vector_for_each(cell, &selection->model->cells) {
-		if (!selection_has_file(selection, cell->file) || (stacks && !stacks[cell->stack]))
+	vector_for_each(cell, &model->cells) {
+		if (!selection_has_file(selection, finest_file(cell)) ||
+		    (stacks && !stacks[cell->stack]))
 			continue;
 		*vector_push(&selection->cells) = cell;
 		values_add(selection->totals, cell->values);
-		selection->loaded_by_cause[load_cause(selection->model, cell)] +=
-			cell->values[FIELD_LOADED];
+		selection->loaded_by_cause[load_cause(model, cell)] += cell->values[FIELD_LOADED];
 	}
 }
 

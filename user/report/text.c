@@ -183,6 +183,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_rows(out, selection, options->by, overview ? OVERVIEW_ROWS : ALL_ROWS);
 	if (!overview)
 		return 0;
+	print_archives(out, selection);
 	print_call_paths(out, selection);
 	if (!filter_limits_libraries(selection->filter))
 		print_evictions(out, selection);

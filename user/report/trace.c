@@ -122,7 +122,7 @@ static struct activity sum_activity(const struct selection *selection)
 
 	vector_for_each(item, &selection->cells) {
 		const struct model_cell *cell = *item;
-		struct work work = { cell->slice, cell->thread, cell->file, NO_ID, {} };
+		struct work work = { cell->slice, cell->thread, finest_file(cell), NO_ID, {} };
 		bool added;
 		u32 id;
 
@@ -216,7 +216,7 @@ static u64 *measure_growth(const struct trace *trace, enum field field)
 	if (field != FIELD_EVICTED && field != FIELD_RESIDENT)
 		return growth;
 	vector_for_each(span, &model->spans)
-		if (span->kind == SPAN_EVICTED && selection_has_file(selection, span->file))
+		if (span->kind == SPAN_EVICTED && selection_has_file(selection, finest_file(span)))
 			growth[min(span->time_ns / model->slice_ns, model->nr_slices - 1)] +=
 				field == FIELD_EVICTED ? span->bytes : -span->bytes;
 	return growth;

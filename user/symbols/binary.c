@@ -7,6 +7,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "recording/record.h"
 #include "symbols/debug_file.h"
 #include "symbols/demangle.h"
 #include "symbols/zip.h"
@@ -20,6 +21,7 @@ struct search {
 	struct bytes build_id;	/* that the binary must have, if not empty */
 	bool in_sysroot;
 	struct binary *binary;
+	const char *entry;	/* its name, if the recorded path has one */
 };
 
 /* Keeps the first reason, which is about the likeliest file. */
@@ -31,14 +33,24 @@ static void refuse(struct search *search, char *problem)
 		search->binary->problem = problem;
 }
 
-static bool is_unchanged(const struct binary_identity *identity, const struct stat *status)
+bool identity_fits(const struct binary_identity *identity, const struct stat *status,
+		   bool in_sysroot)
 {
 	u64 now = status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
 	u64 then = identity->mtime_ns;
 
+	if (!identity->size)
+		return in_sysroot || !identity->doubtful_path;
+	/* A copy has another time. */
 	return (u64)status->st_size == identity->size &&
-	       (!then || max(now, then) - min(now, then) <=
-				 (identity->coarse_mtime ? FAT_MTIME_STEP_NS : 0));
+	       (in_sysroot || !then || max(now, then) - min(now, then) <=
+					       (identity->coarse_mtime ? FAT_MTIME_STEP_NS : 0));
+}
+
+static const char *why_not_it(const struct binary_identity *identity)
+{
+	return identity->size ? "has changed since it was recorded" :
+				"may be another file than the recorded one, which has no build id";
 }
 
 static bool is_the_one(struct search *search, const char *path, const struct stat *status,
@@ -56,23 +68,15 @@ static bool is_the_one(struct search *search, const char *path, const struct sta
 					 path, *found ? found : "none", wanted));
 		return false;
 	}
-	if (!identity->size) {
-		if (search->in_sysroot || !identity->doubtful_path)
-			return true;
-		refuse(search, xasprintf("%s may be another file than the recorded one, which has no build id: " USE_SYSROOT,
-					 path));
-		return false;
-	}
-	/* A copy has another time, and an unstripped one another size too. */
-	if (search->in_sysroot ? !archived || (u64)status->st_size == identity->size :
-				 is_unchanged(identity, status))
+	/* An unstripped copy has another size. */
+	if ((search->in_sysroot && !archived) || identity_fits(identity, status, search->in_sysroot))
 		return true;
-	refuse(search, xasprintf("%s has changed since it was recorded: " USE_SYSROOT, path));
+	refuse(search, xasprintf("%s %s: " USE_SYSROOT, path, why_not_it(identity)));
 	return false;
 }
 
 static void adopt(struct search *search, const char *path, struct image *image,
-		  const struct zip_member *member)
+		  const char *entry)
 {
 	struct binary *binary = search->binary;
 	const char *recorded = search->identity->path;
@@ -84,21 +88,47 @@ static void adopt(struct search *search, const char *path, struct image *image,
 	binary->image = image;
 	binary->build_id = image->build_id;
 	binary->source = xstrdup(path);
-	if (member->name) {
+	if (entry && !search->entry) {
 		free(binary->path);
-		binary->path = xasprintf("%s!/%s", recorded, member->name);
+		binary->path = xasprintf("%s" ENTRY_MARK "%s", recorded, entry);
 		binary->archived = true;
-		binary->start = member->start;
+		binary->start = image->start;
 	} else if (search->in_sysroot && !search->build_id.size) {
 		binary->problem = xasprintf("%s is taken for %s unchecked, as the recording has no build id for it: link with --build-id, and record with --no-unwind",
 					    path, recorded);
 	}
 }
 
+/* @name gets the entry's, as a new string. */
+static struct image *image_in_archive(struct search *search, int fd, u64 size, char **name)
+{
+	CLEANUP(zip_deinit) struct zip zip;
+	const struct zip_entry *entry;
+
+	if (!zip_init(&zip, fd, size))
+		return NULL;
+	search->binary->archived = !search->entry;
+	entry = search->entry ? zip_entry_named(&zip, search->entry) :
+				zip_entry_at(&zip, search->offset);
+	if (!entry || !entry->stored)
+		return NULL;
+	*name = xstrdup(zip_name(&zip, entry));
+	return image_from_file(fd, entry->start, entry->size);
+}
+
+static const char *why_no_image(const struct search *search, const struct stat *status)
+{
+	if (!identity_fits(search->identity, status, false))
+		return why_not_it(search->identity);
+	if (search->entry || search->binary->archived)
+		return "has no uncompressed ELF file where code was mapped";
+	return "is not an ELF file";
+}
+
 static bool try_path(const char *path, void *context)
 {
 	struct search *search = context;
-	struct zip_member member = {};
+	AUTO_FREE char *entry = NULL;
 	struct image *image;
 	struct stat status;
 	int fd = open_regular(path, &status);
@@ -111,22 +141,17 @@ static bool try_path(const char *path, void *context)
 								   strerror(errno)));
 		return false;
 	}
-	image = image_from_file(fd, 0, status.st_size);
-	if (!image && zip_find(fd, status.st_size, search->offset, &member))
-		image = image_from_file(fd, member.start, member.size);
+	image = image_from_file(fd, 0, status.st_size) ?:
+		image_in_archive(search, fd, status.st_size, &entry);
 	close(fd);
 
 	if (!image && !search->in_sysroot)
-		refuse(search, xasprintf("%s %s: " USE_SYSROOT, path,
-					 !search->identity->size || is_unchanged(search->identity, &status) ?
-					 "is not an ELF file" : "has changed since it was recorded"));
-	found = image && !image_is_debug_only(image) &&
-		is_the_one(search, path, &status, image, member.name);
+		refuse(search, xasprintf("%s %s: " USE_SYSROOT, path, why_no_image(search, &status)));
+	found = image && !image_is_debug_only(image) && is_the_one(search, path, &status, image, entry);
 	if (found)
-		adopt(search, path, image, &member);
+		adopt(search, path, image, entry);
 	else
 		image_free(image);
-	free(member.name);
 	return found;
 }
 
@@ -143,14 +168,20 @@ struct binary *binary_open(const struct binary_identity *identity, u64 offset,
 			   struct sysroot *sysroot)
 {
 	struct binary *binary = new_binary(identity->path, sysroot);
-	struct search search = { identity, offset, identity->build_id, false, binary };
+	struct search search = { identity, offset, identity->build_id, false, binary, NULL };
+	AUTO_FREE char *file = xstrdup(identity->path);
+	char *mark = access(file, F_OK) ? strstr(file, ENTRY_MARK) : NULL;
 	AUTO_FREE char *local_problem = NULL;
 	GElf_Shdr section;
 
 	binary->build_id = identity->build_id;
+	if (mark) {
+		*mark = '\0';
+		search.entry = mark + strlen(ENTRY_MARK);
+	}
 	/* If the very file is here, it is the measure of what the sysroot offers. */
-	if (*identity->path == '/' && try_path(identity->path, &search)) {
-		if (binary->archived || image_section(binary->image, ".symtab", &section))
+	if (*file == '/' && try_path(file, &search)) {
+		if (binary->image->start || image_section(binary->image, ".symtab", &section))
 			return binary;
 		search.build_id = binary->build_id;
 	}
@@ -159,6 +190,7 @@ struct binary *binary_open(const struct binary_identity *identity, u64 offset,
 	binary->problem = NULL;
 	search.in_sysroot = true;
 	if (sysroot_search(sysroot, identity->path, search.build_id, try_path, &search) ||
+	    (mark && sysroot_search(sysroot, file, search.build_id, try_path, &search)) ||
 	    binary->image)
 		return binary;
 	if (sysroot->path)

@@ -3,6 +3,8 @@
 #ifndef SYMBOLS_BINARY_H
 #define SYMBOLS_BINARY_H
 
+#include <sys/stat.h>
+
 #include "symbols/sysroot.h"
 #include "symbols/table.h"
 
@@ -21,7 +23,7 @@ struct binary {
 	struct bytes build_id;
 	struct image *image;	/* NULL if the binary is missing, changed or no ELF file */
 	char *problem;		/* then which, and the way out; else a doubt, or NULL */
-	bool archived;
+	bool archived;		/* the mapped file is an archive, and may hold others */
 	u64 start;		/* of @image in the mapped file */
 
 	char *source;		/* where @image was read from */
@@ -32,9 +34,14 @@ struct binary {
 	struct symbol_table tables[3];
 };
 
+/* Whether a file with that status is the recorded one, as far as that can tell. */
+bool identity_fits(const struct binary_identity *identity, const struct stat *status,
+		   bool in_sysroot);
+
 /*
- * Finds what was mapped from @offset of a file.  None of the three fails or
- * prints.  @sysroot and the identity's build id must outlive the binary.
+ * Finds what was mapped from @offset of a file, whose path may also be that of an
+ * entry in an archive.  None of the three fails or prints.  @sysroot and the
+ * identity's build id must outlive the binary.
  */
 struct binary *binary_open(const struct binary_identity *identity, u64 offset,
 			   struct sysroot *sysroot);

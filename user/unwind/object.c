@@ -16,8 +16,7 @@
 #define KEY_FIELD_MASK		0xf
 #define ARM64_NOP		0xd503201fU
 #define ARM64_BTI_KINDS		0x4c0U
-#define ARM_ALWAYS		0xe
-#define SNIFFED_WORDS		9
+#define SNIFFED_WORDS		21
 
 /* What these call is the first function of a thread. */
 static const char *const thread_starters[] = {
@@ -246,11 +245,17 @@ const struct rule *object_second_opinion(struct object *object, u32 number)
 	return site->second_opinion;
 }
 
+/* Most ARM instructions have the condition "always" or are NEON's; few pairs of Thumb's seem to. */
+static bool looks_like_arm(u32 word)
+{
+	return word >> 28 == 0xe || (word >> 24 >= 0xf2 && word >> 24 <= 0xf4);
+}
+
 bool object_is_thumb(struct object *object, u64 offset)
 {
 	struct binary *binary = object->binary;
 	const struct symbol *symbol;
-	u32 unconditional = 0;
+	u32 like_arm = 0;
 	u64 address;
 
 	if (offset & 2)
@@ -260,11 +265,10 @@ bool object_is_thumb(struct object *object, u64 offset)
 	symbol = binary_symbol(binary, address);
 	if (symbol)
 		return symbol->thumb;
-	/* Most ARM instructions begin with the condition "always", and few pairs of Thumb's do. */
 	address -= SNIFFED_WORDS / 2 * 4ULL;
 	for (u32 i = 0; i < SNIFFED_WORDS; i++, address += 4)
-		unconditional += image_word(binary->image, address, 4) >> 28 == ARM_ALWAYS;
-	return unconditional <= SNIFFED_WORDS / 2;
+		like_arm += looks_like_arm(image_word(binary->image, address, 4));
+	return like_arm < SNIFFED_WORDS / 2;
 }
 
 u32 object_site(struct object *object, enum abi abi, u64 offset, u32 flags)

@@ -1,0 +1,89 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/builder.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+
+static size_t first_ending_above(const struct entry_map *map, u64 index)
+{
+	size_t low = 0, high = map->runs.count;
+
+	while (low < high) {
+		size_t middle = low + (high - low) / 2;
+
+		if (map->runs.items[middle].end <= index)
+			low = middle + 1;
+		else
+			high = middle;
+	}
+	return low;
+}
+
+bool entries_put(struct builder *builder, u32 archive, const struct record_entry *entry)
+{
+	struct entry_map *map = vector_at(&builder->entry_maps, archive);
+	struct entry_pages run = { entry->index, entry->index + entry->pages, 0 };
+	size_t place = first_ending_above(map, run.index), later = map->runs.count - place;
+	struct model *model = builder->model;
+	const u64 key[] = { archive, run.index };
+
+	if (run.end <= run.index || model->files.count >= RECORD_MAX_FILES)
+		return false;
+	/* An archive with two ids has each entry twice. */
+	if (later && map->runs.items[place].index < run.end)
+		return true;
+
+	run.entry = index_add(&builder->file_index, key, sizeof(key), NULL);
+	*vector_at(&model->files, run.entry) = (struct model_file){
+		.path = "",
+		.size = entry->size,
+		.entry_name = index_intern(&model->strings, entry->name),
+		.archive = archive,
+		.offset = entry->offset,
+	};
+	vector_grow(&map->runs, map->runs.count + 1);
+	memmove(&map->runs.items[place + 1], &map->runs.items[place], later * sizeof(run));
+	map->runs.items[place] = run;
+	return true;
+}
+
+u32 entries_find(const struct builder *builder, u32 file, u64 index, u64 *end)
+{
+	const struct entry_map *map = file < builder->entry_maps.count ?
+				      &builder->entry_maps.items[file] : &(struct entry_map){};
+	size_t place = first_ending_above(map, index);
+	struct entry_pages run = { index, UINT64_MAX, 0 };
+
+	if (place < map->runs.count)
+		run = map->runs.items[place];
+	if (end)
+		*end = run.index > index ? run.index : run.end;
+	return run.index > index ? 0 : run.entry;
+}
+
+void entries_complete(struct builder *builder)
+{
+	struct model *model = builder->model;
+
+	vector_for_each(file, &model->files) {
+		const struct model_file *archive = &model->files.items[file->archive];
+		AUTO_FREE char *path = NULL;
+
+		if (!file->entry_name)
+			continue;
+		path = xasprintf("%s" ENTRY_MARK "%s", archive->path, file->entry_name);
+		file->path = index_intern(&model->strings, path);
+		file->flags = archive->flags;
+		file->major = archive->major;
+		file->minor = archive->minor;
+		file->inode = archive->inode;
+	}
+}
+
+void entries_deinit(struct builder *builder)
+{
+	vector_for_each(map, &builder->entry_maps)
+		vector_free(&map->runs);
+	vector_free(&builder->entry_maps);
+}
