@@ -26,6 +26,7 @@ make deb, make dist       Debian packages and tarballs, in build/dist
 make test [LANE=...] [TESTS=...]
                           the unit tests, and the kselftests in a guest
 make test-matrix          the same on every lane
+make stress [LANE=...]    the kernel under abuse, at full size, on the debug lane
 make guest [SCRIPT=...]   a script or a shell in a guest
 make bench [PARTS=...]    the cost, beside that of perf and bpftrace
 make lint

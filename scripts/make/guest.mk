@@ -7,6 +7,7 @@ export KDIR ?= /lib/modules/$(shell uname -r)/build
 endif
 
 HOST_LANE := $(HOST_ARCH:arm=armv7)
+LANE_ORIGIN := $(origin LANE)
 LANE ?= $(if $(KDIR),custom,$(ARCH:arm=armv7))
 LANES := $(sort $(basename $(notdir $(wildcard tests/qemu/lanes/*.lane))))
 export LANE
@@ -84,9 +85,10 @@ GUEST_OPTIONS := -f $(BUILD)/$(LANE_ARCH)/pagetrail=/usr/local/bin/pagetrail \
 	-f $(DEMO)/demo.db=/demo/demo.db -f tests/qemu/demo/query.sql=/demo/query.sql \
 	-e PAGETRAIL_DEMO=/demo \
 	$(COMPAT_TOOL:%=-f %=/opt/compat/pagetrail -e PAGETRAIL_COMPAT=/opt/compat/pagetrail) \
+	$(if $(STRESS),-e PAGETRAIL_STRESS=yes) $(SEED:%=-e PAGETRAIL_SEED=%) \
 	$(FILES:%=-c %) $(PROGRAMS:%=-p %)
 
-.PHONY: guest demo test test-matrix
+.PHONY: guest demo stress test test-matrix
 guest: $(GUEST_FILES) $(SCRIPT)
 	$(Q)tests/qemu/boot $(GUEST_OPTIONS) $(OUT) $(SCRIPT)
 
@@ -102,12 +104,22 @@ LANE_RESULTS := $(LANE_BUILD)/results.tap
 # Android's symbol lists are not ours to ship.
 export GKI_SYMBOLS ?= ../shared/gki-symbols
 
+# One lane is enough to compare with a capture of perf's.
+test: export PACKAGES += $(if $(filter x86_64,$(LANE)),linux-perf)
 test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(if $(WITH_UNIT),$(Q)$(RUN_UNIT_TESTS))
 	$(Q)tests/qemu/run-kselftests $(BUILD)/$(LANE_ARCH)/kselftest $(OUT) \
 		'$(TESTS)' '$(if $(WITH_UNIT),$(UNIT_SELECTED))' $(GUEST_OPTIONS) >$(LANE_RESULTS)
 	$(Q)tests/qemu/kernel test-symbols $(LANE_MODULE) >>$(LANE_RESULTS)
 	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
+
+STRESS_TESTS := abuse allocations interface reload robustness stress tasks
+
+# With less memory, running out of it takes less time.
+stress:
+	$(Q)MEMORY=$(or $(MEMORY),1G) TIMEOUT=$(or $(TIMEOUT),14400) $(MAKE) test STRESS=yes \
+		LANE=$(if $(filter command environment,$(LANE_ORIGIN)),$(LANE),debug) \
+		TESTS='$(or $(TESTS),$(STRESS_TESTS))'
 
 test-matrix:
 	$(Q)tests/qemu/run-matrix $(LANES)

@@ -19,7 +19,8 @@ LIB_SOURCES := $(wildcard lib/*.c)
 # No -g: on ARM its .debug_frame would leave EXIDX untested.
 RELEASE_FLAGS := $(COMMON_FLAGS) -O2 -fomit-frame-pointer -fno-optimize-sibling-calls -Wl,--build-id
 WORKLOAD_FLAGS := $(RELEASE_FLAGS) -funwind-tables $(if $(filter arm,$(ARCH)),-mthumb)
-WORKLOAD_SOURCES := $(addprefix workloads/,main.c crashes.c files.c leaks.c stacks.c tasks.c uses.c)
+WORKLOAD_SOURCES := $(addprefix workloads/,main.c crashes.c files.c leaks.c stacks.c storms.c tasks.c \
+	uses.c)
 WORKLOAD_INPUTS := $(WORKLOAD_SOURCES) $(wildcard workloads/*.h)
 CC_I386 := $(if $(filter x86_64,$(ARCH)),$(shell command -v i686-linux-gnu-gcc))
 WORKLOADS := workload workload-pie workload-stripped workload-no-tables plugin-host \

@@ -1,22 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Loading and unloading while the target keeps every hook busy. */
+/*
+ * Loading, recording and unloading while the target keeps every hook busy.  Each
+ * load patches the kernel's text many times, which is slow to emulate.
+ */
+#include "lib/audit.h"
 #include "lib/report.h"
 #include "suite.h"
 
-/* Each load patches the kernel's text many times, which is slow to emulate. */
-CASE(loads_under_load)
+static long count_loads(void)
 {
-	long loads = strtol(getenv("PAGETRAIL_LOADS") ?: "100", NULL, 10);
+	return strtol(getenv("PAGETRAIL_LOADS") ?: "100", NULL, 10);
+}
+
+static struct process *start_load(void)
+{
 	struct process *load;
 
 	create_sparse_file("busy", pages(16));
 	load = start_paused("stress busy");
 	resume(load);
-	for (long i = 0; i < loads; i++) {
+	return load;
+}
+
+CASE(unloads_while_it_counts)
+{
+	struct process *load = start_load();
+
+	for (long left = count_loads(); left; left--) {
 		module_reload("pid=%d buffer_size=4096 max_files=64", load->pid);
 		ASSERT_EQ(PAGETRAIL_STATE_COUNTING, device_info().state);
 	}
 	await(has_row(dump(""), "busy"));
+	EXPECT_EQ(128 + SIGKILL, kill_and_finish(load, SIGKILL)->status);
+}
+
+TEST_F_TIMEOUT(pagetrail, loads_records_and_unloads, 10 * CASE_TIMEOUT)
+{
+	struct process *load = start_load();
+
+	for (long left = is_stress_run() ? 1000 : 3; left; left--) {
+		struct audit *audit;
+
+		module_reload("%s", "");
+		audit = audit_begin((struct pagetrail_start){
+			.pid = load->pid, .ring_size = 1, .stack_size = KiB(16), .max_files = 64,
+		});
+		await(session_find(audit_fd(audit), "busy") >= 0);
+		audit_end(audit);
+		close(audit_fd(audit));
+	}
 	EXPECT_EQ(128 + SIGKILL, kill_and_finish(load, SIGKILL)->status);
 }
 

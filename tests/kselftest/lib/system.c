@@ -39,6 +39,11 @@ bool scratch_is_fat(void)
 	return status.f_type == MSDOS_SUPER_MAGIC;
 }
 
+bool is_stress_run(void)
+{
+	return getenv("PAGETRAIL_STRESS");
+}
+
 bool kernel_is_at_least(int major, int minor)
 {
 	struct utsname name;

@@ -11,6 +11,7 @@
 bool has_tracepoints(void);
 bool has_kallsyms(void);
 bool scratch_is_fat(void);
+bool is_stress_run(void);
 bool kernel_is_at_least(int major, int minor);
 
 void need_tracepoints(void);

@@ -43,6 +43,12 @@ static const struct step {
 	{ "crash", step_crash },		/* HANDLER */
 	{ "abort", step_abort },
 
+	{ "threads", step_threads },		/* FILE: each page from a thread, all at once */
+	{ "forks", step_forks },		/* FILE: each page from a child */
+	{ "touch-each", step_touch_each },	/* COUNT FOLDER: of files that are numbered */
+	{ "persist", step_persist },		/* FILE: use whatever has that name, until killed */
+	{ "hog", step_hog },			/* FILE: touch it, and take memory until killed */
+
 	{ "pause", step_pause },
 	{ "fidget", step_fidget },		/* fault until the test lets it go on */
 	{ "thread", step_thread },		/* STEP: in a new thread */

@@ -65,6 +65,13 @@ char **step_leak_small(char **args);
 char **step_crash(char **args);
 char **step_abort(char **args);
 
+/* storms.c */
+char **step_threads(char **args);
+char **step_forks(char **args);
+char **step_touch_each(char **args);
+char **step_persist(char **args);
+char **step_hog(char **args);
+
 /* tasks.c */
 char **step_pause(char **args);
 char **step_fidget(char **args);

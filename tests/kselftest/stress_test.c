@@ -1,0 +1,195 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The target at its worst.  In each case the books must balance, and the kernel
+ * must not complain.  'make stress' runs them at full size.
+ */
+#include <sys/mount.h>
+
+#include "lib/audit.h"
+#include "lib/report.h"
+#include "suite.h"
+
+static long sized(long quick, long full)
+{
+	return is_stress_run() ? full : quick;
+}
+
+/* Each page of the file had one fault, which loaded it and nothing else. */
+static void check_each_page_once(int fd, const char *name, long long count)
+{
+	struct pagetrail_file file = session_counters(fd, name);
+
+	EXPECT_EQ(count, (long long)(file.major_faults + file.minor_faults));
+	if (has_tracepoints())
+		EXPECT_EQ(count, (long long)file.loaded_pages);
+}
+
+CASE(many_threads_at_once)
+{
+	long count = sized(64, 1000);
+	struct pagetrail_file file;
+	struct process *target;
+	struct audit *audit;
+
+	create_sparse_file("data", pages(count));
+	target = start_paused("threads data");
+	audit = audit_begin((struct pagetrail_start){ .pid = target->pid });
+	complete(target);
+	audit_end(audit);
+
+	/* The threads contend for their address space, so some faults have no file. */
+	file = session_counters(audit_fd(audit), "data");
+	EXPECT_LE(count, (long long)(file.major_faults + file.minor_faults +
+				     session_status(audit_fd(audit)).unresolved_faults));
+	if (has_tracepoints())
+		EXPECT_EQ(cached_bytes("data"), pages((long long)file.loaded_pages));
+}
+
+CASE(fork_storm)
+{
+	long count = sized(64, 5000);
+	struct process *target;
+	struct audit *audit;
+
+	create_sparse_file("data", pages(count));
+	target = start_paused("forks data");
+	audit = audit_begin((struct pagetrail_start){ .pid = target->pid });
+	complete(target);
+	audit_end(audit);
+	check_each_page_once(audit_fd(audit), "data", count);
+	EXPECT_EQ(0, session_status(audit_fd(audit)).untracked_processes);
+}
+
+static void create_files(long count)
+{
+	must(!mkdir("many", 0755));
+	for (long i = 0; i < count; i++) {
+		char path[32];
+		int fd;
+
+		snprintf(path, sizeof(path), "many/%ld", i);
+		fd = open(path, O_WRONLY | O_CREAT, 0644);
+		must(fd >= 0 && !ftruncate(fd, pages(1)));
+		close(fd);
+	}
+}
+
+/* Only some of them get rows of their own. */
+CASE(more_files_than_the_pool_holds)
+{
+	long count = sized(300, 100000), in_rows = 0;
+	char path[PAGETRAIL_PATH_SIZE] = "";
+	struct pagetrail_path request = { .buffer = (unsigned long)path, .size = sizeof(path) };
+	struct pagetrail_file others;
+	struct process *target;
+	struct audit *audit;
+	int fd;
+
+	create_files(count);
+	target = start_paused("touch-each %ld many", count);
+	audit = audit_begin((struct pagetrail_start){ .pid = target->pid, .max_files = count / 2 });
+	complete(target);
+	audit_end(audit);
+
+	fd = audit_fd(audit);
+	for (request.file = session_status(fd).nr_files; --request.file;) {
+		must(!ioctl(fd, PAGETRAIL_IOC_PATH, &request));
+		if (strstr(path, "/many/")) {
+			struct pagetrail_file file = session_file(fd, request.file);
+
+			in_rows += (long)(file.major_faults + file.minor_faults);
+		}
+	}
+	others = session_file(fd, PAGETRAIL_FILE_OTHER);
+	EXPECT_GT(in_rows, count / 4);
+	EXPECT_EQ(count, in_rows + (long)(others.major_faults + others.minor_faults));
+}
+
+static long long faults_so_far(int fd)
+{
+	long long sum = 0;
+
+	for (unsigned int id = session_status(fd).nr_files; id--;) {
+		struct pagetrail_file file = session_file(fd, id);
+
+		sum += (long long)(file.major_faults + file.minor_faults);
+	}
+	return sum;
+}
+
+static void let_target_use_it(int fd)
+{
+	long long before = faults_so_far(fd);
+
+	await(faults_so_far(fd) > before);
+}
+
+CASE(files_are_renamed_truncated_and_deleted_while_they_are_read)
+{
+	struct process *target = start_paused("persist data");
+	struct audit *audit = audit_begin((struct pagetrail_start){ .pid = target->pid });
+	long rounds = sized(8, 300);
+
+	resume(target);
+	for (long i = 0; i < rounds; i++) {
+		create_sparse_file("next", pages(32));
+		must(!rename("next", "data"));
+		let_target_use_it(audit_fd(audit));
+		must(!truncate("data", pages(i % 32)) && !truncate("data", pages(48)));
+		must(!(i % 2 ? unlink("data") : rename("data", text("old-%ld", i % 8))));
+	}
+	EXPECT_EQ(128 + SIGKILL, kill_and_finish(target, SIGKILL)->status);
+	EXPECT_GE(audit_end(audit).faults, rounds);
+}
+
+CASE(filesystem_is_unmounted_while_it_is_read)
+{
+	struct process *target = start_paused("persist disk/data");
+	struct audit *audit = audit_begin((struct pagetrail_start){ .pid = target->pid });
+	const char *device;
+	int fd = audit_fd(audit);
+
+	mount_new("ext4", MiB(8), "disk");
+	create_sparse_file("disk/data", pages(32));
+	must(!umount("disk"));
+	device = attach_loop("disk.img");
+	resume(target);
+	for (long left = sized(4, 100); left; left--) {
+		must(!mount(device, "disk", "ext4", MS_NOATIME, NULL));
+		let_target_use_it(fd);
+		must(!umount2("disk", MNT_DETACH));
+	}
+
+	/* With the target gone, only the module could be in the way. */
+	must(!mount(device, "disk", "ext4", MS_NOATIME, NULL));
+	let_target_use_it(fd);
+	kill_and_finish(target, SIGKILL);
+	EXPECT_EQ(0, error_of(umount("disk")));
+	audit_end(audit);
+	EXPECT_EQ(session_counters(fd, "data").loaded_pages, session_counters(fd, "data").evicted_pages);
+}
+
+CASE(memory_runs_out)
+{
+	struct pagetrail_file file;
+	struct process *target;
+	struct audit *audit;
+
+	if (!is_stress_run())
+		skip("only 'make stress' wakes the OOM killer");
+	create_sparse_file("data", MiB(4));
+	target = start_paused("hog data");
+	write_text(text("/proc/%d/oom_score_adj", target->pid), "1000");
+	audit = audit_begin((struct pagetrail_start){ .pid = target->pid, .anon_interval = 16 });
+	resume(target);
+	EXPECT_EQ(128 + SIGKILL, finish(target)->status);
+	audit_end(audit);
+
+	file = session_counters(audit_fd(audit), "data");
+	if (!has_tracepoints())
+		return;
+	EXPECT_GT(file.evicted_pages, 0);
+	EXPECT_EQ(cached_bytes("data"), pages((long long)(file.loaded_pages - file.evicted_pages)));
+}
+
+TEST_HARNESS_MAIN
