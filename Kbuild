@@ -2,7 +2,8 @@
 
 trail-objects := main device session faults events entry syscalls registers \
 		 tasks files path pageset ring user_stack kernel_stack mappings memory anon \
-		 arming candidates name feed flight flight_region flight_snapshot
+		 arming candidates name feed backlog \
+		 flight flight_region flight_snapshot
 
 obj-m := pagetrail.o
 pagetrail-y := $(trail-objects:%=module/%.o)

@@ -61,6 +61,7 @@ toolchain-i386:
 kselftest-x86_64: toolchain-i386
 kselftest-arm64: toolchain-arm
 $(ARCHES:%=kselftest-%): kselftest-%: toolchain-% kernel-scripts
+	$(call require,lld)
 	$(Q)rm -rf $(BUILD)/$*/kselftest
 	$(Q)mkdir -p $(BUILD)/$*/kselftest $(BUILD)/$*/kselftest-objects
 	$(Q)$(MAKE) $(if $(Q),-s) -C tests/kselftest install ARCH=$* CC='$(CC_$*)' \

@@ -11,10 +11,10 @@ CFLAGS ?= -O2 -g
 TOOL_SOURCES := $(wildcard user/*.c user/*/*.c)
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Imodule -Wall -Wextra
 # Where a native build finds libnl's headers.
-TOOL_CFLAGS += -idirafter =/usr/include/libnl3
-TOOL_LIBS := -lnl-genl-3 -lnl-3 -ltraceevent -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson
+TOOL_CFLAGS += -idirafter =/usr/include/libnl3 -idirafter /usr/include/libnl3
+TOOL_LIBS := -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson
 TOOL_LIBRARY_PACKAGES := libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libbz2-dev \
-	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev libtraceevent-dev
+	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev
 
 # The compiler's dependency files do not list what the assembler embeds.
 PAGE_ASSETS := $(wildcard user/report/page/*)
