@@ -26,6 +26,7 @@ const char *const end_reason_names[NR_END_REASONS] = {
 	[END_INTERRUPTED] = "interrupted",
 	[END_SNAPSHOT] = "dump",
 	[END_RECOVERED] = "recovered",
+	[END_IMPORTED] = "imported",
 };
 
 const char *const found_names[NR_FOUND] = {

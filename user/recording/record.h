@@ -109,6 +109,7 @@ enum end_reason {
 	END_INTERRUPTED,
 	END_SNAPSHOT,		/* dumped from a session */
 	END_RECOVERED,		/* from reserved memory: only the latest events, and no stacks */
+	END_IMPORTED,		/* from a perf capture, which does not say */
 	NR_END_REASONS
 };
 

@@ -3,33 +3,15 @@
 #include "report/json.h"
 
 #include <inttypes.h>
-#include <string.h>
 
-#include "base/memory.h"
-#include "base/text.h"
 #include "report/formats.h"
 #include "report/json_detail.h"
 #include "report/names.h"
 
-/* Sets @key, and if @text is not UTF-8 also @key_hex, from which it can be restored. */
-static void set_name(json_t *object, const char *key, const char *text)
-{
-	AUTO_FREE char *hex_key = NULL, *hex = NULL;
-
-	json_object_set_new(object, key, json_text(text));
-	if (utf8_valid(text))
-		return;
-	hex_key = xasprintf("%s_hex", key);
-	hex = xcalloc(strlen(text) + 1, 2);
-	for (size_t i = 0; text[i]; i++)
-		snprintf(hex + 2 * i, 3, "%02x", (u8)text[i]);
-	json_object_set_new(object, hex_key, json_string(hex));
-}
-
 static void identify_file(json_t *object, const struct model_file *file, bool by_name)
 {
 	json_object_set_new(object, "kind", json_string(file_kind_names[file->kind]));
-	set_name(object, "path", file->path);
+	json_set_name(object, "path", file->path);
 	json_object_set_new(object, "dev", file->flags & FILE_HAS_DEVICE ?
 			    json_sprintf("%u:%u", file->major, file->minor) : json_null());
 	json_object_set_new(object, "inode", file->flags & FILE_HAS_INODE ?
@@ -87,7 +69,7 @@ static json_t *identify_row(const struct model *model, enum grouping by, const s
 	else if (by == BY_STACK)
 		identify_stack(object, model, row->id);
 	else
-		set_name(object, "name", row->name);
+		json_set_name(object, "name", row->name);
 
 	if (by == BY_FILE && !by_name && model_is_reduced(model))
 		json_object_set_new(object, "cached_bytes",
@@ -140,8 +122,8 @@ static void add_entries(json_t *object, const struct model *model, const struct 
 		const struct model_file *file = &model->files.items[rows[i].id];
 		json_t *entry = json_object();
 
-		set_name(entry, "name", file->entry_name);
-		set_name(entry, "path", file->path);
+		json_set_name(entry, "name", file->entry_name);
+		json_set_name(entry, "path", file->path);
 		json_object_set_new(entry, "offset", json_figure(file->offset));
 		json_object_set_new(entry, "size", json_figure(file->size));
 		json_object_update_new(entry, describe_figures(model, BY_ENTRY, &rows[i]));

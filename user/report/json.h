@@ -9,6 +9,8 @@
 
 /* Any bytes as a string: those that are not UTF-8 are spelled \xNN. */
 json_t *json_text(const char *text);
+/* Sets @key, and if @text is not UTF-8 also @key_hex, from which it can be restored. */
+void json_set_name(json_t *object, const char *key, const char *text);
 /* A figure.  One too large for JSON's integers, which only damage makes, saturates. */
 json_t *json_figure(u64 value);
 

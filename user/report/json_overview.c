@@ -30,7 +30,8 @@ static json_t *describe_recording(const struct model *model)
 			 "pid", json_figure(model->pid),
 			 "kernel", json_text(model->kernel),
 			 "machine", json_text(model->machine),
-			 "start_unix_ms", json_figure(model->wall_ns / NSEC_PER_MSEC),
+			 "start_unix_ms", model->wall_ns ? json_figure(model->wall_ns / NSEC_PER_MSEC) :
+							   json_null(),
 			 "duration_ns", json_figure(model->duration_ns),
 			 "end_reason", end_reason_names[model->end_reason],
 			 "found", model->found ? json_string(found_names[model->found]) : json_null(),

@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Other people's text into JSON, and JSON onto a terminal. */
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
@@ -79,4 +81,18 @@ void json_print_members(FILE *out, json_t *object)
 		fputs(",\n", out);
 	}
 	json_decref(object);
+}
+
+void json_set_name(json_t *object, const char *key, const char *text)
+{
+	AUTO_FREE char *hex_key = NULL, *hex = NULL;
+
+	json_object_set_new(object, key, json_text(text));
+	if (utf8_valid(text))
+		return;
+	hex_key = xasprintf("%s_hex", key);
+	hex = xcalloc(strlen(text) + 1, 2);
+	for (size_t i = 0; text[i]; i++)
+		snprintf(hex + 2 * i, 3, "%02x", (u8)text[i]);
+	json_object_set_new(object, hex_key, json_string(hex));
 }

@@ -9,11 +9,26 @@
 #include "base/text.h"
 #include "report/warnings.h"
 
+/* CPU cycles soon outgrow a column. */
+static struct figure format_large_count(u64 count)
+{
+	const char *prefix = "MGTPE";
+	double value = (double)count / 1e6;
+	struct figure figure;
+
+	if (value < 100)
+		return format_count(count);
+	for (; value >= 999.95; prefix++)
+		value /= 1000;
+	snprintf(figure.text, sizeof(figure.text), "%.1f %c", value, *prefix);
+	return figure;
+}
+
 struct figure format_value(enum unit unit, u64 value)
 {
 	if (unit == UNIT_BYTES)
 		return format_size(value);
-	return unit == UNIT_COUNT ? format_count(value) : format_duration(value);
+	return unit == UNIT_COUNT ? format_large_count(value) : format_duration(value);
 }
 
 struct figure format_share(u64 part, u64 whole)

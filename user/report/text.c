@@ -45,13 +45,15 @@ static void print_totals(FILE *out, const struct selection *selection)
 	for (const struct metric *metric = metrics; metric->name; metric++) {
 		const char *reason = metric_unavailable_reason(model, metric);
 		u64 value = metric_value(metric, selection->totals);
+		struct figure figure;
 
 		if (reason && metric->fields & shown_fields(model))
 			print_total(out, metric->name, "unavailable", reason);
 		if (!metric_available(model, metric))
 			continue;
-		print_total(out, metric->name, format_value(metric->unit, value).text,
-			    metric->meaning);
+		figure = metric->unit == UNIT_COUNT ? format_count(value) :
+						      format_value(metric->unit, value);
+		print_total(out, metric->name, figure.text, metric->meaning);
 		if (metric->fields & FIELD_BIT(FIELD_MAJOR_FAULTS))
 			print_fault_kinds(out, selection);
 		if ((metric->fields & FIELD_BIT(FIELD_ALREADY_CACHED)) &&
