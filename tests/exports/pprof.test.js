@@ -48,3 +48,11 @@ test('pprof reads awkward names', withGo, () => {
 	assert.deepEqual(bytesByLabel(exported('awkward', 'pb.gz'), 'thread'),
 		Object.fromEntries(AWKWARD_NAMES.map(name => [name, PAGE])));
 });
+
+test('pprof opens a CPU recording on its cycles', withGo, () => {
+	const top = pprof('-top', exported('cpu', 'pb.gz'));
+
+	assert.match(top, /^Type: cpu$/m);
+	assert.match(top, /100% of 10000 total/);
+	assert.match(top, /^ +4000 .* 7000 .* walk$/m);
+});

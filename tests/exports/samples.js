@@ -22,7 +22,7 @@ execFileSync(process.env.WRITE_SAMPLES, { cwd: scratch });
 
 /**
  * Returns the export's path.
- * @param {'start' | 'awkward'} sample @param {string} extension @param {string[]} options
+ * @param {'start' | 'cpu' | 'awkward'} sample @param {string} extension @param {string[]} options
  */
 export function exported(sample, extension, ...options) {
 	const path = scratchFile(extension);

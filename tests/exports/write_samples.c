@@ -5,6 +5,7 @@
 int main(void)
 {
 	sample_start("start.data", SCRIPT_SEEN_ALL);
+	sample_cpu("cpu.data");
 	sample_awkward("awkward.data");
 	return 0;
 }

@@ -34,6 +34,20 @@ void sample_start(const char *path, u32 seen)
 	script_close(&script);
 }
 
+void sample_cpu(const char *path)
+{
+	struct script script;
+
+	script_open(&script, path, SEEN_CPU | SEEN_KERNEL_STACKS | SEEN_KERNEL_NAMES);
+	script_sample(&script, 1000, "_start|main");
+	script_sample(&script, 2000, "_start|main|query|" READ);
+	script_sample(&script, 3000, "_start|main|walk|walk|memcpy" LIBC);
+	script_thread(&script, 101, "worker");
+	script_sample(&script, 4000, "start_thread" LIBC "|walk|walk");
+	script.totals.lost_samples = 2;
+	script_close(&script);
+}
+
 const char *const awkward_names[] = {
 	"say \"hi\", twice",
 	"two\nlines\r",

@@ -29,11 +29,12 @@ void script_open(struct script *script, const char *path, u32 seen)
 		.machine = "x86_64",
 		.kernel = "6.1.0-test",
 		.command = "app --start",
+		.event = seen & SEEN_CPU ? "cpu-cycles" : "",
 	};
 
 	if (fd < 0)
 		die("cannot create %s", path);
-	*script = (struct script){ .time_ns = NSEC_PER_SEC, .build_id = 1 };
+	*script = (struct script){ .time_ns = NSEC_PER_SEC, .build_id = 1, .end.reason = END_TARGET_EXITED };
 	writer_init(&script->writer, fd, WRITE_FAST);
 	script_put(script, (struct record){ .type = RECORD_INFO, .info = info });
 	script_thread(script, SCRIPT_PID, "main");
@@ -45,7 +46,7 @@ void script_close(struct script *script)
 		script_put(script, (struct record){ .type = RECORD_COUNTERS,
 						    .counters = *counters });
 	script_put(script, (struct record){ .type = RECORD_TOTALS, .totals = script->totals });
-	script_put(script, (struct record){ .type = RECORD_END, .end = { END_TARGET_EXITED } });
+	script_put(script, (struct record){ .type = RECORD_END, .end = script->end });
 	if (writer_flush(&script->writer))
 		die("cannot write a recording: %s", strerror(script->writer.error));
 	close(script->writer.fd);
@@ -182,4 +183,9 @@ void script_fault(struct script *script, u32 file, u64 index, u64 wait_ns, const
 	counters->minor_faults += !wait_ns;
 	counters->fault_wait_ns += wait_ns;
 	put_event(script, RECORD_FAULT, event, frames);
+}
+
+void script_sample(struct script *script, u64 period, const char *frames)
+{
+	put_event(script, RECORD_SAMPLE, (struct record_event){ .value = period }, frames);
 }

@@ -18,6 +18,8 @@ struct script {
 	u8 build_id;		/* the one byte of a new library's build id */
 	bool dropping;		/* count events but lose them, as a full ring does */
 
+	struct record_end end;	/* for script_close() */
+
 	struct writer writer;
 	struct record_totals totals;
 	VECTOR(struct record_counters) counters;
@@ -50,5 +52,6 @@ void script_add(struct script *script, u32 file, u64 index, u32 pages, const cha
 void script_delete(struct script *script, u32 file, u64 index, u32 pages);
 /* It is a major fault if it waits. */
 void script_fault(struct script *script, u32 file, u64 index, u64 wait_ns, const char *frames);
+void script_sample(struct script *script, u64 period, const char *frames);
 
 #endif
