@@ -11,6 +11,7 @@
 #include <linux/slab.h>
 
 #include "device.h"
+#include "flight.h"
 #include "session.h"
 
 #define MIN_FILE_SIZE	8
@@ -26,6 +27,8 @@ struct request {
 		struct pagetrail_files files;
 		struct pagetrail_path path;
 		struct pagetrail_symbol symbol;
+		struct pagetrail_flight flight;
+		struct pagetrail_flight_release release;
 	} argument;
 };
 
@@ -181,6 +184,24 @@ static int do_symbol(struct request *request)
 	return offset ? 0 : -ENOENT;
 }
 
+static int do_flight_read(struct request *request)
+{
+	struct pagetrail_flight *flight = &request->argument.flight;
+	const u32 room = flight->size;
+	const void *region = trail_flight_describe(flight);
+
+	if (!region || !flight->buffer)
+		return 0;
+	if (flight->size > room)
+		return -ERANGE;
+	return copy_to_user(user_pointer(flight->buffer), region, flight->size) ? -EFAULT : 0;
+}
+
+static int do_flight_release(struct request *request)
+{
+	return trail_flight_release(request->argument.release.generation);
+}
+
 static const struct command {
 	unsigned int number;
 	bool needs_session;
@@ -195,6 +216,8 @@ static const struct command {
 	{ PAGETRAIL_IOC_FILES,	true,	do_files },
 	{ PAGETRAIL_IOC_PATH,	true,	do_path },
 	{ PAGETRAIL_IOC_SYMBOL,	false,	do_symbol },
+	{ PAGETRAIL_IOC_FLIGHT_READ,	false,	do_flight_read },
+	{ PAGETRAIL_IOC_FLIGHT_RELEASE,	false,	do_flight_release },
 };
 
 static const struct command *find_command(unsigned int number)

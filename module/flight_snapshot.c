@@ -17,7 +17,7 @@ struct trail_composer *trail_composer_create(struct trail_session *session, size
 	struct trail_composer *composer = vzalloc(sizeof(*composer));
 
 	/* If one of pagetrail.h's structures grows, snapshots need a new version. */
-	BUILD_BUG_ON(sizeof(struct pagetrail_snapshot) != 680);
+	BUILD_BUG_ON(sizeof(struct pagetrail_snapshot) != 688);
 	BUILD_BUG_ON(sizeof(struct pagetrail_snapshot_event) != 72);
 	BUILD_BUG_ON(sizeof(struct pagetrail_snapshot_file) != 112);
 
@@ -259,6 +259,7 @@ const struct pagetrail_snapshot *trail_compose(struct trail_composer *composer, 
 	snapshot->features = info.features;
 	snapshot->page_size = info.page_size;
 	snapshot->target_pid = info.target_pid;
+	snapshot->found = info.found;
 	memcpy(snapshot->machine, system->machine, sizeof(system->machine));
 	memcpy(snapshot->release, system->release, sizeof(system->release));
 	name_target(composer, &info);

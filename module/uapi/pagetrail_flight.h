@@ -66,6 +66,8 @@ struct pagetrail_snapshot_frame {
  * @features: likewise
  * @page_size: likewise
  * @target_pid: likewise
+ * @found: likewise
+ * @reserved: zero
  * @nr_events: how many follow
  * @nr_files: how many follow those; a file with nothing counted is left out
  * @nr_unnamed: files that did not fit, the smallest first
@@ -83,6 +85,8 @@ struct pagetrail_snapshot {
 	__u32 features;
 	__u32 page_size;
 	__s32 target_pid;
+	__u32 found;
+	__u32 reserved;
 	__u32 nr_events;
 	__u32 nr_files;
 	__u32 nr_unnamed;
