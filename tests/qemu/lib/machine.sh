@@ -48,6 +48,61 @@ kvm_works()
 	grep -qs 'Unable to mount root' "$probe/console.log"
 }
 
+# Every guest has a MiB that its kernel leaves alone, which a test may give to the
+# flight recorder. Sets spare_address, the kernel's spare_parameter, and qemu_memory.
+plan_memory()
+{
+	local mib=$((1 << 20)) virt_ram=$((1 << 30)) size=${memory^^}
+
+	if [[ $arch == x86_64 ]]; then
+		# Below the kernel, wherever that is moved.
+		spare_address=0xe00000
+		spare_parameter="memmap=1M\$$spare_address" qemu_memory=$memory
+		return
+	fi
+	[[ $size != *[0-9] ]] || size+=M
+	size=$(numfmt --from=iec "$size") || die "MEMORY=$memory is not a size such as 512M"
+	printf -v spare_address %#x $((virt_ram + size))
+	spare_parameter=mem=$((size / mib))M qemu_memory=$((size / mib + 2))M
+}
+
+# As a bootloader would, to the tree that QEMU makes for the machine so far.
+apply_overlay()
+{
+	[[ $arch != x86_64 ]] || die "the lane $lane has no device tree: choose an ARM lane"
+	require device-tree-compiler
+	"${qemu[@]}" -machine "dumpdtb=${work//,/,,}/board.dtb" &>"$work/dumpdtb.log" ||
+		die "QEMU wrote no device tree: $(<"$work/dumpdtb.log")"
+	fdtoverlay -i "$work/board.dtb" -o "$work/overlaid.dtb" "$overlay"
+	qemu+=(-dtb "$work/overlaid.dtb")
+}
+
+attach_monitor()
+{
+	mkfifo "$work"/monitor.{in,out}
+	qemu+=(-chardev "pipe,id=monitor,path=${work//,/,,}/monitor" -mon 'monitor,mode=control')
+}
+
+# Passes the guest's output on. Only this one reset reboots: a panic still ends QEMU.
+reset_on_cue()
+{
+	local line
+
+	while [[ $reset_cue ]] && IFS= read -r line; do
+		printf '%s\n' "$line"
+		[[ $line == "$reset_cue" ]] || continue
+		# Opened for reading too, so that it cannot block if QEMU has gone.
+		cat 1<>"$work/monitor.in" <<-'EOF'
+			{"execute": "qmp_capabilities"}
+			{"execute": "set-action", "arguments": {"reboot": "reset"}}
+			{"execute": "system_reset"}
+			{"execute": "set-action", "arguments": {"reboot": "shutdown"}}
+		EOF
+		break
+	done
+	cat
+}
+
 # Sets the qemu array, and console to the kernel's name for the serial port.
 configure_machine()
 {
@@ -73,13 +128,15 @@ configure_machine()
 		cpu=cortex-a15
 		;;
 	esac
-	qemu+=(-nodefaults -nic none -display none -no-reboot -smp "$cpus" -m "$memory" -kernel "$image")
+	qemu+=(-nodefaults -nic none -display none -no-reboot -smp "$cpus" -m "$qemu_memory" -kernel "$image")
 
 	if kvm_works; then
 		qemu+=(-accel kvm -cpu host)
 	else
 		qemu+=(-accel tcg -cpu "$cpu")
 	fi
+	[[ -z $overlay ]] || apply_overlay
+	[[ -z $reset_cue ]] || attach_monitor
 
 	for disk in root scratch swap result; do
 		qemu+=(-drive "file=${work//,/,,}/$disk.img,format=raw,if=none,id=$disk,cache=unsafe"
