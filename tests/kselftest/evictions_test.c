@@ -60,6 +60,8 @@ CASE(thrashing_file_leads_reloaded)
 	confine(target->pid);
 	recorder = attach(target, "");
 	advance(target);
+	/* Or what the target needs to exit would evict more. */
+	write_text(CGROUP "/memory.max", "max");
 	left = cached_bytes("code");
 	complete(target);
 	succeed(recorder);
