@@ -54,13 +54,17 @@ library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
 	-isystem $(BUILD)/$(1)/libraries/include -isystem $(BUILD)/$(1)/libraries/include/libnl3 \
 	-L$(BUILD)/$(1)/libraries/lib)
 
+# libnl refers to the resolver, which we never reach and a static program cannot have.
+RESOLVER := getaddrinfo freeaddrinfo getnameinfo gai_strerror getprotobyname getprotobynumber
+STATIC_FLAGS := -static $(foreach name,$(RESOLVER),-Xlinker --defsym=$(name)=abort)
+
 # $(call tool_rules,ARCH)
 define tool_rules
 COMPILE_$(1) = $$(CC_$(1)) $(strip $(call library_flags,$(1))) $$(CFLAGS)
 $(call compile_rules,$(BUILD)/$(1),$$(COMPILE_$(1)) -ffunction-sections -fdata-sections,toolchain-$(1))
 
-$(BUILD)/$(1)/pagetrail: LINK_FLAGS := -static -s
-$(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := -static
+$(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s
+$(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := $(STATIC_FLAGS)
 $(BUILD)/$(1)/pagetrail-dynamic: LINK_FLAGS := -s -Wl,--as-needed
 $(addprefix $(BUILD)/$(1)/pagetrail,-unstripped -dynamic) $(BUILD)/$(1)/pagetrail: \
 		$(TOOL_SOURCES:%.c=$(BUILD)/$(1)/%.o)
