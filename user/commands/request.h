@@ -39,7 +39,7 @@ enum {
 	"                        maybe-used, unused, already-cached, faults, wait,\n" \
 	"                        anon, anon-resident; or cpu (default) and samples, for\n" \
 	"                        a CPU recording\n" \
-	"  --by ROWS             list every file, function, library, thread or stack\n" \
+	"  --by ROWS             list every file, entry, function, library, thread or stack\n" \
 	"  --file GLOB           only files whose path or base name matches\n" \
 	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
 	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \

@@ -95,7 +95,7 @@ static void note_name(struct birth *birth, const struct perf_record *record)
 		candidate->since_ns = record->time_ns;
 		candidate->found = perf_is_exec(record) ? FOUND_AT_EXEC : FOUND_AT_RENAME;
 	}
-	if (!strcmp(record->comm, name))
+	if (strlen(name) < COMM_LENGTH && !strcmp(record->comm, name))
 		birth->match = record->pid;
 	else
 		*vector_push(&birth->suspects) = record->pid;
@@ -128,9 +128,17 @@ void birth_note(struct birth *birth, const struct perf_record *record)
 		note_mapping(birth, record);
 }
 
-struct perf_record *birth_take_excess(struct birth *birth)
+static bool must_hold(struct birth *birth)
 {
-	while (birth->held.size > birth->limit) {
+	const struct perf_record *oldest = perf_queue_peek(&birth->held);
+
+	return !oldest || (birth->held.size <= birth->limit &&
+			   (birth->match || could_count(candidate_of(birth, oldest->pid))));
+}
+
+struct perf_record *birth_release(struct birth *birth)
+{
+	while (!must_hold(birth)) {
 		struct perf_record *record = perf_queue_take(&birth->held, UINT64_MAX);
 		struct birth_candidate *candidate = candidate_of(birth, record->pid);
 
@@ -152,7 +160,10 @@ static bool examine(struct birth *birth, struct birth_candidate *suspect)
 		return false;
 	if (!process_read(&process, (pid_t)suspect->pid)) {
 		birth->by_comm_alone = is_tail_of(suspect->comm, name);
-		birth->match = birth->by_comm_alone ? suspect->pid : 0;
+		if (birth->by_comm_alone)
+			birth->match = suspect->pid;
+		else
+			suspect->since_ns = 0;
 		return false;
 	}
 	if (process_has_name(&process, name)) {

@@ -37,8 +37,8 @@ struct birth {
 
 /* Holds the record, unless it is a sample that cannot come to count. */
 void birth_note(struct birth *birth, const struct perf_record *record);
-/* The oldest record that is no sample, for the caller to free, while too much is held. */
-struct perf_record *birth_take_excess(struct birth *birth);
+/* A record that need not or cannot be held, for the caller to free; or NULL.  Never a sample. */
+struct perf_record *birth_release(struct birth *birth);
 /* Looks the suspects up.  Returns the match, or NULL. */
 const struct birth_candidate *birth_find(struct birth *birth);
 void birth_deinit(struct birth *birth);

@@ -12,6 +12,7 @@
 #define BRANCH_HW_INDEX		(1U << 17)
 #define BRANCH_COUNTERS		(1U << 19)
 #define MISC_MMAP_BUILD_ID	(1U << 14)
+#define MISC_LOST_TO_FILTER	(1U << 15)
 
 #define BRANCH_WORDS		3
 #define MAX_BUILD_ID_SIZE	20
@@ -200,6 +201,9 @@ bool perf_decode(const struct perf_event_attr *attr, struct bytes data, struct p
 	case PERF_RECORD_LOST:
 		cursor_take(&in, 8);	/* the id */
 		record->lost = cursor_uint(&in, 8);
+		break;
+	case PERF_RECORD_LOST_SAMPLES:
+		record->lost = record->misc & MISC_LOST_TO_FILTER ? 0 : cursor_uint(&in, 8);
 		break;
 	}
 	return !in.failed;

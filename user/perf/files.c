@@ -196,7 +196,11 @@ int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink,
 		const struct perf_symbol *symbol = &file->stored->symbols.items[i];
 
 		record.symbol = (struct record_symbol){
-			id, symbol->address - file->bias, symbol->size, symbol->address, symbol->name
+			.file = id,
+			.offset = symbol->address - file->bias,
+			.size = symbol->size,
+			.address = symbol->address,
+			.name = symbol->name,
 		};
 		if (sink->put(sink, &record))
 			return -1;

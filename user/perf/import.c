@@ -32,7 +32,9 @@ struct survey {
 	char *anchor_name;
 	u64 anchor_address;
 	bool has_kernel_frames;
+	bool has_stacks;
 	u64 lost;
+	u64 lost_by_event;	/* mostly the same losses, as perf sums them up at its end */
 };
 
 struct import {
@@ -88,8 +90,11 @@ static int survey_record(struct perf_visitor *visitor, const struct perf_record 
 		survey_mapping(import_of(visitor), record);
 	else if (record->type == PERF_RECORD_LOST)
 		survey->lost += record->lost;
+	else if (record->type == PERF_RECORD_LOST_SAMPLES)
+		survey->lost_by_event += record->lost;
 	if (record->type != PERF_RECORD_SAMPLE)
 		return 0;
+	survey->has_stacks |= record->sample.chain.size || record->sample.stack.size;
 	survey->has_kernel_frames |= !perf_in_user_mode(record);
 	if (!survey->nr_samples++ || record->time_ns < survey->first_ns) {
 		survey->first_ns = record->time_ns;
@@ -290,6 +295,9 @@ static void advise(const struct import *import, u32 nr_events, const char *event
 		       path, events);
 	if (!import->survey.nr_samples)
 		notice("%s has no samples: check that its target ran while it was recorded", path);
+	else if (import->filemap.present && !import->survey.has_stacks)
+		notice("%s has no call stacks, so it cannot tell which code loaded what: record it with -g",
+		       path);
 	if (files->nr_unnamed && !files->table)
 		notice("%s has no paths for %s of its files, which are shown as dev_inode: name them with --inode-file",
 		       path, format_count(files->nr_unnamed).text);
@@ -321,8 +329,9 @@ static int convert(struct import *import)
 	advise(import, nr_events, events);
 	return put(import, &(struct record){
 		.type = RECORD_TOTALS,
-		.totals.lost_samples = import->survey.lost + import->nr_skipped_adds,
-	}) ?: put(import, &(struct record){ .type = RECORD_END, .end.reason = END_SNAPSHOT });
+		.totals.lost_samples = max(import->survey.lost, import->survey.lost_by_event) +
+				       import->nr_skipped_adds,
+	}) ?: put(import, &(struct record){ .type = RECORD_END, .end.reason = END_IMPORTED });
 }
 
 int perf_import_bytes(const char *path, struct bytes contents, const struct inode_table *table,

@@ -21,6 +21,11 @@ void perf_queue_add(struct perf_queue *queue, const struct perf_record *record)
 	heap[at] = new;
 }
 
+const struct perf_record *perf_queue_peek(const struct perf_queue *queue)
+{
+	return queue->heap.count ? queue->heap.items[0].record : NULL;
+}
+
 struct perf_record *perf_queue_take(struct perf_queue *queue, u64 latest_ns)
 {
 	struct perf_queued *heap = queue->heap.items;

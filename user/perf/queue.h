@@ -20,7 +20,9 @@ struct perf_queue {
 };
 
 void perf_queue_add(struct perf_queue *queue, const struct perf_record *record);
-/* The earliest record, for the caller to free; NULL if there is none up to @latest_ns. */
+/* The earliest record, or NULL. */
+const struct perf_record *perf_queue_peek(const struct perf_queue *queue);
+/* The same, for the caller to free; NULL if there is none up to @latest_ns. */
 struct perf_record *perf_queue_take(struct perf_queue *queue, u64 latest_ns);
 void perf_queue_free(struct perf_queue *queue);
 

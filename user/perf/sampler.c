@@ -14,6 +14,7 @@
 #include "capture/signals.h"
 #include "perf/birth.h"
 #include "perf/counters.h"
+#include "perf/follower.h"
 #include "perf/running.h"
 
 /* A process must live about this long for its whole name to be read. */
@@ -25,134 +26,30 @@
 /* Any function of every kernel would do: it tells --vmlinux where KASLR put the rest. */
 #define ANCHOR_NAME		"schedule"
 
-struct followed {
-	u32 pid;
-	bool gone;		/* as of the latest tick, so its records are all in the rings */
-};
-
 struct sampler {
 	struct sampler_options options;
-	struct spool *spool;
 	struct utsname system;
 	struct perf_names names;
 	struct perf_counters counters;
-	struct perf_translator translator;
+	struct follower follower;
 	struct birth birth;
 	struct waiter waiter;
 
-	pid_t pid;		/* 0 while we wait */
-	u64 since_ns;
-	VECTOR(struct followed) followed;
-	struct sampler_counts counts;
-	u64 nr_throttled;
+	pid_t former;		/* had the name before we began, and is passed over */
+	bool may_have_missed;	/* the birth, among lost records */
 };
 
 static int put(struct sampler *sampler, struct record *record)
 {
-	record->time_ns = max(record->time_ns, sampler->translator.time_ns);
-	return sampler->spool->sink.put(&sampler->spool->sink, record);
-}
+	const struct perf_translator *translator = &sampler->follower.translator;
 
-static struct followed *find_followed(const struct sampler *sampler, u32 pid)
-{
-	vector_for_each(followed, &sampler->followed)
-		if (followed->pid == pid)
-			return followed;
-	return NULL;
-}
-
-static bool sees_everyone(const struct sampler *sampler)
-{
-	return !sampler->counters.attr.inherit;
-}
-
-static void follow(struct sampler *sampler, u32 pid)
-{
-	*(find_followed(sampler, pid) ?: vector_push(&sampler->followed)) = (struct followed){ pid, false };
-}
-
-static void unfollow(struct sampler *sampler, struct followed *followed)
-{
-	perf_translator_forget(&sampler->translator, followed->pid);
-	*followed = sampler->followed.items[--sampler->followed.count];
-}
-
-static int take_sample(struct sampler *sampler, const struct perf_record *sample)
-{
-	if (sample->time_ns < sampler->since_ns)
-		return 0;
-	if (!find_followed(sampler, sample->pid)) {
-		if (sees_everyone(sampler) || sampler->options.target->no_children)
-			return 0;
-		/* It inherited our events, so the record of its fork was lost. */
-		follow(sampler, sample->pid);
-		if (perf_adopt(&sampler->translator, (pid_t)sample->pid))
-			return -1;
-	}
-	if (!spool_has_room(sampler->spool, sample->sample.stack.size)) {
-		sampler->counts.lost++;
-		return 0;
-	}
-	sampler->counts.recorded++;
-	return perf_translate_sample(&sampler->translator, sample);
-}
-
-static void take_fork(struct sampler *sampler, const struct perf_record *fork)
-{
-	struct followed *last_holder = find_followed(sampler, fork->pid);
-
-	if (fork->time_ns <= sampler->since_ns)
-		return;
-	if (find_followed(sampler, fork->parent.pid) && !sampler->options.target->no_children)
-		follow(sampler, fork->pid);
-	else if (last_holder)
-		unfollow(sampler, last_holder);
-}
-
-/* Others' mappings are followed too, as a child that takes the name will inherit them. */
-static int take_change(struct sampler *sampler, const struct perf_record *record)
-{
-	struct perf_translator *translator = &sampler->translator;
-
-	if (perf_is_new_process(record))
-		take_fork(sampler, record);
-	if (record->type == PERF_RECORD_EXIT) {
-		if (record->pid == record->tid && !find_followed(sampler, record->pid))
-			perf_translator_forget(translator, record->pid);
-		return 0;
-	}
-	if (sees_everyone(sampler) && !perf_is_exec(record) &&
-	    perf_adopt(translator, (pid_t)(record->type == PERF_RECORD_FORK ? record->parent.pid :
-									      record->pid)))
-		return -1;
-	return perf_translate_change(translator, record);
-}
-
-static int take(struct sampler *sampler, const struct perf_record *record)
-{
-	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
-		return take_sample(sampler, record);
-	case PERF_RECORD_LOST:
-		if (sampler->pid && record->time_ns >= sampler->since_ns)
-			sampler->counts.lost += record->lost;
-		return 0;
-	case PERF_RECORD_THROTTLE:
-		sampler->nr_throttled++;
-		return 0;
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_COMM:
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
-		return take_change(sampler, record);
-	default:
-		return 0;
-	}
+	record->time_ns = max(record->time_ns, translator->time_ns);
+	return translator->sink->put(translator->sink, record);
 }
 
 static int take_held(struct sampler *sampler, struct perf_record *record)
 {
-	int error = take(sampler, record);
+	int error = follower_take(&sampler->follower, record);
 
 	free(record);
 	return error;
@@ -161,13 +58,15 @@ static int take_held(struct sampler *sampler, struct perf_record *record)
 static int take_from_ring(void *context, const struct perf_record *record, int cpu)
 {
 	struct sampler *sampler = context;
-	struct perf_record *excess;
+	struct perf_record *released;
 
-	if (sampler->pid)
-		return perf_counters_is_repeat(&sampler->counters, record, cpu) ? 0 : take(sampler, record);
+	if (sampler->follower.pid)
+		return perf_counters_is_repeat(&sampler->counters, record, cpu) ? 0 :
+		       follower_take(&sampler->follower, record);
+	sampler->may_have_missed |= record->type == PERF_RECORD_LOST;
 	birth_note(&sampler->birth, record);
-	while ((excess = birth_take_excess(&sampler->birth)))
-		if (take_held(sampler, excess))
+	while ((released = birth_release(&sampler->birth)))
+		if (take_held(sampler, released))
 			return -1;
 	return 0;
 }
@@ -186,10 +85,10 @@ static int put_info(struct sampler *sampler)
 			.seen = SEEN_CPU | (attr->exclude_kernel ? 0 : SEEN_KERNEL_STACKS) |
 				(sampler->names.kernel.count ? SEEN_KERNEL_NAMES : 0),
 			.page_size = sysconf(_SC_PAGESIZE),
-			.pid = sampler->pid,
+			.pid = sampler->follower.pid,
 			.stack_size = attr->sample_stack_user,
 			.wall_ns = now.tv_sec * NSEC_PER_SEC + now.tv_nsec -
-				   (monotonic_ns() - sampler->since_ns),
+				   (monotonic_ns() - sampler->follower.since_ns),
 			.pointer_auth_mask = perf_pointer_auth_mask(sampler->system.machine,
 								    (uintptr_t)&now),
 			.anchor_address = perf_names_kernel_address(&sampler->names, ANCHOR_NAME),
@@ -206,16 +105,13 @@ static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found fo
 {
 	const struct target *target = sampler->options.target;
 
-	sampler->pid = pid;
-	sampler->since_ns = since_ns;
-	sampler->translator.time_ns = since_ns;
-	follow(sampler, pid);
+	follower_begin(&sampler->follower, pid, since_ns);
 	if (put_info(sampler) || (target->name && put(sampler, &(struct record){
 		.type = RECORD_TARGET,
 		.target = { .pid = pid, .found = found, .start_ns = since_ns, .command = "" },
 	})))
 		return -1;
-	if (found == FOUND_RUNNING && perf_adopt(&sampler->translator, pid))
+	if ((found == FOUND_RUNNING || found == FOUND_LATE) && perf_adopt(&sampler->follower.translator, pid))
 		return -1;
 	if (target->name)
 		notice("recording %s (pid %d)", target->name, pid);
@@ -231,7 +127,7 @@ static int begin_with_newborn(struct sampler *sampler, const struct birth_candid
 	if (sampler->birth.by_comm_alone)
 		notice("warning: pid %u exited before its whole name could be read, and is taken for %s as its comm was %s",
 		       match->pid, sampler->options.target->name, match->comm);
-	sampler->counts.lost = match->nr_dropped;
+	sampler->follower.counts.lost = match->nr_dropped;
 	if (begin(sampler, (pid_t)match->pid, match->since_ns, match->found))
 		return -1;
 	while ((record = perf_queue_take(&sampler->birth.held, UINT64_MAX)))
@@ -241,19 +137,30 @@ static int begin_with_newborn(struct sampler *sampler, const struct birth_candid
 	return 0;
 }
 
+static int look_for_missed(struct sampler *sampler)
+{
+	pid_t pid = target_find(sampler->options.target);
+
+	sampler->may_have_missed = false;
+	if (!pid || pid == sampler->former)
+		return 0;
+	birth_deinit(&sampler->birth);
+	perf_translator_forget(&sampler->follower.translator, pid);
+	return begin(sampler, pid, monotonic_ns(), FOUND_LATE);
+}
+
 int sampler_drain(struct sampler *sampler)
 {
 	const struct birth_candidate *match;
 
 	if (perf_rings_drain(&sampler->counters.rings, &sampler->counters.attr, take_from_ring, sampler))
 		return -1;
-	match = sampler->pid ? NULL : birth_find(&sampler->birth);
-	return match ? begin_with_newborn(sampler, match) : 0;
-}
-
-static pid_t find_running(const struct target *target)
-{
-	return target->not_running ? 0 : target_find(target);
+	if (sampler->follower.pid)
+		return 0;
+	match = birth_find(&sampler->birth);
+	if (match)
+		return begin_with_newborn(sampler, match);
+	return sampler->may_have_missed ? look_for_missed(sampler) : 0;
 }
 
 /* Returns its pid, 0 if it has yet to take its name, or -1. */
@@ -268,7 +175,7 @@ static pid_t resolve(const struct target *target)
 		return fail("--parent: there is no process with pid %d: look it up with ps",
 			    target->parent_pid);
 	if (target->name)
-		return find_running(target);
+		return target->not_running ? 0 : target_find(target);
 	pid = process_of_thread(target->pid);
 	if (!pid || !process_read(&process, pid))
 		return fail("cannot sample pid %d: there is no such process, or it is a kernel thread: look it up with ps",
@@ -289,9 +196,13 @@ static int arm(struct sampler *sampler)
 	now = monotonic_ns();
 	if (pid < 0 || perf_counters_open(&sampler->counters, &sampler->options, pid ?: PERF_EVERY_PROCESS))
 		return -1;
+	sampler->follower.sees_everyone = !pid;
 	sampler->birth.limit = RINGS_HELD * sampler->counters.rings.size;
 	/* It may have come just before the events did. */
-	pid = pid ?: find_running(target);
+	if (!pid && target->not_running)
+		sampler->former = target_find(target);
+	else if (!pid)
+		pid = target_find(target);
 	return pid ? begin(sampler, pid, now, target->command ? FOUND_AT_EXEC : FOUND_RUNNING) : 0;
 }
 
@@ -300,12 +211,13 @@ struct sampler *sampler_open(const struct sampler_options *options, struct spool
 	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
 
 	sampler->options = *options;
-	sampler->spool = spool;
+	sampler->follower.spool = spool;
+	sampler->follower.no_children = options->target->no_children;
 	sampler->birth.target = options->target;
 	uname(&sampler->system);
-	perf_translator_init(&sampler->translator, &spool->sink, &sampler->names,
+	perf_translator_init(&sampler->follower.translator, &spool->sink, &sampler->names,
 			     sampler->system.machine);
-	sampler->translator.files.are_here = true;
+	sampler->follower.translator.files.are_here = true;
 	if (!arm(sampler))
 		return sampler;
 	sampler_close(sampler);
@@ -318,14 +230,14 @@ static int look(struct waiter *waiter)
 	const struct itimerspec next = { .it_value.tv_nsec = LOOK_INTERVAL_NS };
 
 	timerfd_settime(waiter->fd, 0, &next, NULL);
-	return sampler_drain(sampler) ?: !!sampler->pid;
+	return sampler_drain(sampler) ?: !!sampler->follower.pid;
 }
 
 static int await_target(struct sampler *sampler, int signals)
 {
 	int error, timer;
 
-	if (sampler->pid)
+	if (sampler->follower.pid)
 		return 0;
 	timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
 	if (timer < 0)
@@ -337,26 +249,11 @@ static int await_target(struct sampler *sampler, int signals)
 	return error;
 }
 
-/* Drains, and drops the processes that had gone before that. */
-static int tick(struct sampler *sampler)
-{
-	struct process process;
-
-	vector_for_each(followed, &sampler->followed)
-		followed->gone = !process_read(&process, (pid_t)followed->pid);
-	if (sampler_drain(sampler))
-		return -1;
-	for (size_t i = sampler->followed.count; i--;)
-		if (sampler->followed.items[i].gone)
-			unfollow(sampler, &sampler->followed.items[i]);
-	return 0;
-}
-
 static int put_totals(struct sampler *sampler)
 {
 	return put(sampler, &(struct record){
 		.type = RECORD_TOTALS,
-		.totals.lost_samples = sampler->counts.lost,
+		.totals.lost_samples = sampler->follower.counts.lost,
 	});
 }
 
@@ -364,14 +261,14 @@ static int checkpoint(struct sampler *sampler, bool *mentioned_orphans)
 {
 	struct child *child = &sampler->options.target->child;
 
-	if (child->pid && !*mentioned_orphans && !find_followed(sampler, child->pid)) {
+	if (child->pid && !*mentioned_orphans && !follower_find(&sampler->follower, child->pid)) {
 		notice("%s has exited; still recording %zu of the processes that it started (Ctrl-C ends)",
-		       child->name, sampler->followed.count);
+		       child->name, sampler->follower.followed.count);
 		*mentioned_orphans = true;
 	}
-	if (spool_has_room(sampler->spool, 0) && put_totals(sampler))
+	if (spool_has_room(sampler->follower.spool, 0) && put_totals(sampler))
 		return -1;
-	return spool_sync(sampler->spool);
+	return spool_sync(sampler->follower.spool);
 }
 
 static int sample(struct sampler *sampler, int signals, enum end_reason *reason)
@@ -381,7 +278,7 @@ static int sample(struct sampler *sampler, int signals, enum end_reason *reason)
 	AUTO_FREE struct pollfd *polled = xcalloc(count + 1, sizeof(*polled));
 	u64 limit_ns = sampler->options.limit_ns ?: UINT64_MAX;
 	u64 start_ns = monotonic_ns(), elapsed_ns = 0, tick_ns = 0, checkpoint_ns = 0;
-	bool mentioned_orphans = false;
+	bool is_tick, mentioned_orphans = false;
 
 	for (size_t i = 0; i <= count; i++)
 		polled[i] = (struct pollfd){ i < count ? rings->rings.items[i].fd : signals, POLLIN, 0 };
@@ -393,16 +290,17 @@ static int sample(struct sampler *sampler, int signals, enum end_reason *reason)
 			*reason = END_INTERRUPTED;
 			break;
 		}
-		if (!polled[count].revents && elapsed_ns - tick_ns < TICK_NS) {
-			if (sampler_drain(sampler))
-				return -1;
+		is_tick = polled[count].revents || elapsed_ns - tick_ns >= TICK_NS;
+		if (is_tick)
+			follower_mark_gone(&sampler->follower);
+		if (sampler_drain(sampler))
+			return -1;
+		if (!is_tick)
 			continue;
-		}
 
 		tick_ns = elapsed_ns;
-		if (tick(sampler))
-			return -1;
-		if (!sampler->followed.count) {
+		follower_drop_gone(&sampler->follower);
+		if (!sampler->follower.followed.count) {
 			*reason = END_TARGET_EXITED;
 			break;
 		}
@@ -412,8 +310,9 @@ static int sample(struct sampler *sampler, int signals, enum end_reason *reason)
 				return -1;
 		}
 		status_show("recording %.1f s: %s samples, %s lost (Ctrl-C ends)",
-			    (double)elapsed_ns / NSEC_PER_SEC, format_count(sampler->counts.recorded).text,
-			    format_count(sampler->counts.lost).text);
+			    (double)elapsed_ns / NSEC_PER_SEC,
+			    format_count(sampler->follower.counts.recorded).text,
+			    format_count(sampler->follower.counts.lost).text);
 	}
 	status_clear();
 	return 0;
@@ -434,19 +333,19 @@ int sampler_run(struct sampler *sampler, int signals)
 	perf_rings_flush(&sampler->counters.rings);
 	if (sampler_drain(sampler))
 		return -1;
-	if (sampler->nr_throttled)
+	if (sampler->follower.throttled)
 		notice("warning: the kernel paused sampling to limit its cost, so cpu is too low: lower --freq, or raise --period");
 	return put_totals(sampler) ?: put(sampler, &end);
 }
 
 pid_t sampler_pid(const struct sampler *sampler)
 {
-	return sampler->pid;
+	return sampler->follower.pid;
 }
 
 struct sampler_counts sampler_counts(const struct sampler *sampler)
 {
-	return sampler->counts;
+	return sampler->follower.counts;
 }
 
 void sampler_close(struct sampler *sampler)
@@ -455,8 +354,7 @@ void sampler_close(struct sampler *sampler)
 		return;
 	perf_counters_close(&sampler->counters);
 	birth_deinit(&sampler->birth);
-	perf_translator_deinit(&sampler->translator);
+	follower_deinit(&sampler->follower);
 	perf_names_free(&sampler->names);
-	vector_free(&sampler->followed);
 	free(sampler);
 }

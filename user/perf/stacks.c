@@ -188,7 +188,7 @@ static void describe_stack(struct perf_stacks *stacks, const struct perf_record 
 	out->abi = registers->abi;
 	out->base = registers->sp - registers->sp % STACK_BLOCK;
 	out->nr_blocks = stacks->memory.size / STACK_BLOCK;
-	out->flags = (out->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
+	out->flags = STACK_FROM_SP | (out->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
 		     (sample->sample.stack_clipped ? STACK_CLIPPED : 0);
 	out->registers.data = (const u8 *)registers->little_endian;
 	out->registers.size = layouts[out->abi].count * WORD;

@@ -200,7 +200,7 @@ static bool is_in_exec(struct perf_translator *translator, struct perf_process *
 			process->in_exec = false;
 	if (perf_in_user_mode(sample))
 		process->in_exec = false;
-	return process->in_exec;
+	return process->in_exec && pc;
 }
 
 int perf_translate_event(struct perf_translator *translator, const struct perf_record *sample,
