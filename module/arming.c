@@ -129,6 +129,12 @@ static void on_fork(const struct news *news)
 	trail_candidates_nominate(news->session, news->task, PAGETRAIL_FOUND_AT_FORK);
 }
 
+static void on_parenthood(const struct news *news)
+{
+	if (news->candidate && news->candidate->renamed)
+		news->candidate->nr_children++;
+}
+
 static void on_exec_begun(const struct news *news)
 {
 	if (!news->candidate)
@@ -217,7 +223,9 @@ void trail_arming_fork(struct trail_session *session, struct task_struct *child)
 	struct trail_arming *arming = &session->arming;
 
 	/* This may prove the parent to be the target, whose children are followed. */
-	trail_arming_current(session);
+	if (trail_arming_current(session) && child->tgid != current->tgid &&
+	    session->tasks.follow_children)
+		judge(session, current, NULL, on_parenthood);
 	if (!arming->has_parent || child->tgid == current->tgid)
 		return;
 	if (*arming->parent_name &&
@@ -295,6 +303,7 @@ static void watch(struct work_struct *work)
 {
 	struct trail_session *session = container_of(work, struct trail_session, arming.watch.work);
 	struct trail_candidates *candidates = &session->arming.candidates;
+	bool again = trail_candidates_are_open(candidates);	/* to clear up after the losers */
 	struct trail_candidate *candidate;
 
 	trail_for_each_candidate(candidate, candidates) {
@@ -307,7 +316,7 @@ static void watch(struct work_struct *work)
 		rcu_read_unlock();
 	}
 	trail_candidates_make_room(session);
-	if (trail_candidates_are_open(candidates))
+	if (again)
 		queue_delayed_work(trail_workqueue, &session->arming.watch, msecs_to_jiffies(WATCH_MS));
 }
 
@@ -422,7 +431,7 @@ int trail_arming_start(struct trail_session *session)
 {
 	int error = trail_session_is_waiting(session) ? scan(session) : 0;
 
-	if (!error && trail_session_is_waiting(session))
+	if (!error && *session->arming.name)
 		queue_delayed_work(trail_workqueue, &session->arming.watch, 0);
 	return error;
 }

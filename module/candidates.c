@@ -85,6 +85,8 @@ void trail_candidates_dismiss(struct trail_session *session, struct trail_candid
 	trail_tasks_drop_candidate(&session->tasks, candidate->tgid, candidate->ticket);
 	WRITE_ONCE(candidate->ticket, 0);
 	candidate->retired = candidate->tgid != current->tgid || get_nr_threads(current) > 1;
+	if (!candidate->retired)
+		trail_tasks_drop_current_thread(&session->tasks);
 }
 
 static bool came_late(const struct trail_session *session, const struct trail_candidate *winner)
@@ -108,7 +110,8 @@ void trail_candidates_crown(struct trail_session *session, struct trail_candidat
 	candidates->found = came_late(session, winner) ? PAGETRAIL_FOUND_LATE : winner->found;
 	session->target_pid = winner->visible_pid;
 	session->start_ns = winner->since_ns;
-	trail_tasks_promote_candidate(&session->tasks, winner->tgid, winner->ticket);
+	trail_tasks_promote_candidate(&session->tasks, winner->tgid, winner->ticket,
+				      winner->nr_children);
 	trail_files_show(&session->files, winner->ticket);
 	/* Pairs with trail_session_is_waiting(). */
 	smp_store_release(&candidates->winner, winner->ticket);
@@ -170,6 +173,7 @@ void trail_candidates_make_room(struct trail_session *session)
 		return;
 
 	trail_synchronize_probes();
+	trail_tasks_drop_threads(&session->tasks, retired);
 	raw_spin_lock_irq(&candidates->lock);
 	for (number = 1; number < TRAIL_NR_NUMBERS; number++)
 		if (retired & BIT(number))

@@ -18,13 +18,14 @@ struct trail_candidate {
 	pid_t tgid;		/* global */
 	pid_t exec_pid;		/* the thread that is in exec, likewise */
 	pid_t visible_pid;	/* in the session's namespace */
+	unsigned int nr_children;	/* forked since its rename, and not followed */
 	u64 start_time;		/* with @tgid, its identity */
 	u64 since_ns;
 	u64 renamed_ns;
 	u64 doubted_ns;		/* when it took another name, or 0 */
 };
 
-/* The lock nests inside the kernel's, and outside those of the tasks and the CPUs. */
+/* The lock nests inside the kernel's, and outside all others of ours. */
 struct trail_candidates {
 	u32 winner;		/* its ticket, or TRAIL_NO_TICKET; set once, with release */
 	raw_spinlock_t lock;	/* guards all changes */

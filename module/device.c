@@ -309,6 +309,8 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		if (trail_ring_needs_reader(&session->cpus[cpu].events.ring))
 			ready |= EPOLLIN;
+	if (!trail_session_is_waiting(session))
+		ready |= EPOLLPRI;
 	if (READ_ONCE(session->stopped) || !READ_ONCE(session->tasks.nr_alive))
 		ready |= EPOLLHUP;
 	trail_session_put(session);

@@ -44,7 +44,7 @@ bool __trail_entry_begin(struct trail_entry *entry, struct trail_session *sessio
 	entry->session = session;
 	entry->ticket = entry->process->ticket;
 	entry->cpu = &session->cpus[smp_processor_id()];
-	entry->thread = trail_tasks_thread(&session->tasks, &entry->cpu->spare_thread);
+	entry->thread = trail_tasks_thread(&session->tasks, entry->ticket, &entry->cpu->spare_thread);
 	entry->epoch = READ_ONCE(session->epoch);
 	if (current->in_execve)
 		entry->call = TRAIL_CALL_EXEC;

@@ -34,15 +34,16 @@ void trail_copy_comm(char *to, const char *comm)
 	memset(to + length, 0, PAGETRAIL_COMM_SIZE - length);
 }
 
-static __always_inline bool append(struct trail_events *events, const struct pagetrail_record *record,
-				   size_t head_size, const struct trail_tail *tail)
+static __always_inline bool append(struct trail_events *events, const void *head, size_t head_size,
+				   const struct trail_tail *tail)
 {
+	const struct pagetrail_record *record = head;
 	u8 *room = trail_ring_reserve(&events->ring, record->size);
 	struct trail_bell *bell = events->bell;
 
 	if (!room)
 		return false;
-	memcpy(room, record, head_size);
+	memcpy(room, head, head_size);
 	if (tail)
 		tail->fill(room + head_size, tail->data);
 	trail_ring_commit(&events->ring, record->size);
@@ -73,7 +74,7 @@ static void close_open_event(struct trail_events *events)
 {
 	if (!events->open.pages)
 		return;
-	if (!append(events, &events->open.header, sizeof(events->open), NULL))
+	if (!append(events, &events->open, sizeof(events->open), NULL))
 		count_lost(events, &events->open);
 	events->open.pages = 0;
 }

@@ -22,8 +22,8 @@ u64 trail_files_footprint(unsigned int max_files)
 int trail_files_init(struct trail_files *table, unsigned int max_files, u32 shown)
 {
 	unsigned int number;
+	int error;
 
-	table->shown = shown;
 	table->max_files = 1 + max_files + max(max_files / CODE_SHARE, 64U);
 	table->bucket_bits = ilog2(table->max_files);
 	table->paths_size = table->max_files * PATH_BYTES_PER_FILE + 4 * PAGETRAIL_PATH_SIZE;
@@ -41,7 +41,9 @@ int trail_files_init(struct trail_files *table, unsigned int max_files, u32 show
 	table->nr_files = 1;
 	table->paths_used = 1;
 	table->max_data_files = 1 + max_files;
-	return trail_node_pool_init(&table->nodes, max(max_files, MIN_NODES));
+	error = trail_node_pool_init(&table->nodes, max(max_files, MIN_NODES));
+	trail_files_show(table, shown);
+	return error;
 }
 
 /* Also after a failed init. */
@@ -233,7 +235,8 @@ static noinline struct trail_file *insert(struct trail_files *table, struct inod
 }
 
 /* The row's last holder has lost, and what it counted goes with it. */
-static noinline void take_over(struct trail_files *table, struct trail_file *file, u32 ticket)
+static noinline void take_over(struct trail_files *table, struct trail_file *file,
+			       struct inode *inode, u32 ticket)
 {
 	unsigned long flags;
 
@@ -246,6 +249,11 @@ static noinline void take_over(struct trail_files *table, struct trail_file *fil
 		file->minor_faults = 0;
 		file->fault_wait_ns = 0;
 		file->cached_pages = 0;
+		if (file->id != PAGETRAIL_FILE_OTHER) {
+			file->flags &= ~PAGETRAIL_FILE_UNSEEN_IO;
+			file->flags |= filesystem_flags(inode->i_sb);
+			note_version(file, inode);
+		}
 		WRITE_ONCE(file->is_code, false);
 		WRITE_ONCE(file->ticket, ticket);
 	}
@@ -276,7 +284,7 @@ struct trail_file *trail_files_get(struct trail_files *table, struct inode *inod
 	if (!file)
 		file = &table->others[identity.number];
 	if (unlikely(READ_ONCE(file->ticket) != ticket))
-		take_over(table, file, ticket);
+		take_over(table, file, inode, ticket);
 	if (use == TRAIL_FOR_CODE && !READ_ONCE(file->is_code) && file->id != PAGETRAIL_FILE_OTHER)
 		note_first_run(file, inode);
 	return file;
@@ -285,6 +293,7 @@ struct trail_file *trail_files_get(struct trail_files *table, struct inode *inod
 void trail_files_show(struct trail_files *table, u32 ticket)
 {
 	WRITE_ONCE(table->shown, ticket);
+	WRITE_ONCE(table->nodes.limit, table->nodes.size / (ticket == TRAIL_NO_TICKET ? 2 : 1));
 }
 
 unsigned int trail_files_count(struct trail_files *table)

@@ -24,6 +24,7 @@ int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size)
 {
 	pool->nodes = vzalloc((size + 1) * sizeof(*pool->nodes));
 	pool->size = size;
+	pool->limit = size;
 	return pool->nodes ? 0 : -ENOMEM;
 }
 
@@ -37,7 +38,7 @@ static u32 take_node(struct trail_node_pool *pool)
 	unsigned int node;
 
 	/* Looking first keeps the count from ever wrapping. */
-	if (atomic_read(&pool->used) >= pool->size)
+	if (atomic_read(&pool->used) >= READ_ONCE(pool->limit))
 		return 0;
 	node = atomic_inc_return(&pool->used);
 	return node <= pool->size ? node : 0;

@@ -11,6 +11,7 @@
 struct trail_node_pool {
 	union trail_node *nodes;
 	unsigned int size;
+	unsigned int limit;	/* how many may be taken for now */
 	atomic_t used;
 };
 

@@ -58,7 +58,7 @@ struct trail_cpu {
 
 /*
  * Locks nest in this order: the kernel's own (the mmap lock, i_lock, the xarray
- * lock), then a file's or the candidates', then a CPU's.  The locks of the two
+ * lock), then the candidates', a file's, and a CPU's.  The locks of the two
  * tables are leaves.
  */
 struct trail_session {

@@ -9,6 +9,7 @@
 #include "compat/compat.h"
 #include "syscalls.h"
 #include "tasks.h"
+#include "ticket.h"
 #include "uapi/pagetrail.h"
 
 #define WAYS TRAIL_SET_SIZE
@@ -153,11 +154,13 @@ void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticke
 }
 
 /* Makes it the target, which may be gone by now.  Context: Interrupts are off. */
-void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket)
+void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket,
+				   unsigned int nr_children)
 {
 	int slot;
 
 	raw_spin_lock(&tasks->lock);
+	WRITE_ONCE(tasks->nr_untracked, nr_children);
 	slot = candidate_slot(tasks, tgid, ticket);
 	if (slot >= 0)
 		WRITE_ONCE(tasks->processes[slot].is_candidate, false);
@@ -252,7 +255,7 @@ struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 	return process;
 }
 
-static int claim_thread_slot(struct trail_tasks *tasks)
+static int claim_thread_slot(struct trail_tasks *tasks, u32 ticket)
 {
 	unsigned long flags;
 	int slot;
@@ -263,19 +266,22 @@ static int claim_thread_slot(struct trail_tasks *tasks)
 		slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, 0);
 	if (slot >= 0) {
 		tasks->threads[slot].start_time = current->start_time;
+		tasks->threads[slot].ticket = ticket;
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, current->pid);
 	}
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
 	return slot;
 }
 
-static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, struct trail_thread *spare)
+static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, u32 ticket,
+						struct trail_thread *spare)
 {
-	int slot = current->flags & PF_EXITING ? -1 : claim_thread_slot(tasks);
+	int slot = current->flags & PF_EXITING ? -1 : claim_thread_slot(tasks, ticket);
 	struct trail_thread *thread = slot < 0 ? spare : &tasks->threads[slot];
 
 	*thread = (struct trail_thread){
 		.start_time = current->start_time,
+		.ticket = ticket,
 		.pid = task_tgid_nr_ns(current, tasks->namespace),
 		.tid = task_pid_nr_ns(current, tasks->namespace),
 		.first = slot >= 0,
@@ -287,13 +293,46 @@ static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, struc
  * Returns the current thread's state.  When the table is full that is @spare,
  * blank each time: nothing is shared between events, but nothing is miscounted.
  */
-struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_thread *spare)
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 ticket,
+					struct trail_thread *spare)
 {
 	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
 
-	if (likely(slot >= 0 && tasks->threads[slot].start_time == current->start_time))
+	if (likely(slot >= 0 && tasks->threads[slot].start_time == current->start_time &&
+		   tasks->threads[slot].ticket == ticket))
 		return &tasks->threads[slot];
-	return new_thread(tasks, spare);
+	return new_thread(tasks, ticket, spare);
+}
+
+static void free_current_thread(struct trail_tasks *tasks)
+{
+	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+
+	if (slot >= 0)
+		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
+}
+
+/* Context: Interrupts are off. */
+void trail_tasks_drop_current_thread(struct trail_tasks *tasks)
+{
+	raw_spin_lock(&tasks->lock);
+	free_current_thread(tasks);
+	raw_spin_unlock(&tasks->lock);
+}
+
+/* @numbers has a bit for each candidate that has lost, and that no probe follows any more. */
+void trail_tasks_drop_threads(struct trail_tasks *tasks, unsigned long numbers)
+{
+	unsigned int slot;
+
+	for (slot = 0; slot < TRAIL_MAX_THREADS; slot++) {
+		if (!READ_ONCE(tasks->thread_keys[slot]))
+			continue;
+		raw_spin_lock_irq(&tasks->lock);
+		if (numbers & BIT(trail_ticket_number(tasks->threads[slot].ticket)))
+			set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
+		raw_spin_unlock_irq(&tasks->lock);
+	}
 }
 
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child)
@@ -307,14 +346,11 @@ bool trail_tasks_exit(struct trail_tasks *tasks)
 	struct trail_process *process = find_process(tasks, current);
 	unsigned long flags;
 	bool last = false;
-	int slot;
 
 	if (!process)
 		return false;
 	raw_spin_lock_irqsave(&tasks->lock, flags);
-	slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
-	if (slot >= 0)
-		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
+	free_current_thread(tasks);
 	/* Another of its threads may have let the slot go to a new process. */
 	if (!atomic_read(&current->signal->live) && process == find_process(tasks, current))
 		last = mark_exited(tasks, process);

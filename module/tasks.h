@@ -75,7 +75,8 @@ struct trail_demand {
 
 /* Only the thread itself touches this. */
 struct trail_thread {
-	u64 start_time;
+	u64 start_time;		/* this and the ticket change under the tasks' lock */
+	u32 ticket;
 	pid_t pid;		/* as the session's namespace has them */
 	pid_t tid;
 	unsigned int epoch;	/* in which the rings were told of it */
@@ -131,11 +132,15 @@ static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
 struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task);
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 ticket);
 void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket);
-void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket);
+void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket,
+				   unsigned int nr_children);
+void trail_tasks_drop_current_thread(struct trail_tasks *tasks);
+void trail_tasks_drop_threads(struct trail_tasks *tasks, unsigned long numbers);
 
 /* These need preemption off. */
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
-struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, struct trail_thread *spare);
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 ticket,
+					struct trail_thread *spare);
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
 
 void trail_tasks_for_each(struct trail_tasks *tasks,

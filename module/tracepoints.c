@@ -136,9 +136,10 @@ static void evict(struct trail_session *session, struct folio *folio, u32 ticket
 static void probe_delete(void *data, struct folio *folio)
 {
 	struct trail_session *session = data;
-	const struct trail_candidates *candidates = &session->arming.candidates;
+	struct trail_candidates *candidates = &session->arming.candidates;
 	const struct trail_candidate *candidate;
 	u32 ticket = READ_ONCE(candidates->winner);
+	unsigned long flags;
 
 	if (!folio->mapping->host || !READ_ONCE(session->counting))
 		return;
@@ -146,11 +147,12 @@ static void probe_delete(void *data, struct folio *folio)
 		evict(session, folio, ticket);
 		return;
 	}
-	trail_for_each_candidate(candidate, candidates) {
-		ticket = READ_ONCE(candidate->ticket);
-		if (ticket)
-			evict(session, folio, ticket);
-	}
+	/* The lock keeps a number from passing on before its holder's event has its time. */
+	raw_spin_lock_irqsave(&candidates->lock, flags);
+	trail_for_each_candidate(candidate, candidates)
+		if (candidate->ticket)
+			evict(session, folio, candidate->ticket);
+	raw_spin_unlock_irqrestore(&candidates->lock, flags);
 }
 
 static bool is_waiting(const struct trail_session *session)

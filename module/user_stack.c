@@ -104,12 +104,11 @@ static bool blocks_differ(const void *first, const void *second)
 	return false;
 }
 
-#ifdef CONFIG_X86_64
+#ifdef TRAIL_USER_READS_ARE_CHEAP
 /*
  * Returns how much of a piece must be read: all but the blocks at its end that
  * are unchanged.  The outer frames mostly are, and here it is cheaper to compare
- * them where they lie than to copy them first.  On ARM every access to user memory
- * has a price of its own.
+ * them where they lie than to copy them first.
  */
 static size_t without_unchanged(const struct trail_entry *entry, unsigned long address, size_t size)
 {

@@ -25,6 +25,11 @@
 #define function_nocfi(function) (function)
 #endif
 
+/* Only there is a run of reads from user memory as cheap as any other. */
+#if defined(CONFIG_X86_64) && defined(HAVE_CHECKED_USER_ACCESS)
+#define TRAIL_USER_READS_ARE_CHEAP
+#endif
+
 /* Before common code took over, ARM reported a fault only after handling it. */
 #if defined(HAVE_COMMON_FAULT_ACCOUNTING) || defined(CONFIG_X86)
 #define TRAIL_FAULTS_REPORTED_FIRST true

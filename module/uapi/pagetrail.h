@@ -188,7 +188,8 @@ struct pagetrail_start {
  * @lost_faults: faults among those
  * @untracked_pages: counted as loaded, but their eviction will not be seen,
  *		     because the pool of files or of page sets was full
- * @untracked_processes: children not followed, because their table was full
+ * @untracked_processes: children not followed, because their table was full, or
+ *			 their parent had yet to prove its name
  * @late_cpus: times that a CPU came online, whose first faults may have gone unseen
  * @missed_accesses: reads, writes and populating that could not be looked at
  */
