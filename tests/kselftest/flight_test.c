@@ -223,6 +223,24 @@ FLIGHT_CASE(nothing_overwrites_unread_snapshots)
 	EXPECT_FALSE(has_row(report(""), "later"));
 }
 
+FLIGHT_CASE(a_session_by_name_writes_once_it_has_its_target)
+{
+	const char *region = need_region(KiB(64));
+
+	need_tracepoints();
+	module_reload("%s name=nobody-has-it", region);
+	module_reload("%s name=workload", region);
+	EXPECT_EQ(PAGETRAIL_FLIGHT_WRITING, status().state);
+	create_file("data", SIZE);
+	run("workload touch data");
+	module_reload("%s name=workload", region);
+	EXPECT_EQ(PAGETRAIL_FLIGHT_UNREAD, status().state);
+
+	run("pagetrail recover");
+	check_touched(report(""), "data", SIZE);
+	EXPECT_STREQ("workload", string(json_object_get(report(""), "recording"), "command"));
+}
+
 FLIGHT_CASE(a_normal_end_can_be_recovered_but_holds_nothing_up)
 {
 	const char *region = need_region(KiB(64));

@@ -64,6 +64,7 @@ static int put_name(struct converter *converter, const struct snapshot_file *row
 	AUTO_FREE char *name = remount_name(&converter->remount, &row->file, row->path, &record.file);
 
 	record.file.id = row->id;
+	record.file.path = name;
 	return put(converter, record);
 }
 

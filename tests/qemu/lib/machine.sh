@@ -67,13 +67,13 @@ plan_memory()
 }
 
 # As a bootloader would, to the tree that QEMU makes for the machine so far.
-apply_overlay()
+apply_overlays()
 {
 	[[ $arch != x86_64 ]] || die "the lane $lane has no device tree: choose an ARM lane"
 	require device-tree-compiler
 	"${qemu[@]}" -machine "dumpdtb=${work//,/,,}/board.dtb" &>"$work/dumpdtb.log" ||
 		die "QEMU wrote no device tree: $(<"$work/dumpdtb.log")"
-	fdtoverlay -i "$work/board.dtb" -o "$work/overlaid.dtb" "$overlay"
+	fdtoverlay -i "$work/board.dtb" -o "$work/overlaid.dtb" "${overlays[@]}"
 	qemu+=(-dtb "$work/overlaid.dtb")
 }
 
@@ -135,7 +135,7 @@ configure_machine()
 	else
 		qemu+=(-accel tcg -cpu "$cpu")
 	fi
-	[[ -z $overlay ]] || apply_overlay
+	((${#overlays[@]} == 0)) || apply_overlays
 	[[ -z $reset_cue ]] || attach_monitor
 
 	for disk in root scratch swap result; do
