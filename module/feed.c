@@ -8,11 +8,11 @@
 
 #include <linux/vmalloc.h>
 
+#include "backlog.h"
 #include "feed.h"
 #include "flight.h"
 #include "netlink.h"
 #include "session.h"
-#include "tally.h"
 
 #define RING_EVENTS	4096
 #define TICK_MS		20
@@ -27,7 +27,7 @@ struct feed_ring {
 	bool rang;		/* for the worker, since the tail last moved */
 	struct pagetrail_event open;	/* may yet grow, unless it has no pages */
 	u64 open_stamp;
-	struct pagetrail_tally overflow;
+	struct trail_spill overflow;
 
 	/* The worker's: what it reads in this drain, with no lock. */
 	struct list_head unread ____cacheline_aligned;
@@ -40,6 +40,7 @@ struct feed_ring {
 struct trail_feed {
 	struct trail_session *session;
 	struct irq_work bell ____cacheline_aligned;
+	struct trail_backlog *backlog;	/* until the target is known */
 	struct feed_ring rings[];
 };
 
@@ -47,28 +48,32 @@ struct trail_feed __rcu *trail_feed __read_mostly;
 DEFINE_MUTEX(trail_feed_mutex);
 
 static struct trail_session *counting_session;
-/* Unbound, so that a target of high priority cannot starve it.  It outlasts the feed. */
+/* Of its own, so that neither a real-time target nor a thrashing system starves the worker. */
 static struct workqueue_struct *workqueue;
 static void tick(struct work_struct *work);
 static DECLARE_DELAYED_WORK(worker, tick);
 
-static void close_open_event(struct feed_ring *ring)
+static void close_open_event(const struct trail_feed *feed, struct feed_ring *ring)
 {
 	if (!ring->open.pages)
 		return;
 	if (ring->head - ring->tail < RING_EVENTS)
 		ring->events[ring->head++ % RING_EVENTS] = ring->open;
 	else
-		trail_tally_count(&ring->overflow, &ring->open);
+		trail_spill_count(&ring->overflow, &feed->session->arming, &ring->open);
 	ring->open.pages = 0;
 }
 
-/* Merging moves an event back in time, which must not take it past its opposite. */
+/*
+ * Merging moves an event back in time.  That must not take it past its opposite in
+ * the same file, or to the last holder of its candidate's number.
+ */
 static u64 stamp_of(const struct trail_feed *feed, const struct pagetrail_event *event)
 {
 	const struct trail_file *file = &feed->session->files.files[event->file];
+	bool is_add = event->header.type == PAGETRAIL_RECORD_ADD;
 
-	return event->header.type == PAGETRAIL_RECORD_ADD ? file->evicted_pages : file->loaded_pages;
+	return (u64)file->ticket << 32 | (u32)(is_add ? file->evicted_pages : file->loaded_pages);
 }
 
 static bool continues(const struct pagetrail_event *open, const struct pagetrail_event *next)
@@ -89,7 +94,7 @@ static void put(struct trail_feed *feed, const struct pagetrail_event *event)
 	if (can_grow && ring->open_stamp == stamp && continues(&ring->open, event)) {
 		ring->open.pages += event->pages;
 	} else {
-		close_open_event(ring);
+		close_open_event(feed, ring);
 		ring->open = *event;
 		ring->open.header.size = sizeof(*event);
 		ring->open.header.time_ns = ktime_get_ns();
@@ -128,13 +133,14 @@ static const struct pagetrail_event *next_event(const struct feed_ring *ring)
 }
 
 /* Times are taken under the lock, so the ring now has every event from before the call. */
-static void begin_reading(struct feed_ring *ring, struct pagetrail_tally *overflow)
+static void begin_reading(const struct trail_feed *feed, struct feed_ring *ring,
+			  struct pagetrail_tally *overflow)
 {
 	raw_spin_lock_irq(&ring->lock);
-	close_open_event(ring);
+	close_open_event(feed, ring);
 	ring->end = ring->head;
-	trail_tally_add(overflow, &ring->overflow);
-	ring->overflow = (struct pagetrail_tally){};
+	if (!feed->backlog)
+		trail_spill_collect(&ring->overflow, &feed->session->arming, overflow);
 	raw_spin_unlock_irq(&ring->lock);
 }
 
@@ -161,28 +167,61 @@ static struct feed_ring *oldest_of(struct list_head *unread)
 	return oldest;
 }
 
+static void hand_over(struct trail_feed *feed, const struct pagetrail_event *event)
+{
+	struct trail_session *session = feed->session;
+
+	if (trail_event_is_losers(&session->arming, event))
+		return;
+	if (feed->backlog) {
+		trail_backlog_add(feed->backlog, &session->arming, event);
+	} else {
+		trail_flight_note(event);
+		trail_netlink_put(&session->files, event);
+	}
+	cond_resched();
+}
+
+static void release_backlog(struct trail_feed *feed, struct pagetrail_tally *overflow)
+{
+	struct trail_backlog *backlog = feed->backlog;
+	unsigned int i;
+
+	feed->backlog = NULL;
+	for (i = 0; i < backlog->count; i++)
+		hand_over(feed, &backlog->events[i]);
+	trail_spill_collect(&backlog->spill, &feed->session->arming, overflow);
+	vfree(backlog);
+}
+
 static void drain(struct trail_feed *feed)
 {
+	struct trail_session *session = feed->session;
 	struct pagetrail_tally overflow = {};
 	u64 horizon_ns = ktime_get_ns();
 	struct feed_ring *ring;
 	LIST_HEAD(unread);
 
+	if (trail_session_is_waiting(session)) {
+		trail_backlog_sift(feed->backlog, &session->arming);
+	} else {
+		trail_netlink_begin(session->target_pid);
+		if (feed->backlog)
+			release_backlog(feed, &overflow);
+	}
+
 	for (ring = feed->rings; ring < feed->rings + nr_cpu_ids; ring++) {
-		begin_reading(ring, &overflow);
+		begin_reading(feed, ring, &overflow);
 		if (has_event(ring, horizon_ns))
 			list_add(&ring->unread, &unread);
 	}
-	trail_netlink_begin(READ_ONCE(feed->session->target_pid));
 	while ((ring = oldest_of(&unread))) {
-		trail_flight_note(next_event(ring));
-		trail_netlink_put(&feed->session->files, next_event(ring));
+		hand_over(feed, next_event(ring));
 		ring->next++;
 		if (!has_event(ring, horizon_ns)) {
 			list_del(&ring->unread);
 			end_reading(ring);
 		}
-		cond_resched();
 	}
 	trail_netlink_flush(&overflow);
 }
@@ -211,12 +250,19 @@ int trail_feed_start(void)
 	if (!counting_session || running_feed() || !is_wanted())
 		return 0;
 	if (!workqueue)
-		workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI, 1);
+		workqueue = alloc_workqueue(KBUILD_MODNAME, WQ_UNBOUND | WQ_HIGHPRI | WQ_MEM_RECLAIM, 1);
 	if (!workqueue)
 		return -ENOMEM;
 	feed = vzalloc(sizeof(*feed) + nr_cpu_ids * sizeof(*feed->rings));
 	if (!feed)
 		return -ENOMEM;
+	if (trail_session_is_waiting(counting_session)) {
+		feed->backlog = vzalloc(sizeof(*feed->backlog));
+		if (!feed->backlog) {
+			vfree(feed);
+			return -ENOMEM;
+		}
+	}
 
 	feed->session = counting_session;
 	init_irq_work(&feed->bell, wake_worker);
@@ -232,12 +278,13 @@ static void stop(struct trail_feed *feed)
 	RCU_INIT_POINTER(trail_feed, NULL);
 	synchronize_rcu();
 	irq_work_sync(&feed->bell);
+	vfree(feed->backlog);
 	vfree(feed);
 }
 
 static bool target_has_exited(const struct trail_session *session)
 {
-	return READ_ONCE(session->target_pid) && !READ_ONCE(session->tasks.nr_alive);
+	return !trail_session_is_waiting(session) && !READ_ONCE(session->tasks.nr_alive);
 }
 
 static void serve(struct trail_feed *feed)

@@ -16,7 +16,7 @@ void trail_netlink_unregister(void);
 
 bool trail_netlink_wants_events(void);
 
-/* One drain: who the target is, or 0; its events, oldest first; and those that overflowed. */
+/* One drain: who the target is, if that is known; its events, oldest first; and those that overflowed. */
 void trail_netlink_begin(pid_t target_pid);
 void trail_netlink_put(struct trail_files *files, const struct pagetrail_event *event);
 void trail_netlink_flush(const struct pagetrail_tally *overflow);
