@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Turns what a listener hears into JSON lines. */
+#ifndef LIVE_LINES_H
+#define LIVE_LINES_H
+
+#include <stdio.h>
+
+#include "capture/mounts.h"
+#include "live/listener.h"
+
+struct known_file {
+	char *members;		/* those of a line that name the file */
+	u32 flags;
+};
+
+struct lines {
+	struct listener listener;
+	FILE *out;
+	bool has_fault_wait;
+	struct mounts mounts;
+	VECTOR(struct known_file) files;
+	u32 file;
+	u64 nr_received;
+	u64 nr_missed;
+};
+
+void lines_init(struct lines *lines);
+void lines_deinit(struct lines *lines);
+
+#endif
