@@ -1,0 +1,131 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "live/table.h"
+
+#include "base/memory.h"
+#include "capture/names.h"
+
+struct reading {
+	struct pagetrail_status status;
+	struct pagetrail_file *files;
+	VECTOR(char *) paths;	/* of the files that have no row yet, or have changed */
+};
+
+static void reading_free(struct reading *reading)
+{
+	free(reading->files);
+	vector_for_each(path, &reading->paths)
+		free(*path);
+	vector_free(&reading->paths);
+}
+
+static int take_reading(const struct table *table, struct device *device, struct reading *reading)
+{
+	char path[PAGETRAIL_PATH_SIZE];
+
+	if (device_status(device, &reading->status))
+		return -1;
+	reading->files = xcalloc(reading->status.nr_files, sizeof(*reading->files));
+	if (device_files(device, 0, reading->status.nr_files, reading->files))
+		return -1;
+	vector_grow(&reading->paths, reading->status.nr_files);
+	for (u32 id = 0; id < reading->status.nr_files; id++) {
+		if (id < table->rows.count && table->rows.items[id].flags == reading->files[id].flags)
+			continue;
+		if (device_path(device, id, path))
+			return -1;
+		reading->paths.items[id] = xstrdup(path);
+	}
+	return 0;
+}
+
+static void name_row(struct table_row *row, const struct mounts *mounts,
+		     const struct pagetrail_file *file, const char *path)
+{
+	struct record_file named;
+	AUTO_FREE char *name = name_file(mounts, file, path, &named);
+
+	free(row->name);
+	row->name = xasprintf("%s%s", name, named.flags & FILE_DELETED ? " (deleted)" : "");
+	row->flags = file->flags;
+}
+
+/* Each rate has the column after its total's. */
+static void set_total(struct table_row *row, enum column column, u64 total, u64 elapsed_ns)
+{
+	u64 growth = elapsed_ns ? total - min(total, row->figures[column]) : 0;
+	double rate = growth ? (double)growth * NSEC_PER_SEC / (double)elapsed_ns : 0;
+
+	/* Slow growth must not read as none. */
+	row->figures[column + 1] = growth && rate < 1 ? 1 : (u64)rate;
+	row->figures[column] = total;
+}
+
+static void count_row(struct table_row *row, const struct pagetrail_file *file, u64 page_size,
+		      u64 elapsed_ns)
+{
+	set_total(row, COLUMN_LOADED, file->loaded_pages * page_size, elapsed_ns);
+	set_total(row, COLUMN_EVICTED, file->evicted_pages * page_size, elapsed_ns);
+	set_total(row, COLUMN_FAULTS, file->major_faults + file->minor_faults, elapsed_ns);
+	row->figures[COLUMN_RESIDENT] = (file->loaded_pages - file->evicted_pages) * page_size;
+	row->figures[COLUMN_CACHED] = file->cached_pages * page_size;
+	row->figures[COLUMN_MAJOR] = file->major_faults;
+	row->figures[COLUMN_WAIT] = file->fault_wait_ns;
+}
+
+static void apply_reading(struct table *table, const struct reading *reading)
+{
+	u64 elapsed_ns = table->time_ns ? reading->status.horizon_ns - table->time_ns : 0;
+
+	mounts_refresh(&table->mounts, false);
+	for (u32 id = 0; id < reading->paths.count; id++) {
+		struct table_row *row = vector_at(&table->rows, id);
+
+		if (reading->paths.items[id])
+			name_row(row, &table->mounts, &reading->files[id], reading->paths.items[id]);
+		count_row(row, &reading->files[id], table->info.page_size, elapsed_ns);
+	}
+	table->status = reading->status;
+	table->time_ns = reading->status.horizon_ns;
+}
+
+/* Someone else's session can end at any moment, and another take its place. */
+static int look_for_session(struct table *table, struct device *device)
+{
+	if (device_refresh(device))
+		return -1;
+	table->gone = device->info.state == PAGETRAIL_STATE_IDLE ||
+		      (table->has_target && device->info.start_ns != table->info.start_ns);
+	return 0;
+}
+
+int table_read(struct table *table, struct device *device)
+{
+	CLEANUP(reading_free) struct reading reading = {};
+	int error = look_for_session(table, device);
+
+	if (error || table->gone)
+		return error;
+	table->info = device->info;
+	table->stopped = device->info.state == PAGETRAIL_STATE_STOPPED;
+	if (!device_has_target(device))
+		return 0;
+	if (!table->has_target)
+		mounts_init(&table->mounts, device->info.target_pid);
+	table->has_target = true;
+
+	error = take_reading(table, device, &reading);
+	if (look_for_session(table, device))
+		return -1;
+	if (!error && !table->gone)
+		apply_reading(table, &reading);
+	return table->gone ? 0 : error;
+}
+
+void table_free(struct table *table)
+{
+	if (table->has_target)
+		mounts_deinit(&table->mounts);
+	vector_for_each(row, &table->rows)
+		free(row->name);
+	vector_free(&table->rows);
+}

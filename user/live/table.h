@@ -1,0 +1,46 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The session's counters for each file, and how fast they grow. */
+#ifndef LIVE_TABLE_H
+#define LIVE_TABLE_H
+
+#include "capture/device.h"
+#include "capture/mounts.h"
+
+/* From left to right. */
+enum column {
+	COLUMN_LOADED,
+	COLUMN_LOADED_RATE,
+	COLUMN_EVICTED,
+	COLUMN_EVICTED_RATE,
+	COLUMN_RESIDENT,
+	COLUMN_CACHED,
+	COLUMN_FAULTS,
+	COLUMN_FAULT_RATE,
+	COLUMN_MAJOR,
+	COLUMN_WAIT,
+	COLUMN_FILE,		/* the one that is no figure */
+	NR_COLUMNS
+};
+
+struct table_row {
+	char *name;
+	u32 flags;
+	u64 figures[COLUMN_FILE];
+};
+
+struct table {
+	VECTOR(struct table_row) rows;	/* by the file's id */
+	struct mounts mounts;
+	bool has_target;
+	struct pagetrail_info info;
+	struct pagetrail_status status;
+	u64 time_ns;		/* of the figures; until it is set, there are no rates */
+	bool stopped;		/* the figures are final */
+	bool gone;		/* the session is, and the figures are the last that were seen */
+};
+
+/* Brings it up to date, unless the session that it first saw has gone. */
+int table_read(struct table *table, struct device *device);
+void table_free(struct table *table);
+
+#endif

@@ -1,0 +1,192 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "live/view.h"
+
+#include <fnmatch.h>
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/text.h"
+#include "report/names.h"
+#include "report/print.h"
+
+#define MIN_NAME_WIDTH	22
+#define ELLIPSIS	"..."
+/* No character below it is drawn two columns wide. */
+#define FIRST_WIDE	0x1100
+
+static const struct {
+	const char *name;
+	enum unit unit;
+	u32 needs;
+} columns[NR_COLUMNS] = {
+	[COLUMN_LOADED] = { "loaded", UNIT_BYTES, PAGETRAIL_FEATURE_PAGE_CACHE },
+	[COLUMN_LOADED_RATE] = { "loaded/s", UNIT_BYTES, PAGETRAIL_FEATURE_PAGE_CACHE },
+	[COLUMN_EVICTED] = { "evicted", UNIT_BYTES, PAGETRAIL_FEATURE_PAGE_CACHE },
+	[COLUMN_EVICTED_RATE] = { "evicted/s", UNIT_BYTES, PAGETRAIL_FEATURE_PAGE_CACHE },
+	[COLUMN_RESIDENT] = { "resident", UNIT_BYTES, PAGETRAIL_FEATURE_PAGE_CACHE },
+	[COLUMN_CACHED] = { "cached", UNIT_BYTES, 0 },
+	[COLUMN_FAULTS] = { "faults", UNIT_COUNT, 0 },
+	[COLUMN_FAULT_RATE] = { "faults/s", UNIT_COUNT, 0 },
+	[COLUMN_MAJOR] = { "major", UNIT_COUNT, 0 },
+	[COLUMN_WAIT] = { "wait", UNIT_NANOSECONDS, PAGETRAIL_FEATURE_FAULT_WAIT },
+	[COLUMN_FILE] = { "file", UNIT_COUNT, 0 },
+};
+
+/* A narrow screen has the first of these. */
+static const enum column by_worth[COLUMN_FILE] = {
+	COLUMN_LOADED, COLUMN_LOADED_RATE, COLUMN_RESIDENT, COLUMN_FAULTS, COLUMN_FAULT_RATE,
+	COLUMN_EVICTED, COLUMN_EVICTED_RATE, COLUMN_MAJOR, COLUMN_WAIT, COLUMN_CACHED,
+};
+
+int view_parse_column(const char *option, const char *name, enum column *column)
+{
+	AUTO_FREE char *names = NULL;
+	struct string_stream stream;
+
+	for (*column = 0; *column < NR_COLUMNS; ++*column)
+		if (!strcmp(name, columns[*column].name))
+			return 0;
+	string_open(&stream);
+	for (int i = 0; i < NR_COLUMNS; i++)
+		fprintf(stream.file, "%s%s", i ? ", " : "", columns[i].name);
+	names = string_close(&stream);
+	return fail("%s: '%s' is not a column: choose from %s", option, name, names);
+}
+
+const char *view_column_name(enum column column)
+{
+	return columns[column].name;
+}
+
+bool view_has_column(const struct view *view, enum column column)
+{
+	return !(columns[column].needs & ~view->features);
+}
+
+/* Steps over a character of printable text.  Without a locale, its width is an upper bound. */
+static size_t take_character(const char **text)
+{
+	u32 c = 0;
+
+	*text += utf8_decode(*text, &c) ?: 1;
+	return c < FIRST_WIDE ? 1 : 2;
+}
+
+static size_t width_of(const char *text)
+{
+	size_t width = 0;
+
+	while (*text)
+		width += take_character(&text);
+	return width;
+}
+
+void print_tail(FILE *out, const char *text, size_t width)
+{
+	AUTO_FREE char *printable = text_printable(text);
+	const char *tail = printable;
+	size_t left = width_of(tail);
+
+	if (left > width && width >= strlen(ELLIPSIS)) {
+		fputs(ELLIPSIS, out);
+		width -= strlen(ELLIPSIS);
+	}
+	while (left > width)
+		left -= take_character(&tail);
+	fputs(tail, out);
+}
+
+void print_head(FILE *out, const char *text, size_t width)
+{
+	AUTO_FREE char *printable = text_printable(text);
+	const char *end = printable, *next = printable;
+
+	for (size_t used = 0; *next && (used += take_character(&next)) <= width;)
+		end = next;
+	fwrite(printable, 1, end - printable, out);
+}
+
+static bool shows(const struct view *view, const struct table_row *row)
+{
+	if (!row->figures[COLUMN_LOADED] && !row->figures[COLUMN_FAULTS])
+		return false;
+	return strstr(row->name, view->filter) || !fnmatch(view->filter, row->name, 0) ||
+	       !fnmatch(view->filter, base_name(row->name), 0);
+}
+
+/* Idle files, whose rates are all the same, stay in the order of their size. */
+static int compare_rows(const void *left, const void *right, void *data)
+{
+	const struct table_row *a = *(const struct table_row *const *)left;
+	const struct table_row *b = *(const struct table_row *const *)right;
+	const struct view *view = data;
+	int order = view->sort == COLUMN_FILE ? strcmp(a->name, b->name) :
+		    compare(b->figures[view->sort], a->figures[view->sort]);
+
+	order = order ?: compare(b->figures[COLUMN_LOADED], a->figures[COLUMN_LOADED]);
+	order = order ?: compare(b->figures[COLUMN_FAULTS], a->figures[COLUMN_FAULTS]);
+	order = order ?: compare(a, b);
+	return view->reversed ? -order : order;
+}
+
+/* Returns a bit for each figure that there is room for. */
+static u32 choose_columns(const struct view *view)
+{
+	size_t room = view->width ? view->width - min(view->width, MIN_NAME_WIDTH + 2) : SIZE_MAX;
+	u32 chosen = view->sort == COLUMN_FILE ? 0 : 1U << view->sort;
+
+	for (size_t i = 0; i < ARRAY_SIZE(by_worth); i++)
+		if (view_has_column(view, by_worth[i]) &&
+		    (size_t)(__builtin_popcount(chosen) + 1) * FIGURE_WIDTH <= room)
+			chosen |= 1U << by_worth[i];
+	return chosen;
+}
+
+/* With no @figures it is the heading, in which a star marks the order. */
+static void print_row(FILE *out, const struct view *view, const u64 *figures, const char *name)
+{
+	u32 chosen = choose_columns(view);
+	size_t used = 2;
+
+	for (enum column column = 0; column < COLUMN_FILE; column++) {
+		struct figure figure;
+
+		if (!(chosen & 1U << column))
+			continue;
+		if (figures)
+			figure = format_value(columns[column].unit, figures[column]);
+		else
+			snprintf(figure.text, sizeof(figure.text), "%s%s",
+				 column == view->sort ? "*" : "", columns[column].name);
+		used += fprintf(out, " %*s", FIGURE_WIDTH - 1, figure.text);
+	}
+	fputs("  ", out);
+	print_tail(out, name, view->width ? view->width - min(view->width, used) : SIZE_MAX);
+	fputc('\n', out);
+}
+
+size_t view_print(FILE *out, struct view *view, const struct table *table)
+{
+	AUTO_FREE const struct table_row **rows = xcalloc(table->rows.count + 1, sizeof(void *));
+	u64 totals[COLUMN_FILE] = {};
+	AUTO_FREE char *label = NULL;
+	size_t count = 0;
+
+	vector_for_each(row, &table->rows) {
+		if (!shows(view, row))
+			continue;
+		rows[count++] = row;
+		for (int column = 0; column < COLUMN_FILE; column++)
+			totals[column] += row->figures[column];
+	}
+	qsort_r(rows, count, sizeof(void *), compare_rows, view);
+	view->first = min(view->first, count - min(count, view->nr_rows));
+
+	label = xasprintf("total of %s file%s", format_count(count).text, count == 1 ? "" : "s");
+	print_row(out, view, NULL, view->sort == COLUMN_FILE ? "*file" : "file");
+	print_row(out, view, totals, label);
+	for (size_t i = view->first; i < count && i - view->first < view->nr_rows; i++)
+		print_row(out, view, rows[i]->figures, rows[i]->name);
+	return count;
+}
