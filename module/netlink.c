@@ -209,7 +209,7 @@ void trail_netlink_put(struct trail_files *files, const struct pagetrail_event *
 		.cause = event->cause,
 	};
 
-	BUILD_BUG_ON(BATCH_SIZE < PAGETRAIL_PATH_SIZE + SZ_1K);
+	BUILD_BUG_ON(SZ_1K + PAGETRAIL_PATH_SIZE > BATCH_SIZE);
 	trail_tally_count(&emitted, event);
 	if (list_empty(&listeners))
 		return;

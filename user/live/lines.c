@@ -53,8 +53,8 @@ static void turn_to_file(struct listener *listener, const struct pagetrail_live_
 	};
 	struct lines *lines = lines_of(listener);
 	struct known_file *known = vector_at(&lines->files, live->id);
-	AUTO_FREE char *name = NULL;
 	struct record_file named;
+	char *name;
 
 	lines->file = live->id;
 	if (known->members && known->flags == file.flags)
@@ -63,6 +63,7 @@ static void turn_to_file(struct listener *listener, const struct pagetrail_live_
 	name = name_file(&lines->mounts, &file, path, &named);
 	free(known->members);
 	*known = (struct known_file){ name_members(&named), file.flags };
+	free(name);
 }
 
 static const char *event_name(u16 type)
