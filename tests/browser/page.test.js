@@ -2,10 +2,12 @@
 // Clicks through each view. Sizes follow from gallery.js; whole tables are compared with the JSON report.
 import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
+import { basename } from 'node:path';
+import { writeApk } from './apk.js';
 import { makePage, scratchFile } from './browser.js';
 import { DATABASE, gallery } from './gallery.js';
 import { leaker } from './leaker.js';
-import { Recording, SEEN_NO_WAIT } from './recording.js';
+import { Recording, SEEN_CPU, SEEN_NO_WAIT } from './recording.js';
 import { bars, flameLabels, flameRow, json, onFrame, pageTest, pages, pixel, showView, tableRows, totals } from './views.js';
 
 const report = ['report', '-i', gallery().save(scratchFile('data'))];
@@ -36,7 +38,7 @@ pageTest('the flame graph explains, zooms, searches, inverts and splits', async 
 	await onFrame(page, 'hover', 'main');
 	assert.match(await page.innerText('#tooltip'), /9\.0 MiB 75\.0% of loaded/);
 	assert.deepEqual(await bars(page, '#tooltip'),
-		[['photos.db', '8.0 MiB'], ['base.apk', '768.0 KiB'], ['[metadata of /data]', '256.0 KiB']]);
+		[['photos.db', '8.0 MiB'], ['base.apk [the rest]', '768.0 KiB'], ['[metadata of /data]', '256.0 KiB']]);
 
 	await onFrame(page, 'hover', '[truncated]');
 	assert.deepEqual(await page.locator('#tooltip .reasons li').allInnerTexts(),
@@ -109,6 +111,52 @@ pageTest('an archive holds its entries, and a directory sums its files', async (
 	assert.equal((await tableRows(page)).length, 8);
 	await page.getByRole('link', { name: 'base.apk' }).click();
 	assert.equal((await totals(page)).loaded, '3.0 MiB');
+});
+
+pageTest('an archive on the disk is split by entry', async (page, open) => {
+	const path = scratchFile('apk'), spool = new Recording({ raw: true });
+	const apk = spool.file(path, 77, writeApk(path, { 'classes.dex': 40, 'lib/arm64/libx.so': 64, 'unread.png': 8 }));
+
+	// The last 11 pages of the dex file, the library's header, and the first half of the library.
+	spool.wait(1000);
+	spool.add(apk, 30, 44, []);
+	spool.wait(1000);
+	spool.evict(apk, 42, 16);
+	spool.wait(2000);
+	await open(makePage('report', '-i', spool.save(scratchFile('data'))), 'view=files&pages=1');
+	assert.deepEqual((await tableRows(page)).slice(1).map(row => [row.name, row.loaded, row.evicted]), [
+		[basename(path), '44 pages', '16 pages'], ['lib/arm64/', '32 pages', '16 pages'], ['libx.so', '32 pages', '16 pages'],
+		['classes.dex', '11 pages', '0 pages'], ['[the rest of the archive]', '1 page', '0 pages'],
+	]);
+
+	await page.getByRole('link', { name: 'libx.so' }).click();
+	assert.equal((await totals(page)).loaded, '32 pages');
+
+	const { width, height } = await page.locator('#offsets').boundingBox();
+	const isCached = async ownPage => (await pixel(page, '#offsets', 0.9 * width, height * ownPage / 64))[3] > 0;
+
+	assert.deepEqual([await isCached(8), await isCached(24), await isCached(40)], [false, true, false]);
+});
+
+pageTest('a CPU recording shows its cycles, and no page cache', async (page, open) => {
+	const recording = new Recording({ seen: SEEN_CPU });
+
+	recording.sample(3000, ['_start', 'main', 'decode']);
+	recording.wait(10);
+	recording.sample(1000, ['_start', 'main', 'read', 'copy_page@[kernel]']);
+	await open(makePage('report', '-i', recording.save(scratchFile('data'))));
+	assert.deepEqual(await totals(page), { cpu: '4,000', samples: '2' });
+	assert.match(await page.innerText('#totals'), /cpu-cycles/);
+	assert.deepEqual(await flameRow(page, 3), ['decode', 'read']);
+	assert.deepEqual(await page.locator('#tabs a').allInnerTexts(), ['Overview', 'Flame graph', 'Functions', 'Timeline']);
+
+	await showView(page, 'Functions');
+	assert.deepEqual((await tableRows(page)).slice(0, 2).map(row => [row.name, row.self]),
+		[['decode', '3,000'], ['copy_page [k]', '1,000']]);
+	await showView(page, 'Overview');
+	assert.deepEqual(await bars(page, '[aria-label="CPU by library"]'), [['gallery', '3,000'], ['[kernel]', '1,000']]);
+	await showView(page, 'Timeline');
+	assert.deepEqual(await page.locator('.lane h2').allInnerTexts(), ['CPU']);
 });
 
 pageTest('picking a file draws its offsets, and filters every view', async (page, open) => {

@@ -6,7 +6,7 @@ import { gzipSync } from 'node:zlib';
 const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
-	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26,
+	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26, sample: 27,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
 const CAUSE = { other: 0, fault: 1, read: 2, kswapd: 7 };
@@ -15,7 +15,7 @@ const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SI
 const CHUNK_SIZE = 100000;
 const PID = 4100;
 
-export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40;
+export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40, SEEN_CPU = 0x98;
 
 /** @typedef {number | bigint | string | Buffer} Field a string or a Buffer is text */
 
@@ -56,9 +56,10 @@ export class Recording {
 	#lost = { records: 0, add: 0, delete: 0, fault: 0 };
 	#tid = PID;
 
-	/** @param {{command?: string, pageSize?: number, seen?: number}} [options] */
-	constructor({ command = 'gallery --cold-start', pageSize = 4096, seen = SEEN_ALL } = {}) {
-		this.#put('info', 0, seen, pageSize, PID, 0, 1700000000n * 10n ** 9n, 0, 0, '', 'aarch64', '6.1.75', command);
+	/** The events of a `raw` one take no frames. @param {{command?: string, pageSize?: number, seen?: number, raw?: boolean}} [options] */
+	constructor({ command = 'gallery --cold-start', pageSize = 4096, seen = SEEN_ALL, raw = false } = {}) {
+		this.#put('info', Number(raw), seen, pageSize, PID, 0, 1700000000n * 10n ** 9n, 0, 0, '', 'aarch64', '6.1.75', command,
+			seen === SEEN_CPU ? 'cpu-cycles' : '');
 		this.#flush();
 		this.thread(PID, 'main');
 	}
@@ -177,6 +178,11 @@ export class Recording {
 	/** It comes before the adds that it causes. @param {number} file @param {number} index @param {number} pages @param {string[]} frames */
 	read(file, index, pages, frames) {
 		this.#event('access', { file, index, pages, cause: CAUSE.read }, frames);
+	}
+
+	/** @param {number} period @param {string[]} frames */
+	sample(period, frames) {
+		this.#event('sample', { index: 0, pages: 0, value: period }, frames);
 	}
 
 	/** Anonymous pages that are touched and stay. @param {number} index @param {number} pages @param {string[]} frames */

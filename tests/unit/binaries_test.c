@@ -20,6 +20,7 @@
 #define SYSROOT		FOLDER "/sysroot"
 #define ORIGINAL	"stacks/chain-x86_64-lld"
 #define OBJCOPY		"x86_64-linux-gnu-objcopy"
+#define ARM_OBJCOPY	"arm-linux-gnueabihf-objcopy"
 #define STRIP		OBJCOPY " --strip-all " ORIGINAL " " APP
 #define KEEP_DEBUG	OBJCOPY " --only-keep-debug " ORIGINAL
 #define BUILD_ID	"$(readelf -n " ORIGINAL " | sed -n 's/.*Build ID: //p')"
@@ -188,14 +189,44 @@ static void mini_debug_info(void **state)
 	expect_addr2line_names(NULL);
 }
 
-static void stored_in_a_zip(void **state)
+/* As in an oat file, only the packed part has the names, which are Java's, and the tables. */
+static void mini_debug_info_of_compiled_java(void **state)
 {
-	const char *offset = raw_shell("cp " ORIGINAL " " APP "; cd " FOLDER
+	(void)state;
+	raw_shell(ARM_OBJCOPY " --strip-all stacks/chain-thumb-debug " APP "; "
+		  ARM_OBJCOPY " --only-keep-debug --redefine-sym 'inner=void a.B.run(int)' stacks/chain-thumb-debug "
+		  FOLDER "/mini; xz --block-size=4096 " FOLDER "/mini; "
+		  ARM_OBJCOPY " --add-section .gnu_debugdata=" FOLDER "/mini.xz " APP);
+	record_from(ABI_ARM, NULL, 0);
+	assert_int_equal(finish(NULL), 0);
+	assert_string_equal(raw_frame(&raw, 0, 1)->name, "void a.B.run(int)");
+	assert_string_equal(raw_root(&raw, 0)->name, "_start");
+}
+
+static void record_from_a_zip(void)
+{
+	const char *offset = raw_shell("cd " FOLDER
 				       "; seq 5000 >first; seq 9 >last; zip -q0 app.apk first bin/app last"
 				       "; grep -abo -m1 ELF app.apk | head -1");
 
-	(void)state;
+	/* What is first mapped from an archive need not be a library. */
+	raw_map(&raw, raw_fixture(FOLDER "/app.apk"), 0x1000, 0x2000, 0x1000);
 	record_from(ABI_X86_64, FOLDER "/app.apk", strtoul(offset, NULL, 10) - 1);
+}
+
+static void stripped_in_a_zip_and_whole_in_the_sysroot(void **state)
+{
+	(void)state;
+	raw_shell(STRIP "; cp " ORIGINAL " " SYSROOT "/app");
+	record_from_a_zip();
+	expect_addr2line_names(SYSROOT);
+}
+
+static void stored_in_a_zip(void **state)
+{
+	(void)state;
+	raw_shell("cp " ORIGINAL " " APP);
+	record_from_a_zip();
 	expect_addr2line_names(NULL);
 	assert_string_equal(raw.libraries.items[raw_frame(&raw, 0, 0)->library - 1].path,
 			    raw_fixture(FOLDER "/app.apk!/bin/app"));
@@ -340,7 +371,9 @@ int main(void)
 		TEST(debug_link),
 		TEST(debug_file_by_build_id),
 		TEST(mini_debug_info),
+		TEST(mini_debug_info_of_compiled_java),
 		TEST(stored_in_a_zip),
+		TEST(stripped_in_a_zip_and_whole_in_the_sysroot),
 		TEST(changed_or_missing_is_refused),
 		TEST(latest_path_wins),
 		TEST(sysroot_in_any_layout),

@@ -3,21 +3,12 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 
 static size_t first_ending_above(const struct entry_map *map, u64 index)
 {
-	size_t low = 0, high = map->runs.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (map->runs.items[middle].end <= index)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vector_bisect(run, &map->runs, run->end <= index);
 }
 
 bool entries_put(struct builder *builder, u32 archive, const struct record_entry *entry)

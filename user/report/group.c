@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 #include "report/names.h"
 
@@ -215,21 +216,10 @@ struct rows group_entries(const struct selection *selection)
 const struct row *entries_of(const struct rows *entries, const struct model *model, u32 archive,
 			     size_t *count)
 {
-	const struct row *rows = entries->list.items;
-	size_t low = 0, high = entries->list.count;
+	size_t first = vector_bisect(row, &entries->list, archive_of(model, row) < archive);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (archive_of(model, &rows[middle]) < archive)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	while (high < entries->list.count && archive_of(model, &rows[high]) == archive)
-		high++;
-	*count = high - low;
-	return *count ? &rows[low] : NULL;
+	*count = vector_bisect(row, &entries->list, archive_of(model, row) <= archive) - first;
+	return *count ? &entries->list.items[first] : NULL;
 }
 
 void rows_free(struct rows *rows)

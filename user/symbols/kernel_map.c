@@ -6,6 +6,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/bisect.h"
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
@@ -147,18 +148,10 @@ const char *kernel_map_name(const struct kernel_map *map, u64 return_address)
 {
 	/* A call can be the last instruction of its function. */
 	u64 address = return_address - 1 - map->slide;
-	size_t low = 0, high = map->entries.count;
+	size_t count = vector_bisect(entry, &map->entries, entry->address <= address);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (map->entries.items[middle].address <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
 	/* Above the last symbol are the modules. */
-	if (!low || low == map->entries.count)
+	if (!count || count == map->entries.count)
 		return NULL;
-	return name_of(map, &map->entries.items[low - 1]);
+	return name_of(map, &map->entries.items[count - 1]);
 }

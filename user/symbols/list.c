@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "symbols/demangle.h"
 
 /* How far below an address to look for functions that overlap, which bounds the work. */
@@ -44,20 +45,13 @@ static void sort(struct symbol_list *list)
 const struct listed_symbol *symbol_list_find(struct symbol_list *list, u64 place)
 {
 	const struct listed_symbol *best = NULL;
-	size_t low = 0, high = list->symbols.count;
+	size_t count;
 
 	if (!list->sorted)
 		sort(list);
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (list->symbols.items[middle].start <= place)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	for (size_t back = 1; back <= min(low, MAX_OVERLAPPING); back++) {
-		const struct listed_symbol *symbol = &list->symbols.items[low - back];
+	count = vector_bisect(symbol, &list->symbols, symbol->start <= place);
+	for (size_t back = 1; back <= min(count, MAX_OVERLAPPING); back++) {
+		const struct listed_symbol *symbol = &list->symbols.items[count - back];
 
 		if (symbol->reach <= place)
 			break;

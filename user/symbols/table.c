@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 
 #define SYMBOLS_PER_READ	512
@@ -173,17 +174,7 @@ void symbol_table_deinit(struct symbol_table *table)
 
 static size_t count_up_to(const struct symbol_table *table, u64 address)
 {
-	size_t low = 0, high = table->symbols.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (table->symbols.items[middle].start <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vector_bisect(symbol, &table->symbols, symbol->start <= address);
 }
 
 const struct symbol *symbol_table_find(const struct symbol_table *table, u64 address)

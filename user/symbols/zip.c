@@ -4,6 +4,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/bisect.h"
 #include "base/cursor.h"
 #include "base/memory.h"
 
@@ -166,17 +167,9 @@ void zip_deinit(struct zip *zip)
 
 size_t zip_first_from(const struct zip *zip, u64 offset)
 {
-	size_t low = 0, high = zip->entries.count;
+	size_t count = vector_bisect(entry, &zip->entries, entry->header <= offset);
 
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (zip->entries.items[middle].header <= offset)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low ? low - 1 : 0;
+	return count ? count - 1 : 0;
 }
 
 /* The padding that aligns an entry is only in its local header. */

@@ -3,19 +3,11 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
+
 static size_t first_ending_above(const struct space *space, u64 address)
 {
-	size_t low = 0, high = space->regions.count;
-
-	while (low < high) {
-		size_t middle = low + (high - low) / 2;
-
-		if (space->regions.items[middle].end <= address)
-			low = middle + 1;
-		else
-			high = middle;
-	}
-	return low;
+	return vector_bisect(region, &space->regions, region->end <= address);
 }
 
 void space_map(struct space *space, const struct region *region)

@@ -92,6 +92,13 @@ export const comparing = data.recordings.length === 2;
 /** A recording of CPU samples, in which the kernel's functions have time of their own. */
 export const sampled = data.metrics.some(metric => metric.name === 'cpu');
 
+const archivePaths = new Set(data.files.map(({ path }) => path.slice(0, Math.max(path.indexOf('!/'), 0))));
+
+/** Whether the file is an archive with entries, so that its own figures are only the rest. @param {number} id */
+export function isSplit(id) {
+	return archivePaths.has(data.files[id].path);
+}
+
 /** The kinds of span. */
 export const [LOADED, USED, EVICTED] = [0, 1, 2];
 

@@ -3,7 +3,7 @@
 import { comparing, data, isAvailable } from './data.js';
 import { el, fill } from './dom.js';
 import { isArchive, nestFiles } from './file-tree.js';
-import { baseName, counted, folderName, formatPercent, formatSize, formatValue, titleOf } from './format.js';
+import { counted, fileName, folderName, formatPercent, formatSize, formatValue, titleOf } from './format.js';
 import { offsetsChart } from './offsets.js';
 import { selectCells, shareAt, sumByFile } from './query.js';
 import { currentMetric, matchesSearch, state } from './state.js';
@@ -40,7 +40,7 @@ function entryName(entry, open, toggled) {
 			},
 		})),
 		link(file ? { file: entry.file, under: '' } : { file: -1, under: entry.path },
-			state.flat ? baseName(entry.path) : name, entry.path),
+			state.flat ? fileName(entry.file) : name, entry.path),
 		tag && el('span', { class: 'tag' }, tag),
 		state.flat && el('span', { class: 'muted' }, folderName(entry.path)));
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Figures and names as people read them. Sizes and times are spelled as in the text report.
-import { comparing, data, recording } from './data.js';
+import { comparing, data, isSplit, recording } from './data.js';
 import { state } from './state.js';
 
 /** @typedef {import('./data.js').Unit} Unit */
@@ -87,6 +87,11 @@ export function titleOf(name) {
 /** A label in brackets is no path, whatever slashes it has. @param {string} path */
 export function baseName(path) {
 	return /^\[.*\]$/.test(path) ? path : path.slice(path.lastIndexOf('/') + 1) || path;
+}
+
+/** @param {number} id */
+export function fileName(id) {
+	return baseName(data.files[id].path) + (isSplit(id) ? ' [the rest]' : '');
 }
 
 /** @param {string} path */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The overview: what to act on, where the total went, and how far to trust it.
-import { comparing, data, framesOf } from './data.js';
+import { comparing, data, framesOf, isSplit } from './data.js';
 import { el } from './dom.js';
 import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from './format.js';
 import { crashCard, growthCard, regionsCard } from './memory.js';
@@ -19,7 +19,8 @@ const FINDING_METRICS = { 'unused': 'unused', 'thrashing': 'reloaded', 'leak': '
 function findingsCard() {
 	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ kind, summary, advice, file, stack }) =>
 		el('li', {}, el('strong', {}, summary), el('p', {}, advice), el('p', { class: 'onward' },
-			file >= 0 && link({ ...NO_FILTERS, view: 'files', file }, 'Show the file →'),
+			file >= 0 && link({ ...NO_FILTERS, view: 'files', ...isSplit(file) ? { under: `${data.files[file].path}!/` } : { file } },
+				'Show the file →'),
 			stack >= 0 && link({
 				...NO_FILTERS, view: 'flame', metric: FINDING_METRICS[kind] ?? state.metric,
 				invert: false, threads: false, kernel: true, zoom: framesOf(stack).map(id => shownAs[id]).join('.'),

@@ -2,7 +2,7 @@
 // The pieces that several views share.
 import { comparing, data, findMetric, isAvailable } from './data.js';
 import { el } from './dom.js';
-import { baseName, counted, formatAmount, formatPercent, formatValue, functionName, titleOf } from './format.js';
+import { counted, fileName, formatAmount, formatPercent, formatValue, functionName, titleOf } from './format.js';
 import { rootOf, rootedIn } from './paths.js';
 import { ranked, selectedFiles, sumBy, sumByFile, sumByOwner } from './query.js';
 import { currentMetric, fragmentFor, setState, state } from './state.js';
@@ -31,7 +31,7 @@ export function link(changes, label, title) {
 
 /** @param {number} id */
 export function fileLink(id) {
-	return link({ file: id, under: '' }, baseName(data.files[id].path), data.files[id].path);
+	return link({ file: id, under: '' }, fileName(id), data.files[id].path);
 }
 
 /** @param {number} id */
