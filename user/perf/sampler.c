@@ -333,6 +333,8 @@ int sampler_run(struct sampler *sampler, int signals)
 	perf_rings_flush(&sampler->counters.rings);
 	if (sampler_drain(sampler))
 		return -1;
+	if (sampler->follower.spool->full)
+		notice("warning: the spool is full, so the later samples are lost: raise --max-size");
 	if (sampler->follower.throttled)
 		notice("warning: the kernel paused sampling to limit its cost, so cpu is too low: lower --freq, or raise --period");
 	return put_totals(sampler) ?: put(sampler, &end);
