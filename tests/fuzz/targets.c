@@ -1,0 +1,222 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "targets.h"
+
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+#include "base/file.h"
+#include "base/memory.h"
+#include "base/message.h"
+#include "base/text_file.h"
+#include "finish/finish.h"
+#include "flight/convert.h"
+#include "perf/import.h"
+#include "recording/chunk.h"
+#include "recording/reader.h"
+#include "recording/writer.h"
+#include "report/report.h"
+#include "symbols/perf_map.h"
+#include "symbols/zip.h"
+#include "unwind/exidx.h"
+
+#define MAX_LOOKUPS 512
+
+static char folder[] = "/dev/shm/pagetrail-fuzz.XXXXXX";
+static char *input_path, *finished_path;
+
+static void remove_folder(void)
+{
+	unlink(input_path);
+	unlink(finished_path);
+	rmdir(folder);
+}
+
+/* Returns a descriptor of the empty file at input_path. */
+static int create_input(void)
+{
+	int fd;
+
+	if (!input_path) {
+		if (!mkdtemp(folder))
+			die("cannot create %s", folder);
+		input_path = xasprintf("%s/input", folder);
+		finished_path = xasprintf("%s/finished", folder);
+		atexit(remove_folder);
+	}
+	fd = open(input_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
+	if (fd < 0)
+		die("cannot create %s", input_path);
+	return fd;
+}
+
+static int store_input(struct bytes input)
+{
+	int fd = create_input();
+
+	if (write_all(fd, input.data, input.size))
+		die("cannot write %s", input_path);
+	return fd;
+}
+
+/* The input's size chooses the view, so that every one gets its turn. */
+static bool report_input(size_t choice)
+{
+	/* With a sysroot that is empty, no path in the input leads to a file of this machine. */
+	const struct finish_options finishing = { .sysroot = folder };
+	struct report_options options = { .format = choice % NR_FORMATS };
+	struct model_options needs = report_needs(options.format);
+	CLEANUP(model_free) struct model model = {};
+	const char *path = input_path;
+	struct reader reader;
+	FILE *out;
+
+	if (reader_open(&reader, path))
+		return false;
+	if (reader.raw)
+		path = finished_path;
+	reader_close(&reader);
+	if ((path == finished_path && finish_recording(input_path, path, &finishing)) ||
+	    model_load(&model, path, &needs) || report_settle(&options, &model))
+		return false;
+
+	out = fopen("/dev/null", "we");
+	if (!out)
+		die("cannot open /dev/null");
+	report_write(out, &model, &options);
+	fclose(out);
+	return true;
+}
+
+static bool report_written(struct writer *writer, int error, size_t choice)
+{
+	error = error ?: writer_flush(writer);
+	close(writer->fd);
+	writer_deinit(writer);
+	return !error && report_input(choice);
+}
+
+/* Without the magic, the input is one chunk's records: no mutation passes a checksum. */
+static bool parse_recording(struct bytes input)
+{
+	struct writer writer;
+
+	if (input.size >= RECORDING_MAGIC_SIZE &&
+	    !memcmp(input.data, RECORDING_MAGIC, RECORDING_MAGIC_SIZE)) {
+		close(store_input(input));
+		return report_input(input.size);
+	}
+	writer_init(&writer, create_input(), WRITE_FAST);
+	buffer_append(&writer.records, input.data, input.size);
+	return report_written(&writer, 0, input.size);
+}
+
+static bool parse_perf_data(struct bytes input)
+{
+	struct writer writer;
+
+	writer_init(&writer, create_input(), WRITE_FAST);
+	return report_written(&writer, perf_import_bytes("input", input, NULL, &writer.sink), input.size);
+}
+
+static bool parse_exidx(struct bytes input)
+{
+	struct image *image = image_from_memory(input);
+	bool found = false;
+
+	if (!image)
+		return false;
+	image_for_each_segment(segment, image) {
+		for (u64 i = 0; segment->p_flags & PF_X && i < MAX_LOOKUPS; i++) {
+			struct rule rule = {};
+
+			found |= exidx_find_rule(image, segment->p_vaddr + 4 * i, &rule);
+		}
+	}
+	image_free(image);
+	return found;
+}
+
+static bool parse_zip(struct bytes input)
+{
+	int fd = store_input(input);
+	struct zip zip = {};
+	bool found = false;
+
+	if (zip_init(&zip, fd, input.size)) {
+		for (size_t i = 0; i < min(zip.entries.count, MAX_LOOKUPS); i++) {
+			const struct zip_entry *entry = zip_locate(&zip, i);
+
+			if (entry->size && entry->start + entry->size > input.size)
+				abort();
+			found |= zip_entry_at(&zip, entry->start) &&
+				 zip_entry_named(&zip, zip_name(&zip, entry));
+		}
+	}
+	zip_deinit(&zip);
+	close(fd);
+	return found;
+}
+
+static bool parse_perf_map(struct bytes input)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	struct symbol_list list = {};
+	bool found = false;
+
+	buffer_append(&text, input.data, input.size);
+	*buffer_reserve(&text, 1) = '\0';
+	text_normalize(&text);
+	perf_map_parse(&list, (char *)text.data);
+	for (size_t i = 0; i < min(list.symbols.count, MAX_LOOKUPS); i++) {
+		const struct listed_symbol *symbol = symbol_list_find(&list, list.symbols.items[i].start);
+
+		if (symbol)
+			free(symbol_list_name(&list, symbol));
+		found |= !!symbol;
+	}
+	symbol_list_free(&list);
+	return found;
+}
+
+static bool parse_inode_table(struct bytes input)
+{
+	CLEANUP(inode_table_free) struct inode_table table = {};
+
+	close(store_input(input));
+	return !inode_table_read(&table, input_path) && table.entries.count;
+}
+
+/* The input is the first slot, with its size and checksum put right.  The second is empty. */
+static bool parse_snapshot(struct bytes input)
+{
+	const size_t summed = offsetof(struct pagetrail_snapshot_frame, size);
+	size_t slot_size = max(DIV_ROUND_UP(input.size, 8) * 8, PAGETRAIL_FLIGHT_MIN_SIZE / 2);
+	AUTO_FREE u8 *region = xcalloc(PAGETRAIL_FLIGHT_SLOTS, slot_size);
+	struct pagetrail_snapshot_frame *frame = (struct pagetrail_snapshot_frame *)region;
+	CLEANUP(snapshot_free) struct snapshot snapshot = {};
+	struct writer writer;
+
+	if (input.size < sizeof(*frame))
+		return false;
+	memcpy(region, input.data, input.size);
+	frame->size = input.size;
+	frame->checksum = crc32(0, region + summed, input.size - summed);
+	if (snapshot_parse(&snapshot, (struct bytes){ region, PAGETRAIL_FLIGHT_SLOTS * slot_size },
+			   "input"))
+		return false;
+	writer_init(&writer, create_input(), WRITE_FAST);
+	return report_written(&writer, snapshot_convert(&snapshot, &writer.sink), input.size / 8);
+}
+
+const struct fuzz_target fuzz_targets[] = {
+	{ "recording", parse_recording },
+	{ "perf-data", parse_perf_data },
+	{ "exidx", parse_exidx },
+	{ "zip", parse_zip },
+	{ "perf-map", parse_perf_map },
+	{ "inode-table", parse_inode_table },
+	{ "snapshot", parse_snapshot },
+	{}
+};
