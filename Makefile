@@ -22,6 +22,7 @@ make check-symbols KDIR=... LIST=...
                           compare the module's imports with a symbol list
 make install              the tool, its manual page and completion (DESTDIR, PREFIX)
 make install-module       the module, for the running kernel or KDIR
+make dts                  the flight recorder's overlays, in build/dts
 make deb, make dist       Debian packages and tarballs, in build/dist
 make test [LANE=...] [TESTS=...]
                           the unit tests, and the kselftests in a guest

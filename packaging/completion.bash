@@ -44,10 +44,13 @@ _pagetrail()
 		;;
 	*:--metric)
 		words='loaded evicted resident reloaded used maybe-used unused already-cached
-			faults wait anon anon-resident cpu'
+			faults wait anon anon-resident cpu samples'
 		;;
 	*:--by)
-		words='file function library thread stack'
+		words='file function library thread stack entry'
+		;;
+	top:--sort)
+		words='loaded loaded/s evicted evicted/s resident cached faults faults/s major wait file'
 		;;
 	*)
 		# With no reply, bash offers file names.

@@ -24,6 +24,10 @@
 #error "pagetrail sees page faults through perf: build the kernel with CONFIG_PERF_EVENTS"
 #endif
 
+#if !IS_ENABLED(CONFIG_CRC32)
+#error "pagetrail checksums its snapshots: build the kernel with CONFIG_CRC32"
+#endif
+
 #if !defined(CONFIG_X86_64) && !defined(CONFIG_ARM64) && !defined(CONFIG_ARM)
 #error "pagetrail supports x86_64, arm64 and 32-bit ARM"
 #endif
