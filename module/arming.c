@@ -169,14 +169,21 @@ static void on_death(const struct news *news)
 		trail_candidates_dismiss(news->session, news->candidate);
 }
 
+/* Whether it has had the name since before the session, which wants a new process. */
+static bool is_passed_over(struct trail_session *session, struct task_struct *leader)
+{
+	return session->arming.not_running && leader->start_time < session->tasks.start_ns &&
+	       trail_name_fits_comm(session->arming.name, leader->comm) != TRAIL_FITS_NOT &&
+	       !trail_tasks_find(&session->tasks, leader);
+}
+
 /* With no tracepoints, a name is noticed at the next fault. */
 static void notice_comm(struct trail_session *session)
 {
 	struct task_struct *leader = current->group_leader;
-	const struct trail_arming *arming = &session->arming;
 
-	if (trail_name_fits_comm(arming->name, leader->comm) != TRAIL_FITS_NOT &&
-	    (!arming->not_running || leader->start_time >= session->tasks.start_ns))
+	if (trail_name_fits_comm(session->arming.name, leader->comm) != TRAIL_FITS_NOT &&
+	    !is_passed_over(session, leader))
 		judge(session, leader, leader->comm, on_rename);
 }
 
@@ -199,6 +206,14 @@ static bool settle_failed_exec(struct trail_session *session)
 	return false;
 }
 
+static void check_own_argument(struct trail_session *session)
+{
+	const struct trail_candidate *candidate = current_candidate(session);
+
+	if (candidate && READ_ONCE(candidate->renamed))
+		judge(session, current, trail_current_argument(scratch(session)), on_argument);
+}
+
 /* As trail_tasks_current(). */
 struct trail_process *trail_arming_current(struct trail_session *session)
 {
@@ -212,8 +227,8 @@ struct trail_process *trail_arming_current(struct trail_session *session)
 			notice_comm(session);
 	} else if (!settle_failed_exec(session)) {
 		return NULL;
-	} else if (READ_ONCE(candidate->renamed)) {
-		judge(session, current, trail_current_argument(scratch(session)), on_argument);
+	} else {
+		check_own_argument(session);
 	}
 	return trail_tasks_find(&session->tasks, current);
 }
@@ -246,16 +261,20 @@ void trail_arming_exec(struct trail_session *session, const char *program)
 /* Context: @task need not be current, and may be under task_lock(). */
 void trail_arming_rename(struct trail_session *session, struct task_struct *task, const char *comm)
 {
-	if (task->pid != task->tgid || task->in_execve)
+	if (task->pid != task->tgid || task->in_execve || is_passed_over(session, task))
 		return;
 	settle_failed_exec(session);
+	/* An Android app gives up its name again, until it is bound. */
+	check_own_argument(session);
 	judge(session, task, comm, on_rename);
 }
 
 void trail_arming_exit(struct trail_session *session)
 {
-	if (current_candidate(session) && !atomic_read(&current->signal->live))
-		judge(session, current, NULL, on_death);
+	if (!current_candidate(session) || atomic_read(&current->signal->live))
+		return;
+	check_own_argument(session);
+	judge(session, current, NULL, on_death);
 }
 
 /* Returns a reference, or NULL. */
