@@ -11,6 +11,7 @@ include scripts/make/exports.mk
 include scripts/make/guest.mk
 include scripts/make/bench.mk
 include scripts/make/dts.mk
+include scripts/make/fuzz.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk
 
@@ -30,6 +31,8 @@ make test-matrix          the same on every lane
 make stress [LANE=...]    the kernel under abuse, at full size, on the debug lane
 make guest [SCRIPT=...]   a script or a shell in a guest
 make bench [PARTS=...]    the cost, beside that of perf and bpftrace
+make fuzz [TARGETS=...] [MINUTES=10]
+                          libFuzzer on each parser
 make lint
 
 Lanes: $(LANES)

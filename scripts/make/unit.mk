@@ -39,7 +39,7 @@ $(UNIT)/pagetrail: $(UNIT)/user/main.o $(UNIT)/libpagetrail.a
 
 $(UNIT)/%_test: $(UNIT)/tests/unit/%_test.o $(UNIT_HELPERS) $(UNIT)/libpagetrail.a
 	$(call step,LD)
-	$(Q)$(SANITIZED_CC) $^ $(TOOL_LIBS) -lcmocka -o $@
+	$(Q)$(SANITIZED_CC) $(filter %.o,$^) $(filter %.a,$^) $(TOOL_LIBS) -lcmocka -o $@
 
 UNIT_RESULTS := $(UNIT)/results.tap
 RUN_UNIT_TESTS = mkdir -p $(FIXTURES) && \
