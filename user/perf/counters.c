@@ -103,9 +103,11 @@ static bool try_event(struct perf_event_attr *attr, u32 type, u64 config, pid_t 
 	attr->type = type;
 	attr->config = config;
 	attr->exclude_kernel = 0;
+	attr->exclude_callchain_kernel = 0;
 	if (try_registers(attr, pid))
 		return true;
 	attr->exclude_kernel = 1;
+	attr->exclude_callchain_kernel = 1;
 	return (errno == EACCES || errno == EPERM) && try_registers(attr, pid);
 }
 
