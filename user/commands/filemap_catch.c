@@ -279,6 +279,7 @@ static int run(int argc, char **argv)
 		.recorder = {
 			.output = DEFAULT_CAPTURE,
 			.limit_ns = DEFAULT_SECONDS * NSEC_PER_SEC,
+			.finish.readable = true,
 		},
 		.target = { .wait_ns = DEFAULT_WAIT_SECONDS * NSEC_PER_SEC, .not_running = true },
 		.buffer_pages = DEFAULT_BUFFER_PAGES,
