@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "capture/device.h"
 #include "commands/commands.h"
+#include "flight/region.h"
 #include "version.h"
 
 static const struct {
@@ -59,6 +60,19 @@ static void print_session(const struct device *device)
 	puts(")");
 }
 
+static void print_flight_recorder(const struct device *device)
+{
+	struct pagetrail_flight flight = flight_status(device);
+
+	printf("%-15s", "after a reset");
+	if (flight.state == PAGETRAIL_FLIGHT_NONE)
+		puts("no: the flight recorder needs reserved memory: see docs/flight-recorder.md");
+	else if (flight.state == PAGETRAIL_FLIGHT_UNREAD)
+		puts("the flight recorder holds unread snapshots, and writes no new ones: run 'pagetrail recover'");
+	else
+		printf("yes: the flight recorder has %s\n", format_size(flight.size).text);
+}
+
 static int run(int argc, char **argv)
 {
 	CLEANUP(device_close) struct device device = { .fd = -1 };
@@ -86,6 +100,7 @@ static int run(int argc, char **argv)
 		printf("%-15s%s: %s\n", features[i].name, has ? "yes" : "no",
 		       has ? features[i].gives : features[i].remedy);
 	}
+	print_flight_recorder(&device);
 	return EXIT_SUCCESS;
 }
 

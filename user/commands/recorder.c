@@ -10,6 +10,7 @@
 #include "capture/signals.h"
 #include "capture/watch.h"
 #include "commands/complete.h"
+#include "flight/region.h"
 
 #define RECORDER_NICE	-10
 
@@ -47,6 +48,7 @@ static int arm_module(struct recorder *recorder)
 	struct pagetrail_start start = recorder->options->start;
 	struct device *device = &recorder->device;
 
+	flight_mention_unread(device);
 	if (recorder->options->exact_use &&
 	    fault_around_disable(&recorder->fault_around, &device->info))
 		return -1;
