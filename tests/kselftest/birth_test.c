@@ -42,7 +42,7 @@ static bool has_said(struct process *recorder, const char *words)
 
 static struct process *arm(const char *options)
 {
-	struct process *recorder = start("pagetrail record --wait 600 %s", options);
+	struct process *recorder = start("pagetrail record --wait 60 %s", options);
 
 	await(has_said(recorder, "waiting"));
 	return recorder;
