@@ -7,6 +7,8 @@
 #define SIZE		pages(8)
 #define ZYGOTE		"android comm zygote64 argv zygote64 comm main"
 #define WHOLE_STACK	"_start;*;main;run_steps;*" NEST "*"
+/* With no tracepoints a fork is not seen, and a name only at the next fault. */
+#define FIRST_UNDER_PARENT (has_tracepoints() ? "ui.forked" : "ui.renamed")
 
 static void create_files(const char *names)
 {
@@ -85,12 +87,13 @@ static void check_parent(struct process *zygote, const char *parent)
 
 	run("android %s", app(SYSTEMUI, "stranger"));
 	complete(zygote);
-	EXPECT_CONTAINS(succeed(recorder)->errors, "from its fork");
+	EXPECT_CONTAINS(succeed(recorder)->errors,
+			has_tracepoints() ? "from its fork" : "from when it took that name");
 	result = report("--by stack");
-	check_app(result, "ui", true);
+	check_app(result, "ui", has_tracepoints());
 	check_absent(result, "stranger");
 	check_absent(result, "notes");
-	check_stacks(folded("ui.forked", ""), WHOLE_STACK);
+	check_stacks(folded(FIRST_UNDER_PARENT, ""), WHOLE_STACK);
 }
 
 static struct process *zygote_of_two_apps(void)
@@ -112,9 +115,11 @@ CASE(so_does_a_parents_pid)
 
 CASE(an_app_is_counted_from_its_fork_after_a_crowd_of_others)
 {
-	struct process *zygote = paused(start(ZYGOTE " pause crowd 60 %s", app(SYSTEMUI, "ui")));
-	struct process *recorder = arm("-n " SYSTEMUI " --parent zygote64");
+	struct process *zygote, *recorder;
 
+	need_tracepoints();
+	zygote = paused(start(ZYGOTE " pause crowd 60 %s", app(SYSTEMUI, "ui")));
+	recorder = arm("-n " SYSTEMUI " --parent zygote64");
 	complete(zygote);
 	EXPECT_CONTAINS(succeed(recorder)->errors, "from its fork");
 	check_app(report(""), "ui", true);
@@ -123,8 +128,10 @@ CASE(an_app_is_counted_from_its_fork_after_a_crowd_of_others)
 /* ActivityThread does this before it learns its name for the second time. */
 CASE(an_app_that_hides_its_name_for_a_while_is_still_the_target)
 {
-	struct process *recorder = arm("-n " SYSTEMUI);
+	struct process *recorder;
 
+	need_tracepoints();
+	recorder = arm("-n " SYSTEMUI);
 	create_files("hidden");
 	run(ZYGOTE " child comm " SYSTEMUI " argv " SYSTEMUI " comm <pre-initialized> argv <pre-initialized>"
 	    " nest hidden comm " SYSTEMUI " argv " SYSTEMUI " end");
@@ -257,8 +264,9 @@ CASE(the_time_limit_counts_from_when_it_was_found)
 
 	usleep(700 * 1000);
 	ASSERT_EQ(PAGETRAIL_STATE_WAITING, device_info().state);
+	create_files("data");
 	began_ms = now_ms();
-	target = paused(start(ZYGOTE " comm " SYSTEMUI " argv " SYSTEMUI " pause"));
+	target = paused(start(ZYGOTE " comm " SYSTEMUI " argv " SYSTEMUI " nest data pause"));
 	await(device_info().state == PAGETRAIL_STATE_IDLE);
 	EXPECT_GE(now_ms() - began_ms, 500);
 	succeed(recorder);
@@ -307,10 +315,10 @@ CASE(the_parameters_wait_for_a_name_with_no_tool_running)
 	refused(start("pagetrail record -p 1"), 1, "waiting for a process named " SYSTEMUI);
 
 	complete(zygote);
-	check_app(dump("--recording pagetrail.data --stop"), "ui", true);
-	check_app(report(""), "ui", true);
+	check_app(dump("--recording pagetrail.data --stop"), "ui", has_tracepoints());
+	check_app(report(""), "ui", has_tracepoints());
 	check_absent(report(""), "notes");
-	check_stacks(folded("ui.forked", ""), WHOLE_STACK);
+	check_stacks(folded(FIRST_UNDER_PARENT, ""), WHOLE_STACK);
 
 	module_reload("name=nobody");
 	run("pagetrail dump --stop");
