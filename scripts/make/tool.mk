@@ -54,9 +54,11 @@ library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
 	-isystem $(BUILD)/$(1)/libraries/include -isystem $(BUILD)/$(1)/libraries/include/libnl3 \
 	-L$(BUILD)/$(1)/libraries/lib)
 
-# libnl refers to the resolver, which we never reach and a static program cannot have.
-RESOLVER := getaddrinfo freeaddrinfo getnameinfo gai_strerror getprotobyname getprotobynumber
-STATIC_FLAGS := -static $(foreach name,$(RESOLVER),-Xlinker --defsym=$(name)=abort)
+# The libraries refer to these, and we never reach them: libnl to the resolver, which a
+# static program cannot have, and libdw to its disassemblers.
+UNREACHED := getaddrinfo freeaddrinfo getnameinfo gai_strerror getprotobyname getprotobynumber \
+	i386_disasm x86_64_disasm riscv_disasm bpf_disasm
+STATIC_FLAGS := -static $(foreach name,$(UNREACHED),-Xlinker --defsym=$(name)=abort)
 
 # $(call tool_rules,ARCH)
 define tool_rules
