@@ -204,10 +204,10 @@ CASE(listener_that_reads_again_gets_events_again)
 	check_against_counters(listener, fd);
 }
 
-/* It is killed after a few seconds of that, well before RCU would report a stall. */
+/* It is killed after ten seconds of that, before RCU would report a stall. */
 static void hog_first_cpu(void)
 {
-	const struct rlimit limit = { 5000000, 5000000 };
+	const struct rlimit limit = { 10000000, 10000000 };
 	cpu_set_t first = {};
 
 	CPU_SET(0, &first);
@@ -248,7 +248,8 @@ CASE(overflow_of_the_feed_is_told_to_each_listener)
 	EXPECT_EQ(first->missed.events, second->missed.events);
 	EXPECT_EQ(first->nr_events, second->nr_events);
 	if (!first->missed.events)
-		skip("the worker got to run before a ring was full");
+		skip("%s before a ring was full",
+		     target->status ? "the target's time ran out" : "the worker got to run");
 	EXPECT_LT(heard_bytes(first, FAULT, "data"), pages(session_counters(fd, "data").minor_faults));
 }
 
