@@ -177,14 +177,18 @@ static bool is_passed_over(struct trail_session *session, struct task_struct *le
 	       !trail_tasks_find(&session->tasks, leader);
 }
 
-/* With no tracepoints, a name is noticed at the next fault. */
+/* With no tracepoints, a name is noticed at the next fault, unless a fork handed it down. */
 static void notice_comm(struct trail_session *session)
 {
 	struct task_struct *leader = current->group_leader;
 
-	if (trail_name_fits_comm(session->arming.name, leader->comm) != TRAIL_FITS_NOT &&
-	    !is_passed_over(session, leader))
+	if (trail_name_fits_comm(session->arming.name, leader->comm) == TRAIL_FITS_NOT)
+		return;
+	rcu_read_lock();
+	if (!is_passed_over(session, leader) &&
+	    !is_passed_over(session, rcu_dereference(leader->real_parent)->group_leader))
 		judge(session, leader, leader->comm, on_rename);
+	rcu_read_unlock();
 }
 
 static struct trail_candidate *current_candidate(struct trail_session *session)

@@ -9,9 +9,9 @@
 #include "session.h"
 
 /* Kept for those whose comm fits, which could not be found again later. */
-#define RESERVED_NUMBERS	4
-/* Fewer free numbers than this cost the least likely candidate its own. */
-#define SPARE_NUMBERS		10
+#define RESERVED_NUMBERS	8
+/* Past this many, the least likely goes, so that a burst of forks finds numbers free. */
+#define MAX_KEPT		32
 
 struct trail_candidate *trail_candidates_find(struct trail_session *session,
 					      struct task_struct *task)
@@ -68,6 +68,7 @@ struct trail_candidate *trail_candidates_nominate(struct trail_session *session,
 		return NULL;
 	}
 
+	WRITE_ONCE(candidates->highest, max(candidates->highest, number));
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		trail_events_reset(&session->cpus[cpu].events, number);
 	candidates->all[number] = describe(session, task, found);
@@ -141,15 +142,15 @@ static bool dismiss_least_likely(struct trail_session *session)
 {
 	struct trail_candidates *candidates = &session->arming.candidates;
 	struct trail_candidate *candidate, *least = NULL;
-	unsigned int nr_spare = 0;
+	unsigned int count = 0;
 
 	trail_for_each_candidate(candidate, candidates) {
 		if (!candidate->ticket)
-			nr_spare++;
-		else if (!least || is_less_likely(candidate, least))
+			continue;
+		if (!count++ || is_less_likely(candidate, least))
 			least = candidate;
 	}
-	if (nr_spare >= SPARE_NUMBERS)
+	if (count <= MAX_KEPT)
 		return false;
 	candidates->refused_ns = ktime_get_ns();
 	trail_candidates_dismiss(session, least);
@@ -159,24 +160,27 @@ static bool dismiss_least_likely(struct trail_session *session)
 void trail_candidates_make_room(struct trail_session *session)
 {
 	struct trail_candidates *candidates = &session->arming.candidates;
-	unsigned long retired = 0;
-	unsigned int number;
+	DECLARE_BITMAP(retired, TRAIL_NR_NUMBERS) = {};
+	unsigned int nr_retired = 0, number;
 
 	raw_spin_lock_irq(&candidates->lock);
 	while (trail_candidates_are_open(candidates) && dismiss_least_likely(session))
 		;
-	for (number = 1; number < TRAIL_NR_NUMBERS; number++)
-		if (candidates->all[number].retired)
-			retired |= BIT(number);
+	for (number = 1; number <= candidates->highest; number++) {
+		if (candidates->all[number].retired) {
+			__set_bit(number, retired);
+			nr_retired++;
+		}
+	}
 	raw_spin_unlock_irq(&candidates->lock);
-	if (!retired)
+	if (!nr_retired)
 		return;
 
 	trail_synchronize_probes();
 	trail_tasks_drop_threads(&session->tasks, retired);
 	raw_spin_lock_irq(&candidates->lock);
 	for (number = 1; number < TRAIL_NR_NUMBERS; number++)
-		if (retired & BIT(number))
+		if (test_bit(number, retired))
 			candidates->all[number].retired = false;
 	raw_spin_unlock_irq(&candidates->lock);
 }

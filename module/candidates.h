@@ -30,6 +30,7 @@ struct trail_candidates {
 	u32 winner;		/* its ticket, or TRAIL_NO_TICKET; set once, with release */
 	raw_spinlock_t lock;	/* guards all changes */
 	u32 serial;
+	unsigned int highest;	/* of the numbers that were ever given out */
 	u8 found;		/* the winner's */
 	bool from_fork;		/* the target should be counted from there */
 	u64 refused_ns;		/* when there was last no room for one */
@@ -37,8 +38,8 @@ struct trail_candidates {
 };
 
 #define trail_for_each_candidate(candidate, candidates) \
-	for (candidate = (candidates)->all + 1; candidate < (candidates)->all + TRAIL_NR_NUMBERS; \
-	     candidate++)
+	for (candidate = (candidates)->all + 1; \
+	     candidate <= (candidates)->all + READ_ONCE((candidates)->highest); candidate++)
 
 static inline bool trail_candidates_are_open(const struct trail_candidates *candidates)
 {

@@ -321,7 +321,7 @@ void trail_tasks_drop_current_thread(struct trail_tasks *tasks)
 }
 
 /* @numbers has a bit for each candidate that has lost, and that no probe follows any more. */
-void trail_tasks_drop_threads(struct trail_tasks *tasks, unsigned long numbers)
+void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *numbers)
 {
 	unsigned int slot;
 
@@ -329,7 +329,7 @@ void trail_tasks_drop_threads(struct trail_tasks *tasks, unsigned long numbers)
 		if (!READ_ONCE(tasks->thread_keys[slot]))
 			continue;
 		raw_spin_lock_irq(&tasks->lock);
-		if (numbers & BIT(trail_ticket_number(tasks->threads[slot].ticket)))
+		if (test_bit(trail_ticket_number(tasks->threads[slot].ticket), numbers))
 			set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
 		raw_spin_unlock_irq(&tasks->lock);
 	}

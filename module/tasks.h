@@ -135,7 +135,7 @@ void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticke
 void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ticket,
 				   unsigned int nr_children);
 void trail_tasks_drop_current_thread(struct trail_tasks *tasks);
-void trail_tasks_drop_threads(struct trail_tasks *tasks, unsigned long numbers);
+void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *numbers);
 
 /* These need preemption off. */
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);

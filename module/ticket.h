@@ -10,7 +10,7 @@
 
 #include <linux/types.h>
 
-#define TRAIL_NR_NUMBERS	32U
+#define TRAIL_NR_NUMBERS	128U
 #define TRAIL_NO_TICKET		(0U - TRAIL_NR_NUMBERS)	/* with number 0, so nobody's */
 
 static inline unsigned int trail_ticket_number(u32 ticket)
