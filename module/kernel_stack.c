@@ -217,6 +217,9 @@ noinline int trail_kernel_stack_record(struct trail_entry *entry)
 	}
 	if (slot < 0) {
 		nr_frames = stack_trace_save(stacks->walk, ARRAY_SIZE(stacks->walk), 0);
+		/* ARM's old unwinder goes on to where user space was. */
+		if (nr_frames && stacks->walk[nr_frames - 1] < TASK_SIZE)
+			nr_frames--;
 		/* Start at our caller, whose address may differ by the Thumb bit. */
 		while (first < nr_frames && (stacks->walk[first] ^ _RET_IP_) > 1)
 			first++;

@@ -167,10 +167,16 @@ static bool still_exists(const struct mount *mount, const struct pagetrail_file 
 	return exists;
 }
 
-/*
- * A file that was renamed keeps the name that it had at the event.  But one that
- * had no link then, such as overlayfs's copy-up, gets the one it has been given.
- */
+/* overlayfs copies a file up with no link, or before Linux 4.11 under a name of its own. */
+static bool had_no_real_name(const struct pagetrail_file *file, const char *path)
+{
+	const char *temporary = strstr(path, "/work/#");
+
+	return file->flags & PAGETRAIL_FILE_UNLINKED_NAME ||
+	       (temporary && !strchr(temporary + strlen("/work/#"), '/'));
+}
+
+/* A file that was renamed keeps the name that it had at the event, if that was a real one. */
 char *name_file_again(const struct mounts *mounts, const struct pagetrail_file *file,
 		      const char *path, struct record_file *out)
 {
@@ -189,7 +195,7 @@ char *name_file_again(const struct mounts *mounts, const struct pagetrail_file *
 		}
 	}
 	free(name);
-	if (!present || !(file->flags & PAGETRAIL_FILE_UNLINKED_NAME))
+	if (!present || !had_no_real_name(file, path))
 		return NULL;
 	name = xstrdup(present);
 	out->path = name;

@@ -108,8 +108,9 @@ FRAME char **step_twins(char **args)
 	int fd = open_file(*args);
 
 	check(!posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM), "fadvise");
-	while (first_twin(fd) && second_twin(fd))
-		;
+	/* No read at the end, for which old kernels load one page more. */
+	for (long page = 0, pages = count_pages(fd); page < pages; page++)
+		check(page % 2 ? second_twin(fd) : first_twin(fd), *args);
 	close(fd);
 	return args + 1;
 }
