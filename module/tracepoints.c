@@ -219,12 +219,18 @@ static struct hook {
 } hooks[] = {
 	{ "sched_process_exit", probe_exit },
 	{ "sched_process_fork", probe_fork },
-	{ "sched_process_exec", probe_exec },
-	{ "task_rename", probe_rename },
 	{ "signal_deliver", probe_signal },
 	{ "mm_filemap_delete_from_page_cache", probe_delete },
 	{ "mm_filemap_add_to_page_cache", probe_add },
+	{ "sched_process_exec", probe_exec },
+	{ "task_rename", probe_rename },
 };
+
+/* The last two serve only to find a name. */
+static unsigned int nr_hooks(const struct trail_session *session)
+{
+	return ARRAY_SIZE(hooks) - (*session->arming.name ? 0 : 2);
+}
 
 /* Registering takes a void *, and under CFI a wrong type panics at the first event. */
 static void check_probe_types(void)
@@ -263,7 +269,7 @@ int trail_tracepoints_attach(struct trail_session *session)
 	if (!hooks[0].tracepoint)
 		for_each_kernel_tracepoint(match_hook, NULL);
 
-	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+	for (i = 0; i < nr_hooks(session); i++) {
 		int error = -EOPNOTSUPP;
 
 		if (hooks[i].tracepoint)
@@ -278,5 +284,5 @@ int trail_tracepoints_attach(struct trail_session *session)
 
 void trail_tracepoints_detach(struct trail_session *session)
 {
-	detach_first(session, ARRAY_SIZE(hooks));
+	detach_first(session, nr_hooks(session));
 }
