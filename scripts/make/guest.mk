@@ -114,7 +114,7 @@ test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(Q)tests/qemu/kernel test-symbols $(LANE_MODULE) >>$(LANE_RESULTS)
 	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
 
-STRESS_TESTS := abuse allocations interface reload robustness stress tasks
+STRESS_TESTS := abuse allocations birth interface reload robustness stress tasks
 
 # With less memory, running out of it takes less time.
 stress:

@@ -188,7 +188,7 @@ static void *abuse(void *data)
 {
 	struct abuser *abuser = data;
 
-	for (int left = is_stress_run() ? 5000 : 100; left; left--) {
+	for (long left = sized(100, 5000); left; left--) {
 		int fd = descriptors[below(abuser, ARRAY_SIZE(descriptors))];
 
 		switch (below(abuser, 10)) {

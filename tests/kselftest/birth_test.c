@@ -340,7 +340,7 @@ CASE(the_parameters_keep_room_for_the_target)
 /* It lives only as long as its few faults take, and the recorder may not run at all meanwhile. */
 CASE(a_brief_process_is_caught_whole_every_time)
 {
-	long rounds = strtol(getenv("PAGETRAIL_LOADS") ?: "100", NULL, 10);
+	long rounds = sized(4, 100);
 
 	copy_file(find_program("android"), "brief-service");
 	for (long round = 0; round < rounds; round++) {

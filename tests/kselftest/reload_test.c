@@ -7,11 +7,6 @@
 #include "lib/report.h"
 #include "suite.h"
 
-static long count_loads(void)
-{
-	return strtol(getenv("PAGETRAIL_LOADS") ?: "100", NULL, 10);
-}
-
 static struct process *start_load(void)
 {
 	struct process *load;
@@ -26,7 +21,7 @@ CASE(unloads_while_it_counts)
 {
 	struct process *load = start_load();
 
-	for (long left = count_loads(); left; left--) {
+	for (long left = sized(10, 100); left; left--) {
 		module_reload("pid=%d buffer_size=4096 max_files=64", load->pid);
 		ASSERT_EQ(PAGETRAIL_STATE_COUNTING, device_info().state);
 	}
@@ -38,7 +33,7 @@ TEST_F_TIMEOUT(pagetrail, loads_records_and_unloads, 10 * CASE_TIMEOUT)
 {
 	struct process *load = start_load();
 
-	for (long left = is_stress_run() ? 1000 : 3; left; left--) {
+	for (long left = sized(3, 1000); left; left--) {
 		struct audit *audit;
 
 		module_reload("%s", "");

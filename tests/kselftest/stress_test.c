@@ -9,11 +9,6 @@
 #include "lib/report.h"
 #include "suite.h"
 
-static long sized(long quick, long full)
-{
-	return is_stress_run() ? full : quick;
-}
-
 /* Each page of the file had one fault, which loaded it and nothing else. */
 static void check_each_page_once(int fd, const char *name, long long count)
 {

@@ -44,6 +44,11 @@ bool is_stress_run(void)
 	return getenv("PAGETRAIL_STRESS");
 }
 
+long sized(long quick, long full)
+{
+	return is_stress_run() ? full : quick;
+}
+
 bool kernel_is_at_least(int major, int minor)
 {
 	struct utsname name;

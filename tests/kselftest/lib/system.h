@@ -12,6 +12,8 @@ bool has_tracepoints(void);
 bool has_kallsyms(void);
 bool scratch_is_fat(void);
 bool is_stress_run(void);
+/* How much to do of something: the second only under 'make stress'. */
+long sized(long quick, long full);
 bool kernel_is_at_least(int major, int minor);
 
 void need_tracepoints(void);

@@ -66,7 +66,7 @@ read_lane()
 	local lanes=$TOP/tests/qemu/lanes
 
 	lane=${LANE:-x86_64}
-	cpus=2 memory=1G scratch_type=ext4 time_limit=1800 loads=10
+	cpus=2 memory=1G scratch_type=ext4 time_limit=1800
 	suite='' package='' own_toolchain=''
 	source_version='' configs=() clang='' module_flags=() symbol_list=''
 
