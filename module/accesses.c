@@ -248,6 +248,24 @@ static void await_optimizer(struct trail_accesses *accesses)
 	}
 }
 
+/* Before Linux 6.2, looking for a name goes through all the kernel's symbols.  Once is enough. */
+static int register_hook(struct kprobe *kprobe, unsigned int number)
+{
+	static kprobe_opcode_t *addresses[ARRAY_SIZE(hooks)];
+	static bool absent[ARRAY_SIZE(hooks)];
+	int error;
+
+	if (absent[number])
+		return -ENOENT;
+	kprobe->addr = addresses[number];
+	kprobe->symbol_name = kprobe->addr ? NULL : hooks[number].symbol;
+	error = register_kprobe(kprobe);
+	if (!error)
+		addresses[number] = kprobe->addr;
+	absent[number] = error == -ENOENT && kprobe->symbol_name;
+	return error;
+}
+
 /* A kernel that lacks a hook is no error: the session then goes without them all. */
 int trail_accesses_attach(struct trail_accesses *accesses)
 {
@@ -263,11 +281,10 @@ int trail_accesses_attach(struct trail_accesses *accesses)
 
 		if (hooks[i].covers & covered)
 			continue;
-		ours->kprobe.symbol_name = hooks[i].symbol;
 		ours->kprobe.pre_handler = hit;
 		ours->session = container_of(accesses, struct trail_session, accesses);
 		ours->hook = &hooks[i];
-		error = register_kprobe(&ours->kprobe);
+		error = register_hook(&ours->kprobe, i);
 		if (error)
 			ours->hook = NULL;
 		else

@@ -119,8 +119,7 @@ CASE(shared_libraries_are_unwound_through)
 CASE(a_32_bit_target_on_a_64_bit_kernel)
 {
 	module_unload();
-	if (!find_program("spinner-32"))
-		skip("needs a 64-bit kernel, and a compiler for its 32-bit tasks");
+	need_workload("spinner-32");
 	run(RECORD " -- spinner-32 early");
 	check_hot(HOT("early"));
 	if (!getenv("PAGETRAIL_COMPAT"))
