@@ -57,7 +57,7 @@ $(ARCHES:%=dist-%): dist-%: $(BUILD)/%/pagetrail $(TOOL_EXTRAS) $(BUILD)/dkms.co
 	$(Q)rm -rf $(STAGE)/$(NAME) && mkdir -p $(DIST)
 	$(call install_tool,$<,$(STAGE)/$(NAME))
 	$(call install_module_source,$(STAGE)/$(NAME)/src)
-	$(Q)cp -R COPYING $(wildcard *.md) docs $(STAGE)/$(NAME)
+	$(Q)cp -R COPYING $(wildcard *.md) docs dts $(STAGE)/$(NAME)
 	$(Q)tar -c -z -f $(DIST)/$(NAME).tar.gz -C $(STAGE) --sort=name --owner=0 --group=0 \
 		--numeric-owner --mode=u+w,go=rX $(NAME)
 	@echo $(DIST)/$(NAME).tar.gz
