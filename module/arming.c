@@ -229,10 +229,10 @@ struct trail_process *trail_arming_current(struct trail_session *session)
 	} else if (!candidate) {
 		if (!IS_ENABLED(CONFIG_TRACEPOINTS))
 			notice_comm(session);
-	} else if (!settle_failed_exec(session)) {
-		return NULL;
-	} else {
+	} else if (settle_failed_exec(session)) {
 		check_own_argument(session);
+	} else {
+		return NULL;
 	}
 	return trail_tasks_find(&session->tasks, current);
 }

@@ -14,9 +14,12 @@ lint-packages:
 
 lint-module: $(call stamps,checkpatch,$(filter %.c %.h,$(MODULE_SOURCES))) $(LINT)/$(LANE)/pagetrail.ko
 
+# Calling what only old kernels have is the job of these files.
+$(LINT)/module/compat/%.checkpatch: CHECKPATCH_FLAGS := --ignore DEPRECATED_API
+
 $(LINT)/%.checkpatch: % .checkpatch.conf | lint-packages kernel-scripts
 	$(call step,CHECK)
-	$(Q)perl $(KERNEL_SCRIPTS)/scripts/checkpatch.pl --file $<
+	$(Q)perl $(KERNEL_SCRIPTS)/scripts/checkpatch.pl $(CHECKPATCH_FLAGS) --file $<
 	@touch $@
 
 $(LINT)/$(LANE)/pagetrail.ko: $(LANE_BUILD)/make-command $(MODULE_SOURCES) | lint-packages

@@ -230,7 +230,11 @@ CASE(last_table_stays_and_names_cannot_command_the_terminal)
 /* Looks at faults/s, which lies between the 25 faults and the 25 major ones. */
 static bool has_rate(const char *tables, bool zero)
 {
-	return !fnmatch(text("* 25 +( )%s +( )25 *", zero ? "0" : "[1-9]*([0-9,])"), tables, FNM_EXTMATCH);
+	/* With no madvise(), read-around makes most of the faults minor. */
+	const char *major = madvise(NULL, 0, MADV_RANDOM) ? "[1-9]*([0-9])" : "25";
+
+	return !fnmatch(text("* 25 +( )%s +( )%s *", zero ? "0" : "[1-9]*([0-9,])", major), tables,
+			FNM_EXTMATCH);
 }
 
 CASE(without_a_terminal_it_prints_a_table_each_interval)

@@ -63,6 +63,8 @@ FRAME char **step_sweep(char **args)
 	long size;
 	char *map = map_file(args[1], 0, &size);
 
+	/* Or khugepaged would load and evict pages too, whenever it chose. */
+	madvise(map, size, MADV_NOHUGEPAGE);
 	for (long left = strtol(args[0], NULL, 0); left; left--)
 		touch_every(map, size, page_size);
 	return args + 2;
