@@ -52,7 +52,7 @@ static void spoil(struct abuser *abuser, void *data, size_t size)
 }
 
 /*
- * The debug lanes fill the module's variables, and new slab objects, with these
+ * The debug lane fills the module's variables, and new slab objects, with these
  * bytes.  No field that the module sets can hold four in a row.
  */
 static void look_for_poison(const void *data, size_t size)
