@@ -91,15 +91,36 @@ static int take_change(struct follower *follower, const struct perf_record *reco
 	return perf_translate_change(translator, record);
 }
 
+/*
+ * An exec or an mmap may be among the lost records, so /proc is asked again: now for
+ * the target, and for others when they come to matter.
+ */
+static int take_loss(struct follower *follower, const struct perf_record *loss)
+{
+	struct perf_translator *translator = &follower->translator;
+	struct process process;
+
+	if (follower->pid && loss->time_ns >= follower->since_ns)
+		follower->counts.lost += loss->lost;
+	for (u32 number = 0; number < translator->processes.count; number++) {
+		u32 pid = *(const u32 *)index_key(&translator->pids, number);
+
+		if (!perf_translator_knows(translator, pid) || !process_read(&process, (pid_t)pid))
+			continue;
+		perf_translator_forget(translator, pid);
+		if (follower_find(follower, pid) && perf_adopt(translator, (pid_t)pid))
+			return -1;
+	}
+	return 0;
+}
+
 int follower_take(struct follower *follower, const struct perf_record *record)
 {
 	switch (record->type) {
 	case PERF_RECORD_SAMPLE:
 		return take_sample(follower, record);
 	case PERF_RECORD_LOST:
-		if (follower->pid && record->time_ns >= follower->since_ns)
-			follower->counts.lost += record->lost;
-		return 0;
+		return take_loss(follower, record);
 	case PERF_RECORD_THROTTLE:
 		follower->throttled = true;
 		return 0;
