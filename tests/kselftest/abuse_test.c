@@ -165,8 +165,10 @@ static void send_message(struct abuser *abuser)
 		struct genlmsghdr generic;
 		__u32 attributes[4];
 	} message = {
-		.netlink = { NLMSG_LENGTH(GENL_HDRLEN), family, NLM_F_REQUEST },
-		.generic = { below(abuser, PAGETRAIL_CMD_END + 2), PAGETRAIL_GENL_VERSION },
+		.netlink.nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN),
+		.netlink.nlmsg_type = family,
+		.netlink.nlmsg_flags = NLM_F_REQUEST,
+		.generic.cmd = below(abuser, PAGETRAIL_CMD_END + 2),
 	};
 	ssize_t size;
 
@@ -225,7 +227,9 @@ static int find_family(void)
 		struct nlattr name;
 		char rest[ROOM];
 	} message = {
-		.netlink = { NLMSG_LENGTH(GENL_HDRLEN + NLA_HDRLEN + 12), GENL_ID_CTRL, NLM_F_REQUEST },
+		.netlink.nlmsg_len = NLMSG_LENGTH(GENL_HDRLEN + NLA_HDRLEN + 12),
+		.netlink.nlmsg_type = GENL_ID_CTRL,
+		.netlink.nlmsg_flags = NLM_F_REQUEST,
 		.generic = { .cmd = CTRL_CMD_GETFAMILY },
 		.name = { NLA_HDRLEN + sizeof(PAGETRAIL_GENL_NAME), CTRL_ATTR_FAMILY_NAME },
 		.rest = PAGETRAIL_GENL_NAME,
