@@ -185,8 +185,9 @@ CASE(fat_file_is_one_row_across_drop_caches)
 	must(!stat("card/data", &before));
 	recorder = start("pagetrail record -- workload touch card/data pause touch card/data");
 	await_pause(recorder);
-	/* An inode gets a second chance. */
-	await((drop_caches(), !stat("card/data", &after) && after.st_ino != before.st_ino));
+	/* Each stat() gives the dentry, and then the inode, a second chance. */
+	await((drop_caches(), drop_caches(), drop_caches(),
+	       !stat("card/data", &after) && after.st_ino != before.st_ino));
 	complete(recorder);
 	check_touched(report(""), "card/data", 2 * SIZE);
 }
