@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The records in the rings, as uapi/pagetrail.h promises them. */
 #include <poll.h>
+#include <sched.h>
 
 #include "suite.h"
 
@@ -27,12 +28,16 @@ CASE(one_read_is_one_user_stack_and_few_records)
 {
 	enum { NR_PAGES = 32 };
 	long long nr_records = 0, nr_pages = 0, nr_stacks = 0, stack_of_first = 0;
+	cpu_set_t first_cpu = {};
 	struct process *target;
 	int fd, file;
 
 	need_tracepoints();
 	create_file("data", pages(NR_PAGES));
 	target = start_paused("read-once data");
+	/* Each ring that the thread moves to is told its stack again. */
+	CPU_SET(0, &first_cpu);
+	must(!sched_setaffinity(target->pid, sizeof(first_cpu), &first_cpu));
 	fd = trace(target, MiB(1));
 	complete(target);
 	file = session_find(fd, "data");
