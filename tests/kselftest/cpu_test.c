@@ -4,6 +4,7 @@
 #include <sched.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <sys/utsname.h>
 
 #include "lib/report.h"
 #include "suite.h"
@@ -11,6 +12,21 @@
 #define RECORD		"pagetrail record --cpu"
 #define HOT(step)	FROM_MAIN "*run_step;" step ";spin;hot_loop*"
 #define APP		"com.android.systemui"
+
+/*
+ * One 32-bit process in some hundreds has its stack so near the end of the address
+ * space that a sample of it makes the kernel warn; see docs/cpu.md.  A large
+ * environment moves this process's stack away from there, and its children's.
+ */
+static __attribute__((constructor)) void lower_the_stack(int argc, char **argv)
+{
+	(void)argc;
+	if (getenv("STACK_PADDING"))
+		return;
+	setenv("STACK_PADDING", text("%*s", (int)KiB(60), ""), 1);
+	execv(realpath("/proc/self/exe", NULL), argv);
+	abort();
+}
 
 static char *stacks(void)
 {
@@ -241,6 +257,22 @@ CASE(samples_lost_at_the_very_end_are_counted)
 	EXPECT_LE(total(json, "cpu_samples"), 3 * sysconf(_SC_NPROCESSORS_CONF));
 	EXPECT_GT(figure(json_object_get(json, "lost"), "records"), total(json, "cpu_samples"));
 	EXPECT_TRUE(json_object_get(json_object_get(json, "inexact"), "cpu_events"));
+}
+
+CASE(a_kernel_that_a_sample_could_panic_is_refused)
+{
+	struct utsname kernel;
+
+	must(!uname(&kernel));
+	module_unload();
+	change_setting("/proc/sys/kernel/panic_on_warn", "1");
+	if (!strcmp(kernel.machine, "aarch64")) {
+		run(RECORD " -- spinner early");
+		check_hot(HOT("early"));
+		return;
+	}
+	refused(try(RECORD " -- spinner early"), 1, "kernel.panic_on_warn=0");
+	EXPECT_FALSE(exists("pagetrail.data") || exists("pagetrail.data.spool"));
 }
 
 CASE(a_target_that_is_not_there_leaves_nothing)

@@ -27,12 +27,13 @@
 /* The kernel's timer ticks no faster, whatever period it reports. */
 #define MIN_CLOCK_PERIOD	10000
 #define MAX_THREAD_SCANS	8
+#define ARM64_REGISTERS		((1ULL << 33) - 1)
 
 /* The general registers and the pc, of a 64-bit kernel and of a 32-bit one. */
 #if defined(__x86_64__) || defined(__i386__)
 static const u64 register_masks[] = { 0xff01ff, 0x1ff };
 #else
-static const u64 register_masks[] = { (1ULL << 33) - 1, 0xffff };
+static const u64 register_masks[] = { ARM64_REGISTERS, 0xffff };
 #endif
 
 static u64 cap_frequency(u64 wanted, bool say_so)
@@ -141,6 +142,20 @@ static int choose_event(struct perf_event_attr *attr, pid_t pid)
 	       cannot_sample(pid);
 }
 
+/*
+ * The kernel ends a copy of the stack at the end of the address space, and warns if
+ * the sample's size is then no multiple of 8, as it may be with a 32-bit sp.  Only
+ * arm64 keeps every stack further from there than a copy reaches.
+ */
+static int refuse_to_risk_a_panic(const struct perf_event_attr *attr)
+{
+	AUTO_FREE char *setting = setting_read("/proc/sys/kernel/panic_on_warn");
+
+	if (attr->sample_regs_user == ARM64_REGISTERS || !setting || !strtol(setting, NULL, 10))
+		return 0;
+	return fail("sampling a stack can make this kernel warn, and it is set to panic then: run 'sysctl kernel.panic_on_warn=0' first");
+}
+
 static void mention_fallbacks(const struct perf_event_attr *attr)
 {
 	if (attr->type == PERF_TYPE_SOFTWARE && attr->freq)
@@ -228,7 +243,8 @@ int perf_counters_open(struct perf_counters *counters, const struct sampler_opti
 {
 	counters->attr = describe(options);
 	counters->attr.inherit = pid != PERF_EVERY_PROCESS;
-	if (choose_event(&counters->attr, pid) || open_rings(counters, options->buffer_size, pid))
+	if (choose_event(&counters->attr, pid) || refuse_to_risk_a_panic(&counters->attr) ||
+	    open_rings(counters, options->buffer_size, pid))
 		return -1;
 	if (pid != PERF_EVERY_PROCESS ? attach_threads(counters, pid) :
 					attach(counters, pid) && cannot_sample(pid))

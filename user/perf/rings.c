@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <sched.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
@@ -81,21 +82,29 @@ static void release(struct perf_ring *ring, size_t size)
 	__atomic_store_n(&ring->control->data_tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_event_attr *attr)
+/* Valid until the next call. */
+static struct bytes at_tail(struct perf_ring *ring, size_t ring_size, size_t size)
 {
 	const u8 *data = (const u8 *)ring->control + page_size();
+	size_t at = ring->tail % ring_size, before_end = ring_size - at;
 
+	if (size <= before_end)
+		return (struct bytes){ data + at, size };
+	ring->whole.size = 0;
+	buffer_append(&ring->whole, data + at, before_end);
+	buffer_append(&ring->whole, data, size - before_end);
+	return (struct bytes){ ring->whole.data, size };
+}
+
+static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_event_attr *attr)
+{
 	for (ring->next_size = 0; !ring->next_size && ring->tail != ring->head;) {
-		size_t at = ring->tail % ring_size, before_end = ring_size - at;
-		const struct perf_event_header *header = (const void *)(data + at);
-		struct bytes record = { data + at, max(header->size, PERF_HEADER_SIZE) };
+		struct perf_event_header header;
+		struct bytes record;
 
-		if (record.size > before_end) {
-			ring->whole.size = 0;
-			buffer_append(&ring->whole, record.data, before_end);
-			buffer_append(&ring->whole, data, record.size - before_end);
-			record.data = ring->whole.data;
-		}
+		/* After a sample of an odd size, even a header can wrap around. */
+		memcpy(&header, at_tail(ring, ring_size, sizeof(header)).data, sizeof(header));
+		record = at_tail(ring, ring_size, max(header.size, PERF_HEADER_SIZE));
 		if (perf_decode(attr, record, &ring->next))
 			ring->next_size = record.size;
 		else
