@@ -97,13 +97,13 @@ struct sample {
 	struct record record;
 	u64 registers[DIFFERENCE_REGISTERS];
 	u64 changed;
-	u8 block[STACK_BLOCK];
+	u64 words[12 * STACK_BLOCK / sizeof(u64)];
 };
 
-/* Stacks and events in turn.  Most stacks differ from the last in some or all registers only. */
+/* Stacks and events in turn.  Most stacks differ from the last in registers and inner blocks only. */
 static void make_sample(struct sample *sample, u32 number)
 {
-	*sample = (struct sample){ .changed = !(number % 14), .block = { number } };
+	*sample = (struct sample){ .changed = number % 3 ? 0 : scrambled(number) % (number % 7 ? 1 << 8 : 1 << 12) };
 	sample->record.time_ns = scrambled(number);
 	if (number % 2) {
 		sample->record.type = RECORD_ADD + number / 2 % (RECORD_SIGNAL - RECORD_ADD + 1);
@@ -116,13 +116,15 @@ static void make_sample(struct sample *sample, u32 number)
 	}
 	for (u32 i = 0; i < DIFFERENCE_REGISTERS; i++)
 		sample->registers[i] = scrambled(number % 6 && i % 8 ? i : number + i);
+	for (u32 i = 0; i < ARRAY_SIZE(sample->words); i++)
+		sample->words[i] = scrambled(number % 4 && i % 5 ? i % 32 : number + i);
 	sample->record.type = RECORD_USER_STACK;
 	sample->record.user_stack = (struct record_user_stack){
 		number / 100, number / 30, number / 70, number / 90, number / 110, number / 130,
 		number / 170,
 		.registers = { (u8 *)sample->registers, (DIFFERENCE_REGISTERS - number / 190 % 2) * 8 },
 		.changed = { (u8 *)&sample->changed, sizeof(sample->changed) },
-		.blocks = { sample->block, sample->changed * STACK_BLOCK },
+		.blocks = { (u8 *)sample->words, __builtin_popcountll(sample->changed) * STACK_BLOCK },
 	};
 }
 

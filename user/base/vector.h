@@ -23,7 +23,8 @@
 #define vector_push(v) (vector_grow(v, (v)->count + 1), &(v)->items[(v)->count - 1])
 
 /* The address of item @i, which it is grown to hold. */
-#define vector_at(v, i) (vector_grow(v, (size_t)(i) + 1), &(v)->items[i])
+#define vector_at(v, i) \
+	((size_t)(i) < (v)->count ? (void)0 : vector_grow(v, (size_t)(i) + 1), &(v)->items[i])
 
 #define vector_for_each(item, v) \
 	for (__typeof__(*(v)->items) *item = (v)->items; \

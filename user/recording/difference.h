@@ -13,13 +13,23 @@
 /* Added to the type of such a record. */
 #define DIFFERENCE_TYPES	64
 #define DIFFERENCE_REGISTERS	33
-#define DIFFERENCE_MAX_SIZE	(DIFFERENCE_REGISTERS * (1 + ULEB128_MAX_SIZE))
+/* Only a stack's innermost blocks, which one byte of its bitmap covers, may differ. */
+#define DIFFERENCE_BLOCKS	8
+#define DIFFERENCE_WORDS	(DIFFERENCE_BLOCKS * STACK_BLOCK / sizeof(u64))
+#define DIFFERENCE_MAX_SIZE	((DIFFERENCE_REGISTERS + 1 + DIFFERENCE_WORDS) * (2 + ULEB128_MAX_SIZE))
+/* Enough for a stack of 1 MiB. */
+#define DIFFERENCE_BITMAP_SIZE	512
 
 /* The records that differences are from.  A zeroed one starts a chunk. */
 struct precedents {
 	struct record_event events[RECORD_SIGNAL - RECORD_ADD + 1];
 	struct record_user_stack stack;	/* with no registers if there is none */
-	u64 registers[DIFFERENCE_REGISTERS];	/* little-endian */
+	u64 registers[DIFFERENCE_REGISTERS];	/* little-endian, as the words are */
+	u64 words[DIFFERENCE_WORDS];		/* of each block, when it last changed */
+
+	/* What a decoded stack points at. */
+	u8 changed[DIFFERENCE_BITMAP_SIZE];
+	u8 blocks[DIFFERENCE_BLOCKS * STACK_BLOCK];
 };
 
 /* Folded, so that small steps either way are small numbers. */

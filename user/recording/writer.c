@@ -12,7 +12,7 @@
 #define FAST_CHUNK_SIZE		(64U << 10)
 #define SMALL_CHUNK_SIZE	(128U << 10)
 
-#define FAST_LEVEL		-1
+#define FAST_LEVEL		-20
 #define SMALL_LEVEL		3
 /* Differences hardly shrink, so a chunk is only stored unless this share of it is not. */
 #define WHOLE_SHARE		4
