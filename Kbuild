@@ -1,8 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 
 trail-objects := main device session faults events entry syscalls registers \
-		 tasks files path pageset ring user_stack kernel_stack mappings memory anon \
-		 arming candidates name feed backlog \
+		 tasks files path pageset ring user_stack links code_filter kernel_stack mappings \
+		 memory anon arming candidates name feed backlog \
 		 flight flight_region flight_snapshot
 
 obj-m := pagetrail.o

@@ -35,6 +35,12 @@ static inline void trail_entry_count(struct trail_entry *entry, enum trail_total
 	trail_events_count(&entry->cpu->events, entry->ticket, total, amount);
 }
 
+/* Where the CPU's copy of the latest user stack has the byte from @address. */
+static inline void *trail_shadow_of(const struct trail_entry *entry, unsigned long address)
+{
+	return entry->cpu->user_stack.shadow + (address & (entry->session->stack_size - 1));
+}
+
 bool trail_entry_write(struct trail_entry *entry, struct pagetrail_record *record, size_t size,
 		       const struct trail_tail *tail);
 

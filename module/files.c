@@ -5,7 +5,6 @@
 #include <linux/log2.h>
 #include <linux/vmalloc.h>
 
-#include "compat/compat.h"
 #include "files.h"
 #include "path.h"
 
@@ -53,17 +52,6 @@ void trail_files_destroy(struct trail_files *table)
 	vfree(table->paths);
 	vfree(table->buckets);
 	vfree(table->files);
-}
-
-/* Whether its pages cache storage, as opposed to being the memory itself. */
-bool trail_inode_is_cached(const struct inode *inode)
-{
-	const struct super_block *sb = inode->i_sb;
-
-	if (S_ISBLK(inode->i_mode))
-		return true;
-	return !S_ISCHR(inode->i_mode) && !(sb->s_flags & SB_NOUSER) &&
-	       sb->s_magic != TMPFS_MAGIC && sb->s_magic != HUGETLBFS_MAGIC;
 }
 
 /*
@@ -348,16 +336,29 @@ static pgoff_t next_word(pgoff_t index, pgoff_t end)
 	return index + min_t(pgoff_t, end - index, TRAIL_WORD_PAGES - index % TRAIL_WORD_PAGES);
 }
 
+static __always_inline bool has_loaded_word(struct trail_files *table, struct trail_file *file,
+					    pgoff_t index, u64 mask)
+{
+	u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, false);
+
+	return word && !(mask & ~*word);
+}
+
+static noinline bool has_loaded_words(struct trail_files *table, struct trail_file *file,
+				      pgoff_t index, pgoff_t end)
+{
+	for (; index != end; index = next_word(index, end))
+		if (!has_loaded_word(table, file, index, word_mask(index, end)))
+			return false;
+	return true;
+}
+
 bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, pgoff_t index,
 			   pgoff_t end)
 {
-	for (; index != end; index = next_word(index, end)) {
-		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, false);
-
-		if (!word || word_mask(index, end) & ~*word)
-			return false;
-	}
-	return true;
+	if (end - index == 1)
+		return has_loaded_word(table, file, index, BIT_ULL(index % TRAIL_WORD_PAGES));
+	return has_loaded_words(table, file, index, end);
 }
 
 /* The pages all lie in one word.  Returns how many could not be remembered. */

@@ -5,6 +5,7 @@
 #include <linux/fs.h>
 #include <linux/spinlock.h>
 
+#include "compat/compat.h"
 #include "pageset.h"
 #include "ticket.h"
 #include "uapi/pagetrail.h"
@@ -77,11 +78,21 @@ static inline loff_t trail_inode_size(const struct inode *inode)
 	return inode->i_size;
 }
 
+/* Whether its pages cache storage, as opposed to being the memory itself. */
+static inline bool trail_inode_is_cached(const struct inode *inode)
+{
+	const struct super_block *sb = inode->i_sb;
+
+	if (S_ISBLK(inode->i_mode))
+		return true;
+	return !S_ISCHR(inode->i_mode) && !(sb->s_flags & SB_NOUSER) &&
+	       sb->s_magic != TMPFS_MAGIC && sb->s_magic != HUGETLBFS_MAGIC;
+}
+
 u64 trail_files_footprint(unsigned int max_files);
 int trail_files_init(struct trail_files *table, unsigned int max_files, u32 shown);
 void trail_files_destroy(struct trail_files *table);
 
-bool trail_inode_is_cached(const struct inode *inode);
 struct trail_file *trail_files_find(struct trail_files *table, struct inode *inode, u32 ticket);
 struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode, u32 ticket,
 				   enum trail_file_use use, char *scratch);

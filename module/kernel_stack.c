@@ -41,7 +41,8 @@ static __always_inline unsigned long mismatch(const struct trail_kernel_stack *s
 	return READ_ONCE_NOCHECK(window->words[stack->offsets[witness]]) ^ stack->values[witness];
 }
 
-static bool witnesses_agree(const struct trail_kernel_stack *stack, const struct window *window)
+static __always_inline bool witnesses_agree(const struct trail_kernel_stack *stack,
+					    const struct window *window)
 {
 	size_t count = stack->nr_witnesses, i;
 
@@ -194,34 +195,29 @@ static int slot_for(struct trail_entry *entry, const unsigned long *frames, unsi
 
 static int recognise(struct trail_kernel_stacks *stacks, const struct window *window)
 {
-	unsigned int used = min_t(unsigned int, stacks->victim, PAGETRAIL_KERNEL_SLOTS);
-	unsigned int slot = stacks->latest, i;
+	unsigned int used = min_t(unsigned int, stacks->victim, PAGETRAIL_KERNEL_SLOTS), slot;
 
-	for (i = 0; i < used; i++, slot = (slot ?: used) - 1)
-		if (witnesses_agree(&stacks->slots[slot], window))
+	for (slot = 0; window->size && slot < used; slot++)
+		if (slot != stacks->latest && witnesses_agree(&stacks->slots[slot], window))
 			return slot;
 	return -ENOENT;
 }
 
-/* Returns what an event's kernel_stack is to be, or -ENOSPC if the ring is full. */
-noinline int trail_kernel_stack_record(struct trail_entry *entry)
+/* For a stack that is not the latest.  It starts at the return address @caller. */
+static noinline int record_another(struct trail_entry *entry, const struct window *window,
+				   unsigned long caller)
 {
 	struct trail_kernel_stacks *stacks = &entry->cpu->kernel_stacks;
-	struct window window = { (const unsigned long *)&window };
+	int slot = recognise(stacks, window);
 	unsigned int nr_frames, first = 0;
-	int slot = -ENOENT;
 
-	if (WALK_IS_COSTLY && object_is_on_stack(&window)) {
-		open_window(&window);
-		slot = recognise(stacks, &window);
-	}
 	if (slot < 0) {
 		nr_frames = stack_trace_save(stacks->walk, ARRAY_SIZE(stacks->walk), 0);
 		/* ARM's old unwinder goes on to where user space was. */
 		if (nr_frames && stacks->walk[nr_frames - 1] < TASK_SIZE)
 			nr_frames--;
-		/* Start at our caller, whose address may differ by the Thumb bit. */
-		while (first < nr_frames && (stacks->walk[first] ^ _RET_IP_) > 1)
+		/* The address may differ by the Thumb bit. */
+		while (first < nr_frames && (stacks->walk[first] ^ caller) > 1)
 			first++;
 		if (first == nr_frames)
 			return 0;
@@ -229,11 +225,25 @@ noinline int trail_kernel_stack_record(struct trail_entry *entry)
 				nr_frames == ARRAY_SIZE(stacks->walk));
 		if (slot < 0)
 			return slot;
-		if (window.size)
-			learn(&stacks->slots[slot], &window);
+		if (window->size)
+			learn(&stacks->slots[slot], window);
 	}
 	stacks->latest = slot;
 	return slot + 1;
+}
+
+/* Returns what an event's kernel_stack is to be, or -ENOSPC if the ring is full. */
+noinline int trail_kernel_stack_record(struct trail_entry *entry)
+{
+	const struct trail_kernel_stacks *stacks = &entry->cpu->kernel_stacks;
+	struct window window = { (const unsigned long *)&window };
+
+	if (WALK_IS_COSTLY && object_is_on_stack(&window)) {
+		open_window(&window);
+		if (witnesses_agree(&stacks->slots[stacks->latest], &window))
+			return stacks->latest + 1;
+	}
+	return record_another(entry, &window, _RET_IP_);
 }
 
 void trail_kernel_stacks_forget(struct trail_kernel_stacks *stacks)

@@ -52,6 +52,7 @@ static bool announce(struct trail_entry *entry, struct pagetrail_mapping *mappin
 
 	if (first)
 		mapping->header.flags |= PAGETRAIL_MAPPING_FIRST;
+	trail_code_filter_add(&entry->session->code_filter, mapping->start, mapping->end);
 	if (!trail_entry_write(entry, &mapping->header, sizeof(*mapping), NULL)) {
 		if (first)
 			WRITE_ONCE(code->is_new, true);

@@ -78,31 +78,38 @@ void trail_pageset_clear(struct trail_node_pool *pool, struct trail_pageset *set
 	clear_tree(pool, set->root, set->height);
 }
 
+static u32 find_leaf(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t leaf,
+		     bool create)
+{
+	u32 *link = &set->root;
+	unsigned int level;
+
+	while (leaf >> (set->height * FANOUT_SHIFT))
+		if (!create || !raise_root(pool, set))
+			return 0;
+
+	for (level = set->height; ; level--) {
+		if (!*link && create)
+			*link = take_node(pool);
+		if (!*link || !level)
+			return *link;
+		link = &pool->nodes[*link].children[(leaf >> ((level - 1) * FANOUT_SHIFT)) % FANOUT];
+	}
+}
+
 /* Returns the word that has @index's bit, or NULL if there is none, or no room for it. */
 u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
 			bool create)
 {
 	pgoff_t leaf = index / LEAF_PAGES;
-	u32 *link = &set->root;
-	unsigned int level;
+	u32 node = set->latest_node;
 
 	if (index < TRAIL_WORD_PAGES)
 		return &set->first_word;
-
-	while (leaf >> (set->height * FANOUT_SHIFT))
-		if (!create || !raise_root(pool, set))
-			return NULL;
-
-	for (level = set->height; ; level--) {
-		union trail_node *node;
-
-		if (!*link && create)
-			*link = take_node(pool);
-		if (!*link)
-			return NULL;
-		node = &pool->nodes[*link];
-		if (!level)
-			return &node->words[index % LEAF_PAGES / TRAIL_WORD_PAGES];
-		link = &node->children[(leaf >> ((level - 1) * FANOUT_SHIFT)) % FANOUT];
+	if (!node || leaf != set->latest_leaf) {
+		node = find_leaf(pool, set, leaf, create);
+		set->latest_leaf = leaf;
+		set->latest_node = leaf == set->latest_leaf ? node : 0;
 	}
+	return node ? &pool->nodes[node].words[index % LEAF_PAGES / TRAIL_WORD_PAGES] : NULL;
 }

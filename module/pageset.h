@@ -20,6 +20,8 @@ struct trail_pageset {
 	u64 first_word;		/* most files need no more */
 	u32 root;
 	u32 height;
+	u32 latest_leaf;	/* the one last looked up... */
+	u32 latest_node;	/* ...and its node, or 0 */
 };
 
 int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size);

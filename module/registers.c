@@ -7,13 +7,12 @@
 static void store(struct trail_registers *out, enum pagetrail_abi abi, const unsigned long *values,
 		  unsigned int count)
 {
-	bool narrow = abi == PAGETRAIL_ABI_I386 || abi == PAGETRAIL_ABI_ARM;
 	unsigned int i;
 
 	out->abi = abi;
 	out->count = count;
 	for (i = 0; i < count; i++)
-		out->values[i] = narrow ? (u32)values[i] : values[i];
+		out->values[i] = trail_abi_is_narrow(abi) ? (u32)values[i] : values[i];
 }
 
 #if defined(CONFIG_X86_64)
@@ -63,26 +62,6 @@ void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 }
 
 #endif
-
-/* At a kernel function's entry, one of the first four registers that carry its arguments. */
-unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number)
-{
-#if defined(CONFIG_X86_64)
-	const unsigned long arguments[] = { regs->di, regs->si, regs->dx, regs->cx };
-
-	return arguments[number];
-#elif defined(CONFIG_ARM64)
-	return regs->regs[number];
-#else
-	return regs->uregs[number];
-#endif
-}
-
-/* arm64 ignores an address's top byte, and HWASan and MTE put a tag there. */
-unsigned long trail_untagged(unsigned long address)
-{
-	return IS_ENABLED(CONFIG_ARM64) ? address & (ULONG_MAX >> 8) : address;
-}
 
 unsigned long trail_vdso_address(const struct mm_struct *mm)
 {

@@ -14,9 +14,32 @@ struct trail_registers {
 };
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs);
-unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number);
-unsigned long trail_untagged(unsigned long address);
 unsigned long trail_vdso_address(const struct mm_struct *mm);
 u64 trail_pointer_auth_mask(void);
+
+static inline bool trail_abi_is_narrow(enum pagetrail_abi abi)
+{
+	return abi == PAGETRAIL_ABI_I386 || abi == PAGETRAIL_ABI_ARM;
+}
+
+/* arm64 ignores an address's top byte, and HWASan and MTE put a tag there. */
+static inline unsigned long trail_untagged(unsigned long address)
+{
+	return IS_ENABLED(CONFIG_ARM64) ? address & (ULONG_MAX >> 8) : address;
+}
+
+/* At a kernel function's entry, one of the first four registers that carry its arguments. */
+static inline unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number)
+{
+#if defined(CONFIG_X86_64)
+	const unsigned long arguments[] = { regs->di, regs->si, regs->dx, regs->cx };
+
+	return arguments[number];
+#elif defined(CONFIG_ARM64)
+	return regs->regs[number];
+#else
+	return regs->uregs[number];
+#endif
+}
 
 #endif

@@ -8,6 +8,7 @@
 
 #include "accesses.h"
 #include "arming.h"
+#include "code_filter.h"
 #include "compat/compat.h"
 #include "events.h"
 #include "faults.h"
@@ -91,6 +92,7 @@ struct trail_session {
 
 	struct trail_arming arming;
 	struct trail_tasks tasks;
+	struct trail_code_filter code_filter;
 };
 
 static inline bool trail_session_is_waiting(const struct trail_session *session)

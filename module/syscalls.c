@@ -1,51 +1,73 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Which system call the current task is in. */
 #include <linux/compat.h>
-#include <linux/ptrace.h>
 #include <linux/unistd.h>
 
-#include "compat/compat.h"
 #include "syscalls.h"
 
-#define NO_NUMBER	-1
-#define PROCESS_MADVISE	440	/* in every ABI, and not in older headers */
+#define NO_NUMBER		-1
+#define PROCESS_MADVISE		440	/* in every ABI, and not in older headers */
+#define SENDFILE64		239
+#define I386_OLD_FADVISE	250
 
-/* No header gives a module the numbers of the 32-bit ABI, which never change. */
-#if defined(CONFIG_X86_64)
-#define NUMBERS(name, i386, arm) { __NR_##name, i386 }
-#elif defined(CONFIG_ARM64)
-#define NUMBERS(name, i386, arm) { __NR_##name, arm }
+/* No header gives a module the numbers of the 32-bit ABIs, which never change. */
+#define FOR_EACH_CALL(CALL)				\
+	/*   name		i386	arm */		\
+	CALL(read,		3,	3,	READ)	\
+	CALL(readv,		145,	145,	READ)	\
+	CALL(pread64,		180,	180,	READ)	\
+	CALL(preadv,		333,	361,	READ)	\
+	CALL(preadv2,		378,	392,	READ)	\
+	CALL(write,		4,	4,	WRITE)	\
+	CALL(writev,		146,	146,	WRITE)	\
+	CALL(pwrite64,		181,	181,	WRITE)	\
+	CALL(pwritev,		334,	362,	WRITE)	\
+	CALL(pwritev2,		379,	393,	WRITE)	\
+	CALL(madvise,		219,	220,	ADVICE)	\
+	CALL(readahead,		225,	225,	ADVICE)	\
+	CALL(fadvise64,		272,	270,	ADVICE)	\
+	CALL(sendfile,		187,	187,	TRANSFER) \
+	CALL(splice,		313,	340,	TRANSFER) \
+	CALL(copy_file_range,	377,	391,	TRANSFER) \
+	CALL(execve,		11,	11,	EXEC)	\
+	CALL(execveat,		358,	387,	EXEC)	\
+	CALL(fallocate,		324,	352,	FALLOCATE)
+
+#define CASE_64(name, i386, arm, call)	case __NR_##name: return TRAIL_CALL_##call;
+#ifdef CONFIG_X86_64
+#define CASE_32(name, i386, arm, call)	case i386: return TRAIL_CALL_##call;
 #else
-#define NUMBERS(name, i386, arm) { arm, arm }
+#define CASE_32(name, i386, arm, call)	case arm: return TRAIL_CALL_##call;
 #endif
 
-static const struct {
-	short numbers[2];	/* native, compat */
-	u8 call;
-} calls[] = {
-	{ NUMBERS(read, 3, 3),			TRAIL_CALL_READ },
-	{ NUMBERS(pread64, 180, 180),		TRAIL_CALL_READ },
-	{ NUMBERS(write, 4, 4),			TRAIL_CALL_WRITE },
-	{ NUMBERS(pwrite64, 181, 181),		TRAIL_CALL_WRITE },
-	{ NUMBERS(readv, 145, 145),		TRAIL_CALL_READ },
-	{ NUMBERS(preadv, 333, 361),		TRAIL_CALL_READ },
-	{ NUMBERS(preadv2, 378, 392),		TRAIL_CALL_READ },
-	{ NUMBERS(writev, 146, 146),		TRAIL_CALL_WRITE },
-	{ NUMBERS(pwritev, 334, 362),		TRAIL_CALL_WRITE },
-	{ NUMBERS(pwritev2, 379, 393),		TRAIL_CALL_WRITE },
-	{ NUMBERS(madvise, 219, 220),		TRAIL_CALL_ADVICE },
-	{ NUMBERS(readahead, 225, 225),		TRAIL_CALL_ADVICE },
-	{ NUMBERS(fadvise64, 250, 270),		TRAIL_CALL_ADVICE },
-	{ NUMBERS(fadvise64, 272, 270),		TRAIL_CALL_ADVICE },
-	{ NUMBERS(sendfile, 187, 187),		TRAIL_CALL_TRANSFER },
-	{ NUMBERS(sendfile, 239, 239),		TRAIL_CALL_TRANSFER },
-	{ NUMBERS(splice, 313, 340),		TRAIL_CALL_TRANSFER },
-	{ NUMBERS(copy_file_range, 377, 391),	TRAIL_CALL_TRANSFER },
-	{ NUMBERS(execve, 11, 11),		TRAIL_CALL_EXEC },
-	{ NUMBERS(execveat, 358, 387),		TRAIL_CALL_EXEC },
-	{ NUMBERS(fallocate, 324, 352),		TRAIL_CALL_FALLOCATE },
-	{ { PROCESS_MADVISE, PROCESS_MADVISE },	TRAIL_CALL_ADVICE },
-};
+static enum trail_call call_64(int number)
+{
+	switch (number) {
+#ifdef CONFIG_64BIT
+	FOR_EACH_CALL(CASE_64)
+#endif
+	case PROCESS_MADVISE:
+		return TRAIL_CALL_ADVICE;
+	default:
+		return TRAIL_CALL_OTHER;
+	}
+}
+
+static enum trail_call call_32(int number)
+{
+	switch (number) {
+	FOR_EACH_CALL(CASE_32)
+	case SENDFILE64:
+		return TRAIL_CALL_TRANSFER;
+#ifdef CONFIG_X86_64
+	case I386_OLD_FADVISE:
+#endif
+	case PROCESS_MADVISE:
+		return TRAIL_CALL_ADVICE;
+	default:
+		return TRAIL_CALL_OTHER;
+	}
+}
 
 #if defined(CONFIG_X86_64)
 
@@ -80,27 +102,14 @@ static int syscall_number(const struct pt_regs *regs)
 
 #endif
 
-/* Whether task_pt_regs() describes user code that is running in current->mm. */
-bool trail_has_user_context(void)
-{
-	return current->mm && in_task() &&
-	       !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_EXITING)) &&
-	       user_mode(task_pt_regs(current));
-}
-
 /* Only with a user context. */
 enum trail_call trail_syscall_of(const struct pt_regs *regs)
 {
 	int number = syscall_number(regs);
-	bool compat = in_compat_syscall();
-	unsigned int i;
 
 	if (number < 0)
 		return TRAIL_CALL_NONE;
-	for (i = 0; i < ARRAY_SIZE(calls); i++)
-		if (calls[i].numbers[compat] == number)
-			return calls[i].call;
-	return TRAIL_CALL_OTHER;
+	return BITS_PER_LONG == 32 || in_compat_syscall() ? call_32(number) : call_64(number);
 }
 
 enum trail_call trail_syscall_current(void)

@@ -2,6 +2,10 @@
 #ifndef TRAIL_SYSCALLS_H
 #define TRAIL_SYSCALLS_H
 
+#include <linux/ptrace.h>
+
+#include "compat/compat.h"
+
 enum trail_call {
 	TRAIL_CALL_NONE,	/* the task entered by an exception, or is the kernel's */
 	TRAIL_CALL_OTHER,
@@ -13,9 +17,14 @@ enum trail_call {
 	TRAIL_CALL_FALLOCATE,
 };
 
-struct pt_regs;
+/* Whether task_pt_regs() describes user code that is running in current->mm. */
+static inline bool trail_has_user_context(void)
+{
+	return current->mm && in_task() &&
+	       !(current->flags & (PF_KTHREAD | PF_IO_WORKER | PF_USER_WORKER | PF_EXITING)) &&
+	       user_mode(task_pt_regs(current));
+}
 
-bool trail_has_user_context(void);
 enum trail_call trail_syscall_of(const struct pt_regs *regs);
 enum trail_call trail_syscall_current(void);
 

@@ -39,11 +39,9 @@ static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
 /* Returns the first slot from @slot on whose set is not empty, or @nr_slots. */
 static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned int slot)
 {
-	unsigned int set = slot / WAYS;
+	const u8 *set = memchr_inv(sets + slot / WAYS, 0, nr_slots / WAYS - slot / WAYS);
 
-	while (set < nr_slots / WAYS && !READ_ONCE(sets[set]))
-		set++;
-	return max(slot, set * WAYS);
+	return set ? max_t(unsigned int, slot, (set - sets) * WAYS) : nr_slots;
 }
 
 static __always_inline struct trail_process *find_process(struct trail_tasks *tasks,

@@ -16,7 +16,9 @@ struct copy {
 	const struct trail_entry *entry;
 	unsigned long base;
 	unsigned long end;
+	unsigned long changed_end;
 	unsigned int nr_changed;
+	unsigned int code_changes;
 	u16 flags;
 };
 
@@ -87,11 +89,6 @@ static void choose_range(struct trail_entry *entry, struct copy *copy, bool just
 	}
 }
 
-static u8 *shadow_of(const struct trail_entry *entry, unsigned long address)
-{
-	return entry->cpu->user_stack.shadow + (address & (entry->session->stack_size - 1));
-}
-
 /* memcmp() goes byte by byte on some architectures. */
 static bool blocks_differ(const void *first, const void *second)
 {
@@ -114,7 +111,7 @@ static size_t without_unchanged(const struct trail_entry *entry, unsigned long a
 {
 	const struct trail_user_stack *previous = &entry->cpu->user_stack;
 	const unsigned long __user *live = (const void __user *)address + size;
-	const unsigned long *shadow = (const void *)shadow_of(entry, address) + size;
+	const unsigned long *shadow = trail_shadow_of(entry, address) + size;
 	size_t least = max(previous->base, address) - address;
 
 	if (address + size > previous->end || !user_access_begin((const void __user *)address, size))
@@ -148,12 +145,13 @@ static void absorb(struct trail_entry *entry, struct copy *copy, unsigned long a
 {
 	struct trail_user_stack *previous = &entry->cpu->user_stack;
 	unsigned int number = (address - copy->base) / BLOCK;
-	u8 *shadow = shadow_of(entry, address);
+	u8 *shadow = trail_shadow_of(entry, address);
 
 	if (address >= previous->base && address < previous->end && !blocks_differ(shadow, block))
 		return;
 	memcpy(shadow, block, BLOCK);
 	previous->changed[number / 64] |= BIT_ULL(number % 64);
+	copy->changed_end = address + BLOCK;
 	copy->nr_changed++;
 }
 
@@ -202,22 +200,6 @@ static bool is_on_first_stack(const struct trail_entry *entry)
 	return thread->stack_vma_start <= sp && sp < top && top + sizeof(long) < thread->stack_vma_end;
 }
 
-static void take_copy(struct trail_entry *entry, struct copy *copy)
-{
-	bool stale = !entry->under_irq_lock && trail_mappings_are_stale(entry);
-	bool locked = (stale || !is_on_first_stack(entry)) && mmap_read_trylock(current->mm);
-
-	if (locked) {
-		if (stale)
-			trail_mappings_record_all(entry);
-		trail_user_stack_locate(entry);
-	}
-	choose_range(entry, copy, locked);
-	update_shadow(entry, copy);
-	if (locked)
-		mmap_read_unlock(current->mm);
-}
-
 static void fill_record(void *record, const void *data)
 {
 	const struct copy *copy = data;
@@ -232,7 +214,7 @@ static void fill_record(void *record, const void *data)
 	out += bitmap_bytes(copy);
 	for (number = 0; left; number++) {
 		if (stack->changed[number / 64] & BIT_ULL(number % 64)) {
-			memcpy(out, shadow_of(copy->entry, copy->base + number * BLOCK), BLOCK);
+			memcpy(out, trail_shadow_of(copy->entry, copy->base + number * BLOCK), BLOCK);
 			out += BLOCK;
 			left--;
 		}
@@ -259,47 +241,85 @@ static bool write_record(struct trail_entry *entry, const struct copy *copy)
 	return trail_entry_write(entry, &record.header, sizeof(record), &tail);
 }
 
-static bool is_repeat(const struct trail_entry *entry, const struct copy *copy,
-		      const struct trail_registers *registers, unsigned int code_changes)
+/* Whether the CPU's latest stack is this thread's latest too, and was taken at the same place. */
+static bool is_same_place(const struct trail_entry *entry, const struct copy *copy,
+			  const struct trail_registers *registers)
 {
 	const struct trail_user_stack *previous = &entry->cpu->user_stack;
 	const struct trail_thread *thread = entry->thread;
 
-	return !copy->nr_changed && copy->base == previous->base && copy->end == previous->end &&
-	       previous->owner == thread && thread->stack_cpu == entry->cpu &&
-	       thread->stack_code_changes == code_changes &&
+	return entry->key.pc == previous->pc && entry->key.sp == previous->sp &&
+	       copy->end == previous->end && previous->owner == thread &&
+	       thread->stack_cpu == entry->cpu && thread->stack_code_changes == copy->code_changes &&
 	       registers->abi == previous->registers.abi &&
-	       !memcmp(registers->values, previous->registers.values, registers->count * sizeof(u64));
+	       !((copy->flags ^ previous->flags) & PAGETRAIL_STACK_IN_SYSCALL);
 }
 
-/* Makes the thread's latest stack in the rings its present one.  False if the ring is full. */
-bool trail_user_stack_record(struct trail_entry *entry)
+/* Returns false if the previous stack will do.  Otherwise the shadow has the new one. */
+static bool take_copy(struct trail_entry *entry, struct copy *copy,
+		      const struct trail_registers *registers)
+{
+	const struct trail_user_stack *previous = &entry->cpu->user_stack;
+	bool same_place = is_same_place(entry, copy, registers);
+
+	/* A hole may have been filled, and unannounced code would not count as a link. */
+	if (same_place && !(previous->flags & PAGETRAIL_STACK_HOLES) &&
+	    !trail_mappings_are_stale(entry) && trail_links_hold(entry, registers))
+		return false;
+	update_shadow(entry, copy);
+	return !same_place || copy->nr_changed ||
+	       memcmp(registers->values, previous->registers.values, registers->count * sizeof(u64));
+}
+
+static bool announce(struct trail_entry *entry, const struct copy *copy,
+		     const struct trail_registers *registers)
 {
 	struct trail_user_stack *stack = &entry->cpu->user_stack;
-	struct trail_registers registers;
-	unsigned int code_changes;
+
+	if (copy->end == stack->end && registers->abi == stack->registers.abi)
+		trail_links_forget_below(&stack->links, max(copy->base, copy->changed_end));
+	else
+		trail_links_reset(&stack->links, copy->end);
+	stack->registers = *registers;
+	if (!write_record(entry, copy)) {
+		trail_user_stack_forget(stack);
+		return false;
+	}
+	stack->base = copy->base;
+	stack->end = copy->end;
+	stack->pc = entry->key.pc;
+	stack->sp = entry->key.sp;
+	stack->flags = copy->flags;
+	stack->owner = entry->thread;
+	entry->thread->stack_cpu = entry->cpu;
+	entry->thread->stack_code_changes = copy->code_changes;
+	return true;
+}
+
+/* Makes the thread's latest stack in the rings serve for its present one.  False if the ring is full. */
+bool trail_user_stack_record(struct trail_entry *entry)
+{
+	bool stale = !entry->under_irq_lock && trail_mappings_are_stale(entry);
+	bool locked = (stale || !is_on_first_stack(entry)) && mmap_read_trylock(current->mm);
+	struct trail_registers *registers = &entry->cpu->user_stack.present_registers;
 	struct copy copy = {
 		.entry = entry,
 		.flags = entry->call == TRAIL_CALL_NONE ? 0 : PAGETRAIL_STACK_IN_SYSCALL,
 	};
+	bool is_new;
 
-	take_copy(entry, &copy);
-	trail_registers_read(&registers, task_pt_regs(current));
-	code_changes = READ_ONCE(entry->process->code.changes);
-	if (is_repeat(entry, &copy, &registers, code_changes))
-		return true;
-
-	stack->registers = registers;
-	if (!write_record(entry, &copy)) {
-		trail_user_stack_forget(stack);
-		return false;
+	if (locked) {
+		if (stale)
+			trail_mappings_record_all(entry);
+		trail_user_stack_locate(entry);
 	}
-	stack->base = copy.base;
-	stack->end = copy.end;
-	stack->owner = entry->thread;
-	entry->thread->stack_cpu = entry->cpu;
-	entry->thread->stack_code_changes = code_changes;
-	return true;
+	choose_range(entry, &copy, locked);
+	copy.code_changes = READ_ONCE(entry->process->code.changes);
+	trail_registers_read(registers, task_pt_regs(current));
+	is_new = take_copy(entry, &copy, registers);
+	if (locked)
+		mmap_read_unlock(current->mm);
+	return !is_new || announce(entry, &copy, registers);
 }
 
 void trail_user_stack_forget(struct trail_user_stack *stack)

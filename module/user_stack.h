@@ -2,7 +2,7 @@
 #ifndef TRAIL_USER_STACK_H
 #define TRAIL_USER_STACK_H
 
-#include "registers.h"
+#include "links.h"
 
 #define TRAIL_MAX_STACK_BLOCKS (PAGETRAIL_MAX_STACK_SIZE / PAGETRAIL_STACK_BLOCK)
 
@@ -11,9 +11,14 @@ struct trail_user_stack {
 	u8 *shadow;		/* each byte lies at its address modulo stack_size */
 	unsigned long base;
 	unsigned long end;
+	unsigned long pc;
+	unsigned long sp;
+	u16 flags;
 	const struct trail_thread *owner;
 	struct trail_registers registers;
+	struct trail_registers present_registers;	/* a scratch copy */
 	u64 changed[TRAIL_MAX_STACK_BLOCKS / 64];
+	struct trail_links links;
 };
 
 struct trail_entry;

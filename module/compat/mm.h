@@ -47,17 +47,35 @@ static inline unsigned long trail_sample_address(const struct perf_sample_data *
 	return data->addr;
 }
 
+/* Under set_fs(KERNEL_DS), access_ok() alone would pass any address. */
+static inline bool trail_is_user_range(unsigned long from, size_t size)
+{
+	return from < TASK_SIZE && size <= TASK_SIZE - from &&
+	       trail_access_ok((const void __user *)from, size);
+}
+
+/* Must be inline: objtool allows no return while user memory is open. */
+static __always_inline bool trail_user_access_begin(unsigned long from, size_t size)
+{
+	if (!trail_is_user_range(from, size))
+		return false;
+#ifdef HAVE_CHECKED_USER_ACCESS
+	return user_access_begin((const void __user *)from, size);
+#else
+	user_access_begin();
+	return true;
+#endif
+}
+
 /* copy_from_user_nofault(), which Android's kernels do not export. */
 static inline bool trail_read_user(void *to, unsigned long from, size_t size)
 {
-	const void __user *source = (const void __user *)from;
 	unsigned long missed;
 
-	/* Under set_fs(KERNEL_DS), access_ok() would pass any address. */
-	if (from >= TASK_SIZE || size > TASK_SIZE - from || !trail_access_ok(source, size))
+	if (!trail_is_user_range(from, size))
 		return false;
 	pagefault_disable();
-	missed = __copy_from_user_inatomic(to, source, size);
+	missed = __copy_from_user_inatomic(to, (const void __user *)from, size);
 	pagefault_enable();
 	return !missed;
 }

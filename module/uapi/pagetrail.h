@@ -422,7 +422,8 @@ enum pagetrail_abi {
  *	  whole 64-bit words; then the blocks whose bit is set.  Any other block
  *	  equals the one at its address in this ring's previous user stack.
  *
- * It serves the thread's events until the thread has another.
+ * It serves the thread's events until the thread has another.  They all unwind
+ * as it does, though a value that is no address of code or stack may have changed.
  */
 struct pagetrail_user_stack {
 	struct pagetrail_record header;

@@ -118,6 +118,34 @@ CASE(callers_with_equal_registers_are_not_confused)
 	EXPECT_EQ(pages(31), weight(stacks, "*;step_twins;second_twin;read_next_page;*"));
 }
 
+static void check_relay(const char *workload)
+{
+	const char *stacks;
+
+	need_tracepoints();
+	need_fadvise();
+	create_sparse_file("data", pages(9 * 16));
+	run("pagetrail record -- %s relay data", workload);
+	stacks = folded("data", "");
+	EXPECT_EQ(pages(5 * 16), weight(stacks, "*;step_relay;pass_baton;first_runner;run_leg;*"));
+	EXPECT_EQ(pages(4 * 16), weight(stacks, "*;step_relay;pass_baton;second_runner;run_leg;*"));
+}
+
+CASE(a_long_run_of_one_stack_ends_when_the_caller_changes)
+{
+	check_relay("workload");
+}
+
+CASE(a_long_run_ends_in_a_32_bit_program_too)
+{
+	check_relay(need_workload("workload-compat"));
+}
+
+CASE(a_long_run_ends_with_signed_return_addresses_too)
+{
+	check_relay(need_workload("workload-pac"));
+}
+
 CASE(deep_stack_is_whole_when_it_fits)
 {
 	char *stacks = stacks_of("--stack-size 256K", "workload recurse 128 nest");

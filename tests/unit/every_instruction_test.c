@@ -12,6 +12,7 @@
 
 #include <cmocka.h>
 
+#include "base/cursor.h"
 #include "tracee.h"
 
 #define MAX_X86_INSTRUCTION	15
@@ -22,7 +23,7 @@ struct subject {
 	const char *program;
 	size_t loader_steps;	/* after which the rest of the loader is skipped; or 0 */
 	double least_complete;	/* percent of the stacks */
-	bool sampled;		/* with no more than perf events give */
+	enum { WHOLE, AS_SAMPLED, LINKS_ONLY } form;
 };
 
 struct call {
@@ -108,6 +109,38 @@ static void put_as_sampled(struct raw *raw, struct stack_copy stack)
 	buffer_free(&memory);
 }
 
+/* @value stays if it could be an address of code or in the stack. */
+static u64 link_or_noise(const struct tracee *tracee, u64 value)
+{
+	static u64 noise = 1;
+	const struct stack_copy *stack = &tracee->now;
+
+	if (value - stack->base <= stack->memory.size)
+		return value;
+	vector_for_each(mapping, &tracee->mappings)
+		if (!mapping->writable && (u32)(value - mapping->start) <= mapping->end - mapping->start)
+			return value;
+	noise = noise * 48271 % 2147483647;
+	return value ^ (1 + noise % 255) << 6;
+}
+
+/* The module takes a stack for the previous one when these are equal. */
+static void put_links_only(struct raw *raw, const struct tracee *tracee)
+{
+	struct stack_copy stack = tracee->now;
+	size_t word_size = abi_layouts[stack.abi].word_size;
+	struct cursor in = cursor_over(stack.memory.data, stack.memory.size);
+	struct buffer memory = {};
+
+	while (cursor_left(&in))
+		buffer_uint(&memory, link_or_noise(tracee, cursor_uint(&in, word_size)), word_size);
+	stack.memory.data = memory.data;
+	for (size_t i = 0; i < abi_layouts[stack.abi].nr_registers; i++)
+		stack.registers[i] = link_or_noise(tracee, stack.registers[i]);
+	raw_stack(raw, &stack);
+	buffer_free(&memory);
+}
+
 static void record_every_stack(const struct subject *subject, struct raw *raw, struct truth *truth)
 {
 	struct tracee tracee;
@@ -121,8 +154,10 @@ static void record_every_stack(const struct subject *subject, struct raw *raw, s
 
 		if (added) {
 			tracee_copy_stack(&tracee, raw);
-			if (subject->sampled)
+			if (subject->form == AS_SAMPLED)
 				put_as_sampled(raw, tracee.now);
+			else if (subject->form == LINKS_ONLY)
+				put_links_only(raw, &tracee);
 			else
 				raw_stack(raw, &tracee.now);
 			*vector_push(&truth->events) = link;
@@ -203,8 +238,9 @@ static void stacks_are_the_calls_made(void **state)
 	assert_true(100.0 * complete >= subject->least_complete * total);
 }
 
-#define SUBJECT(abi, program, ...) SUBJECT_AS("", abi, program, __VA_ARGS__, false)
-#define SAMPLED(abi, program, ...) SUBJECT_AS(", sampled", abi, program, __VA_ARGS__, true)
+#define SUBJECT(abi, program, ...) SUBJECT_AS("", abi, program, __VA_ARGS__, WHOLE)
+#define SAMPLED(abi, program, ...) SUBJECT_AS(", sampled", abi, program, __VA_ARGS__, AS_SAMPLED)
+#define LINKS(abi, program, ...) SUBJECT_AS(", links only", abi, program, __VA_ARGS__, LINKS_ONLY)
 #define SUBJECT_AS(how, abi, program, ...) {					\
 	.name = program how,							\
 	.test_func = stacks_are_the_calls_made,					\
@@ -226,6 +262,14 @@ int main(void)
 		SAMPLED(ABI_X86_64, "shapes-x86_64", 500, 100),
 		SAMPLED(ABI_ARM, "shapes-thumb-bare", 500, 98.5),
 		SAMPLED(ABI_ARM, "shapes-arm-bare", 500, 98.5),
+		LINKS(ABI_X86_64, "shapes-x86_64", 500, 100),
+		LINKS(ABI_X86_64, "shapes-x86_64-bare", 500, 99.5),
+		LINKS(ABI_I386, "shapes-i386", 500, 100),
+		LINKS(ABI_ARM64, "shapes-arm64", 500, 100),
+		LINKS(ABI_ARM64, "shapes-arm64-bare", 500, 99.5),
+		LINKS(ABI_ARM, "shapes-thumb", 500, 98.5),
+		LINKS(ABI_ARM, "shapes-thumb-bare", 500, 98.5),
+		LINKS(ABI_ARM, "shapes-arm-bare", 500, 98.5),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -220,7 +220,7 @@ static void read_mappings(struct tracee *tracee)
 			loaded = xstrdup(mapping.path);
 			load_address = mapping.start - mapping.offset;
 		}
-		mapping.recorded = access[1] == 'w';
+		mapping.writable = access[1] == 'w';
 		mapping.load_address = load_address;
 		if (is_known(tracee, &mapping))
 			continue;
@@ -264,7 +264,7 @@ void tracee_copy_stack(struct tracee *tracee, struct raw *raw)
 			 size);
 
 	vector_for_each(mapping, &tracee->mappings) {
-		if (!mapping->recorded)
+		if (!mapping->recorded && !mapping->writable)
 			raw_map(raw, mapping->path, mapping->start, mapping->end, mapping->offset);
 		mapping->recorded = true;
 	}

@@ -14,7 +14,8 @@ struct tracee_mapping {
 	u64 offset;
 	char *path;		/* NULL if it is of no file */
 	u64 load_address;	/* of the file's first byte */
-	bool recorded;		/* or writable, so that it holds no code */
+	bool writable;		/* so that it holds no code */
+	bool recorded;
 };
 
 struct tracee {

@@ -25,6 +25,7 @@ static const struct step {
 	{ "nest", step_nest },			/* FILE: touch it from outer, middle, inner */
 	{ "paths", step_paths },		/* FILE: each page by another call path */
 	{ "twins", step_twins },		/* FILE: pages in turn from two callers */
+	{ "relay", step_relay },		/* FILE: 16 pages in turn from two callers */
 	{ "recurse", step_recurse },		/* KIB STEP: under that much stack */
 	{ "hollow", step_hollow },		/* STEP: under stack that was never touched */
 	{ "page-out", step_page_out },		/* STEP: under stack that is swapped out */

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps whose call stacks are known. */
+#include <alloca.h>
 #include <fcntl.h>
 #include <sched.h>
 #include <signal.h>
@@ -111,6 +112,58 @@ FRAME char **step_twins(char **args)
 	/* No read at the end, for which old kernels load one page more. */
 	for (long page = 0, pages = count_pages(fd); page < pages; page++)
 		check(page % 2 ? second_twin(fd) : first_twin(fd), *args);
+	close(fd);
+	return args + 1;
+}
+
+#define RELAY_PAGES	16
+#define RELAY_ROOM	(12 << 10)
+
+/* Both runners enter the kernel with one pc and sp, however the room is shared out. */
+static FRAME bool run_leg(int fd, size_t room)
+{
+	keep(alloca(room));
+	return read_next_page(fd);
+}
+
+static FRAME bool first_runner(int fd, size_t room)
+{
+	return run_leg(fd, room);
+}
+
+static FRAME bool second_runner(int fd, size_t room)
+{
+	return run_leg(fd, room);
+}
+
+static FRAME bool pass_baton(int fd, long leg)
+{
+	size_t room = leg / 2 % 2 ? 1 << 10 : 3 << 10;
+
+	keep(alloca(room));
+	return (leg % 2 ? second_runner : first_runner)(fd, RELAY_ROOM - room);
+}
+
+static FRAME void clear_track(void)
+{
+	char track[2 * RELAY_ROOM] = {};
+
+	keep(track);
+}
+
+/*
+ * One handover changes a return address far up the stack.  The next leaves all the
+ * old ones standing in unused room, and changes only frame pointers.
+ */
+FRAME char **step_relay(char **args)
+{
+	int fd = open_file(*args);
+
+	check(!posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM), "fadvise");
+	clear_track();
+	for (long page = 0, pages = count_pages(fd); page < pages; page++)
+		if (!pass_baton(fd, page / RELAY_PAGES))
+			check(false, *args);
 	close(fd);
 	return args + 1;
 }

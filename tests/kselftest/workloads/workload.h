@@ -43,6 +43,7 @@ char **step_stress(char **args);
 char **step_nest(char **args);
 char **step_paths(char **args);
 char **step_twins(char **args);
+char **step_relay(char **args);
 char **step_recurse(char **args);
 char **step_hollow(char **args);
 char **step_page_out(char **args);

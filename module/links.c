@@ -1,0 +1,136 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Proves that a user stack unwinds as the previous one did, without reading all of it.
+ *
+ * An unwinder gets from a frame to its caller by values of two kinds: addresses of
+ * code, and addresses in the stack.  Call any register or word that could be one a
+ * link.  If pc, sp and all links of the earlier stack are unchanged, each step of a
+ * walk reads what it read then, and so the walk is the same.  The counters, pointers
+ * and buffers that a loop changes between its faults or reads play no part.
+ */
+#include "entry.h"
+
+/*
+ * Searching a stack for links costs more than comparing it, so each call does one
+ * aligned piece.  The shadow never wraps around within one.
+ */
+#define SEARCH_STEP SZ_4K
+
+struct criteria {
+	const struct trail_code_filter *code;
+	unsigned long stack_start;
+	unsigned long stack_size;
+	bool has_halves;	/* a 32-bit task on a 64-bit kernel */
+};
+
+static __always_inline bool is_address(const struct criteria *criteria, unsigned long value)
+{
+	return trail_untagged(value) - criteria->stack_start <= criteria->stack_size ||
+	       trail_code_filter_has(criteria->code, value);
+}
+
+static __always_inline bool is_link(const struct criteria *criteria, unsigned long word)
+{
+	if (criteria->has_halves)
+		return is_address(criteria, lower_32_bits(word)) ||
+		       is_address(criteria, upper_32_bits(word));
+	return is_address(criteria, word);
+}
+
+/* Returns true once every link is known. */
+static bool search(const struct trail_entry *entry, const struct criteria *criteria)
+{
+	struct trail_user_stack *stack = &entry->cpu->user_stack;
+	struct trail_links *links = &stack->links;
+	unsigned long address = links->searched;
+	unsigned long lowest = max_t(unsigned long, round_down(address - 1, SEARCH_STEP), stack->base);
+	const unsigned long *word = trail_shadow_of(entry, lowest) + (address - lowest);
+
+	for (; address > lowest; address -= sizeof(long)) {
+		if (!*--word || !is_link(criteria, *word))
+			continue;
+		if (links->count == TRAIL_MAX_LINKS)
+			break;
+		links->words[links->count++] = (struct trail_link){ address - sizeof(long), *word };
+	}
+	links->searched = address;
+	return address == stack->base;
+}
+
+static bool registers_hold(const struct criteria *criteria, const struct trail_registers *old,
+			   const struct trail_registers *new)
+{
+	unsigned int i;
+
+	for (i = 0; i < new->count; i++)
+		if (old->values[i] != new->values[i] &&
+		    (is_address(criteria, old->values[i]) || is_address(criteria, new->values[i])))
+			return false;
+	return true;
+}
+
+/* Inner frames change the soonest.  Context: Page faults are off. */
+static bool words_hold(const struct trail_user_stack *stack)
+{
+	const struct trail_link *first = stack->links.words, *link = first + stack->links.count;
+	unsigned long word;
+
+	if (!trail_user_access_begin(stack->base, stack->end - stack->base))
+		return false;
+#ifdef TRAIL_USER_READS_ARE_CHEAP
+#pragma GCC unroll 8
+#endif
+	while (link != first) {
+		link--;
+		unsafe_get_user(word, (const unsigned long __user *)link->address, differs);
+		if (word != link->value)
+			goto differs;
+	}
+	user_access_end();
+	return true;
+differs:
+	user_access_end();
+	return false;
+}
+
+/**
+ * trail_links_hold() - whether the CPU's latest user stack will do for the present one
+ * @entry: has that stack's pc, sp and extent, and all its code has been announced
+ * @registers: the present ones
+ *
+ * Return: false also when it is not known.
+ */
+bool trail_links_hold(struct trail_entry *entry, const struct trail_registers *registers)
+{
+	struct trail_session *session = entry->session;
+	struct trail_user_stack *stack = &entry->cpu->user_stack;
+	/* Pairs with trail_code_filter_add(). */
+	int generation = atomic_read_acquire(&session->code_filter.generation);
+	const struct criteria criteria = {
+		.code = &session->code_filter,
+		.stack_start = stack->end - session->stack_size,
+		/* A frame pointer may lie a little above what it leads to. */
+		.stack_size = session->stack_size + SZ_4K,
+		.has_halves = BITS_PER_LONG == 64 && trail_abi_is_narrow(registers->abi),
+	};
+	bool hold;
+
+	if (stack->links.generation != generation) {
+		trail_links_reset(&stack->links, stack->end);
+		stack->links.generation = generation;
+	}
+	if (!registers_hold(&criteria, &stack->registers, registers) || !search(entry, &criteria))
+		return false;
+	pagefault_disable();
+	hold = words_hold(stack);
+	pagefault_enable();
+	return hold;
+}
+
+/* The stack below @address has changed, or is gone. */
+void trail_links_forget_below(struct trail_links *links, unsigned long address)
+{
+	while (links->count && links->words[links->count - 1].address < address)
+		links->count--;
+	links->searched = max(links->searched, address);
+}
