@@ -75,6 +75,26 @@ TEST(a_difference_has_the_documented_bytes)
 	assert_difference(&codec, &add, "\x4f\x00\x02\x07\x01", 5);
 }
 
+TEST(a_stacks_difference_has_the_documented_bytes)
+{
+	u64 registers[2] = { 7, 9 }, block[STACK_BLOCK / sizeof(u64)] = { 5, 6 }, changed = 1 << 3;
+	struct record stack = { .type = RECORD_USER_STACK, .user_stack = {
+		.nr_blocks = 4,
+		.registers = { (u8 *)registers, sizeof(registers) },
+		.changed = { (u8 *)&changed, sizeof(changed) },
+		.blocks = { (u8 *)block, sizeof(block) },
+	} };
+	struct codec_state codec = {};
+	struct buffer whole = {};
+
+	record_encode(&codec, &whole, &stack);
+	buffer_free(&whole);
+	registers[1] = 10;
+	block[1] = 4;
+	/* The word is field 34 + 3 * 32 + 1. */
+	assert_difference(&codec, &stack, "\x48\x00\x07\x01\x02\x21\x10\x83\x01\x03", 10);
+}
+
 TEST(damaged_differences_are_refused)
 {
 	struct record record;
@@ -301,6 +321,7 @@ int main(void)
 		CLI_TEST(a_record_has_the_documented_bytes),
 		CLI_TEST(records_of_other_releases_decode),
 		CLI_TEST(a_difference_has_the_documented_bytes),
+		CLI_TEST(a_stacks_difference_has_the_documented_bytes),
 		CLI_TEST(damaged_differences_are_refused),
 		CLI_TEST(a_spool_gives_back_every_field),
 		CLI_TEST(cut_at_any_byte_it_opens_up_to_the_cut),
