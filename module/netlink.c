@@ -329,11 +329,23 @@ static int get(struct sk_buff *request, struct genl_info *info)
 	return genlmsg_reply(reply, info);
 }
 
+/*
+ * Whoever opened the socket counts too, as they may have had root write to it.
+ * GENL_ADMIN_PERM sees to their namespace; netlink_capable() is not in every GKI.
+ */
+static bool is_permitted(const struct sk_buff *request)
+{
+	const struct socket *socket = NETLINK_CB(request).sk->sk_socket;
+
+	return socket && socket->file && cap_raised(socket->file->f_cred->cap_effective, CAP_SYS_ADMIN) &&
+	       capable(CAP_SYS_ADMIN);
+}
+
 static int handle(struct sk_buff *request, struct genl_info *info)
 {
 	int error;
 
-	if (!capable(CAP_SYS_ADMIN))
+	if (!is_permitted(request))
 		return -EPERM;
 	if (genlmsg_len(info->genlhdr))
 		return -EINVAL;
@@ -349,7 +361,6 @@ static int handle(struct sk_buff *request, struct genl_info *info)
 	return error;
 }
 
-/* The flag also checks who opened the socket, who may have had root write to it. */
 static const struct genl_ops operations[] = {
 	{ .cmd = PAGETRAIL_CMD_SUBSCRIBE,	.flags = GENL_ADMIN_PERM, .doit = handle },
 	{ .cmd = PAGETRAIL_CMD_UNSUBSCRIBE,	.flags = GENL_ADMIN_PERM, .doit = handle },

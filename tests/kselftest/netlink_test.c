@@ -303,14 +303,20 @@ CASE(winners_events_beyond_the_backlog_are_missed)
 	EXPECT_GT(hear_two_candidates(8448)->missed.events, 0);
 }
 
-static void lose_sys_admin(void)
+static void set_sys_admin(bool effective)
 {
 	struct __user_cap_header_struct header = { .version = _LINUX_CAPABILITY_VERSION_3 };
 	struct __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3];
 
 	must(!syscall(SYS_capget, &header, sets));
 	sets[0].effective &= ~(1U << CAP_SYS_ADMIN);
+	sets[0].effective |= (unsigned int)effective << CAP_SYS_ADMIN;
 	must(!syscall(SYS_capset, &header, sets));
+}
+
+static void lose_sys_admin(void)
+{
+	set_sys_admin(false);
 }
 
 static void enter_user_namespace(void)
@@ -357,6 +363,17 @@ CASE(unprivileged_process_gets_nothing)
 CASE(root_without_cap_sys_admin_gets_nothing)
 {
 	check_gets_nothing(lose_sys_admin);
+}
+
+CASE(a_socket_opened_without_cap_sys_admin_gets_nothing_whoever_writes)
+{
+	struct listener *listener;
+
+	set_sys_admin(false);
+	listener = listener_open();
+	set_sys_admin(true);
+	EXPECT_EQ(EPERM, request(listener, PAGETRAIL_CMD_SUBSCRIBE, 0));
+	EXPECT_EQ(0, request(listener_open(), PAGETRAIL_CMD_SUBSCRIBE, 0));
 }
 
 CASE(root_of_a_user_namespace_gets_nothing)
