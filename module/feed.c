@@ -70,7 +70,8 @@ static void close_open_event(const struct trail_feed *feed, struct feed_ring *ri
  */
 static u64 stamp_of(const struct trail_feed *feed, const struct pagetrail_event *event)
 {
-	const struct trail_file *file = &feed->session->files.files[event->file];
+	const struct trail_file *file = trail_files_row(&feed->session->files, event->file,
+							event->header.flags >> PAGETRAIL_CANDIDATE_SHIFT);
 	bool is_add = event->header.type == PAGETRAIL_RECORD_ADD;
 
 	return (u64)file->ticket << 32 | (u32)(is_add ? file->evicted_pages : file->loaded_pages);

@@ -298,7 +298,7 @@ const char *trail_files_path(struct trail_files *table, unsigned int id)
 void trail_files_describe(struct trail_files *table, unsigned int id, struct pagetrail_file *out)
 {
 	u32 shown = READ_ONCE(table->shown);
-	struct trail_file *file = id ? &table->files[id] : &table->others[trail_ticket_number(shown)];
+	struct trail_file *file = trail_files_row(table, id, trail_ticket_number(shown));
 
 	*out = (struct pagetrail_file){
 		.kind = file->kind,

@@ -89,6 +89,12 @@ static inline bool trail_inode_is_cached(const struct inode *inode)
 	       sb->s_magic != TMPFS_MAGIC && sb->s_magic != HUGETLBFS_MAGIC;
 }
 
+/* The row of file @id, for the candidate with that @number. */
+static inline struct trail_file *trail_files_row(struct trail_files *table, u32 id, u32 number)
+{
+	return id == PAGETRAIL_FILE_OTHER ? &table->others[number] : &table->files[id];
+}
+
 u64 trail_files_footprint(unsigned int max_files);
 int trail_files_init(struct trail_files *table, unsigned int max_files, u32 shown);
 void trail_files_destroy(struct trail_files *table);
