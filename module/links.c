@@ -75,21 +75,21 @@ static bool words_hold(const struct trail_user_stack *stack)
 	const struct trail_link *first = stack->links.words, *link = first + stack->links.count;
 	unsigned long word;
 
-	if (!trail_user_access_begin(stack->base, stack->end - stack->base))
+	if (!trail_user_reads_begin(stack->base, stack->end - stack->base))
 		return false;
 #ifdef TRAIL_USER_READS_ARE_CHEAP
 #pragma GCC unroll 8
 #endif
 	while (link != first) {
 		link--;
-		unsafe_get_user(word, (const unsigned long __user *)link->address, differs);
+		trail_get_user(word, (const unsigned long __user *)link->address, differs);
 		if (word != link->value)
 			goto differs;
 	}
-	user_access_end();
+	trail_user_reads_end();
 	return true;
 differs:
-	user_access_end();
+	trail_user_reads_end();
 	return false;
 }
 
@@ -115,6 +115,9 @@ bool trail_links_hold(struct trail_entry *entry, const struct trail_registers *r
 	};
 	bool hold;
 
+	/* A link would lie across two words. */
+	if (!IS_ALIGNED(stack->sp, trail_abi_is_narrow(registers->abi) ? sizeof(u32) : sizeof(u64)))
+		return false;
 	if (stack->links.generation != generation) {
 		trail_links_reset(&stack->links, stack->end);
 		stack->links.generation = generation;

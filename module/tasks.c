@@ -36,7 +36,10 @@ static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
 	WRITE_ONCE(keys[slot], key);
 }
 
-/* Returns the first slot from @slot on whose set is not empty, or @nr_slots. */
+/*
+ * Returns the first slot from @slot on whose set is not empty, or @nr_slots.  A set
+ * that empties meanwhile can end a scan early, which the next tick makes up for.
+ */
 static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned int slot)
 {
 	const u8 *set = memchr_inv(sets + slot / WAYS, 0, nr_slots / WAYS - slot / WAYS);

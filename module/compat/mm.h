@@ -54,18 +54,17 @@ static inline bool trail_is_user_range(unsigned long from, size_t size)
 	       trail_access_ok((const void __user *)from, size);
 }
 
-/* Must be inline: objtool allows no return while user memory is open. */
-static __always_inline bool trail_user_access_begin(unsigned long from, size_t size)
-{
-	if (!trail_is_user_range(from, size))
-		return false;
+/* For a run of reads.  Before 5.0, user_access_begin() differs even between stable releases. */
 #ifdef HAVE_CHECKED_USER_ACCESS
-	return user_access_begin((const void __user *)from, size);
+#define trail_user_reads_begin(from, size) \
+	(trail_is_user_range(from, size) && user_access_begin((const void __user *)(from), size))
+#define trail_get_user(word, from, label)	unsafe_get_user(word, from, label)
+#define trail_user_reads_end()			user_access_end()
 #else
-	user_access_begin();
-	return true;
+#define trail_user_reads_begin(from, size)	trail_is_user_range(from, size)
+#define trail_get_user(word, from, label)	do { if (__get_user(word, from)) goto label; } while (0)
+#define trail_user_reads_end()			do { } while (0)
 #endif
-}
 
 /* copy_from_user_nofault(), which Android's kernels do not export. */
 static inline bool trail_read_user(void *to, unsigned long from, size_t size)
