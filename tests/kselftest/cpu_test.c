@@ -271,7 +271,7 @@ CASE(a_kernel_that_a_sample_could_panic_is_refused)
 		check_hot(HOT("early"));
 		return;
 	}
-	refused(try(RECORD " -- spinner early"), 1, "kernel.panic_on_warn=0");
+	refused(try(RECORD " -- spinner early"), 125, "kernel.panic_on_warn=0");
 	EXPECT_FALSE(exists("pagetrail.data") || exists("pagetrail.data.spool"));
 }
 
