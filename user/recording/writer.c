@@ -14,8 +14,8 @@
 
 #define FAST_LEVEL		-20
 #define SMALL_LEVEL		3
-/* Differences hardly shrink, so a chunk is only stored unless this share of it is not. */
-#define WHOLE_SHARE		4
+/* Differences hardly shrink, so a chunk is only stored unless this much of it is not. */
+#define WHOLE_PERCENT		75
 
 static int put(struct record_sink *sink, const struct record *record)
 {
@@ -39,7 +39,9 @@ static int compression_level(const struct writer *writer)
 {
 	if (writer->effort == WRITE_SMALL)
 		return SMALL_LEVEL;
-	return writer->whole_size >= writer->records.size / WHOLE_SHARE ? FAST_LEVEL : ZSTD_minCLevel();
+	if (writer->whole_size * 100 >= writer->records.size * WHOLE_PERCENT)
+		return FAST_LEVEL;
+	return ZSTD_minCLevel();
 }
 
 /* Appends the waiting records to writer->chunk.  Returns 0 or an errno. */
