@@ -14,7 +14,9 @@
  * Searching a stack for links costs more than comparing it, so each call does one
  * aligned piece.  The shadow never wraps around within one.
  */
-#define SEARCH_STEP SZ_4K
+#define SEARCH_STEP	SZ_4K
+/* No ABI keeps anything further below sp than this. */
+#define RED_ZONE	128
 
 struct criteria {
 	const struct trail_code_filter *code;
@@ -42,10 +44,16 @@ static bool search(const struct trail_entry *entry, const struct criteria *crite
 {
 	struct trail_user_stack *stack = &entry->cpu->user_stack;
 	struct trail_links *links = &stack->links;
-	unsigned long address = links->searched;
-	unsigned long lowest = max_t(unsigned long, round_down(address - 1, SEARCH_STEP), stack->base);
-	const unsigned long *word = trail_shadow_of(entry, lowest) + (address - lowest);
+	unsigned long address = links->searched, goal = stack->base, lowest;
+	const unsigned long *word;
 
+	if (stack->sp % PAGETRAIL_STACK_BLOCK > RED_ZONE)
+		goal += round_down(stack->sp % PAGETRAIL_STACK_BLOCK - RED_ZONE, sizeof(long));
+	if (address <= goal)
+		return true;
+
+	lowest = max_t(unsigned long, round_down(address - 1, SEARCH_STEP), goal);
+	word = trail_shadow_of(entry, lowest) + (address - lowest);
 	for (; address > lowest; address -= sizeof(long)) {
 		if (!*--word || !is_link(criteria, *word))
 			continue;
@@ -54,7 +62,7 @@ static bool search(const struct trail_entry *entry, const struct criteria *crite
 		links->words[links->count++] = (struct trail_link){ address - sizeof(long), *word };
 	}
 	links->searched = address;
-	return address == stack->base;
+	return address == goal;
 }
 
 static bool registers_hold(const struct criteria *criteria, const struct trail_registers *old,

@@ -17,6 +17,7 @@
 
 #define MAX_X86_INSTRUCTION	15
 #define MAX_SHOWN		10
+#define RED_ZONE		128
 
 struct subject {
 	enum abi abi;
@@ -129,11 +130,16 @@ static void put_links_only(struct raw *raw, const struct tracee *tracee)
 {
 	struct stack_copy stack = tracee->now;
 	size_t word_size = abi_layouts[stack.abi].word_size;
+	u64 sp = stack.registers[abi_layouts[stack.abi].sp];
 	struct cursor in = cursor_over(stack.memory.data, stack.memory.size);
 	struct buffer memory = {};
 
-	while (cursor_left(&in))
-		buffer_uint(&memory, link_or_noise(tracee, cursor_uint(&in, word_size)), word_size);
+	while (cursor_left(&in)) {
+		bool is_dead = stack.base + in.position + RED_ZONE < sp;
+		u64 word = cursor_uint(&in, word_size);
+
+		buffer_uint(&memory, is_dead ? ~word : link_or_noise(tracee, word), word_size);
+	}
 	stack.memory.data = memory.data;
 	for (size_t i = 0; i < abi_layouts[stack.abi].nr_registers; i++)
 		stack.registers[i] = link_or_noise(tracee, stack.registers[i]);
