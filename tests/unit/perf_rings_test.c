@@ -45,7 +45,7 @@ TEST(samples_of_an_odd_size_wrap_around_anywhere)
 		};
 
 		for (size_t i = 0; i < sizeof(sample); i++)
-			memory[page_size + control->data_head++ % RING_SIZE] = ((u8 *)&sample)[i];
+			memcpy(memory + page_size + control->data_head++ % RING_SIZE, (u8 *)&sample + i, 1);
 		assert_int_equal(perf_rings_drain(&rings, &attr, check_sample, &count), 0);
 		assert_int_equal(count, ip + 1);
 		assert_int_equal(control->data_tail, control->data_head);
