@@ -81,24 +81,17 @@ static bool registers_hold(const struct criteria *criteria, const struct trail_r
 static bool words_hold(const struct trail_user_stack *stack)
 {
 	const struct trail_link *first = stack->links.words, *link = first + stack->links.count;
-	unsigned long word;
 
 	if (!trail_user_reads_begin(stack->base, stack->end - stack->base))
 		return false;
 #ifdef TRAIL_USER_READS_ARE_CHEAP
 #pragma GCC unroll 8
 #endif
-	while (link != first) {
-		link--;
-		trail_get_user(word, (const unsigned long __user *)link->address, differs);
-		if (word != link->value)
-			goto differs;
-	}
+	for (; link != first; link--)
+		if (!trail_user_word_is(link[-1].address, link[-1].value))
+			break;
 	trail_user_reads_end();
-	return true;
-differs:
-	trail_user_reads_end();
-	return false;
+	return link == first;
 }
 
 /**

@@ -55,8 +55,10 @@ static int __init start_from_parameters(void)
 
 static int __init trail_init(void)
 {
-	int error = trail_flight_init();
+	int error;
 
+	trail_syscalls_init();
+	error = trail_flight_init();
 	if (error)
 		return error;
 	error = trail_netlink_register();

@@ -5,67 +5,58 @@
 
 #include "syscalls.h"
 
-#define NO_NUMBER		-1
-#define PROCESS_MADVISE		440	/* in every ABI, and not in older headers */
-#define SENDFILE64		239
-#define I386_OLD_FADVISE	250
+#define NO_NUMBER	-1
+#define NR_NUMBERS	512U
+#define PROCESS_MADVISE	440	/* in every ABI, and not in older headers */
 
-/* No header gives a module the numbers of the 32-bit ABIs, which never change. */
-#define FOR_EACH_CALL(CALL)				\
-	/*   name		i386	arm */		\
-	CALL(read,		3,	3,	READ)	\
-	CALL(readv,		145,	145,	READ)	\
-	CALL(pread64,		180,	180,	READ)	\
-	CALL(preadv,		333,	361,	READ)	\
-	CALL(preadv2,		378,	392,	READ)	\
-	CALL(write,		4,	4,	WRITE)	\
-	CALL(writev,		146,	146,	WRITE)	\
-	CALL(pwrite64,		181,	181,	WRITE)	\
-	CALL(pwritev,		334,	362,	WRITE)	\
-	CALL(pwritev2,		379,	393,	WRITE)	\
-	CALL(madvise,		219,	220,	ADVICE)	\
-	CALL(readahead,		225,	225,	ADVICE)	\
-	CALL(fadvise64,		272,	270,	ADVICE)	\
-	CALL(sendfile,		187,	187,	TRANSFER) \
-	CALL(splice,		313,	340,	TRANSFER) \
-	CALL(copy_file_range,	377,	391,	TRANSFER) \
-	CALL(execve,		11,	11,	EXEC)	\
-	CALL(execveat,		358,	387,	EXEC)	\
-	CALL(fallocate,		324,	352,	FALLOCATE)
-
-#define CASE_64(name, i386, arm, call)	case __NR_##name: return TRAIL_CALL_##call;
-#ifdef CONFIG_X86_64
-#define CASE_32(name, i386, arm, call)	case i386: return TRAIL_CALL_##call;
+/* No header gives a module the numbers of the 32-bit ABI, which never change. */
+#if defined(CONFIG_X86_64)
+#define NUMBERS(name, i386, arm) { __NR_##name, i386 }
+#elif defined(CONFIG_ARM64)
+#define NUMBERS(name, i386, arm) { __NR_##name, arm }
 #else
-#define CASE_32(name, i386, arm, call)	case arm: return TRAIL_CALL_##call;
+#define NUMBERS(name, i386, arm) { arm, arm }
 #endif
 
-static enum trail_call call_64(int number)
-{
-	switch (number) {
-#ifdef CONFIG_64BIT
-	FOR_EACH_CALL(CASE_64)
-#endif
-	case PROCESS_MADVISE:
-		return TRAIL_CALL_ADVICE;
-	default:
-		return TRAIL_CALL_OTHER;
-	}
-}
+static const struct {
+	short numbers[2];	/* native, compat */
+	u8 call;
+} calls[] = {
+	{ NUMBERS(read, 3, 3),			TRAIL_CALL_READ },
+	{ NUMBERS(pread64, 180, 180),		TRAIL_CALL_READ },
+	{ NUMBERS(write, 4, 4),			TRAIL_CALL_WRITE },
+	{ NUMBERS(pwrite64, 181, 181),		TRAIL_CALL_WRITE },
+	{ NUMBERS(readv, 145, 145),		TRAIL_CALL_READ },
+	{ NUMBERS(preadv, 333, 361),		TRAIL_CALL_READ },
+	{ NUMBERS(preadv2, 378, 392),		TRAIL_CALL_READ },
+	{ NUMBERS(writev, 146, 146),		TRAIL_CALL_WRITE },
+	{ NUMBERS(pwritev, 334, 362),		TRAIL_CALL_WRITE },
+	{ NUMBERS(pwritev2, 379, 393),		TRAIL_CALL_WRITE },
+	{ NUMBERS(madvise, 219, 220),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(readahead, 225, 225),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(fadvise64, 250, 270),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(fadvise64, 272, 270),		TRAIL_CALL_ADVICE },
+	{ NUMBERS(sendfile, 187, 187),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(sendfile, 239, 239),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(splice, 313, 340),		TRAIL_CALL_TRANSFER },
+	{ NUMBERS(copy_file_range, 377, 391),	TRAIL_CALL_TRANSFER },
+	{ NUMBERS(execve, 11, 11),		TRAIL_CALL_EXEC },
+	{ NUMBERS(execveat, 358, 387),		TRAIL_CALL_EXEC },
+	{ NUMBERS(fallocate, 324, 352),		TRAIL_CALL_FALLOCATE },
+	{ { PROCESS_MADVISE, PROCESS_MADVISE },	TRAIL_CALL_ADVICE },
+};
 
-static enum trail_call call_32(int number)
+/* The same by ABI and number, as every event needs it. */
+static u8 call_of[2][NR_NUMBERS] __read_mostly;
+
+void __init trail_syscalls_init(void)
 {
-	switch (number) {
-	FOR_EACH_CALL(CASE_32)
-	case SENDFILE64:
-		return TRAIL_CALL_TRANSFER;
-#ifdef CONFIG_X86_64
-	case I386_OLD_FADVISE:
-#endif
-	case PROCESS_MADVISE:
-		return TRAIL_CALL_ADVICE;
-	default:
-		return TRAIL_CALL_OTHER;
+	unsigned int i;
+
+	memset(call_of, TRAIL_CALL_OTHER, sizeof(call_of));
+	for (i = 0; i < ARRAY_SIZE(calls); i++) {
+		call_of[false][calls[i].numbers[false]] = calls[i].call;
+		call_of[true][calls[i].numbers[true]] = calls[i].call;
 	}
 }
 
@@ -106,10 +97,13 @@ static int syscall_number(const struct pt_regs *regs)
 enum trail_call trail_syscall_of(const struct pt_regs *regs)
 {
 	int number = syscall_number(regs);
+	u8 call;
 
 	if (number < 0)
 		return TRAIL_CALL_NONE;
-	return BITS_PER_LONG == 32 || in_compat_syscall() ? call_32(number) : call_64(number);
+	/* The number is the user's, so not even a mispredicted branch may let it out of bounds. */
+	call = READ_ONCE(call_of[!!in_compat_syscall()][number % NR_NUMBERS]);
+	return number < NR_NUMBERS ? call : TRAIL_CALL_OTHER;
 }
 
 enum trail_call trail_syscall_current(void)

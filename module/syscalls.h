@@ -25,6 +25,7 @@ static inline bool trail_has_user_context(void)
 	       user_mode(task_pt_regs(current));
 }
 
+void trail_syscalls_init(void);
 enum trail_call trail_syscall_of(const struct pt_regs *regs);
 enum trail_call trail_syscall_current(void);
 

@@ -58,12 +58,27 @@ static inline bool trail_is_user_range(unsigned long from, size_t size)
 #ifdef HAVE_CHECKED_USER_ACCESS
 #define trail_user_reads_begin(from, size) \
 	(trail_is_user_range(from, size) && user_access_begin((const void __user *)(from), size))
-#define trail_get_user(word, from, label)	unsafe_get_user(word, from, label)
-#define trail_user_reads_end()			user_access_end()
+#define trail_user_reads_end() user_access_end()
+
+static __always_inline bool trail_user_word_is(unsigned long address, unsigned long value)
+{
+	unsigned long word;
+
+	unsafe_get_user(word, (const unsigned long __user *)address, absent);
+	return word == value;
+absent:
+	return false;
+}
 #else
-#define trail_user_reads_begin(from, size)	trail_is_user_range(from, size)
-#define trail_get_user(word, from, label)	do { if (__get_user(word, from)) goto label; } while (0)
-#define trail_user_reads_end()			do { } while (0)
+#define trail_user_reads_begin(from, size) trail_is_user_range(from, size)
+#define trail_user_reads_end() do { } while (0)
+
+static inline bool trail_user_word_is(unsigned long address, unsigned long value)
+{
+	unsigned long word;
+
+	return !__get_user(word, (const unsigned long __user *)address) && word == value;
+}
 #endif
 
 /* copy_from_user_nofault(), which Android's kernels do not export. */
