@@ -11,8 +11,8 @@
 #include "entry.h"
 
 /*
- * Searching a stack for links costs more than comparing it, so each call does one
- * aligned piece.  The shadow never wraps around within one.
+ * Searching a stack for links costs more than comparing it, so it is done in aligned
+ * pieces, a few at a time.  The shadow never wraps around within one.
  */
 #define SEARCH_STEP	SZ_4K
 /* No ABI keeps anything further below sp than this. */
@@ -40,7 +40,7 @@ static __always_inline bool is_link(const struct criteria *criteria, unsigned lo
 }
 
 /* Returns true once every link is known. */
-static bool search(const struct trail_entry *entry, const struct criteria *criteria)
+static bool search_piece(const struct trail_entry *entry, const struct criteria *criteria)
 {
 	struct trail_user_stack *stack = &entry->cpu->user_stack;
 	struct trail_links *links = &stack->links;
@@ -63,6 +63,17 @@ static bool search(const struct trail_entry *entry, const struct criteria *crite
 	}
 	links->searched = address;
 	return address == goal;
+}
+
+/* One piece would never catch up with inner frames that lie across two. */
+static bool search(const struct trail_entry *entry, const struct criteria *criteria)
+{
+	unsigned int left;
+
+	for (left = 2; left; left--)
+		if (search_piece(entry, criteria))
+			return true;
+	return false;
 }
 
 static bool registers_hold(const struct criteria *criteria, const struct trail_registers *old,
