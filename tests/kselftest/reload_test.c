@@ -43,6 +43,8 @@ TEST_F_TIMEOUT(pagetrail, loads_records_and_unloads, 10 * CASE_TIMEOUT)
 		await(session_find(audit_fd(audit), "busy") >= 0);
 		audit_end(audit);
 		close(audit_fd(audit));
+		if (left % 25 == 0)
+			TH_LOG("%ld cycles to go", left - 1);
 	}
 	EXPECT_EQ(128 + SIGKILL, kill_and_finish(load, SIGKILL)->status);
 }
