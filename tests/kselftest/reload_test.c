@@ -29,7 +29,7 @@ CASE(unloads_while_it_counts)
 	EXPECT_EQ(128 + SIGKILL, kill_and_finish(load, SIGKILL)->status);
 }
 
-TEST_F_TIMEOUT(pagetrail, loads_records_and_unloads, 10 * CASE_TIMEOUT)
+LONG_CASE(loads_records_and_unloads)
 {
 	struct process *load = start_load();
 

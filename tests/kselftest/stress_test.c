@@ -70,7 +70,7 @@ static void create_files(long count)
 }
 
 /* Only some of them get rows of their own. */
-CASE(more_files_than_the_pool_holds)
+LONG_CASE(more_files_than_the_pool_holds)
 {
 	long count = sized(300, 100000), in_rows = 0;
 	char path[PAGETRAIL_PATH_SIZE] = "";

@@ -58,6 +58,8 @@ FIXTURE_TEARDOWN(pagetrail)
 }
 
 #define CASE(name) TEST_F_TIMEOUT(pagetrail, name, CASE_TIMEOUT)
+/* One that 'make stress' makes hundreds of times as long. */
+#define LONG_CASE(name) TEST_F_TIMEOUT(pagetrail, name, 10 * CASE_TIMEOUT)
 
 #define EXPECT_CONTAINS(text, part) \
 	EXPECT_TRUE(strstr(text, part)) TH_LOG("no '%s' in:\n%.2000s", part, text)
