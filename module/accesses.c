@@ -172,7 +172,7 @@ static void record_populate(struct trail_entry *entry, unsigned long start, unsi
 	struct vm_area_struct *vma;
 
 	note_demand(entry, NULL, &(struct pagetrail_event){ .cause = PAGETRAIL_CAUSE_ADVICE });
-	if (!mm || !mmap_read_trylock(mm)) {
+	if (!mm || !trail_mmap_trylock(mm)) {
 		trail_entry_put_unresolved(entry);
 		return;
 	}
@@ -184,7 +184,7 @@ static void record_populate(struct trail_entry *entry, unsigned long start, unsi
 		if (vma->vm_file)
 			record_populated(entry, vma, start, end);
 	}
-	mmap_read_unlock(mm);
+	trail_mmap_unlock(mm);
 }
 
 /* MAP_POPULATE and mlock(): a start and a length. */

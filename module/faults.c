@@ -59,7 +59,7 @@ static void resolve(struct trail_entry *entry)
 	struct mm_struct *mm = current->mm;
 	struct vm_area_struct *vma;
 
-	if (!mm || !mmap_read_trylock(mm))
+	if (!mm || !trail_mmap_trylock(mm))
 		return;
 	/* A new thread soon faults, and the lock may be busy when its stack is wanted. */
 	if (!entry->thread->stack_vma_end && entry->has_user_stack)
@@ -71,7 +71,7 @@ static void resolve(struct trail_entry *entry)
 	} else if (vma && vma->vm_flags & VM_GROWSDOWN) {
 		fault->kind = TRAIL_FAULT_OTHER;
 	}
-	mmap_read_unlock(mm);
+	trail_mmap_unlock(mm);
 }
 
 static void begin_fault(struct trail_entry *entry, unsigned long address, struct pt_regs *regs)

@@ -300,7 +300,7 @@ static bool announce(struct trail_entry *entry, const struct copy *copy,
 bool trail_user_stack_record(struct trail_entry *entry)
 {
 	bool stale = !entry->under_irq_lock && trail_mappings_are_stale(entry);
-	bool locked = (stale || !is_on_first_stack(entry)) && mmap_read_trylock(current->mm);
+	bool locked = (stale || !is_on_first_stack(entry)) && trail_mmap_trylock(current->mm);
 	struct trail_registers *registers = &entry->cpu->user_stack.present_registers;
 	struct copy copy = {
 		.entry = entry,
@@ -318,7 +318,7 @@ bool trail_user_stack_record(struct trail_entry *entry)
 	trail_registers_read(registers, task_pt_regs(current));
 	is_new = take_copy(entry, &copy, registers);
 	if (locked)
-		mmap_read_unlock(current->mm);
+		trail_mmap_unlock(current->mm);
 	return !is_new || announce(entry, &copy, registers);
 }
 

@@ -7,10 +7,28 @@
 #include <linux/perf_event.h>
 #include <linux/uaccess.h>
 
-#ifndef HAVE_MMAP_LOCK
-#define mmap_read_trylock(mm)	down_read_trylock(&(mm)->mmap_sem)
-#define mmap_read_unlock(mm)	up_read(&(mm)->mmap_sem)
+static inline struct rw_semaphore *trail_mmap_lock_of(struct mm_struct *mm)
+{
+#ifdef HAVE_MMAP_LOCK
+	return &mm->mmap_lock;
+#else
+	return &mm->mmap_sem;
 #endif
+}
+
+/*
+ * Not mmap_read_trylock(), whose tracepoints would charge a probe's locking to the
+ * target.  They also bring static keys, and the loader warns if it has no memory for those.
+ */
+static inline bool trail_mmap_trylock(struct mm_struct *mm)
+{
+	return down_read_trylock(trail_mmap_lock_of(mm));
+}
+
+static inline void trail_mmap_unlock(struct mm_struct *mm)
+{
+	up_read(trail_mmap_lock_of(mm));
+}
 
 #ifdef HAVE_UNTYPED_ACCESS_OK
 #define trail_access_ok(address, size) access_ok(address, size)
