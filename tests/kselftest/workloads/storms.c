@@ -16,13 +16,17 @@
 #define CHILDREN_ALIVE	32
 #define HOG_STEP	(1 << 20)
 
-static int shared_fd;
+static const char *shared_path;
 static pthread_barrier_t all_alive;
 
+/* Neighbouring mappings of one descriptor would merge, and share a fault. */
 static void *touch_own_page(void *index)
 {
+	int fd = open_file(shared_path);
+
 	pthread_barrier_wait(&all_alive);
-	touch_page(shared_fd, *(long *)index);
+	touch_page(fd, *(long *)index);
+	close(fd);
 	pthread_barrier_wait(&all_alive);
 	return NULL;
 }
@@ -31,10 +35,11 @@ char **step_threads(char **args)
 {
 	struct { pthread_t thread; long index; } *threads;
 	pthread_attr_t attributes;
-	long count;
+	int fd = open_file(*args);
+	long count = count_pages(fd);
 
-	shared_fd = open_file(*args);
-	count = count_pages(shared_fd);
+	close(fd);
+	shared_path = *args;
 	threads = calloc(count, sizeof(*threads));
 	if (!threads)
 		abort();
