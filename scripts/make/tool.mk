@@ -8,7 +8,7 @@ $(error ARCH=$(ARCH) is not one of: $(ARCHES))
 endif
 CFLAGS ?= -O2 -g
 
-TOOL_SOURCES := $(wildcard user/*.c user/*/*.c)
+TOOL_SOURCES := $(wildcard user/*.c user/*/*.c user/*/*/*.c)
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Imodule -Wall -Wextra
 # Where a native build finds libnl's headers.
 TOOL_CFLAGS += -idirafter =/usr/include/libnl3 -idirafter /usr/include/libnl3
@@ -27,7 +27,7 @@ $(1)/%.o: %.c | $(3)
 	$$(Q)$(2) $$(TOOL_CFLAGS) $$(CPPFLAGS) -MMD -MP -c $$< -o $$@
 
 $(PAGE_EMBEDDERS:%.c=$(1)/%.o): $(PAGE_ASSETS)
--include $(wildcard $(1)/*/*.d $(1)/*/*/*.d)
+-include $(wildcard $(1)/*/*.d $(1)/*/*/*.d $(1)/*/*/*/*.d)
 endef
 
 CC_x86_64 := x86_64-linux-gnu-gcc

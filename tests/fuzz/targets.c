@@ -10,16 +10,16 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text_file.h"
-#include "finish/finish.h"
-#include "flight/convert.h"
-#include "perf/import.h"
 #include "recording/chunk.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
 #include "report/report.h"
-#include "symbols/perf_map.h"
-#include "symbols/zip.h"
-#include "unwind/exidx.h"
+#include "source/flight/convert.h"
+#include "source/import/import.h"
+#include "symbolize/finish.h"
+#include "symbolize/symbols/perf_map.h"
+#include "symbolize/symbols/zip.h"
+#include "symbolize/unwind/exidx.h"
 
 #define MAX_LOOKUPS 512
 

@@ -11,7 +11,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "symbols/demangle.h"
+#include "symbolize/symbols/demangle.h"
 #include "tracee.h"
 
 /* Below $FIXTURES, which is where the shell commands run. */

@@ -7,7 +7,7 @@
 
 #include "base/file.h"
 #include "cli.h"
-#include "flight/snapshot.h"
+#include "source/flight/snapshot.h"
 
 #define SLOT		8192
 #define PAGE		16384

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/memory.h"
-#include "capture/names.h"
 #include "cli.h"
+#include "source/module/names.h"
 
 static void set_table(struct mounts *mounts, enum mount_view view, const char *text)
 {

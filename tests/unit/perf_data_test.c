@@ -7,7 +7,7 @@
 #include "base/text_file.h"
 #include "cli.h"
 #include "forgery.h"
-#include "perf/import.h"
+#include "source/import/import.h"
 
 #define DEVICE		(254 << 20 | 12)
 #define CODE		0x70000000

@@ -4,7 +4,7 @@
 
 #include "base/memory.h"
 #include "cli.h"
-#include "perf/rings.h"
+#include "source/perf/rings.h"
 
 #define RING_SIZE	256
 #define STACK		"twelve bytes"

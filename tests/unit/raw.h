@@ -4,9 +4,9 @@
 #define TESTS_RAW_H
 
 #include "base/index.h"
-#include "finish/finish.h"
 #include "recording/writer.h"
-#include "unwind/frame.h"
+#include "symbolize/finish.h"
+#include "symbolize/unwind/frame.h"
 
 #define RAW_PID 100
 

@@ -4,7 +4,7 @@
 
 #include <getopt.h>
 
-#include "capture/spool.h"
+#include "source/spool.h"
 
 #define DEFAULT_RECORDING	"pagetrail.data"
 

@@ -2,8 +2,8 @@
 #ifndef COMMANDS_COMPLETE_H
 #define COMMANDS_COMPLETE_H
 
-#include "capture/spool.h"
-#include "finish/finish.h"
+#include "source/spool.h"
+#include "symbolize/finish.h"
 #include "uapi/pagetrail.h"
 
 /* Turns a spool that has its END into @output, and then removes it.  @info may be NULL. */

@@ -8,9 +8,9 @@
 #include "base/message.h"
 #include "base/text.h"
 #include "base/units.h"
-#include "capture/device.h"
 #include "commands/commands.h"
-#include "flight/region.h"
+#include "source/flight/region.h"
+#include "source/module/device.h"
 #include "version.h"
 
 static const struct {

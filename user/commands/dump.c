@@ -4,13 +4,13 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "capture/capture.h"
-#include "capture/near_names.h"
-#include "capture/process.h"
 #include "commands/commands.h"
 #include "commands/complete.h"
 #include "model/builder.h"
 #include "report/report.h"
+#include "source/module/capture.h"
+#include "system/near_names.h"
+#include "system/process.h"
 
 struct dump_options {
 	enum report_format format;

@@ -6,18 +6,18 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "android/cpus.h"
+#include "android/loader.h"
+#include "android/restart.h"
 #include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "capture/caches.h"
-#include "capture/cpus.h"
-#include "capture/loader.h"
-#include "capture/restart.h"
-#include "capture/signals.h"
 #include "commands/recorder.h"
 #include "commands/target.h"
-#include "perf/inode_table.h"
 #include "report/group.h"
+#include "source/import/inode_table.h"
+#include "system/caches.h"
+#include "system/signals.h"
 
 #define DEFAULT_CAPTURE		"/data/local/tmp/filemap.perf.data"
 #define INODE_TABLE		"/data/local/tmp/filemap_inode.json"

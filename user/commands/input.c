@@ -11,8 +11,8 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/commands.h"
-#include "perf/import.h"
 #include "recording/reader.h"
+#include "source/import/import.h"
 
 struct input {
 	struct model *model;

@@ -3,8 +3,8 @@
 #ifndef COMMANDS_INPUT_H
 #define COMMANDS_INPUT_H
 
-#include "finish/finish.h"
 #include "model/model.h"
+#include "symbolize/finish.h"
 
 struct input_options {
 	struct finish_options finishing;

@@ -4,10 +4,10 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "capture/caches.h"
 #include "commands/recorder.h"
 #include "commands/target.h"
 #include "report/report.h"
+#include "system/caches.h"
 
 #define ANON_SAMPLE_BYTES	(64U << 10)
 

@@ -6,11 +6,11 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "capture/fault_around.h"
-#include "capture/signals.h"
-#include "capture/watch.h"
 #include "commands/complete.h"
-#include "flight/region.h"
+#include "source/flight/region.h"
+#include "source/module/fault_around.h"
+#include "source/module/watch.h"
+#include "system/signals.h"
 
 #define RECORDER_NICE	-10
 

@@ -6,11 +6,11 @@
 #ifndef COMMANDS_RECORDER_H
 #define COMMANDS_RECORDER_H
 
-#include "capture/capture.h"
-#include "capture/guardian.h"
-#include "capture/target.h"
-#include "finish/finish.h"
-#include "perf/sampler.h"
+#include "source/module/capture.h"
+#include "source/perf/sampler.h"
+#include "source/target.h"
+#include "symbolize/finish.h"
+#include "system/guardian.h"
 
 #define RECORDER_MAX_FREQUENCY	1000000
 

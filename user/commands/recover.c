@@ -13,8 +13,8 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "commands/commands.h"
-#include "flight/convert.h"
-#include "flight/region.h"
+#include "source/flight/convert.h"
+#include "source/flight/region.h"
 
 struct recover_options {
 	const char *image;

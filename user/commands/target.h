@@ -3,8 +3,8 @@
 #ifndef COMMANDS_TARGET_H
 #define COMMANDS_TARGET_H
 
-#include "capture/target.h"
 #include "commands/commands.h"
+#include "source/target.h"
 
 /* Above the numbers of any command's own options. */
 enum {

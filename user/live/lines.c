@@ -5,9 +5,9 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "capture/names.h"
 #include "report/json.h"
 #include "report/names.h"
+#include "source/module/names.h"
 
 static struct lines *lines_of(struct listener *listener)
 {

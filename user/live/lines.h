@@ -5,8 +5,8 @@
 
 #include <stdio.h>
 
-#include "capture/mounts.h"
 #include "live/listener.h"
+#include "system/mounts.h"
 
 struct known_file {
 	char *members;		/* those of a line that name the file */

@@ -9,7 +9,7 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "capture/signals.h"
+#include "system/signals.h"
 
 #define NR_STANDARD_FDS		3
 #define READER_PATIENCE_NS	NSEC_PER_SEC

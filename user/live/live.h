@@ -5,7 +5,7 @@
 
 #include <poll.h>
 
-#include "capture/target.h"
+#include "source/target.h"
 
 #define LIVE_MAX_POLLED	3
 

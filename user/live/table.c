@@ -2,7 +2,7 @@
 #include "live/table.h"
 
 #include "base/memory.h"
-#include "capture/names.h"
+#include "source/module/names.h"
 
 struct reading {
 	struct pagetrail_status status;

@@ -3,8 +3,8 @@
 #ifndef LIVE_TABLE_H
 #define LIVE_TABLE_H
 
-#include "capture/device.h"
-#include "capture/mounts.h"
+#include "source/module/device.h"
+#include "system/mounts.h"
 
 /* From left to right. */
 enum column {

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CAPTURE_CACHES_H
-#define CAPTURE_CACHES_H
-
-/* Drops what is clean and not mapped, of the page cache and of inodes and dentries. */
-int caches_drop(const char *way_out);
-
-#endif

@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef CAPTURE_LOADER_H
-#define CAPTURE_LOADER_H
-
-/* Unless the module is there, loads the pagetrail.ko beside this program or the link to it. */
-int load_module_beside(const char *called_as);
-
-#endif

@@ -1,0 +1,295 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/module/capture.h"
+
+#include <sys/utsname.h>
+#include <time.h>
+
+#include "base/cursor.h"
+#include "base/memory.h"
+#include "base/units.h"
+#include "source/module/translate.h"
+#include "system/process.h"
+
+/* The function whose address is pagetrail_info.anchor. */
+#define ANCHOR_NAME "find_get_pid"
+
+static int put(struct capture *capture, const struct record *record)
+{
+	return capture->sink->put(capture->sink, record);
+}
+
+static u64 wall_time_at(u64 time_ns)
+{
+	struct timespec now;
+
+	clock_gettime(CLOCK_REALTIME, &now);
+	return now.tv_sec * NSEC_PER_SEC + now.tv_nsec - (monotonic_ns() - time_ns);
+}
+
+static int put_info(struct capture *capture, const char *command)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+	struct utsname system = {};
+
+	uname(&system);
+	return put(capture, &(struct record){
+		.type = RECORD_INFO,
+		.time_ns = info->start_ns,
+		.info = {
+			.raw = true,
+			.seen = translate_features(info),
+			.page_size = info->page_size,
+			.pid = info->target_pid,
+			.stack_size = info->stack_size,
+			.wall_ns = wall_time_at(info->start_ns),
+			.pointer_auth_mask = info->pointer_auth_mask,
+			.anchor_address = info->anchor,
+			.anchor_name = ANCHOR_NAME,
+			.machine = system.machine,
+			.kernel = system.release,
+			.command = command,
+		},
+	});
+}
+
+static int put_target(struct capture *capture)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+	AUTO_FREE char *command = NULL;
+	struct process process;
+
+	/* The pid of a process that has gone may be a stranger's by now. */
+	if (process_read(&process, info->target_pid) && process_has_name(&process, info->name))
+		command = describe_process(info->target_pid);
+	return put(capture, &(struct record){
+		.type = RECORD_TARGET,
+		.time_ns = max(capture->status.horizon_ns, info->start_ns),
+		.target = {
+			.pid = info->target_pid,
+			.candidate = info->candidate,
+			.found = info->found,
+			.start_ns = info->start_ns,
+			.command = command ?: "",
+		},
+	});
+}
+
+static int adopt_target(struct capture *capture)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+
+	capture->has_target = true;
+	sharers_exclude(&capture->sharers, info->target_pid);
+	anon_keep_only(&capture->anon, info->target_pid);
+	mounts_follow(&capture->mounts, info->target_pid);
+	/* Files that were named without the target's mounts get another turn. */
+	counters_deinit(&capture->counters);
+	return *info->name ? put_target(capture) : 0;
+}
+
+int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
+		 struct spool *spool, const char *command)
+{
+	*capture = (struct capture){
+		.device = device,
+		.sink = sink,
+		.spool = spool,
+		.anon.sink = sink,
+		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
+	};
+	mounts_init(&capture->mounts, 0);
+	if ((spool && rings_map(&capture->rings, device)) || put_info(capture, command))
+		return -1;
+	return device_has_target(device) ? adopt_target(capture) : 0;
+}
+
+void capture_deinit(struct capture *capture)
+{
+	if (!capture->device)
+		return;
+	rings_unmap(&capture->rings);
+	counters_deinit(&capture->counters);
+	anon_deinit(&capture->anon);
+	sharers_deinit(&capture->sharers);
+	mounts_deinit(&capture->mounts);
+	index_free(&capture->kernel_addresses);
+	vector_free(&capture->tallies);
+	capture->device = NULL;
+}
+
+static int name_kernel_frames(struct capture *capture, const struct record *stack)
+{
+	const struct bytes *frames = &stack->kernel_stack.frames;
+	struct cursor in = cursor_over(frames->data, frames->size);
+
+	while (cursor_left(&in)) {
+		struct pagetrail_symbol symbol = { .address = cursor_uint(&in, sizeof(u64)) };
+		const struct record record = {
+			.type = RECORD_KERNEL_SYMBOL,
+			.time_ns = stack->time_ns,
+			.kernel_symbol = { symbol.address, symbol.name },
+		};
+		bool is_new;
+
+		index_add(&capture->kernel_addresses, &symbol.address, sizeof(u64), &is_new);
+		if (is_new && device_symbol(capture->device, &symbol) && put(capture, &record))
+			return -1;
+	}
+	return 0;
+}
+
+const struct tally *capture_tally(struct capture *capture)
+{
+	return vector_at(&capture->tallies, capture->device->info.candidate);
+}
+
+/* Until one has won, any candidate may be the target. */
+static bool may_be_targets(const struct capture *capture, const struct record *event)
+{
+	const struct pagetrail_info *info = &capture->device->info;
+
+	if (!capture->has_target || !*info->name)
+		return true;
+	return event->event.flags >> EVENT_CANDIDATE_SHIFT == info->candidate &&
+	       event->time_ns >= info->start_ns;
+}
+
+static struct tally *count_event(struct capture *capture, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+	struct tally *tally = vector_at(&capture->tallies, event->flags >> EVENT_CANDIDATE_SHIFT);
+
+	/* A delete has the pid of whoever evicted. */
+	if (record->type == RECORD_DELETE)
+		return tally;
+	if (capture->has_target)
+		sharers_exclude(&capture->sharers, event->pid);
+	else if (tally->pid != event->pid)
+		*tally = (struct tally){ .pid = event->pid };
+	if (record->type == RECORD_ADD)
+		tally->added_pages += event->pages;
+	tally->faults += record->type == RECORD_FAULT;
+	return tally;
+}
+
+static void leave_out(struct record_totals *totals, const struct record *record)
+{
+	totals->lost_records++;
+	if (record->type == RECORD_ADD)
+		totals->lost_added_pages += record->event.pages;
+	else if (record->type == RECORD_DELETE)
+		totals->lost_deleted_pages += record->event.pages;
+	else if (record->type == RECORD_FAULT)
+		totals->lost_faults++;
+}
+
+static int take(void *context, u32 ring, const struct pagetrail_record *in)
+{
+	struct capture *capture = context;
+	struct tally *tally = NULL;
+	struct record record;
+
+	if (!translate_record(in, ring, &record))
+		return 0;
+	if (record_is_event(record.type)) {
+		if (!may_be_targets(capture, &record))
+			return 0;
+		tally = count_event(capture, &record);
+	}
+
+	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
+		if (tally)
+			leave_out(&tally->left_out, &record);
+		return 0;
+	}
+	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
+		return -1;
+	if (record.type == RECORD_ANON && anon_note(&capture->anon, &record))
+		return -1;
+	return put(capture, &record);
+}
+
+static bool is_full(const struct capture *capture)
+{
+	return capture->spool && capture->spool->full;
+}
+
+static int look_for_target(struct capture *capture)
+{
+	struct tally *tally;
+
+	if (device_refresh(capture->device))
+		return -1;
+	if (!device_has_target(capture->device))
+		return 0;
+	/* Numbers are reused. */
+	tally = vector_at(&capture->tallies, capture->device->info.candidate);
+	if (tally->pid != (u32)capture->device->info.target_pid)
+		*tally = (struct tally){};
+	return adopt_target(capture);
+}
+
+int capture_drain(struct capture *capture)
+{
+	if ((!capture->has_target && look_for_target(capture)) ||
+	    device_status(capture->device, &capture->status))
+		return -1;
+	/* Every file that the events up to the horizon name is among these. */
+	if (!is_full(capture) &&
+	    counters_record(&capture->counters, &capture->status, PASS_NEW_FILES))
+		return -1;
+	if (rings_drain(&capture->rings, capture->status.horizon_ns, take, capture))
+		return -1;
+	if (is_full(capture) || !capture->has_target)
+		return 0;
+	return anon_look(&capture->anon, capture->status.horizon_ns);
+}
+
+static int put_counters(struct capture *capture, enum counters_pass pass)
+{
+	const struct pagetrail_status *status = &capture->status;
+	const struct record_totals *left_out = &capture_tally(capture)->left_out;
+
+	if (counters_record(&capture->counters, status, pass))
+		return -1;
+	return put(capture, &(struct record){
+		.type = RECORD_TOTALS,
+		.time_ns = status->horizon_ns,
+		.totals = {
+			.other_faults = status->other_faults,
+			.unresolved_faults = status->unresolved_faults,
+			.lost_records = status->lost_records + left_out->lost_records,
+			.lost_added_pages = status->lost_added_pages + left_out->lost_added_pages,
+			.lost_deleted_pages = status->lost_deleted_pages + left_out->lost_deleted_pages,
+			.lost_faults = status->lost_faults + left_out->lost_faults,
+			.untracked_pages = status->untracked_pages,
+			.untracked_processes = status->untracked_processes,
+			.late_cpus = status->late_cpus,
+			.oversize_records = left_out->lost_records,
+			.missed_accesses = status->missed_accesses,
+		},
+	});
+}
+
+int capture_checkpoint(struct capture *capture)
+{
+	if (capture->has_target && spool_has_room(capture->spool, 0) &&
+	    put_counters(capture, PASS_ALL_FILES))
+		return -1;
+	return spool_sync(capture->spool);
+}
+
+int capture_end(struct capture *capture, enum end_reason reason)
+{
+	capture->anon.last_look = true;
+	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
+		return -1;
+	if (capture->spool && !is_full(capture) &&
+	    sharers_record(&capture->sharers, &capture->counters))
+		return -1;
+	return put(capture, &(struct record){
+		.type = RECORD_END,
+		.time_ns = capture->status.horizon_ns,
+		.end.reason = reason,
+	});
+}

@@ -1,0 +1,43 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The tool's only way to the module. */
+#ifndef SOURCE_MODULE_DEVICE_H
+#define SOURCE_MODULE_DEVICE_H
+
+#include "base/types.h"
+#include "uapi/pagetrail.h"
+
+#define DEVICE_PATH "/dev/pagetrail"
+
+struct device {
+	int fd;
+	struct pagetrail_info info;	/* as of the latest open, start, claim or refresh */
+};
+
+bool device_is_loaded(void);
+/* Fails unless the module is there and speaks our version. */
+int device_open(struct device *device);
+void device_close(struct device *device);
+int device_refresh(struct device *device);
+
+/* False until a process takes the name that the session waits for. */
+bool device_has_target(const struct device *device);
+/* "pid 7", "ls (pid 7)" or "a process named ls", which the caller frees. */
+char *device_describe_target(const struct device *device);
+/* Ends a sentence about a target that was found by name, as in ", from its exec"; else "". */
+const char *device_describe_start(const struct device *device);
+
+/* Fails, saying who has it, if there is a session. */
+int device_check_idle(const struct device *device);
+int device_start(struct device *device, const struct pagetrail_start *start);
+int device_claim(struct device *device);
+int device_stop(struct device *device);
+int device_end(struct device *device);
+
+int device_status(struct device *device, struct pagetrail_status *status);
+/* Reads exactly @count files. */
+int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file *files);
+int device_path(struct device *device, u32 file, char path[PAGETRAIL_PATH_SIZE]);
+/* Returns false if the address has no name. */
+bool device_symbol(struct device *device, struct pagetrail_symbol *symbol);
+
+#endif

@@ -1,0 +1,109 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/module/rings.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/memory.h"
+#include "base/message.h"
+
+struct ring {
+	struct pagetrail_ring *shared;
+	u32 head;
+	u32 tail;
+	const struct pagetrail_record *next;	/* NULL if none is due */
+};
+
+int rings_map(struct rings *rings, const struct device *device)
+{
+	const struct pagetrail_info *info = &device->info;
+	size_t length = (size_t)info->page_size + info->ring_size;
+
+	*rings = (struct rings){
+		.rings = xcalloc(info->nr_rings, sizeof(*rings->rings)),
+		.size = info->ring_size,
+		.page_size = info->page_size,
+	};
+	for (; rings->count < info->nr_rings; rings->count++) {
+		struct ring *ring = &rings->rings[rings->count];
+
+		ring->shared = mmap(NULL, length, PROT_READ | PROT_WRITE, MAP_SHARED, device->fd,
+				    (off_t)rings->count * (off_t)length);
+		if (ring->shared == MAP_FAILED)
+			return fail("cannot map the module's buffers: %s: lower --buffer-size",
+				    strerror(errno));
+		ring->tail = ring->shared->tail;
+	}
+	return 0;
+}
+
+void rings_unmap(struct rings *rings)
+{
+	for (u32 i = 0; i < rings->count; i++)
+		munmap(rings->rings[i].shared, (size_t)rings->page_size + rings->size);
+	free(rings->rings);
+	*rings = (struct rings){};
+}
+
+static void consume(struct ring *ring, u32 size)
+{
+	ring->tail += size;
+	/* Pairs with the module's acquire: we have finished with what lies before. */
+	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
+}
+
+static inline int find_next(const struct rings *rings, struct ring *ring, u64 horizon_ns)
+{
+	ring->next = NULL;
+	while (ring->tail != ring->head) {
+		u32 offset = ring->tail & (rings->size - 1), used = ring->head - ring->tail;
+		const struct pagetrail_record *record =
+			(const void *)((const u8 *)ring->shared + rings->page_size + offset);
+		bool padding = !(offset % 8) && record->type == PAGETRAIL_RECORD_PADDING;
+
+		if (offset % 8 || used > rings->size || record->size % 8 ||
+		    record->size < (padding ? 8 : sizeof(*record)) ||
+		    record->size > min(used, rings->size - offset))
+			return fail("an earlier reader has damaged the module's buffers: reload the module");
+		if (!padding) {
+			ring->next = record->time_ns < horizon_ns ? record : NULL;
+			break;
+		}
+		consume(ring, record->size);
+	}
+	return 0;
+}
+
+static struct ring *earliest(struct rings *rings)
+{
+	struct ring *best = NULL;
+
+	for (struct ring *ring = rings->rings; ring < rings->rings + rings->count; ring++)
+		if (ring->next && (!best || ring->next->time_ns < best->next->time_ns))
+			best = ring;
+	return best;
+}
+
+int rings_drain(struct rings *rings, u64 horizon_ns,
+		int (*take)(void *context, u32 ring, const struct pagetrail_record *record),
+		void *context)
+{
+	struct ring *ring;
+
+	for (ring = rings->rings; ring < rings->rings + rings->count; ring++) {
+		/* Pairs with the module's release: the records before it are whole. */
+		ring->head = __atomic_load_n(&ring->shared->head, __ATOMIC_ACQUIRE);
+		if (find_next(rings, ring, horizon_ns))
+			return -1;
+	}
+	while ((ring = earliest(rings))) {
+		if (take(context, ring - rings->rings, ring->next))
+			return -1;
+		consume(ring, ring->next->size);
+		if (find_next(rings, ring, horizon_ns))
+			return -1;
+	}
+	return 0;
+}

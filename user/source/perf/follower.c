@@ -1,0 +1,156 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/perf/follower.h"
+
+#include "source/perf/running.h"
+
+struct followed *follower_find(const struct follower *follower, u32 pid)
+{
+	vector_for_each(followed, &follower->followed)
+		if (followed->pid == pid)
+			return followed;
+	return NULL;
+}
+
+static void follow(struct follower *follower, u32 pid)
+{
+	struct followed *followed = follower_find(follower, pid) ?: vector_push(&follower->followed);
+
+	*followed = (struct followed){ .pid = pid };
+}
+
+void follower_begin(struct follower *follower, pid_t pid, u64 since_ns)
+{
+	follower->pid = pid;
+	follower->since_ns = since_ns;
+	follower->translator.time_ns = since_ns;
+	follow(follower, pid);
+}
+
+static void unfollow(struct follower *follower, struct followed *followed)
+{
+	perf_translator_forget(&follower->translator, followed->pid);
+	*followed = follower->followed.items[--follower->followed.count];
+}
+
+static int take_sample(struct follower *follower, const struct perf_record *sample)
+{
+	if (sample->time_ns < follower->since_ns)
+		return 0;
+	if (!follower_find(follower, sample->pid)) {
+		if (follower->sees_everyone || follower->no_children)
+			return 0;
+		/* It inherited our events, so the record of its fork was lost. */
+		follow(follower, sample->pid);
+		if (perf_adopt(&follower->translator, (pid_t)sample->pid))
+			return -1;
+	}
+	if (!spool_has_room(follower->spool, sample->sample.stack.size)) {
+		follower->counts.lost++;
+		return 0;
+	}
+	follower->counts.recorded++;
+	return perf_translate_sample(&follower->translator, sample);
+}
+
+static void take_fork(struct follower *follower, const struct perf_record *fork)
+{
+	struct followed *last_holder = follower_find(follower, fork->pid);
+
+	if (fork->time_ns <= follower->since_ns)
+		return;
+	if (follower_find(follower, fork->parent.pid) && !follower->no_children)
+		follow(follower, fork->pid);
+	else if (last_holder)
+		unfollow(follower, last_holder);
+}
+
+/* Until the target is born anyone's mappings matter, as it may inherit them. */
+static int take_change(struct follower *follower, const struct perf_record *record)
+{
+	struct perf_translator *translator = &follower->translator;
+	u32 source = record->pid;
+	bool followed;
+
+	if (perf_is_new_process(record)) {
+		take_fork(follower, record);
+		source = record->parent.pid;
+	}
+	followed = follower_find(follower, record->pid);
+	if (!followed && follower->pid && record->time_ns > follower->since_ns)
+		return 0;
+	if (record->type == PERF_RECORD_EXIT && record->pid == record->tid && !followed)
+		perf_translator_forget(translator, record->pid);
+
+	if (!perf_is_exec(record) && !perf_translator_knows(translator, source)) {
+		/* /proc will still tell, should it come to matter. */
+		if (!followed && source == record->pid)
+			return 0;
+		if (follower->sees_everyone && perf_adopt(translator, (pid_t)source))
+			return -1;
+	}
+	return perf_translate_change(translator, record);
+}
+
+/*
+ * An exec or an mmap may be among the lost records, so /proc is asked again: now for
+ * the target, and for others when they come to matter.
+ */
+static int take_loss(struct follower *follower, const struct perf_record *loss)
+{
+	struct perf_translator *translator = &follower->translator;
+	struct process process;
+
+	if (follower->pid && loss->time_ns >= follower->since_ns)
+		follower->counts.lost += loss->lost;
+	for (u32 number = 0; number < translator->processes.count; number++) {
+		u32 pid = *(const u32 *)index_key(&translator->pids, number);
+
+		if (!perf_translator_knows(translator, pid) || !process_read(&process, (pid_t)pid))
+			continue;
+		perf_translator_forget(translator, pid);
+		if (follower_find(follower, pid) && perf_adopt(translator, (pid_t)pid))
+			return -1;
+	}
+	return 0;
+}
+
+int follower_take(struct follower *follower, const struct perf_record *record)
+{
+	switch (record->type) {
+	case PERF_RECORD_SAMPLE:
+		return take_sample(follower, record);
+	case PERF_RECORD_LOST:
+		return take_loss(follower, record);
+	case PERF_RECORD_THROTTLE:
+		follower->throttled = true;
+		return 0;
+	case PERF_RECORD_MMAP:
+	case PERF_RECORD_COMM:
+	case PERF_RECORD_FORK:
+	case PERF_RECORD_EXIT:
+		return take_change(follower, record);
+	default:
+		return 0;
+	}
+}
+
+void follower_mark_gone(struct follower *follower)
+{
+	struct process process;
+
+	vector_for_each(followed, &follower->followed)
+		followed->gone = !process_read(&process, (pid_t)followed->pid);
+}
+
+void follower_drop_gone(struct follower *follower)
+{
+	for (size_t i = follower->followed.count; i--;)
+		if (follower->followed.items[i].gone)
+			unfollow(follower, &follower->followed.items[i]);
+}
+
+void follower_deinit(struct follower *follower)
+{
+	perf_translator_deinit(&follower->translator);
+	vector_free(&follower->followed);
+}

@@ -1,0 +1,105 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/perf/running.h"
+
+#include <string.h>
+#include <sys/mman.h>
+
+#include "base/memory.h"
+#include "base/text_file.h"
+#include "system/maps.h"
+
+#define TGID_FIELD "\nTgid:"
+
+struct threads threads_of(pid_t pid)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/task", pid);
+
+	return (struct threads){ opendir(path) };
+}
+
+pid_t threads_next(struct threads *threads)
+{
+	for (struct dirent *entry; threads->folder && (entry = readdir(threads->folder));)
+		if (*entry->d_name != '.')
+			return (pid_t)strtol(entry->d_name, NULL, 10);
+	return 0;
+}
+
+void threads_close(struct threads *threads)
+{
+	if (threads->folder)
+		closedir(threads->folder);
+}
+
+/* Returns NULL if the thread has gone. */
+static char *read_entry(pid_t tid, const char *entry, struct buffer *text)
+{
+	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, entry);
+
+	return text_file_read(path, SIZE_MAX, text) ? NULL : (char *)text->data;
+}
+
+pid_t process_of_thread(pid_t tid)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	const char *field = strstr(read_entry(tid, "status", &text) ?: "", TGID_FIELD);
+
+	return field ? (pid_t)strtol(field + strlen(TGID_FIELD), NULL, 10) : 0;
+}
+
+static int adopt_name(struct perf_translator *translator, pid_t pid, pid_t tid)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	char *name = read_entry(tid, "comm", &text);
+
+	if (!name || !text.size)
+		return 0;
+	name[text.size - 1] = '\0';
+	return perf_translate_change(translator, &(struct perf_record){
+		.type = PERF_RECORD_COMM, .pid = pid, .tid = tid, .comm = name,
+	});
+}
+
+static int adopt_mappings(struct perf_translator *translator, pid_t pid, pid_t tid)
+{
+	struct perf_record record = {
+		.type = PERF_RECORD_MMAP, .misc = PERF_RECORD_MISC_USER, .pid = pid, .tid = tid,
+	};
+	struct maps_entry entry;
+	struct maps maps;
+	int error = 0;
+
+	maps_open(&maps, tid, false);
+	while (!error && maps_next(&maps, &entry)) {
+		record.mapping = (struct perf_mapping){
+			.start = entry.start,
+			.size = entry.size,
+			.offset = entry.offset,
+			.prot = entry.executable ? PROT_EXEC : 0,
+			.major = entry.major,
+			.minor = entry.minor,
+			.inode = entry.inode,
+			.path = entry.name,
+		};
+		error = perf_translate_change(translator, &record);
+	}
+	maps_close(&maps);
+	return error;
+}
+
+int perf_adopt(struct perf_translator *translator, pid_t pid)
+{
+	CLEANUP(threads_close) struct threads threads = {};
+
+	if (perf_translator_knows(translator, pid))
+		return 0;
+	threads = threads_of(pid);
+	for (pid_t tid; (tid = threads_next(&threads));) {
+		if (adopt_name(translator, pid, tid))
+			return -1;
+		/* A main thread that has exited has none. */
+		if (!perf_translator_knows(translator, pid) && adopt_mappings(translator, pid, tid))
+			return -1;
+	}
+	return 0;
+}

@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What perf's records do not tell of a process that was running before them, from /proc. */
+#ifndef SOURCE_PERF_RUNNING_H
+#define SOURCE_PERF_RUNNING_H
+
+#include <dirent.h>
+
+#include "source/perf/translate.h"
+
+struct threads {
+	DIR *folder;
+};
+
+/* A process that has gone has none. */
+struct threads threads_of(pid_t pid);
+/* Returns 0 after the last. */
+pid_t threads_next(struct threads *threads);
+void threads_close(struct threads *threads);
+
+/* The process that has this thread, or 0. */
+pid_t process_of_thread(pid_t tid);
+
+/* Gives the translator the process's names and mappings, unless it knows the process. */
+int perf_adopt(struct perf_translator *translator, pid_t pid);
+
+#endif

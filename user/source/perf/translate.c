@@ -1,0 +1,232 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "source/perf/translate.h"
+
+#include <string.h>
+
+/* perf's mark on a fork that it made up, for a process that was running already. */
+#define MISC_FORK_EXEC		(1U << 13)
+/* A program that maps code over and over mostly does so in the same places. */
+#define MAPPINGS_TO_COMPARE	64
+
+void perf_translator_init(struct perf_translator *translator, struct record_sink *sink,
+			  const struct perf_names *names, const char *machine)
+{
+	*translator = (struct perf_translator){
+		.sink = sink,
+		.files.names = names,
+		.stacks = { .sink = sink, .names = names, .family = perf_family_of(machine) },
+	};
+}
+
+void perf_translator_deinit(struct perf_translator *translator)
+{
+	vector_for_each(process, &translator->processes)
+		vector_free(&process->mappings);
+	vector_free(&translator->processes);
+	index_free(&translator->pids);
+	vector_free(&translator->threads);
+	index_free(&translator->tids);
+	perf_stacks_deinit(&translator->stacks);
+	perf_files_deinit(&translator->files);
+}
+
+static struct perf_process *find_process(const struct perf_translator *translator, u32 pid)
+{
+	u32 number = index_find(&translator->pids, &pid, sizeof(pid));
+
+	return number == NO_ID ? NULL : &translator->processes.items[number];
+}
+
+static struct perf_process *process_of(struct perf_translator *translator, u32 pid)
+{
+	u32 number = index_add(&translator->pids, &pid, sizeof(pid), NULL);
+
+	return vector_at(&translator->processes, number);
+}
+
+static struct perf_thread *thread_of(struct perf_translator *translator, u32 pid, u32 tid)
+{
+	u32 number = index_add(&translator->tids, &tid, sizeof(tid), NULL);
+	struct perf_thread *thread = vector_at(&translator->threads, number);
+
+	if (thread->pid != pid)
+		*thread = (struct perf_thread){ .pid = pid };
+	return thread;
+}
+
+bool perf_translator_knows(const struct perf_translator *translator, u32 pid)
+{
+	const struct perf_process *process = find_process(translator, pid);
+
+	return process && process->known;
+}
+
+void perf_translator_forget(struct perf_translator *translator, u32 pid)
+{
+	struct perf_process *process = find_process(translator, pid);
+
+	if (!process)
+		return;
+	vector_free(&process->mappings);
+	*process = (struct perf_process){};
+}
+
+static struct perf_process *renew_process(struct perf_translator *translator, u32 pid)
+{
+	struct perf_process *process = process_of(translator, pid);
+
+	vector_free(&process->mappings);
+	*process = (struct perf_process){ .known = true, .is_new = true };
+	return process;
+}
+
+static void drop_replaced(struct perf_process *process, const struct record_mapping *new)
+{
+	size_t count = process->mappings.count;
+
+	for (size_t i = count - min(count, MAPPINGS_TO_COMPARE); i < count; i++) {
+		struct record_mapping *old = &process->mappings.items[i];
+
+		if (old->start < new->start || old->end > new->end)
+			continue;
+		memmove(old, old + 1, (--process->mappings.count - i) * sizeof(*old));
+		process->nr_written -= i < process->nr_written;
+		return;
+	}
+}
+
+static void note_mapping(struct perf_translator *translator, const struct perf_record *record)
+{
+	struct record_mapping mapping;
+	struct perf_process *process;
+
+	if (!perf_in_user_mode(record) ||
+	    !perf_files_map(&translator->files, &record->mapping, &mapping))
+		return;
+	process = process_of(translator, record->pid);
+	process->known = true;
+	drop_replaced(process, &mapping);
+	*vector_push(&process->mappings) = mapping;
+	translator->nr_mappings++;
+}
+
+static int put(struct perf_translator *translator, struct record *record)
+{
+	record->time_ns = translator->time_ns;
+	return translator->sink->put(translator->sink, record);
+}
+
+static int put_thread(struct perf_translator *translator, struct perf_thread *thread, u32 tid)
+{
+	u32 flags = thread->written ? 0 : THREAD_FIRST;
+
+	thread->written = true;
+	return put(translator, &(struct record){
+		.type = RECORD_THREAD,
+		.thread = { thread->pid, tid, flags, thread->name ?: (tid ? "" : "swapper") },
+	});
+}
+
+static int note_name(struct perf_translator *translator, const struct perf_record *record)
+{
+	struct perf_thread *thread = thread_of(translator, record->pid, record->tid);
+
+	thread->name = index_intern(&translator->files.strings, record->comm);
+	if (perf_is_exec(record))
+		renew_process(translator, record->pid)->in_exec = true;
+	return thread->written ? put_thread(translator, thread, record->tid) : 0;
+}
+
+static void note_fork(struct perf_translator *translator, const struct perf_record *record)
+{
+	const char *name = thread_of(translator, record->parent.pid, record->parent.tid)->name;
+	const struct perf_process *parent;
+	struct perf_process *child;
+
+	if (record->misc & MISC_FORK_EXEC)
+		return;
+	*thread_of(translator, record->pid, record->tid) = (struct perf_thread){ record->pid, name, false };
+	if (!perf_is_new_process(record))
+		return;
+	child = renew_process(translator, record->pid);
+	parent = find_process(translator, record->parent.pid);
+	for (size_t i = 0; parent && i < parent->mappings.count; i++)
+		*vector_push(&child->mappings) = parent->mappings.items[i];
+	translator->nr_mappings += child->mappings.count;
+}
+
+int perf_translate_change(struct perf_translator *translator, const struct perf_record *record)
+{
+	if (record->type == PERF_RECORD_COMM)
+		return note_name(translator, record);
+	if (record->type == PERF_RECORD_MMAP)
+		note_mapping(translator, record);
+	else if (record->type == PERF_RECORD_FORK)
+		note_fork(translator, record);
+	return 0;
+}
+
+static int put_mappings(struct perf_translator *translator, struct perf_process *process, u32 pid)
+{
+	for (; process->nr_written < process->mappings.count; process->nr_written++) {
+		struct record record = {
+			.type = RECORD_MAPPING,
+			.mapping = process->mappings.items[process->nr_written],
+		};
+
+		record.mapping.pid = pid;
+		record.mapping.flags |= process->is_new ? MAPPING_FIRST : 0;
+		process->is_new = false;
+		if (!(record.mapping.flags & MAPPING_ANONYMOUS) &&
+		    perf_files_write(&translator->files, record.mapping.file, translator->sink,
+				     translator->time_ns))
+			return -1;
+		if (put(translator, &record))
+			return -1;
+	}
+	return 0;
+}
+
+static bool is_in_exec(struct perf_translator *translator, struct perf_process *process,
+		       const struct perf_record *sample)
+{
+	u64 pc;
+
+	if (!process->in_exec)
+		return false;
+	pc = perf_stacks_user_pc(&translator->stacks, sample);
+	vector_for_each(mapping, &process->mappings)
+		if (pc >= mapping->start && pc < mapping->end)
+			process->in_exec = false;
+	if (perf_in_user_mode(sample))
+		process->in_exec = false;
+	return process->in_exec && pc;
+}
+
+int perf_translate_event(struct perf_translator *translator, const struct perf_record *sample,
+			 struct record *event)
+{
+	struct perf_thread *thread = thread_of(translator, sample->pid, sample->tid);
+	struct perf_process *process = process_of(translator, sample->pid);
+
+	translator->time_ns = max(translator->time_ns, sample->time_ns);
+	event->time_ns = translator->time_ns;
+	event->event.pid = sample->pid;
+	event->event.tid = sample->tid;
+	if (!thread->written && put_thread(translator, thread, sample->tid))
+		return -1;
+	if (is_in_exec(translator, process, sample))
+		event->event.flags |= EVENT_IN_EXEC;
+	else if (put_mappings(translator, process, sample->pid) ||
+		 perf_stacks_put_user(&translator->stacks, sample, thread - translator->threads.items,
+				      event))
+		return -1;
+	return perf_stacks_put_kernel(&translator->stacks, sample, event) ?: put(translator, event);
+}
+
+int perf_translate_sample(struct perf_translator *translator, const struct perf_record *sample)
+{
+	struct record event = { .type = RECORD_SAMPLE, .event.value = sample->sample.period };
+
+	return perf_translate_event(translator, sample, &event);
+}

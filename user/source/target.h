@@ -1,0 +1,66 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The process to follow: one that is running, one that has or will take a name,
+ * or a command that we start.  The calls come in this order:
+ *
+ *	target_prepare(), signals_open(), target_start(), target_release(),
+ *	target_wait(), and at the end target_exit_status().
+ */
+#ifndef SOURCE_TARGET_H
+#define SOURCE_TARGET_H
+
+#include "source/module/device.h"
+#include "system/child.h"
+#include "system/process.h"
+
+#define TARGET_WAIT_SECONDS	60
+
+struct target {
+	/* One of these three. */
+	pid_t pid;
+	const char *name;
+	char **command;
+
+	/* With a name. */
+	const char *parent_name;
+	pid_t parent_pid;
+	u64 wait_ns;
+	bool not_running;	/* pass over who has the name now */
+
+	bool no_children;
+	struct child child;
+};
+
+bool target_is_given(const struct target *target);
+/* For people to read.  The caller frees it. */
+char *target_describe(const struct target *target);
+
+/* Forks a command and holds it back, before it could inherit our signal mask or priority. */
+int target_prepare(struct target *target);
+/* Begins a session for it, with the sizes in @start. */
+int target_start(const struct target *target, struct device *device, struct pagetrail_start *start);
+/* Lets a command run. */
+int target_release(struct target *target);
+
+/* What to do until a process takes the name. */
+struct waiter {
+	int fd;
+	short events;		/* of @fd, which call for a look */
+	/* Also called a few times a second.  Returns 1 once it is found, 0, or -1. */
+	int (*look)(struct waiter *waiter);
+};
+
+/* Says what it waits for.  Fails on Ctrl-C, and with the near names when time is up. */
+int target_wait_with(const struct target *target, struct waiter *waiter, int signals);
+/* The same for a caller that leaves the rings alone.  Brings device->info up to date. */
+int target_wait(const struct target *target, struct device *device, int signals);
+
+/* Whether it has the name and the parent. */
+bool target_matches(const struct target *target, const struct process *process);
+/* The lowest pid of those that match now, or 0. */
+pid_t target_find(const struct target *target);
+
+/* Sends SIGTERM to a command that still runs, and waits a little for its status. */
+int target_exit_status(struct target *target, bool failed);
+
+#endif

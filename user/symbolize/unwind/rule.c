@@ -1,0 +1,21 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "symbolize/unwind/rule.h"
+
+#include <string.h>
+
+static size_t rule_size(const struct rule *rule)
+{
+	return offsetof(struct rule, places) + rule->nr_places * sizeof(*rule->places);
+}
+
+const struct rule *rule_intern(struct index *rules, const struct rule *rule)
+{
+	return index_key(rules, index_add(rules, rule, rule_size(rule), NULL));
+}
+
+bool rule_copy(struct rule *to, const struct rule *from)
+{
+	if (from)
+		memcpy(to, from, rule_size(from));
+	return from;
+}

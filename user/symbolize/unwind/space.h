@@ -1,0 +1,26 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The executable memory of one process.  A zeroed one is empty. */
+#ifndef SYMBOLIZE_UNWIND_SPACE_H
+#define SYMBOLIZE_UNWIND_SPACE_H
+
+#include "symbolize/unwind/object.h"
+
+struct region {
+	u64 start;
+	u64 end;
+	u64 offset;		/* in the mapped file */
+	struct object *object;
+	bool anonymous;
+	bool vdso;
+};
+
+struct space {
+	VECTOR(struct region) regions;	/* sorted, and disjoint */
+};
+
+/* Replaces whatever @region overlaps. */
+void space_map(struct space *space, const struct region *region);
+const struct region *space_find(const struct space *space, u64 address);
+void space_clear(struct space *space);
+
+#endif

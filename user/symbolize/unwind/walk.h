@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* From a copy of a stack to the list of its frames. */
+#ifndef SYMBOLIZE_UNWIND_WALK_H
+#define SYMBOLIZE_UNWIND_WALK_H
+
+#include "symbolize/unwind/space.h"
+
+/* Why a walk ended at its last frame. */
+enum walk_end {
+	WALK_COMPLETE,		/* that is the thread's entry point */
+	WALK_CLIPPED,		/* the rest of the stack was not copied */
+	WALK_PAGED_OUT,
+	WALK_OTHER_STACK,	/* the caller is on another stack */
+	WALK_NO_TABLES,
+	WALK_NO_BINARY,
+	WALK_GENERATED_CODE,
+	WALK_UNMAPPED,		/* the next address is in no known mapping */
+	WALK_BAD_TABLES,	/* what they yield is no frame */
+};
+
+struct walk_frame {
+	struct object *object;
+	u32 site;
+};
+
+/* A zeroed one is ready, and one can serve many walks. */
+struct walk {
+	VECTOR(struct walk_frame) frames;	/* innermost first; maybe none */
+	enum walk_end end;
+	u64 consulted;		/* a bit for each register that could have changed the result */
+};
+
+void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space);
+/* Finds the frames of a ready chain.  Addresses in no mapping are given to @unknown. */
+void walk_chain(struct walk *walk, const struct record_call_chain *chain, const struct space *space,
+		struct object *unknown);
+void walk_deinit(struct walk *walk);
+
+#endif

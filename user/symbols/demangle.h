@@ -1,8 +1,0 @@
-/* SPDX-License-Identifier: GPL-2.0 */
-#ifndef SYMBOLS_DEMANGLE_H
-#define SYMBOLS_DEMANGLE_H
-
-/* A C++ or Rust name as its source has it, or any other as it is: a new string. */
-char *demangle(const char *name);
-
-#endif

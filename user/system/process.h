@@ -1,0 +1,39 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What /proc says of processes and their names. */
+#ifndef SYSTEM_PROCESS_H
+#define SYSTEM_PROCESS_H
+
+#include <dirent.h>
+#include <limits.h>
+#include <sys/types.h>
+
+#include "base/types.h"
+#include "uapi/pagetrail.h"
+
+struct process {
+	pid_t pid;
+	pid_t parent;
+	char comm[PAGETRAIL_COMM_SIZE];
+	char argument[PATH_MAX];	/* the first */
+};
+
+/* False for a kernel thread, and for a process that has exited. */
+bool process_read(struct process *process, pid_t pid);
+/* As its first argument, with or without the directory, or as its main thread's name. */
+bool process_has_name(const struct process *process, const char *name);
+/* The one that ps shows. */
+const char *process_name(const struct process *process);
+
+/* Every process but this one, in the order of pids.  A zeroed one is at the start. */
+struct processes {
+	DIR *folder;
+};
+
+bool processes_next(struct processes *all, struct process *process);
+void processes_close(struct processes *all);
+
+/* Command lines for people to read, which the caller frees. */
+char *describe_arguments(char **argv);
+char *describe_process(pid_t pid);
+
+#endif
