@@ -17,6 +17,7 @@ const char *const cause_names[NR_CAUSES] = {
 	[CAUSE_RECLAIM] = "reclaim",
 	[CAUSE_DROP_CACHES] = "drop_caches",
 	[CAUSE_TRUNCATE] = "truncate",
+	[CAUSE_PAST_END] = "past_end",
 };
 
 const char *const end_reason_names[NR_END_REASONS] = {

@@ -45,7 +45,9 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_COUNTERS] = FIELDS(F(counters.file), F(counters.loaded_pages),
 				   F(counters.evicted_pages), F(counters.cached_pages),
 				   F(counters.major_faults), F(counters.minor_faults),
-				   F(counters.fault_wait_ns)),
+				   F(counters.fault_wait_ns), F(counters.past_end_pages),
+				   F(counters.lost_uses), F(counters.lost_use_index),
+				   F(counters.lost_use_pages)),
 	[RECORD_TOTALS] = FIELDS(F(totals.other_faults), F(totals.unresolved_faults),
 				 F(totals.lost_records), F(totals.lost_added_pages),
 				 F(totals.lost_deleted_pages), F(totals.lost_faults),
@@ -91,6 +93,9 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 				 F(target.start_ns), F(target.command)),
 	[RECORD_ENTRY] = FIELDS(F(entry.file), F(entry.index), F(entry.pages), F(entry.offset),
 				F(entry.size), F(entry.name)),
+	[RECORD_ACCESS_END] = event_fields,
+	[RECORD_EXIT] = event_fields,
+	[RECORD_UNMAP] = event_fields,
 };
 
 bool record_is_event(enum record_type type)

@@ -47,6 +47,10 @@ enum record_type {
 	RECORD_SYMBOL,		/* raw */
 	RECORD_TARGET,
 	RECORD_ENTRY,
+	/* Events with no file and no stack. */
+	RECORD_ACCESS_END,	/* the thread's latest ACCESS has returned */
+	RECORD_EXIT,		/* of a process; value is its wait status */
+	RECORD_UNMAP,		/* anonymous memory is given back: value pages from index on */
 	NR_RECORD_TYPES
 };
 
@@ -64,6 +68,9 @@ enum record_type {
 #define SEEN_ANON		(1U << 6)
 #define SEEN_CPU		(1U << 7)
 #define SEEN_ONLY_ADDS		(1U << 8)	/* of the page cache; no deletes, no counters */
+#define SEEN_ENDS		(1U << 9)	/* there are ACCESS_END and EXIT events */
+#define SEEN_LOST_USES		(1U << 10)	/* COUNTERS say where uses were lost */
+#define SEEN_UNMAPS		(1U << 11)
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -171,6 +178,10 @@ struct record_counters {
 	u64 major_faults;
 	u64 minor_faults;
 	u64 fault_wait_ns;
+	u64 past_end_pages;	/* of the loaded and of the evicted: see CAUSE_PAST_END */
+	u64 lost_uses;		/* FAULT, ACCESS and POPULATE events that were lost... */
+	u64 lost_use_index;	/* ...and a range that has every page that they could reach */
+	u64 lost_use_pages;
 };
 
 /* The same for what belongs to no file; see struct pagetrail_status. */
@@ -329,6 +340,7 @@ enum cause {
 	CAUSE_RECLAIM,
 	CAUSE_DROP_CACHES,
 	CAUSE_TRUNCATE,
+	CAUSE_PAST_END,		/* added past the end of the file, and dropped without being read */
 	NR_CAUSES
 };
 
@@ -340,6 +352,7 @@ enum cause {
 #define EVENT_FATAL		(1U << 5)	/* a SIGNAL with no handler */
 #define EVENT_FROM_FAULT	(1U << 6)	/* a SIGNAL that has an address */
 #define EVENT_IN_HANDLER	(1U << 7)	/* a SIGNAL that seems to come within a handler */
+#define EVENT_OUT_OF_MEMORY	(1U << 4)	/* a SIGNAL or an EXIT that the OOM killer caused */
 #define EVENT_CANDIDATE_SHIFT	8		/* raw: the bits above are a candidate's number */
 
 struct record_event {
