@@ -6,8 +6,11 @@
 LINT := $(BUILD)/lint
 stamps = $(patsubst %,$(LINT)/%.$(1),$(filter $(if $(ONLY),$(addsuffix %,$(ONLY)),%),$(2)))
 
-.PHONY: lint lint-module lint-tool lint-shell lint-js lint-packages test-page
+.PHONY: lint lint-includes lint-module lint-tool lint-shell lint-js lint-packages test-page
 lint: lint-module lint-tool lint-shell lint-js
+
+lint-includes:
+	$(Q)scripts/check-includes
 
 lint-packages:
 	$(call require,clang-tidy perl shellcheck sparse)

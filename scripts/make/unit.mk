@@ -54,4 +54,5 @@ test-unit: unit-build
 test-scripts: toolchain-$(HOST_ARCH)
 	@mkdir -p $(BUILD)
 	$(Q)tests/scripts/judges >$(BUILD)/scripts.tap
+	$(Q)tests/scripts/includes >>$(BUILD)/scripts.tap
 	$(Q)scripts/count-results $(BUILD)/scripts.tap
