@@ -96,6 +96,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_ACCESS_END] = event_fields,
 	[RECORD_EXIT] = event_fields,
 	[RECORD_UNMAP] = event_fields,
+	[RECORD_CONDITION] = FIELDS(F(condition.kind), F(condition.value), F(condition.text),
+				    F(condition.major), F(condition.minor)),
 };
 
 bool record_is_event(enum record_type type)

@@ -51,6 +51,8 @@ enum record_type {
 	RECORD_ACCESS_END,	/* the thread's latest ACCESS has returned */
 	RECORD_EXIT,		/* of a process; value is its wait status */
 	RECORD_UNMAP,		/* anonymous memory is given back: value pages from index on */
+	/* This is no event. */
+	RECORD_CONDITION,
 	NR_RECORD_TYPES
 };
 
@@ -406,6 +408,30 @@ struct record_sharer {
 	const char *name;
 };
 
+enum condition {
+	CONDITION_SOURCE,	/* text: "module", "perf", "import"... */
+	CONDITION_TARGET,	/* text: "command", "pid", "name", "cgroup" or "all" */
+	CONDITION_COLD,		/* 1 if the caches were dropped first */
+	CONDITION_EXACT_USE,	/* 1 if fault-around was turned off */
+	CONDITION_CHILDREN,	/* 1 if child processes were followed */
+	CONDITION_TIME_LIMIT,	/* in ns; 0 for none */
+	CONDITION_FREQUENCY,	/* CPU samples a second */
+	CONDITION_PERIOD,	/* events for each CPU sample */
+	CONDITION_FAULT_AROUND,	/* the window, in bytes */
+	CONDITION_READAHEAD,	/* of one device, in bytes */
+	CONDITION_MEMORY,	/* the machine's RAM, in bytes */
+	NR_CONDITIONS
+};
+
+/* A setting that can change the figures.  One that has no record is unknown. */
+struct record_condition {
+	u32 kind;
+	u64 value;
+	const char *text;
+	u32 major;		/* the device, for CONDITION_READAHEAD */
+	u32 minor;
+};
+
 /* Text and bytes belong to whoever handed the record over, until their next one. */
 struct record {
 	enum record_type type;
@@ -434,6 +460,7 @@ struct record {
 		struct record_symbol symbol;
 		struct record_target target;
 		struct record_entry entry;
+		struct record_condition condition;
 	};
 };
 
