@@ -10,9 +10,8 @@ export default [
 		files: ['user/report/page/*.js'],
 		languageOptions: { globals: globals.browser },
 		rules: {
-			'no-restricted-syntax': ['error', {
-				selector: 'ImportDeclaration > :not(ImportSpecifier, Literal)',
-				message: 'html.c joins the modules by dropping their imports: use named ones only.',
+			'no-restricted-imports': ['error', {
+				patterns: [{ regex: '^\\.', message: 'In the page a module has no folder: import "report/page/NAME.js".' }],
 			}],
 		},
 	},

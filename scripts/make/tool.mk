@@ -16,9 +16,13 @@ TOOL_LIBS := -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -lja
 TOOL_LIBRARY_PACKAGES := libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libbz2-dev \
 	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev
 
-# The compiler's dependency files do not list what the assembler embeds.
-PAGE_ASSETS := $(wildcard user/report/page/*)
-PAGE_EMBEDDERS := $(shell grep -l 'user/report/page/' $(TOOL_SOURCES) /dev/null)
+PAGE_FILES := $(sort $(wildcard $(addprefix user/report/page/*.,html css js)))
+TOOL_SOURCES += $(BUILD)/html_files.c
+
+# The folder changes when a file is removed.
+$(BUILD)/html_files.c: scripts/embed-page user/report/page $(PAGE_FILES)
+	$(call step,EMBED)
+	$(Q)$< $(PAGE_FILES) >$@
 
 # $(call compile_rules,FOLDER,COMPILER AND FLAGS,ORDER-ONLY PREREQUISITES)
 define compile_rules
@@ -26,7 +30,6 @@ $(1)/%.o: %.c | $(3)
 	$$(call step,CC)
 	$$(Q)$(2) $$(TOOL_CFLAGS) $$(CPPFLAGS) -MMD -MP -c $$< -o $$@
 
-$(PAGE_EMBEDDERS:%.c=$(1)/%.o): $(PAGE_ASSETS)
 -include $(wildcard $(1)/*/*.d $(1)/*/*/*.d $(1)/*/*/*/*.d)
 endef
 

@@ -4,56 +4,41 @@
 
 #include "report/formats.h"
 #include "report/html_data.h"
+#include "report/html_files.h"
 
-#define ASSET(name) ".incbin \"user/report/page/" name "\"\n"
-
-/* Defines @symbol as the text of the @assets, one after another. */
-#define EMBED(symbol, assets)				\
-	extern const char symbol[];			\
-	__asm__(".pushsection .rodata\n"		\
-		#symbol ":\n" assets ".byte 0\n"	\
-		".popsection")
-
-EMBED(page_template, ASSET("index.html"));
-EMBED(page_style, ASSET("theme.css") ASSET("layout.css") ASSET("views.css"));
-
-/* Each module comes after those that it imports. */
-EMBED(page_script,
-      ASSET("data.js")
-      ASSET("paths.js")
-      ASSET("state.js")
-      ASSET("query.js")
-      ASSET("format.js")
-      ASSET("dom.js")
-      ASSET("widgets.js")
-      ASSET("table.js")
-      ASSET("axes.js")
-      ASSET("header.js")
-      ASSET("memory.js")
-      ASSET("overview.js")
-      ASSET("call-tree.js")
-      ASSET("flame-canvas.js")
-      ASSET("flame.js")
-      ASSET("offsets.js")
-      ASSET("file-tree.js")
-      ASSET("files.js")
-      ASSET("functions.js")
-      ASSET("lanes.js")
-      ASSET("timeline.js")
-      ASSET("keys.js")
-      ASSET("main.js"));
-
-/* Without their imports, the modules are one module that needs no other file. */
-static void write_script(FILE *out)
+static bool has_extension(const struct html_file *file, const char *extension)
 {
-	for (const char *line = page_script, *end; *line; line = end) {
-		bool is_import = !strncmp(line, "import ", strlen("import "));
+	return !strcmp(strrchr(file->name, '.'), extension);
+}
 
-		end = strchrnul(line, is_import ? ';' : '\n');
-		end += !!*end;
-		if (!is_import)
-			fwrite(line, 1, end - line, out);
+#define for_each_file(file, extension) \
+	for (const struct html_file *file = html_files; file->name; file++) \
+		if (has_extension(file, extension))
+
+/* Escapes what a URL, the JSON string around it or the script element would misread. */
+static void write_url_text(FILE *out, const char *text)
+{
+	for (; *text; text++) {
+		if (strchr("\t\n\r\"#%<\\", *text))
+			fprintf(out, "%%%02x", *text);
+		else
+			putc(*text, out);
 	}
+}
+
+/* An import map, which makes the browser find each module in the page itself. */
+static void write_modules(FILE *out)
+{
+	const char *separator = "{\"imports\": {";
+
+	for_each_file(file, ".js") {
+		fprintf(out, "%s\n\"%s\": \"data:text/javascript,", separator, file->name);
+		write_url_text(out, file->text);
+		/* This names it in the browser's error messages. */
+		fprintf(out, "//%%23 sourceURL=%s\"", file->name);
+		separator = ",";
+	}
+	fputs("\n}}", out);
 }
 
 /* Copies the template from @rest up to @marker, and returns what follows that. */
@@ -67,14 +52,17 @@ static const char *copy_until(FILE *out, const char *rest, const char *marker)
 
 static int write_page(FILE *out, const struct html_subject *subject)
 {
-	const char *rest = copy_until(out, page_template, "{{style}}");
+	for_each_file(template, ".html") {
+		const char *rest = copy_until(out, template->text, "{{style}}");
 
-	fputs(page_style, out);
-	rest = copy_until(out, rest, "{{data}}");
-	html_write_data(out, subject);
-	rest = copy_until(out, rest, "{{script}}");
-	write_script(out);
-	fputs(rest, out);
+		for_each_file(file, ".css")
+			fputs(file->text, out);
+		rest = copy_until(out, rest, "{{data}}");
+		html_write_data(out, subject);
+		rest = copy_until(out, rest, "{{modules}}");
+		write_modules(out);
+		fputs(rest, out);
+	}
 	return 0;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The frame around a chart whose horizontal axis is the recording's time.
-import { data, recording } from './data.js';
-import { el } from './dom.js';
+import { data, recording } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
 
 /** The time at a chart's right edge: the end of the last slice. */
 export const chartNs = Math.max(data.sliceNs * data.sliceCount, recording.durationNs, 1);
@@ -23,7 +23,7 @@ export function timeAxis() {
 	return el('div', { class: 'time-axis', 'aria-hidden': 'true' }, ...ticks);
 }
 
-/** @param {string[]} labels from the top down, evenly spaced @param {import('./dom.js').Child[]} layers */
+/** @param {string[]} labels from the top down, evenly spaced @param {import('report/page/dom.js').Child[]} layers */
 export function plot(labels, ...layers) {
 	return el('div', { class: 'plot' },
 		el('div', { class: 'scale', 'aria-hidden': 'true' }, ...labels.map(label => el('span', {}, label))),

@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 // The flame graph's tree. A frame is a run of one shared list of cells, and sorts that run
 // into children only when asked, so the work follows what is wide enough to be seen.
-import { data } from './data.js';
-import { functionName, threadName } from './format.js';
-import { paths } from './paths.js';
-import { weightsOf } from './query.js';
-import { currentMetric, state } from './state.js';
+import { data } from 'report/page/data.js';
+import { functionName, threadName } from 'report/page/format.js';
+import { paths } from 'report/page/paths.js';
+import { weightsOf } from 'report/page/query.js';
+import { currentMetric, state } from 'report/page/state.js';
 
 /**
  * @typedef {object} Frame
  * @property {number} key a function; or, counting on from the last of those, a thread; -1 for the root
  * @property {Frame | null} parent
  * @property {number} level 0 for the root
- * @property {import('./query.js').CellList} cells
+ * @property {import('report/page/query.js').CellList} cells
  * @property {number} value
  * @property {number} change
  * @property {Frame[]} [children]
@@ -45,7 +45,7 @@ export function zoomFor(frame) {
 }
 
 export class CallTree {
-	/** @param {import('./query.js').CellList} selected */
+	/** @param {import('report/page/query.js').CellList} selected */
 	constructor(selected) {
 		this.weights = weightsOf(currentMetric());
 		this.depths = state.kernel ? paths.depth : paths.userDepth;

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Files within their directories, and entries within their archives.
-import { data } from './data.js';
+import { data } from 'report/page/data.js';
 
 /**
  * @typedef {object} Entry
@@ -10,7 +10,7 @@ import { data } from './data.js';
  * @property {Entry[]} children
  * @property {number} level
  * @property {boolean} regular whether it is or holds a regular file
- * @property {import('./query.js').Amount[]} amounts one for each of the table's metrics
+ * @property {import('report/page/query.js').Amount[]} amounts one for each of the table's metrics
  */
 
 /** @param {string} name @param {string} path @returns {Entry} */

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 // The table of files, and the details of the one that is picked.
-import { comparing, data, isAvailable } from './data.js';
-import { el, fill } from './dom.js';
-import { isArchive, nestFiles } from './file-tree.js';
-import { counted, fileName, folderName, formatPercent, formatSize, formatValue, titleOf } from './format.js';
-import { offsetsChart } from './offsets.js';
-import { selectCells, shareAt, sumByFile } from './query.js';
-import { currentMetric, matchesSearch, state } from './state.js';
-import { amountColumns, chosenOrder, noFigure, table } from './table.js';
-import { causeBars, emptyNote, evictionBars, facts, legend, link, ownerBars, twoWay, useBar, useMetrics } from './widgets.js';
+import { comparing, data, isAvailable } from 'report/page/data.js';
+import { el, fill } from 'report/page/dom.js';
+import { isArchive, nestFiles } from 'report/page/file-tree.js';
+import { counted, fileName, folderName, formatPercent, formatSize, formatValue, titleOf } from 'report/page/format.js';
+import { offsetsChart } from 'report/page/offsets.js';
+import { selectCells, shareAt, sumByFile } from 'report/page/query.js';
+import { currentMetric, matchesSearch, state } from 'report/page/state.js';
+import { amountColumns, chosenOrder, noFigure, table } from 'report/page/table.js';
+import { causeBars, emptyNote, evictionBars, facts, legend, link, ownerBars, twoWay, useBar, useMetrics } from 'report/page/widgets.js';
 
 /**
- * @typedef {import('./data.js').Metric} Metric
- * @typedef {import('./file-tree.js').Entry} Entry
- * @typedef {import('./table.js').Column<Entry>} FileColumn
+ * @typedef {import('report/page/data.js').Metric} Metric
+ * @typedef {import('report/page/file-tree.js').Entry} Entry
+ * @typedef {import('report/page/table.js').Column<Entry>} FileColumn
  */
 
 /** These have a column whichever metric is chosen. */
@@ -85,7 +85,7 @@ function figureColumns(metrics, scale) {
 
 /** @returns {FileColumn[]} */
 function identityColumns() {
-	/** @param {Entry} entry @returns {Partial<import('./data.js').FileInfo>} */
+	/** @param {Entry} entry @returns {Partial<import('report/page/data.js').FileInfo>} */
 	const fileOf = entry => data.files[entry.file] ?? {};
 
 	return [

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 // Lays a call tree out in rows, the root on top, and paints it.
-import { frameName, isFunction, lineage } from './call-tree.js';
-import { comparing, data, libraryOf } from './data.js';
-import { prepareCanvas, themeValue } from './dom.js';
-import { formatAmount } from './format.js';
-import { currentMetric, matchesSearch, state } from './state.js';
+import { frameName, isFunction, lineage } from 'report/page/call-tree.js';
+import { comparing, data, libraryOf } from 'report/page/data.js';
+import { prepareCanvas, themeValue } from 'report/page/dom.js';
+import { formatAmount } from 'report/page/format.js';
+import { currentMetric, matchesSearch, state } from 'report/page/state.js';
 
 /**
- * @typedef {import('./call-tree.js').Frame} Frame
+ * @typedef {import('report/page/call-tree.js').Frame} Frame
  * @typedef {{frame: Frame, x: number, width: number, narrow?: {x: number, width: number}}} Box
  *	`narrow` is the place of the children that are too narrow to draw.
  */
@@ -19,7 +19,7 @@ const LABEL_PADDING = 6;
 
 /**
  * The boxes of each level, from left to right. The last level has none.
- * @param {import('./call-tree.js').CallTree} tree @param {Frame} widest @param {number} width
+ * @param {import('report/page/call-tree.js').CallTree} tree @param {Frame} widest @param {number} width
  * @returns {Box[][]}
  */
 export function layOut(tree, widest, width) {

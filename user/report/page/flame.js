@@ -1,18 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 // The flame graph's view: the pointer, the keys, and what is said about a frame.
-import { CallTree, frameName, isFunction, zoomFor } from './call-tree.js';
-import { comparing, data, libraryOf } from './data.js';
-import { drawWhenSized, el, fill, hideTooltip, showTooltip } from './dom.js';
-import { ROW_HEIGHT, layOut, paintFlame } from './flame-canvas.js';
-import { formatAmount, formatPercent, formatSides, formatValue } from './format.js';
-import { passingThrough } from './paths.js';
-import { selectCells, sumOf } from './query.js';
-import { currentMetric, matchesSearch, setState, state } from './state.js';
-import { checkbox, emptyNote, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from './widgets.js';
+import { CallTree, frameName, isFunction, zoomFor } from 'report/page/call-tree.js';
+import { comparing, data, libraryOf } from 'report/page/data.js';
+import { drawWhenSized, el, fill, hideTooltip, showTooltip } from 'report/page/dom.js';
+import { ROW_HEIGHT, layOut, paintFlame } from 'report/page/flame-canvas.js';
+import { formatAmount, formatPercent, formatSides, formatValue } from 'report/page/format.js';
+import { passingThrough } from 'report/page/paths.js';
+import { selectCells, sumOf } from 'report/page/query.js';
+import { currentMetric, matchesSearch, setState, state } from 'report/page/state.js';
+import { checkbox, emptyNote, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from 'report/page/widgets.js';
 
 /**
- * @typedef {import('./call-tree.js').Frame} Frame
- * @typedef {import('./flame-canvas.js').Box} Box
+ * @typedef {import('report/page/call-tree.js').Frame} Frame
+ * @typedef {import('report/page/flame-canvas.js').Box} Box
  */
 
 /** How much of a frame's bytes was needed. @param {Frame} frame */

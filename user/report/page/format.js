@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 // Figures and names as people read them. Sizes and times are spelled as in the text report.
-import { comparing, data, isSplit, recording } from './data.js';
-import { state } from './state.js';
+import { comparing, data, isSplit, recording } from 'report/page/data.js';
+import { state } from 'report/page/state.js';
 
-/** @typedef {import('./data.js').Unit} Unit */
+/** @typedef {import('report/page/data.js').Unit} Unit */
 
 const GROUPED = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
@@ -62,17 +62,17 @@ export function formatChange(change, unit) {
 	return change ? `${change > 0 ? '+' : '−'}${formatValue(Math.abs(change), unit)}` : 'same';
 }
 
-/** The one figure to show: in a comparison, the change. @param {import('./query.js').Amount} amount @param {Unit} unit */
+/** The one figure to show: in a comparison, the change. @param {import('report/page/query.js').Amount} amount @param {Unit} unit */
 export function formatAmount(amount, unit) {
 	return comparing ? formatChange(amount.change, unit) : formatValue(amount.value, unit);
 }
 
-/** @param {import('./query.js').Amount} amount */
+/** @param {import('report/page/query.js').Amount} amount */
 export function sidesOf({ value, change }) {
 	return { before: (value - change) / 2, after: (value + change) / 2 };
 }
 
-/** @param {import('./query.js').Amount} amount @param {Unit} unit */
+/** @param {import('report/page/query.js').Amount} amount @param {Unit} unit */
 export function formatSides(amount, unit) {
 	const { before, after } = sidesOf(amount);
 

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 // The table of functions, and one function's callers, callees and files.
-import { comparing, data, isListed, libraryOf, sampled } from './data.js';
-import { el } from './dom.js';
-import { baseName, counted, formatAmount, formatPercent } from './format.js';
-import { passingThrough, paths } from './paths.js';
-import { ranked, selectCells, shareAt, sumBy, sumByFile, sumByOwner, sumOf, zeroAmounts } from './query.js';
-import { currentMetric, matchesSearch, state } from './state.js';
-import { amountColumns, chosenOrder, table } from './table.js';
-import { barList, checkbox, emptyNote, facts, fileLink, functionLink, metricHasFiles, truncationReasons } from './widgets.js';
+import { comparing, data, isListed, libraryOf, sampled } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import { baseName, counted, formatAmount, formatPercent } from 'report/page/format.js';
+import { passingThrough, paths } from 'report/page/paths.js';
+import { ranked, selectCells, shareAt, sumBy, sumByFile, sumByOwner, sumOf, zeroAmounts } from 'report/page/query.js';
+import { currentMetric, matchesSearch, state } from 'report/page/state.js';
+import { amountColumns, chosenOrder, table } from 'report/page/table.js';
+import { barList, checkbox, emptyNote, facts, fileLink, functionLink, metricHasFiles, truncationReasons } from 'report/page/widgets.js';
 
-/** @typedef {import('./query.js').CellList} CellList */
+/** @typedef {import('report/page/query.js').CellList} CellList */
 
 const PANEL_ROWS = 8;
 
@@ -59,7 +59,7 @@ function fileWithIdentity(id) {
 	return el('span', {}, fileLink(id), ' ', !comparing && dev && inode && el('small', { class: 'muted' }, `${dev} inode ${inode}`));
 }
 
-/** @param {CellList} selected @param {number} id @param {import('./query.js').Amount} self */
+/** @param {CellList} selected @param {number} id @param {import('report/page/query.js').Amount} self */
 function functionPanel(selected, id, self) {
 	const { name, kind, library } = data.functions[id], metric = currentMetric();
 	const wanted = new Uint8Array(data.functions.length).fill(1, id, id + 1);
@@ -91,12 +91,12 @@ export function functionsView() {
 	});
 	const rows = ranked(total).map(share => share.id).filter(isListed)
 		.filter(id => matchesSearch(data.functions[id].name) || matchesSearch(baseName(libraryOf(id))));
-	/** @type {import('./table.js').Column<number>} */
+	/** @type {import('report/page/table.js').Column<number>} */
 	const shareColumn = {
 		name: 'share', title: 'Share', kind: 'figure', meaning: 'The total, out of everything shown',
 		key: id => total.value[id], show: id => formatPercent(total.value[id], whole),
 	};
-	/** @type {import('./table.js').Column<number>[]} */
+	/** @type {import('report/page/table.js').Column<number>[]} */
 	const columns = [
 		{ name: 'name', title: 'Function', kind: 'name', key: id => data.functions[id].name,
 		  show: id => el('span', { class: 'entry' }, functionLink(id)) },

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // What stays above every view: the totals, what the recording lacks, and the filters.
-import { caveatOf, comparing, data, findMetric, isAvailable, recording } from './data.js';
-import { byId, el, fill } from './dom.js';
-import { formatAmount, formatDuration, formatPercent, formatRange, formatSides, hasOnePageSize, threadName, titleOf } from './format.js';
-import { rootedIn } from './paths.js';
-import { selectCells, sumOf } from './query.js';
-import { currentMetric, fragmentFor, setState, state } from './state.js';
-import { twoWay } from './widgets.js';
+import { caveatOf, comparing, data, findMetric, isAvailable, recording } from 'report/page/data.js';
+import { byId, el, fill } from 'report/page/dom.js';
+import { formatAmount, formatDuration, formatPercent, formatRange, formatSides, hasOnePageSize, threadName, titleOf } from 'report/page/format.js';
+import { rootedIn } from 'report/page/paths.js';
+import { selectCells, sumOf } from 'report/page/query.js';
+import { currentMetric, fragmentFor, setState, state } from 'report/page/state.js';
+import { twoWay } from 'report/page/widgets.js';
 
 /** The metrics that are a part of `loaded`. */
 const PARTS_OF_LOADED = ['evicted', 'resident', 'reloaded', 'used', 'maybe-used', 'unused'];
@@ -21,7 +21,7 @@ export function showSubject() {
 			`Linux ${recording.kernel} · ${recording.machine} · ${formatDuration(recording.durationNs)}`));
 }
 
-/** @param {import('./data.js').Metric} metric @param {import('./query.js').CellList} cells */
+/** @param {import('report/page/data.js').Metric} metric @param {import('report/page/query.js').CellList} cells */
 function totalTile(metric, cells) {
 	const loaded = findMetric('loaded');
 	const inexact = caveatOf(metric, 'inexact');
@@ -61,7 +61,7 @@ export function showTotals() {
 	fill(byId('totals'), ...data.metrics.map(metric => totalTile(metric, cells)));
 }
 
-/** One line for each reason, naming all its fields. @param {import('./data.js').Caveat[]} caveats */
+/** One line for each reason, naming all its fields. @param {import('report/page/data.js').Caveat[]} caveats */
 function caveatLines(caveats) {
 	return [...new Set(caveats.map(caveat => caveat.reason))].map(reason =>
 		`${caveats.filter(caveat => caveat.reason === reason).map(caveat => caveat.field).join(', ')}: ${reason}`);
@@ -70,7 +70,7 @@ function caveatLines(caveats) {
 export function showCaveats() {
 	const cells = selectCells(), metric = currentMetric();
 	const truncated = sumOf(rootedIn(cells, 'truncated'), metric).value;
-	/** @param {string} kind @param {import('./dom.js').Child[]} text */
+	/** @param {string} kind @param {import('report/page/dom.js').Child[]} text */
 	const line = (kind, ...text) => el('p', { class: kind.toLowerCase() }, el('b', {}, kind), el('span', {}, ...text));
 
 	fill(byId('caveats'),
@@ -90,7 +90,7 @@ export function showCaveats() {
 			el('a', { href: fragmentFor({ view: 'overview' }) }, 'See why')));
 }
 
-/** @param {string} kind @param {string} text @param {Partial<import('./state.js').State>} removal */
+/** @param {string} kind @param {string} text @param {Partial<import('report/page/state.js').State>} removal */
 function filterChip(kind, text, removal) {
 	return el('button', { type: 'button', class: 'chip', title: 'Remove this filter', click: () => setState(removal) },
 		el('b', {}, kind), el('span', {}, text), '×');

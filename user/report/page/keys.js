@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 // The keys that work everywhere, and the dialog that lists them.
-import { data, isAvailable } from './data.js';
-import { byId, el, fill } from './dom.js';
-import { NO_FILTERS, currentMetric, setState, state } from './state.js';
-import { facts } from './widgets.js';
+import { data, isAvailable } from 'report/page/data.js';
+import { byId, el, fill } from 'report/page/dom.js';
+import { NO_FILTERS, currentMetric, setState, state } from 'report/page/state.js';
+import { facts } from 'report/page/widgets.js';
 
 export function toggleTheme() {
 	setState({ theme: document.documentElement.dataset.theme === 'dark' ? 'light' : 'dark' }, 'replaceState');

@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 // What the timeline draws: series with one value for each slice of time.
-import { EVICTED, USED, data, findMetric, isAvailable, recording, spanTimes } from './data.js';
-import { formatDuration, titleOf } from './format.js';
-import { selectCells, selectedFiles, sliceOf, sumBy } from './query.js';
-import { currentMetric, state } from './state.js';
+import { EVICTED, USED, data, findMetric, isAvailable, recording, spanTimes } from 'report/page/data.js';
+import { formatDuration, titleOf } from 'report/page/format.js';
+import { selectCells, selectedFiles, sliceOf, sumBy } from 'report/page/query.js';
+import { currentMetric, state } from 'report/page/state.js';
 
 /**
  * @typedef {{name: string, style: string, values: Float64Array}} Series NaN is no figure
  * @typedef {object} Lane
  * @property {string} title
  * @property {string} note
- * @property {import('./data.js').Unit} unit
+ * @property {import('report/page/data.js').Unit} unit
  * @property {'bars' | 'lines'} shape bars are stacked
  * @property {Series[]} series
  */
@@ -22,7 +22,7 @@ function sliceAt(ns) {
 	return Math.min(Math.floor(ns / data.sliceNs), data.sliceCount - 1);
 }
 
-/** @param {import('./query.js').CellList} cells @param {import('./data.js').Metric} metric */
+/** @param {import('report/page/query.js').CellList} cells @param {import('report/page/data.js').Metric} metric */
 function perSlice(cells, metric) {
 	return sumBy(cells, metric, data.sliceCount, sliceOf).value;
 }

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 // Draws the page anew from the state, each time that it changes.
-import { comparing, data, sampled } from './data.js';
-import { byId, el, fill, hideTooltip } from './dom.js';
-import { filesView } from './files.js';
-import { flameView } from './flame.js';
-import { functionsView } from './functions.js';
-import { showCaveats, showFilters, showSubject, showTotals } from './header.js';
-import { listenForKeys, showKeys, toggleTheme } from './keys.js';
-import { overviewView } from './overview.js';
-import { fragmentFor, setState, state, watchState } from './state.js';
-import { timelineView } from './timeline.js';
+import { comparing, data, sampled } from 'report/page/data.js';
+import { byId, el, fill, hideTooltip } from 'report/page/dom.js';
+import { filesView } from 'report/page/files.js';
+import { flameView } from 'report/page/flame.js';
+import { functionsView } from 'report/page/functions.js';
+import { showCaveats, showFilters, showSubject, showTotals } from 'report/page/header.js';
+import { listenForKeys, showKeys, toggleTheme } from 'report/page/keys.js';
+import { overviewView } from 'report/page/overview.js';
+import { fragmentFor, setState, state, watchState } from 'report/page/state.js';
+import { timelineView } from 'report/page/timeline.js';
 
 const VIEWS = [
 	{ name: 'overview', title: 'Overview', draw: overviewView },

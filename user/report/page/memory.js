@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 // The cards about the target's memory as a whole: how it grew, where, and how it ended.
-import { data, framesOf, libraryOf } from './data.js';
-import { el } from './dom.js';
-import { baseName, formatDuration, formatSize } from './format.js';
-import { card, facts } from './widgets.js';
+import { data, framesOf, libraryOf } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import { baseName, formatDuration, formatSize } from 'report/page/format.js';
+import { card, facts } from 'report/page/widgets.js';
 
 const REGION_ROWS = 8;
 
-/** @type {[import('./data.js').MemoryKind, string][]} */
+/** @type {[import('report/page/data.js').MemoryKind, string][]} */
 const MEMORY_KINDS = [['anon', 'Anonymous'], ['file', 'File'], ['shared', 'Shared'], ['addressSpace', 'Address space']];
 
 /** These have the same numbers on x86 and ARM. @type {Record<number, string>} */
@@ -21,7 +21,7 @@ export function signalName(signal) {
 	return SIGNALS[signal] ?? `signal ${signal}`;
 }
 
-/** @param {import('./data.js').Crash} crash */
+/** @param {import('report/page/data.js').Crash} crash */
 export function crashCard({ signal, address, tid, pid, timeNs, stack, memory }) {
 	const frames = framesOf(stack).reverse().map(id => el('li', {}, data.functions[id].name, ' ',
 		el('span', { class: 'muted' }, data.functions[id].reason ?? baseName(libraryOf(id)))));

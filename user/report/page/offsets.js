@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // One file's offsets against time. A page is a line from its load to its eviction,
 // striped until its first use.
-import { chartNs, placeVeil, plot, timeAxis } from './axes.js';
-import { EVICTED, LOADED, USED, data, recording, spanTimes } from './data.js';
-import { drawWhenSized, el, hideTooltip, prepareCanvas, showTooltip, themeValue } from './dom.js';
-import { formatDuration, formatSize } from './format.js';
-import { state } from './state.js';
-import { emptyNote, facts, legend } from './widgets.js';
+import { chartNs, placeVeil, plot, timeAxis } from 'report/page/axes.js';
+import { EVICTED, LOADED, USED, data, recording, spanTimes } from 'report/page/data.js';
+import { drawWhenSized, el, hideTooltip, prepareCanvas, showTooltip, themeValue } from 'report/page/dom.js';
+import { formatDuration, formatSize } from 'report/page/format.js';
+import { state } from 'report/page/state.js';
+import { emptyNote, facts, legend } from 'report/page/widgets.js';
 
 const OFFSETS_HEIGHT = 300;
 

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 // The overview: what to act on, where the total went, and how far to trust it.
-import { comparing, data, framesOf, isSplit } from './data.js';
-import { el } from './dom.js';
-import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from './format.js';
-import { crashCard, growthCard, regionsCard } from './memory.js';
-import { ownerOf, rootedIn, shownAs } from './paths.js';
-import { ranked, selectCells, sumBy, sumOf } from './query.js';
-import { NO_FILTERS, currentMetric, state } from './state.js';
-import { barList, card, causeBars, evictionBars, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from './widgets.js';
+import { comparing, data, framesOf, isSplit } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from 'report/page/format.js';
+import { crashCard, growthCard, regionsCard } from 'report/page/memory.js';
+import { ownerOf, rootedIn, shownAs } from 'report/page/paths.js';
+import { ranked, selectCells, sumBy, sumOf } from 'report/page/query.js';
+import { NO_FILTERS, currentMetric, state } from 'report/page/state.js';
+import { barList, card, causeBars, evictionBars, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from 'report/page/widgets.js';
 
-/** @typedef {import('./query.js').CellList} CellList */
+/** @typedef {import('report/page/query.js').CellList} CellList */
 
 const OVERVIEW_ROWS = 6;
 
@@ -57,7 +57,7 @@ function stacksCard(cells) {
 		truncationReasons(cells));
 }
 
-/** @param {import('./data.js').Recording} each @param {number} i */
+/** @param {import('report/page/data.js').Recording} each @param {number} i */
 function recordingCard(each, i) {
 	/** @param {string} field @param {number} count */
 	const faultCount = (field, count) => 'major_faults' in data.cells.values &&
@@ -86,7 +86,7 @@ export function overviewView() {
 	const ownerLibrary = cell => data.functions[ownerOf(cell)].library;
 	/**
 	 * @param {string} noun @param {number} count @param {(cell: number) => number} idOf
-	 * @param {(id: number) => import('./dom.js').Child} nameOf
+	 * @param {(id: number) => import('report/page/dom.js').Child} nameOf
 	 */
 	const breakdown = (noun, count, idOf, nameOf) =>
 		card(`${title} by ${noun}`, barList(ranked(sumBy(cells, metric, count, idOf)), nameOf, OVERVIEW_ROWS));

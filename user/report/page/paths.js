@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Each stack that has a figure, spelled out, so that it can be read from either end.
-import { data, isListed, sampled } from './data.js';
+import { data, isListed, sampled } from 'report/page/data.js';
 
 /** For each function, the one that it is shown as: [truncated] is one frame for all its reasons. */
 export const shownAs = mergeMarkers();
@@ -74,7 +74,7 @@ export function rootOf(cell) {
 	return paths.root[data.cells.stack[cell]];
 }
 
-/** @param {Uint32Array} cells @param {import('./data.js').FunctionInfo['kind']} kind */
+/** @param {Uint32Array} cells @param {import('report/page/data.js').FunctionInfo['kind']} kind */
 export function rootedIn(cells, kind) {
 	return cells.filter(cell => data.functions[rootOf(cell)].kind === kind);
 }

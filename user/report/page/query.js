@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 // Sums over cells. Every figure on the page comes from here, so all views agree.
-import { data } from './data.js';
-import { ownerOf } from './paths.js';
-import { state } from './state.js';
+import { data } from 'report/page/data.js';
+import { ownerOf } from 'report/page/paths.js';
+import { state } from 'report/page/state.js';
 
 /**
- * @typedef {import('./data.js').Metric} Metric
+ * @typedef {import('report/page/data.js').Metric} Metric
  * @typedef {Uint32Array} CellList
  * @typedef {{value: number, change: number}} Amount In a comparison, `value` is the sum
  *	of both recordings, and `change` is the second less the first.

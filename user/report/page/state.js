@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Everything that the reader chose. The URL's fragment holds what differs from the defaults.
-import { data, findMetric, isAvailable } from './data.js';
+import { data, findMetric, isAvailable } from 'report/page/data.js';
 
 const DEFAULTS = {
 	view: 'flame',

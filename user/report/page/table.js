@@ -1,10 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 // Sortable tables. They show a batch of rows at a time, so any length opens at once.
-import { comparing } from './data.js';
-import { el, fill } from './dom.js';
-import { formatChange, formatCount, formatValue, sidesOf } from './format.js';
-import { setState, state } from './state.js';
-import { emptyNote, magnitude, meter } from './widgets.js';
+import { comparing } from 'report/page/data.js';
+import { el, fill } from 'report/page/dom.js';
+import { formatChange, formatCount, formatValue, sidesOf } from 'report/page/format.js';
+import { setState, state } from 'report/page/state.js';
+import { emptyNote, magnitude, meter } from 'report/page/widgets.js';
 
 /**
  * @template Row
@@ -13,7 +13,7 @@ import { emptyNote, magnitude, meter } from './widgets.js';
  * @property {string} title
  * @property {'name' | 'text' | 'figure'} kind figures sort largest first, the others from A to Z
  * @property {(row: Row) => string | number | null} key null sorts last
- * @property {(row: Row) => import('./dom.js').Child} show
+ * @property {(row: Row) => import('report/page/dom.js').Child} show
  * @property {string} [meaning]
  */
 
@@ -27,16 +27,16 @@ export function noFigure(why) {
 /**
  * The column of an amount, with bars; in a comparison, its two sides come first.
  * @template Row
- * @param {string} name @param {string} title @param {import('./data.js').Unit} unit
- * @param {Row[]} rows @param {(row: Row) => import('./query.js').Amount | null} amountOf
+ * @param {string} name @param {string} title @param {import('report/page/data.js').Unit} unit
+ * @param {Row[]} rows @param {(row: Row) => import('report/page/query.js').Amount | null} amountOf
  * @returns {Column<Row>[]}
  */
 export function amountColumns(name, title, unit, rows, amountOf) {
-	/** @typedef {import('./query.js').Amount} Amount */
+	/** @typedef {import('report/page/query.js').Amount} Amount */
 	const most = rows.map(amountOf).reduce((max, amount) => Math.max(max, amount ? magnitude(amount) : 0), 0);
 	/**
 	 * @param {string} suffix @param {(amount: Amount) => number} key
-	 * @param {(amount: Amount) => import('./dom.js').Child} show @returns {Column<Row>}
+	 * @param {(amount: Amount) => import('report/page/dom.js').Child} show @returns {Column<Row>}
 	 */
 	const column = (suffix, key, show) => ({
 		name: suffix && suffix !== 'change' ? `${name}-${suffix}` : name,

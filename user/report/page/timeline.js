@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 // The timeline: lanes over one time axis, on which dragging picks a range.
-import { chartNs, placeVeil, plot, roundUp, timeAxis } from './axes.js';
-import { data, recording } from './data.js';
-import { el, hideTooltip, showTooltip, svg } from './dom.js';
-import { formatRange, formatValue, titleOf } from './format.js';
-import { timelineLanes } from './lanes.js';
-import { signalName } from './memory.js';
-import { selectCells } from './query.js';
-import { setState, state } from './state.js';
-import { emptyNote, facts, fileBars, legend, metricHasFiles, ownerBars } from './widgets.js';
+import { chartNs, placeVeil, plot, roundUp, timeAxis } from 'report/page/axes.js';
+import { data, recording } from 'report/page/data.js';
+import { el, hideTooltip, showTooltip, svg } from 'report/page/dom.js';
+import { formatRange, formatValue, titleOf } from 'report/page/format.js';
+import { timelineLanes } from 'report/page/lanes.js';
+import { signalName } from 'report/page/memory.js';
+import { selectCells } from 'report/page/query.js';
+import { setState, state } from 'report/page/state.js';
+import { emptyNote, facts, fileBars, legend, metricHasFiles, ownerBars } from 'report/page/widgets.js';
 
-/** @typedef {import('./lanes.js').Lane} Lane */
+/** @typedef {import('report/page/lanes.js').Lane} Lane */
 
 /** A round figure for the top of a lane. @param {Lane} lane */
 function laneTop({ series, shape, unit }) {

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 // The pieces that several views share.
-import { comparing, data, findMetric, isAvailable } from './data.js';
-import { el } from './dom.js';
-import { counted, fileName, formatAmount, formatPercent, formatValue, functionName, titleOf } from './format.js';
-import { rootOf, rootedIn } from './paths.js';
-import { ranked, selectedFiles, sumBy, sumByFile, sumByOwner } from './query.js';
-import { currentMetric, fragmentFor, setState, state } from './state.js';
+import { comparing, data, findMetric, isAvailable } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import { counted, fileName, formatAmount, formatPercent, formatValue, functionName, titleOf } from 'report/page/format.js';
+import { rootOf, rootedIn } from 'report/page/paths.js';
+import { ranked, selectedFiles, sumBy, sumByFile, sumByOwner } from 'report/page/query.js';
+import { currentMetric, fragmentFor, setState, state } from 'report/page/state.js';
 
 /**
- * @typedef {import('./dom.js').Child} Child
- * @typedef {import('./query.js').Amount} Amount
- * @typedef {import('./query.js').Share} Share
- * @typedef {Partial<import('./state.js').State>} Changes
+ * @typedef {import('report/page/dom.js').Child} Child
+ * @typedef {import('report/page/query.js').Amount} Amount
+ * @typedef {import('report/page/query.js').Share} Share
+ * @typedef {Partial<import('report/page/state.js').State>} Changes
  */
 
 /** @param {string} title @param {Child[]} children */
@@ -84,7 +84,7 @@ export function meter(amount, most) {
 /**
  * The first few shares as bars, and one line for the rest, which opens more.
  * @param {Share[]} shares @param {(id: number) => Child} nameOf
- * @param {number} limit @param {import('./data.js').Unit} [unit] @returns {HTMLElement}
+ * @param {number} limit @param {import('report/page/data.js').Unit} [unit] @returns {HTMLElement}
  */
 export function barList(shares, nameOf, limit, unit = currentMetric().unit) {
 	const rest = shares.slice(limit);
@@ -120,17 +120,17 @@ export function metricHasFiles() {
 	return currentMetric().scope !== 'no file';
 }
 
-/** @param {import('./query.js').CellList} cells @param {number} limit */
+/** @param {import('report/page/query.js').CellList} cells @param {number} limit */
 export function fileBars(cells, limit) {
 	return barList(ranked(sumByFile(cells, currentMetric())), fileLink, limit);
 }
 
-/** @param {import('./query.js').CellList} cells @param {number} limit */
+/** @param {import('report/page/query.js').CellList} cells @param {number} limit */
 export function ownerBars(cells, limit) {
 	return barList(ranked(sumByOwner(cells, currentMetric())), functionLink, limit);
 }
 
-/** @param {import('./query.js').CellList} cells */
+/** @param {import('report/page/query.js').CellList} cells */
 export function causeBars(cells) {
 	return barList(ranked(sumBy(cells, currentMetric(), data.causes.length, cell => data.cells.cause[cell])),
 		id => titleOf(data.causes[id]), data.causes.length);
@@ -155,7 +155,7 @@ export function evictionBars(limit) {
 	return shares.length > 0 && barList(shares.sort((a, b) => b.value - a.value), id => labels[id], limit, 'bytes');
 }
 
-/** Why the walks of these cells' stacks stopped early. @param {import('./query.js').CellList} cells */
+/** Why the walks of these cells' stacks stopped early. @param {import('report/page/query.js').CellList} cells */
 export function truncationReasons(cells) {
 	const metric = currentMetric();
 	const reasons = ranked(sumBy(rootedIn(cells, 'truncated'), metric, data.functions.length, rootOf));
