@@ -5,7 +5,6 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/commands.h"
-#include "commands/complete.h"
 #include "model/builder.h"
 #include "report/report.h"
 #include "source/module/capture.h"
@@ -109,9 +108,7 @@ static int dump(struct device *device, const struct dump_options *options)
 	/* Before finishing, which reads the binaries. */
 	if (read_counters(device, &model) || report_write(stdout, &model, &report))
 		return -1;
-	if (options->recording &&
-	    complete_recording(&spool, &device->info, options->recording,
-			       &(struct finish_options){}))
+	if (options->recording && spool_finish(&spool, options->recording, &(struct finish_options){}))
 		return -1;
 
 	/* The session has the only copy of the figures until they are out. */

@@ -12,10 +12,10 @@
 #include "base/file.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "commands/recorder.h"
 #include "commands/target.h"
 #include "report/group.h"
 #include "source/import/inode_table.h"
+#include "source/recorder.h"
 #include "system/caches.h"
 #include "system/signals.h"
 
@@ -39,7 +39,12 @@ struct catch_options {
 	bool inode_table;
 	bool restart_android;
 	bool kill;
-	bool arm_first;
+	bool start_first;
+};
+
+struct sample_counts {
+	u64 recorded;
+	u64 lost;
 };
 
 struct catcher {
@@ -50,7 +55,7 @@ struct catcher {
 	int drain_error;
 };
 
-static int parse_event(struct recorder_options *options, const char *event)
+static int parse_event(struct source_options *options, const char *event)
 {
 	options->cpu = !strcmp(event, CPU_EVENT);
 	if (!options->cpu && strcmp(event, FILEMAP_EVENT) != 0)
@@ -59,14 +64,14 @@ static int parse_event(struct recorder_options *options, const char *event)
 	return 0;
 }
 
-static int parse_rate(struct recorder_options *options, const char *rate)
+static int parse_rate(struct source_options *options, const char *rate)
 {
 	options->frequency = 0;
 	options->period = 0;
 	if (*rate == 'c')
 		return parse_count("-n c", rate + 1, INT64_MAX, &options->period);
 	if (*rate == 'f')
-		return parse_count("-n f", rate + 1, RECORDER_MAX_FREQUENCY, &options->frequency);
+		return parse_count("-n f", rate + 1, SOURCE_MAX_FREQUENCY, &options->frequency);
 	return fail("-n: '%s' is not a rate: write c100000 for one sample every 100000 events, or f4000 for 4000 a second",
 		    rate);
 }
@@ -94,11 +99,11 @@ static int parse_option(struct catch_options *options, int option)
 	case 't':
 		return parse_duration("-t", optarg, &recorder->limit_ns);
 	case 'o':
-		return recorder_parse_output(recorder, optarg);
+		return parse_recording_name(optarg, &recorder->output);
 	case 'e':
-		return parse_event(recorder, optarg);
+		return parse_event(&recorder->source, optarg);
 	case 'n':
-		return parse_rate(recorder, optarg);
+		return parse_rate(&recorder->source, optarg);
 	case 'm':
 		return parse_pages(optarg, &options->buffer_pages);
 	case 'u':
@@ -117,7 +122,7 @@ static int parse_option(struct catch_options *options, int option)
 		options->kill = true;
 		return 0;
 	case 'b':
-		options->arm_first = true;
+		options->start_first = true;
 		return 0;
 	default:
 		return parse_target_option(&options->target, option);
@@ -131,7 +136,7 @@ static int parse_options(struct catch_options *options, int argc, char **argv)
 		{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
 		{}
 	};
-	struct recorder_options *recorder = &options->recorder;
+	struct source_options *source = &options->recorder.source;
 	u64 page_size = sysconf(_SC_PAGESIZE);
 	int option;
 
@@ -144,9 +149,9 @@ static int parse_options(struct catch_options *options, int argc, char **argv)
 			    argv[optind]);
 	if (!options->target.name)
 		return fail("the target is missing: give its process name with -p");
-	if (!recorder->cpu && (recorder->frequency || recorder->period))
+	if (!source->cpu && (source->frequency || source->period))
 		notice("-n is for -e " CPU_EVENT ": every page that is loaded is counted");
-	recorder->start.ring_size = min(options->buffer_pages, MAX_BUFFER_SIZE / page_size) * page_size;
+	source->buffer_size = min(options->buffer_pages, MAX_BUFFER_SIZE / page_size) * page_size;
 	return 0;
 }
 
@@ -170,7 +175,8 @@ static int prepare(struct catcher *catcher)
 	/* The spool's thread is the one worker. */
 	if (options->pinned && cpus_pin(&options->cpus.workers))
 		return -1;
-	if (recorder_open(&catcher->recorder) || (options->pinned && cpus_pin(&options->cpus.main)))
+	if (recorder_open(&catcher->recorder, sources_choose(&options->recorder.source)) ||
+	    (options->pinned && cpus_pin(&options->cpus.main)))
 		return -1;
 	return restart_plan(&catcher->restart);
 }
@@ -183,22 +189,22 @@ static int check_not_interrupted(const struct catcher *catcher)
 	return catcher->drain_error;
 }
 
-/* The session is armed before the target can come back, and passes over the old process. */
+/* The session starts before the target can come back, and passes over the old process. */
 static int make_cold(struct catcher *catcher)
 {
 	const char *way_out = "run this as root";
 	bool held = restart_holds_target(&catcher->restart);
-	bool arm_first = catcher->options->arm_first || !held;
+	bool start_first = catcher->options->start_first || !held;
 
 	/* What is done now need not race with a target that restarts by itself. */
 	sync();
 	if ((!held && caches_drop(way_out)) || check_not_interrupted(catcher))
 		return -1;
-	if ((arm_first && recorder_arm(&catcher->recorder)) || restart_down(&catcher->restart))
+	if ((start_first && recorder_start(&catcher->recorder)) || restart_down(&catcher->restart))
 		return -1;
 	if (held)
 		sync();
-	if ((!arm_first && recorder_arm(&catcher->recorder)) || caches_drop(way_out) ||
+	if ((!start_first && recorder_start(&catcher->recorder)) || caches_drop(way_out) ||
 	    check_not_interrupted(catcher))
 		return -1;
 	puts("drop cache done");
@@ -240,10 +246,12 @@ static int write_inode_table(const struct model *model)
 }
 
 /* As simpleperf has one for each page, or else for each fault if that is all we can see. */
-static struct sampler_counts count_samples(const struct model *model)
+static struct sample_counts count_samples(const struct recorder *recorder, const struct model *model)
 {
 	u64 totals[NR_FIELDS] = {}, all, lost;
 
+	if (recorder->seen & SEEN_CPU)
+		return (struct sample_counts){ recorder->progress.samples, recorder->progress.lost };
 	vector_for_each(cell, &model->cells)
 		values_add(totals, cell->values);
 	if (model_is_reduced(model)) {
@@ -253,7 +261,7 @@ static struct sampler_counts count_samples(const struct model *model)
 		all = totals[FIELD_LOADED] / model->page_size;
 		lost = model->lost_bytes / model->page_size;
 	}
-	return (struct sampler_counts){ .recorded = all - lost, .lost = lost };
+	return (struct sample_counts){ .recorded = all - lost, .lost = lost };
 }
 
 /* Scripts take the last line to mean that the files are there. */
@@ -261,13 +269,13 @@ static int conclude(const struct catcher *catcher)
 {
 	const struct catch_options *options = catcher->options;
 	CLEANUP(model_free) struct model model = {};
-	struct sampler_counts samples;
+	struct sample_counts samples;
 
 	if (model_load(&model, options->recorder.output, &(struct model_options){}) ||
 	    (options->inode_table && write_inode_table(&model)))
 		return -1;
 	notice("wrote %s%s", options->recorder.output, options->inode_table ? " and " INODE_TABLE : "");
-	samples = options->recorder.cpu ? catcher->recorder.samples : count_samples(&model);
+	samples = count_samples(&catcher->recorder, &model);
 	printf("Samples recorded: %" PRIu64 ". Samples lost: %" PRIu64 ".\n", samples.recorded,
 	       samples.lost);
 	return 0;
@@ -277,6 +285,7 @@ static int run(int argc, char **argv)
 {
 	struct catch_options options = {
 		.recorder = {
+			.source.target = &options.target,
 			.output = DEFAULT_CAPTURE,
 			.limit_ns = DEFAULT_SECONDS * NSEC_PER_SEC,
 			.finish.readable = true,
@@ -293,10 +302,10 @@ static int run(int argc, char **argv)
 	/* The shell may die with Android. */
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
-	if (!options.recorder.cpu && load_module_beside(argv[0]))
+	if (!options.recorder.source.cpu && load_module_beside(argv[0]))
 		return EXIT_FAILURE;
 
-	recorder_init(&catcher.recorder, &options.recorder, &options.target);
+	recorder_init(&catcher.recorder, &options.recorder);
 	catcher.restart = (struct restart){
 		.target = &options.target,
 		.android = options.restart_android,

@@ -12,13 +12,13 @@
 #include "base/message.h"
 #include "commands/commands.h"
 #include "recording/reader.h"
-#include "source/import/import.h"
+#include "source/import/source.h"
 
 struct input {
 	struct model *model;
 	const struct finish_options *finishing;
 	const struct model_options *needs;
-	const struct inode_table *table;	/* or NULL */
+	const char *inode_file;	/* only a capture needs it, but scripts always pass it */
 };
 
 /* Android has no /tmp, and a board may have nothing writable but its card. */
@@ -61,13 +61,14 @@ static int load_finished_copy(const struct input *input, const char *path)
 static int load_capture(const struct input *input, const char *path)
 {
 	AUTO_FREE char *directory = make_private_directory(path);
+	const struct source_options options = { .input = path, .inode_file = input->inode_file };
 	AUTO_FREE char *raw = NULL;
 	int result;
 
 	if (!directory)
 		return -1;
 	raw = xasprintf("%s/%s" SPOOL_SUFFIX, directory, DEFAULT_RECORDING);
-	result = perf_import(path, input->table, raw) ?: load_finished_copy(input, raw);
+	result = source_convert(&import_source, &options, raw) ?: load_finished_copy(input, raw);
 	unlink(raw);
 	rmdir(directory);
 	return result;
@@ -78,7 +79,7 @@ static int load_existing(const struct input *input, const char *path)
 	struct reader reader;
 	bool raw;
 
-	if (perf_is_capture(path))
+	if (import_recognizes(path))
 		return load_capture(input, path);
 	if (reader_open(&reader, path))
 		return -1;
@@ -105,7 +106,7 @@ static int finish_spool(const struct input *input, const char *spool, const char
 		return -1;
 	if (refused)
 		notice("%s is kept, as binaries were missing or changed: %s", spool,
-		       "name it with -i, and where they are with --sysroot");
+		       "name it, and say where they are with --sysroot");
 	else
 		unlink(spool);
 	return 0;
@@ -155,7 +156,7 @@ static int load(const struct input *input, const char *path)
 		return errno == ENOENT ? load_spool(input, spool, path) :
 					 load_existing(input, path);
 	if (is_later(&spool_status.st_mtim, &status.st_mtim))
-		notice("%s is from a later run than %s: name it with -i to read that one", spool,
+		notice("%s is from a later run than %s: name it to read that one", spool,
 		       path);
 	return load_existing(input, path);
 }
@@ -163,14 +164,5 @@ static int load(const struct input *input, const char *path)
 int input_load(struct model *model, const char *path, const struct input_options *options,
 	       const struct model_options *needs)
 {
-	CLEANUP(inode_table_free) struct inode_table table = {};
-	struct input input = { model, &options->finishing, needs, NULL };
-
-	/* Our own recordings have their paths, but scripts pass the table all the same. */
-	if (options->inode_file && perf_is_capture(path)) {
-		if (inode_table_read(&table, options->inode_file))
-			return -1;
-		input.table = &table;
-	}
-	return load(&input, path);
+	return load(&(struct input){ model, &options->finishing, needs, options->inode_file }, path);
 }

@@ -4,12 +4,10 @@
 
 #include "base/message.h"
 #include "base/units.h"
-#include "commands/recorder.h"
 #include "commands/target.h"
 #include "report/report.h"
+#include "source/recorder.h"
 #include "system/caches.h"
-
-#define ANON_SAMPLE_BYTES	(64U << 10)
 
 struct record_options {
 	struct recorder_options recorder;
@@ -46,19 +44,19 @@ static int parse_capped(const char *option, const char *text, u32 most, u32 *siz
 
 static int parse_option(struct recorder_options *options, int option)
 {
-	struct pagetrail_start *start = &options->start;
+	struct source_options *source = &options->source;
 	u64 count = 0;
 	int error = 0;
 
 	switch (option) {
 	case 'o':
-		return recorder_parse_output(options, optarg);
+		return parse_recording_name(optarg, &options->output);
 	case 't':
 		return parse_duration("-t", optarg, &options->limit_ns);
 	case OPT_BUFFER_SIZE:
-		return parse_capped("--buffer-size", optarg, PAGETRAIL_MAX_RING_SIZE, &start->ring_size);
+		return parse_capped("--buffer-size", optarg, SOURCE_MAX_BUFFER_SIZE, &source->buffer_size);
 	case OPT_STACK_SIZE:
-		return parse_capped("--stack-size", optarg, PAGETRAIL_MAX_STACK_SIZE, &start->stack_size);
+		return parse_capped("--stack-size", optarg, SOURCE_MAX_STACK_SIZE, &source->stack_size);
 	case OPT_MAX_SIZE:
 		error = parse_size("--max-size", optarg, &options->max_size);
 		if (!error && options->max_size < SPOOL_MIN_LIMIT)
@@ -66,43 +64,43 @@ static int parse_option(struct recorder_options *options, int option)
 				     optarg, format_size(SPOOL_MIN_LIMIT).text);
 		break;
 	case OPT_MAX_FILES:
-		error = parse_count("--max-files", optarg, PAGETRAIL_MAX_FILES, &count);
-		start->max_files = count;
+		error = parse_count("--max-files", optarg, SOURCE_MAX_FILES, &count);
+		source->max_files = count;
 		break;
 	case OPT_NO_UNWIND:
 		options->finish.no_unwind = true;
 		break;
 	case OPT_EXACT_USE:
-		options->exact_use = true;
+		source->exact_use = true;
 		break;
 	case OPT_ANON:
-		start->anon_interval = max(ANON_SAMPLE_BYTES / sysconf(_SC_PAGESIZE), 1);
+		source->anon = true;
 		break;
 	case OPT_CPU:
-		options->cpu = true;
+		source->cpu = true;
 		break;
 	case OPT_FREQ:
-		return parse_count("--freq", optarg, RECORDER_MAX_FREQUENCY, &options->frequency);
+		return parse_count("--freq", optarg, SOURCE_MAX_FREQUENCY, &source->frequency);
 	case OPT_PERIOD:
-		return parse_count("--period", optarg, INT64_MAX, &options->period);
+		return parse_count("--period", optarg, INT64_MAX, &source->period);
 	}
 	return error;
 }
 
-static int check_source(const struct recorder_options *options)
+static int check_measures(const struct source_options *options)
 {
-	const char *needs_module = options->exact_use ? "--exact-use" :
-				   options->start.anon_interval ? "--anon" :
-				   options->start.max_files ? "--max-files" : NULL;
+	const char *about_memory = options->exact_use ? "--exact-use" :
+				   options->anon ? "--anon" :
+				   options->max_files ? "--max-files" : NULL;
 
 	if (options->frequency && options->period)
 		return fail("--freq and --period both say how often to sample: give one");
 	if (!options->cpu && (options->frequency || options->period))
 		return fail("%s is for CPU sampling: add --cpu, or leave it out",
 			    options->period ? "--period" : "--freq");
-	if (options->cpu && needs_module)
+	if (options->cpu && about_memory)
 		return fail("%s is about memory, which --cpu does not record: leave out one of them",
-			    needs_module);
+			    about_memory);
 	return 0;
 }
 
@@ -134,18 +132,18 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		    parse_option(&options->recorder, option))
 			return -1;
 	}
-	return check_source(&options->recorder) ?:
+	return check_measures(&options->recorder.source) ?:
 	       parse_target_end(&options->target, &record_command, argv + optind, true);
 }
 
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
 static int capture_target(struct recorder *recorder, bool cold)
 {
-	if (recorder_open(recorder))
+	if (recorder_open(recorder, sources_choose(&recorder->options->source)))
 		return -1;
 	if (cold)
 		sync();
-	if (recorder_arm(recorder) || (cold && caches_drop("record without --cold")))
+	if (recorder_start(recorder) || (cold && caches_drop("record without --cold")))
 		return -1;
 	return recorder_run(recorder);
 }
@@ -170,13 +168,15 @@ static int summarize(const struct recorder_options *options)
 
 static int run(int argc, char **argv)
 {
-	struct record_options options = { .recorder.output = DEFAULT_RECORDING };
+	struct record_options options = {
+		.recorder = { .output = DEFAULT_RECORDING, .source.target = &options.target },
+	};
 	struct recorder recorder;
 	int error;
 
 	if (parse_options(&options, argc, argv))
 		return EXIT_USAGE;
-	recorder_init(&recorder, &options.recorder, &options.target);
+	recorder_init(&recorder, &options.recorder);
 	error = capture_target(&recorder, options.cold);
 	error = recorder_close(&recorder, error) ?: summarize(&options.recorder);
 	return target_exit_status(&options.target, error);

@@ -17,11 +17,19 @@ static int parse_pid(const char *option, const char *text, pid_t *pid)
 	return 0;
 }
 
+int parse_recording_name(const char *text, const char **output)
+{
+	if (!*text || !strcmp(text, "-"))
+		return fail("-o: a recording needs a file: give its name");
+	*output = text;
+	return 0;
+}
+
 int parse_target_name(const char *option, const char *text, const char **name)
 {
-	if (!*text || strlen(text) >= PAGETRAIL_NAME_SIZE)
+	if (!*text || strlen(text) >= TARGET_NAME_SIZE)
 		return fail("%s: a name has 1 to %d bytes: give the one that ps shows", option,
-			    PAGETRAIL_NAME_SIZE - 1);
+			    TARGET_NAME_SIZE - 1);
 	*name = text;
 	return 0;
 }

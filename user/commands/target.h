@@ -39,6 +39,9 @@ int parse_target_option(struct target *target, int option);
 int parse_target_end(struct target *target, const struct command *command, char **words,
 		     bool required);
 
+/* The argument of -o, for a command that records. */
+int parse_recording_name(const char *text, const char **output);
+
 /* For a command that spells these options in its own way. */
 int parse_target_name(const char *option, const char *text, const char **name);
 int parse_target_parent(const char *option, const char *text, struct target *target);

@@ -53,14 +53,24 @@ int live_open(struct live *live, bool full_screen)
 	return live->signals < 0 ? -1 : 0;
 }
 
+static int look_for_target(struct waiter *waiter, u64 most_ns)
+{
+	struct live *live = container_of(waiter, struct live, waiter);
+	struct pollfd polled[] = { { live->signals, POLLIN, 0 }, { live->device.fd, POLLPRI, 0 } };
+
+	poll(polled, ARRAY_SIZE(polled), (int)DIV_ROUND_UP(most_ns, NSEC_PER_MSEC));
+	return device_refresh(&live->device) ?: device_has_target(&live->device);
+}
+
 int live_start(struct live *live)
 {
 	struct pagetrail_start start = { .flags = PAGETRAIL_START_NO_STACKS };
 	struct target *target = &live->target;
 
+	live->waiter.look = look_for_target;
 	if (target_is_given(target) &&
-	    (target_start(target, &live->device, &start) || target_release(target) ||
-	     target_wait(target, &live->device, live->signals)))
+	    (device_start(&live->device, target, start) || target_release(target) ||
+	     target_wait(target, &live->waiter, live->signals)))
 		return -1;
 	live->deadline_ns = live->limit_ns ? monotonic_ns() + live->limit_ns : 0;
 	return 0;

@@ -3,9 +3,10 @@
 #ifndef LIVE_LIVE_H
 #define LIVE_LIVE_H
 
+#include "source/module/device.h"
+
 #include <poll.h>
 
-#include "source/target.h"
 
 #define LIVE_MAX_POLLED	3
 
@@ -14,6 +15,7 @@ struct live {
 	u64 limit_ns;		/* or 0 */
 	struct device device;
 	int signals;
+	struct waiter waiter;
 	u64 deadline_ns;
 	bool over;		/* by a signal or the time limit */
 	bool interrupted;

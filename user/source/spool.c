@@ -176,10 +176,23 @@ int spool_sync(struct spool *spool)
 	return error ? write_failed(spool, error) : 0;
 }
 
-int spool_complete(struct spool *spool)
+int spool_finish(struct spool *spool, const char *output, const struct finish_options *options)
 {
+	AUTO_FREE char *postscript =
+		xasprintf("; nothing is lost: 'pagetrail report -i %s' opens it", spool->path);
+	int error;
+
 	stop_syncer(spool);
-	return spool_sync(spool);
+	if (spool_sync(spool))
+		return -1;
+	status_show("finishing %s", output);
+	set_failure_postscript(postscript);
+	error = finish_recording(spool->path, output, options);
+	set_failure_postscript("");
+	status_clear();
+	if (!error)
+		spool_remove(spool);
+	return error;
 }
 
 void spool_remove(struct spool *spool)

@@ -7,6 +7,7 @@
 #include <semaphore.h>
 
 #include "recording/writer.h"
+#include "symbolize/finish.h"
 
 #define SPOOL_SUFFIX	".spool"
 #define SPOOL_MIN_LIMIT	(16U << 10)
@@ -31,8 +32,8 @@ int spool_open(struct spool *spool, const char *output, u64 limit);
 bool spool_has_room(struct spool *spool, size_t size);
 /* Writes what is waiting.  The disk catches up in the background. */
 int spool_sync(struct spool *spool);
-/* Writes what is waiting, and waits for the disk. */
-int spool_complete(struct spool *spool);
+/* Turns a spool that has its END into @output, and then removes it. */
+int spool_finish(struct spool *spool, const char *output, const struct finish_options *options);
 void spool_remove(struct spool *spool);
 void spool_close(struct spool *spool);
 

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/target.h"
 
-#include <poll.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -15,11 +14,6 @@
 #define EXIT_OUR_FAILURE	125
 #define CHILD_GRACE_MS		5000
 #define LOOK_INTERVAL_NS	(250 * NSEC_PER_MSEC)
-
-struct device_waiter {
-	struct waiter waiter;
-	struct device *device;
-};
 
 bool target_is_given(const struct target *target)
 {
@@ -39,21 +33,6 @@ int target_prepare(struct target *target)
 		return 0;
 	set_die_status(EXIT_OUR_FAILURE);
 	return child_fork(&target->child, target->command);
-}
-
-int target_start(const struct target *target, struct device *device, struct pagetrail_start *start)
-{
-	start->pid = target->command ? target->child.pid : target->pid;
-	start->parent_pid = target->parent_pid;
-	snprintf(start->name, sizeof(start->name), "%s", target->name ?: "");
-	snprintf(start->parent_name, sizeof(start->parent_name), "%s", target->parent_name ?: "");
-	if (target->command)
-		start->flags |= PAGETRAIL_START_ON_EXEC;
-	if (target->no_children)
-		start->flags |= PAGETRAIL_START_NO_CHILDREN;
-	if (target->not_running)
-		start->flags |= PAGETRAIL_START_NOT_RUNNING;
-	return device_start(device, start);
 }
 
 int target_release(struct target *target)
@@ -116,23 +95,20 @@ static char *suggest(const struct target *target)
 		      xstrdup("no name is near it: look it up with ps, or allow more time with --wait");
 }
 
-int target_wait_with(const struct target *target, struct waiter *waiter, int signals)
+int target_wait(const struct target *target, struct waiter *waiter, int signals)
 {
-	struct pollfd polled[] = { { signals, POLLIN, 0 }, { waiter->fd, waiter->events, 0 } };
 	u64 limit_ns = target->wait_ns ?: TARGET_WAIT_SECONDS * NSEC_PER_SEC;
 	u64 deadline = monotonic_ns() + limit_ns, now;
 	AUTO_FREE char *wanted = NULL, *advice = NULL;
-	int found = target->name ? waiter->look(waiter) : 1;
+	int found = target->name ? waiter->look(waiter, 0) : 1;
 
 	if (found)
 		return min(found, 0);
 	wanted = describe_wanted(target);
 	notice("waiting up to %g s for %s (Ctrl-C ends)", (double)limit_ns / NSEC_PER_SEC, wanted);
 	while ((now = monotonic_ns()) < deadline) {
-		poll(polled, ARRAY_SIZE(polled),
-		     (int)DIV_ROUND_UP(min(deadline - now, LOOK_INTERVAL_NS), NSEC_PER_MSEC));
 		/* The signal is left for the caller, if there is something to keep. */
-		found = waiter->look(waiter);
+		found = waiter->look(waiter, min(deadline - now, LOOK_INTERVAL_NS));
 		if (found)
 			return min(found, 0);
 		if (signals_interrupted(signals))
@@ -141,20 +117,6 @@ int target_wait_with(const struct target *target, struct waiter *waiter, int sig
 	advice = suggest(target);
 	return fail("gave up after %g s of waiting for %s: %s", (double)limit_ns / NSEC_PER_SEC,
 		    wanted, advice);
-}
-
-static int ask_device(struct waiter *waiter)
-{
-	struct device *device = container_of(waiter, struct device_waiter, waiter)->device;
-
-	return device_refresh(device) ?: device_has_target(device);
-}
-
-int target_wait(const struct target *target, struct device *device, int signals)
-{
-	struct device_waiter asker = { { device->fd, POLLPRI, ask_device }, device };
-
-	return target_wait_with(target, &asker.waiter, signals);
 }
 
 int target_exit_status(struct target *target, bool failed)

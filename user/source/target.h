@@ -3,17 +3,17 @@
  * The process to follow: one that is running, one that has or will take a name,
  * or a command that we start.  The calls come in this order:
  *
- *	target_prepare(), signals_open(), target_start(), target_release(),
+ *	target_prepare(), signals_open(), the start of the source, target_release(),
  *	target_wait(), and at the end target_exit_status().
  */
 #ifndef SOURCE_TARGET_H
 #define SOURCE_TARGET_H
 
-#include "source/module/device.h"
 #include "system/child.h"
 #include "system/process.h"
 
 #define TARGET_WAIT_SECONDS	60
+#define TARGET_NAME_SIZE	256
 
 struct target {
 	/* One of these three. */
@@ -37,23 +37,17 @@ char *target_describe(const struct target *target);
 
 /* Forks a command and holds it back, before it could inherit our signal mask or priority. */
 int target_prepare(struct target *target);
-/* Begins a session for it, with the sizes in @start. */
-int target_start(const struct target *target, struct device *device, struct pagetrail_start *start);
 /* Lets a command run. */
 int target_release(struct target *target);
 
 /* What to do until a process takes the name. */
 struct waiter {
-	int fd;
-	short events;		/* of @fd, which call for a look */
-	/* Also called a few times a second.  Returns 1 once it is found, 0, or -1. */
-	int (*look)(struct waiter *waiter);
+	/* Sleeps for up to @most_ns, or until a signal.  Returns 1 once it is found, 0, or -1. */
+	int (*look)(struct waiter *waiter, u64 most_ns);
 };
 
 /* Says what it waits for.  Fails on Ctrl-C, and with the near names when time is up. */
-int target_wait_with(const struct target *target, struct waiter *waiter, int signals);
-/* The same for a caller that leaves the rings alone.  Brings device->info up to date. */
-int target_wait(const struct target *target, struct device *device, int signals);
+int target_wait(const struct target *target, struct waiter *waiter, int signals);
 
 /* Whether it has the name and the parent. */
 bool target_matches(const struct target *target, const struct process *process);

@@ -8,12 +8,14 @@
 #include <sys/types.h>
 
 #include "base/types.h"
-#include "uapi/pagetrail.h"
+
+/* Of the kernel's name for a thread, with its NUL. */
+#define COMM_SIZE	16
 
 struct process {
 	pid_t pid;
 	pid_t parent;
-	char comm[PAGETRAIL_COMM_SIZE];
+	char comm[COMM_SIZE];
 	char argument[PATH_MAX];	/* the first */
 };
 

@@ -1,17 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/import/import.h"
 
-#include <errno.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
-#include "recording/writer.h"
 #include "source/import/features.h"
 #include "source/perf/queue.h"
 #include "source/perf/tracing.h"
@@ -49,12 +45,6 @@ struct import {
 	struct perf_queue queue;
 	u64 latest_ns;
 	u64 settled_ns;		/* no later round brings anything earlier */
-};
-
-struct output {
-	struct record_sink sink;
-	struct writer writer;
-	const char *path;
 };
 
 static struct import *import_of(struct perf_visitor *visitor)
@@ -349,68 +339,4 @@ int perf_import_bytes(const char *path, struct bytes contents, const struct inod
 	perf_names_free(&import->names);
 	perf_data_close(&import->data);
 	return error;
-}
-
-static int cannot_write(const struct output *output)
-{
-	return fail("cannot write %s: %s: set TMPDIR to a directory with more room", output->path,
-		    strerror(output->writer.error));
-}
-
-static int put_to_file(struct record_sink *sink, const struct record *record)
-{
-	struct output *output = container_of(sink, struct output, sink);
-
-	return writer_put(&output->writer, record) ? cannot_write(output) : 0;
-}
-
-static int import_to_file(const char *path, struct bytes contents, const struct inode_table *table,
-			  const char *output_path)
-{
-	struct output output = { .sink.put = put_to_file, .path = output_path };
-	CLEANUP(new_file_close) struct new_file file = {};
-	int error;
-
-	if (new_file_open(&file, output_path, 0600))
-		return -1;
-	writer_init(&output.writer, file.fd, WRITE_FAST);
-	error = perf_import_bytes(path, contents, table, &output.sink);
-	if (!error)
-		error = writer_flush(&output.writer) ? cannot_write(&output) : new_file_commit(&file);
-	writer_deinit(&output.writer);
-	return error;
-}
-
-int perf_import(const char *path, const struct inode_table *table, const char *output)
-{
-	struct stat status;
-	int error, fd = open_regular(path, &status);
-	void *contents = MAP_FAILED;
-
-	if (fd < 0)
-		return fail("cannot open %s: %s: name a capture with -i", path, strerror(errno));
-	errno = EFBIG;
-	if ((u64)status.st_size <= SSIZE_MAX)
-		contents = mmap(NULL, status.st_size, PROT_READ, MAP_PRIVATE, fd, 0);
-	error = errno;
-	close(fd);
-	if (contents == MAP_FAILED)
-		return fail("cannot map %s: %s: read it on a 64-bit machine", path, strerror(error));
-	error = import_to_file(path, (struct bytes){ contents, status.st_size }, table, output);
-	munmap(contents, status.st_size);
-	return error;
-}
-
-bool perf_is_capture(const char *path)
-{
-	u8 start[PERF_MAGIC_SIZE];
-	struct stat status;
-	int fd = open_regular(path, &status);
-	ssize_t got;
-
-	if (fd < 0)
-		return false;
-	got = read(fd, start, sizeof(start));
-	close(fd);
-	return perf_data_has_magic((struct bytes){ start, max(got, 0) });
 }

@@ -5,12 +5,8 @@
 
 #include "source/import/inode_table.h"
 
-/* Judges by the contents, and prints nothing. */
-bool perf_is_capture(const char *path);
-
-/* @table may be NULL.  In the first, @path is only for messages. */
+/* @table may be NULL.  @path is only for messages. */
 int perf_import_bytes(const char *path, struct bytes contents, const struct inode_table *table,
 		      struct record_sink *sink);
-int perf_import(const char *path, const struct inode_table *table, const char *output);
 
 #endif

@@ -6,6 +6,7 @@
 
 #include "base/cursor.h"
 #include "base/memory.h"
+#include "base/message.h"
 #include "base/units.h"
 #include "source/module/translate.h"
 #include "system/process.h"
@@ -113,7 +114,7 @@ void capture_deinit(struct capture *capture)
 	sharers_deinit(&capture->sharers);
 	mounts_deinit(&capture->mounts);
 	index_free(&capture->kernel_addresses);
-	vector_free(&capture->tallies);
+	vector_free(&capture->counts);
 	capture->device = NULL;
 }
 
@@ -138,9 +139,9 @@ static int name_kernel_frames(struct capture *capture, const struct record *stac
 	return 0;
 }
 
-const struct tally *capture_tally(struct capture *capture)
+const struct event_counts *capture_counts(struct capture *capture)
 {
-	return vector_at(&capture->tallies, capture->device->info.candidate);
+	return vector_at(&capture->counts, capture->device->info.candidate);
 }
 
 /* Until one has won, any candidate may be the target. */
@@ -154,22 +155,22 @@ static bool may_be_targets(const struct capture *capture, const struct record *e
 	       event->time_ns >= info->start_ns;
 }
 
-static struct tally *count_event(struct capture *capture, const struct record *record)
+static struct event_counts *count_event(struct capture *capture, const struct record *record)
 {
 	const struct record_event *event = &record->event;
-	struct tally *tally = vector_at(&capture->tallies, event->flags >> EVENT_CANDIDATE_SHIFT);
+	struct event_counts *counts = vector_at(&capture->counts, event->flags >> EVENT_CANDIDATE_SHIFT);
 
 	/* A delete has the pid of whoever evicted. */
 	if (record->type == RECORD_DELETE)
-		return tally;
+		return counts;
 	if (capture->has_target)
 		sharers_exclude(&capture->sharers, event->pid);
-	else if (tally->pid != event->pid)
-		*tally = (struct tally){ .pid = event->pid };
+	else if (counts->pid != event->pid)
+		*counts = (struct event_counts){ .pid = event->pid };
 	if (record->type == RECORD_ADD)
-		tally->added_pages += event->pages;
-	tally->faults += record->type == RECORD_FAULT;
-	return tally;
+		counts->added_pages += event->pages;
+	counts->faults += record->type == RECORD_FAULT;
+	return counts;
 }
 
 static void leave_out(struct record_totals *totals, const struct record *record)
@@ -186,7 +187,7 @@ static void leave_out(struct record_totals *totals, const struct record *record)
 static int take(void *context, u32 ring, const struct pagetrail_record *in)
 {
 	struct capture *capture = context;
-	struct tally *tally = NULL;
+	struct event_counts *counts = NULL;
 	struct record record;
 
 	if (!translate_record(in, ring, &record))
@@ -194,12 +195,12 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 	if (record_is_event(record.type)) {
 		if (!may_be_targets(capture, &record))
 			return 0;
-		tally = count_event(capture, &record);
+		counts = count_event(capture, &record);
 	}
 
 	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
-		if (tally)
-			leave_out(&tally->left_out, &record);
+		if (counts)
+			leave_out(&counts->left_out, &record);
 		return 0;
 	}
 	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
@@ -216,16 +217,16 @@ static bool is_full(const struct capture *capture)
 
 static int look_for_target(struct capture *capture)
 {
-	struct tally *tally;
+	struct event_counts *counts;
 
 	if (device_refresh(capture->device))
 		return -1;
 	if (!device_has_target(capture->device))
 		return 0;
 	/* Numbers are reused. */
-	tally = vector_at(&capture->tallies, capture->device->info.candidate);
-	if (tally->pid != (u32)capture->device->info.target_pid)
-		*tally = (struct tally){};
+	counts = vector_at(&capture->counts, capture->device->info.candidate);
+	if (counts->pid != (u32)capture->device->info.target_pid)
+		*counts = (struct event_counts){};
 	return adopt_target(capture);
 }
 
@@ -248,7 +249,7 @@ int capture_drain(struct capture *capture)
 static int put_counters(struct capture *capture, enum counters_pass pass)
 {
 	const struct pagetrail_status *status = &capture->status;
-	const struct record_totals *left_out = &capture_tally(capture)->left_out;
+	const struct record_totals *left_out = &capture_counts(capture)->left_out;
 
 	if (counters_record(&capture->counters, status, pass))
 		return -1;
@@ -273,14 +274,20 @@ static int put_counters(struct capture *capture, enum counters_pass pass)
 
 int capture_checkpoint(struct capture *capture)
 {
-	if (capture->has_target && spool_has_room(capture->spool, 0) &&
-	    put_counters(capture, PASS_ALL_FILES))
-		return -1;
-	return spool_sync(capture->spool);
+	return put_counters(capture, PASS_ALL_FILES);
+}
+
+static void mention_unnamed_kernel(const struct pagetrail_info *info)
+{
+	if (info->features & PAGETRAIL_FEATURE_KERNEL_STACKS &&
+	    !(info->features & PAGETRAIL_FEATURE_KERNEL_NAMES))
+		notice("this kernel has no kallsyms, so its frames are addresses: 'pagetrail report --vmlinux FILE' names them from a vmlinux or System.map");
 }
 
 int capture_end(struct capture *capture, enum end_reason reason)
 {
+	if (capture->spool)
+		mention_unnamed_kernel(&capture->device->info);
 	capture->anon.last_look = true;
 	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
 		return -1;

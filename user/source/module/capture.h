@@ -9,7 +9,7 @@
 #include "source/spool.h"
 
 /* What one candidate's events come to.  A target that had a pid is candidate 0. */
-struct tally {
+struct event_counts {
 	u32 pid;
 	u64 added_pages;		/* kept or not */
 	u64 faults;
@@ -27,12 +27,12 @@ struct capture {
 	struct sharers sharers;
 	struct index kernel_addresses;	/* those that have been named */
 	struct pagetrail_status status;	/* the latest */
-	VECTOR(struct tally) tallies;
+	VECTOR(struct event_counts) counts;
 	bool has_target;
 };
 
 /*
- * Records go to @sink, which is @spool's own if there is one; events need a spool
+ * Records go to @sink, which leads to @spool if there is one; events need a spool
  * and a claim on the rings.  Deinit even after a failure.
  */
 int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
@@ -40,11 +40,11 @@ int capture_init(struct capture *capture, struct device *device, struct record_s
 void capture_deinit(struct capture *capture);
 
 /* The target's. */
-const struct tally *capture_tally(struct capture *capture);
+const struct event_counts *capture_counts(struct capture *capture);
 
 /* Moves over the events so far, and notices when a process has taken the name. */
 int capture_drain(struct capture *capture);
-/* Adds the counters, and starts putting it all on disk. */
+/* Adds the counters that have changed. */
 int capture_checkpoint(struct capture *capture);
 /* The last of both, and the end. */
 int capture_end(struct capture *capture, enum end_reason reason);

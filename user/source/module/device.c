@@ -16,6 +16,8 @@
 
 #define MISC_MAJOR 10
 
+_Static_assert(TARGET_NAME_SIZE <= PAGETRAIL_NAME_SIZE, "the module takes any target's name");
+
 /* Returns -1 if the module is not loaded. */
 static int find_minor(void)
 {
@@ -150,24 +152,6 @@ char *device_describe_target(const struct device *device)
 			     xasprintf("pid %d", info->target_pid);
 }
 
-const char *device_describe_start(const struct device *device)
-{
-	switch (device->info.found) {
-	case PAGETRAIL_FOUND_RUNNING:
-		return ", which was running already";
-	case PAGETRAIL_FOUND_AT_FORK:
-		return ", from its fork";
-	case PAGETRAIL_FOUND_AT_EXEC:
-		return ", from its exec";
-	case PAGETRAIL_FOUND_AT_RENAME:
-		return ", from when it took that name";
-	case PAGETRAIL_FOUND_LATE:
-		return ", which was found late: its first pages may be missing";
-	default:
-		return "";
-	}
-}
-
 int device_check_idle(const struct device *device)
 {
 	const struct pagetrail_info *info = &device->info;
@@ -190,19 +174,34 @@ static int busy(struct device *device)
 	return fail("%s was busy a moment ago: try again", DEVICE_PATH);
 }
 
-int device_start(struct device *device, const struct pagetrail_start *start)
+static void set_target(struct pagetrail_start *start, const struct target *target)
 {
-	if (!ioctl(device->fd, PAGETRAIL_IOC_START, start))
+	start->pid = target->command ? target->child.pid : target->pid;
+	start->parent_pid = target->parent_pid;
+	snprintf(start->name, sizeof(start->name), "%s", target->name ?: "");
+	snprintf(start->parent_name, sizeof(start->parent_name), "%s", target->parent_name ?: "");
+	if (target->command)
+		start->flags |= PAGETRAIL_START_ON_EXEC;
+	if (target->no_children)
+		start->flags |= PAGETRAIL_START_NO_CHILDREN;
+	if (target->not_running)
+		start->flags |= PAGETRAIL_START_NOT_RUNNING;
+}
+
+int device_start(struct device *device, const struct target *target, struct pagetrail_start start)
+{
+	set_target(&start, target);
+	if (!ioctl(device->fd, PAGETRAIL_IOC_START, &start))
 		return device_refresh(device);
 	switch (errno) {
 	case EBUSY:
 		return busy(device);
 	case ESRCH:
-		if (*start->parent_name)
+		if (*start.parent_name)
 			return fail("the parent %s: no such process: find its name with ps",
-				    start->parent_name);
+				    start.parent_name);
 		return fail("pid %d: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
-			    start->pid ?: start->parent_pid);
+			    start.pid ?: start.parent_pid);
 	case ENOMEM:
 		return fail("the kernel has too little memory for the buffers: lower --buffer-size or --max-files");
 	default:

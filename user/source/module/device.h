@@ -3,7 +3,7 @@
 #ifndef SOURCE_MODULE_DEVICE_H
 #define SOURCE_MODULE_DEVICE_H
 
-#include "base/types.h"
+#include "source/target.h"
 #include "uapi/pagetrail.h"
 
 #define DEVICE_PATH "/dev/pagetrail"
@@ -23,12 +23,11 @@ int device_refresh(struct device *device);
 bool device_has_target(const struct device *device);
 /* "pid 7", "ls (pid 7)" or "a process named ls", which the caller frees. */
 char *device_describe_target(const struct device *device);
-/* Ends a sentence about a target that was found by name, as in ", from its exec"; else "". */
-const char *device_describe_start(const struct device *device);
 
 /* Fails, saying who has it, if there is a session. */
 int device_check_idle(const struct device *device);
-int device_start(struct device *device, const struct pagetrail_start *start);
+/* Begins a session for @target, with the sizes and flags in @start. */
+int device_start(struct device *device, const struct target *target, struct pagetrail_start start);
 int device_claim(struct device *device);
 int device_stop(struct device *device);
 int device_end(struct device *device);

@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COMM_LENGTH	(PAGETRAIL_COMM_SIZE - 1)
+#define COMM_LENGTH	(COMM_SIZE - 1)
 
 static struct birth_candidate *candidate_of(struct birth *birth, u32 pid)
 {

@@ -18,7 +18,7 @@ struct birth_candidate {
 	bool has_parent;	/* the wanted one forked it */
 	bool is_offspring;	/* of one that could count */
 	bool awaits_program;	/* the first mapping after an exec */
-	char comm[PAGETRAIL_COMM_SIZE];
+	char comm[COMM_SIZE];
 	u64 nr_dropped;		/* of its samples, for want of room */
 };
 

@@ -15,6 +15,7 @@
 #include "source/perf/running.h"
 #include "system/guardian.h"
 
+#define DEFAULT_FREQUENCY	1000
 #define DEFAULT_STACK_SIZE	(32U << 10)
 /* A whole sample must fit in 64 KiB. */
 #define MAX_STACK_SIZE		(60U << 10)
@@ -49,7 +50,7 @@ static u64 cap_frequency(u64 wanted, bool say_so)
 	return most;
 }
 
-static struct perf_event_attr describe(const struct sampler_options *options)
+static struct perf_event_attr describe(const struct source_options *options)
 {
 	bool on_exec = options->target->command;
 	u32 stack_size = min(options->stack_size ?: DEFAULT_STACK_SIZE, MAX_STACK_SIZE);
@@ -61,7 +62,7 @@ static struct perf_event_attr describe(const struct sampler_options *options)
 		.size = PERF_ATTR_SIZE_VER3,
 		.freq = !options->period,
 		.sample_period = options->period ?:
-			cap_frequency(options->frequency ?: SAMPLER_DEFAULT_FREQUENCY, options->frequency),
+			cap_frequency(options->frequency ?: DEFAULT_FREQUENCY, options->frequency),
 		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
 			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
 			       PERF_SAMPLE_STACK_USER,
@@ -238,7 +239,7 @@ static int attach_threads(struct perf_counters *counters, pid_t pid)
 	return count < 0 || !counters->events.count ? cannot_sample(pid) : 0;
 }
 
-int perf_counters_open(struct perf_counters *counters, const struct sampler_options *options,
+int perf_counters_open(struct perf_counters *counters, const struct source_options *options,
 		       pid_t pid)
 {
 	counters->attr = describe(options);

@@ -5,7 +5,8 @@
 
 #include "base/index.h"
 #include "source/perf/rings.h"
-#include "source/perf/sampler.h"
+#include "source/source.h"
+#include "source/target.h"
 
 #define PERF_EVERY_PROCESS	(-1)
 
@@ -20,7 +21,7 @@ struct perf_counters {
 };
 
 /* Starts sampling the threads of @pid and what they start, or PERF_EVERY_PROCESS. */
-int perf_counters_open(struct perf_counters *counters, const struct sampler_options *options,
+int perf_counters_open(struct perf_counters *counters, const struct source_options *options,
 		       pid_t pid);
 const char *perf_counters_event(const struct perf_counters *counters);
 /* To be asked of every record: whether another event reports the same work. */

@@ -3,8 +3,9 @@
 #ifndef SOURCE_PERF_FOLLOWER_H
 #define SOURCE_PERF_FOLLOWER_H
 
-#include "source/perf/sampler.h"
 #include "source/perf/translate.h"
+#include "source/spool.h"
+#include "source/target.h"
 
 struct followed {
 	u32 pid;
@@ -21,7 +22,10 @@ struct follower {
 	pid_t pid;		/* the target's; 0 while it is awaited */
 	u64 since_ns;
 	VECTOR(struct followed) followed;
-	struct sampler_counts counts;
+	struct {
+		u64 recorded;
+		u64 lost;
+	} counts;		/* of samples */
 	bool throttled;
 };
 

@@ -1,10 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/sampler.h"
 
-#include <errno.h>
 #include <poll.h>
 #include <string.h>
-#include <sys/timerfd.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -15,29 +13,32 @@
 #include "source/perf/counters.h"
 #include "source/perf/follower.h"
 #include "source/perf/running.h"
-#include "system/signals.h"
 
 /* A process must live about this long for its whole name to be read. */
 #define LOOK_INTERVAL_NS	(5 * NSEC_PER_MSEC)
 #define TICK_NS			(100 * NSEC_PER_MSEC)
-#define CHECKPOINT_INTERVAL_NS	(700 * NSEC_PER_MSEC)
 /* What is held back while we wait may take as much memory as this many rings. */
 #define RINGS_HELD		4
 /* Any function of every kernel would do: it tells --vmlinux where KASLR put the rest. */
 #define ANCHOR_NAME		"schedule"
 
 struct sampler {
-	struct sampler_options options;
+	struct source source;
 	struct utsname system;
 	struct perf_names names;
 	struct perf_counters counters;
 	struct follower follower;
 	struct birth birth;
-	struct waiter waiter;
+	u64 tick_ns;		/* when we last looked which processes have gone */
 
 	pid_t former;		/* had the name before we began, and is passed over */
 	bool may_have_missed;	/* the birth, among lost records */
 };
+
+static struct sampler *sampler_of(struct source *source)
+{
+	return container_of(source, struct sampler, source);
+}
 
 static int put(struct sampler *sampler, struct record *record)
 {
@@ -73,7 +74,7 @@ static int take_from_ring(void *context, const struct perf_record *record, int c
 
 static int put_info(struct sampler *sampler)
 {
-	AUTO_FREE char *command = target_describe(sampler->options.target);
+	AUTO_FREE char *command = target_describe(sampler->source.options->target);
 	const struct perf_event_attr *attr = &sampler->counters.attr;
 	struct timespec now;
 
@@ -103,7 +104,7 @@ static int put_info(struct sampler *sampler)
 
 static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found found)
 {
-	const struct target *target = sampler->options.target;
+	const struct target *target = sampler->source.options->target;
 
 	follower_begin(&sampler->follower, pid, since_ns);
 	if (put_info(sampler) || (target->name && put(sampler, &(struct record){
@@ -111,13 +112,9 @@ static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found fo
 		.target = { .pid = pid, .found = found, .start_ns = since_ns, .command = "" },
 	})))
 		return -1;
-	if ((found == FOUND_RUNNING || found == FOUND_LATE) && perf_adopt(&sampler->follower.translator, pid))
-		return -1;
-	if (target->name)
-		notice("recording %s (pid %d)", target->name, pid);
-	else if (!target->command)
-		notice("recording pid %d", pid);
-	return 0;
+	sampler->source.progress.found = found;
+	return found == FOUND_RUNNING || found == FOUND_LATE ?
+	       perf_adopt(&sampler->follower.translator, pid) : 0;
 }
 
 static int begin_with_newborn(struct sampler *sampler, const struct birth_candidate *match)
@@ -126,7 +123,7 @@ static int begin_with_newborn(struct sampler *sampler, const struct birth_candid
 
 	if (sampler->birth.by_comm_alone)
 		notice("warning: pid %u exited before its whole name could be read, and is taken for %s as its comm was %s",
-		       match->pid, sampler->options.target->name, match->comm);
+		       match->pid, sampler->source.options->target->name, match->comm);
 	sampler->follower.counts.lost = match->nr_dropped;
 	if (begin(sampler, (pid_t)match->pid, match->since_ns, match->found))
 		return -1;
@@ -139,7 +136,7 @@ static int begin_with_newborn(struct sampler *sampler, const struct birth_candid
 
 static int look_for_missed(struct sampler *sampler)
 {
-	pid_t pid = target_find(sampler->options.target);
+	pid_t pid = target_find(sampler->source.options->target);
 
 	sampler->may_have_missed = false;
 	if (!pid || pid == sampler->former)
@@ -149,7 +146,7 @@ static int look_for_missed(struct sampler *sampler)
 	return begin(sampler, pid, monotonic_ns(), FOUND_LATE);
 }
 
-int sampler_drain(struct sampler *sampler)
+static int drain_rings(struct sampler *sampler)
 {
 	const struct birth_candidate *match;
 
@@ -183,9 +180,9 @@ static pid_t resolve(const struct target *target)
 	return pid;
 }
 
-static int arm(struct sampler *sampler)
+static int start_counters(struct sampler *sampler)
 {
-	const struct target *target = sampler->options.target;
+	const struct target *target = sampler->source.options->target;
 	pid_t pid;
 	u64 now;
 
@@ -194,7 +191,7 @@ static int arm(struct sampler *sampler)
 	perf_names_sort(&sampler->names);
 	pid = resolve(target);
 	now = monotonic_ns();
-	if (pid < 0 || perf_counters_open(&sampler->counters, &sampler->options, pid ?: PERF_EVERY_PROCESS))
+	if (pid < 0 || perf_counters_open(&sampler->counters, sampler->source.options, pid ?: PERF_EVERY_PROCESS))
 		return -1;
 	sampler->follower.sees_everyone = !pid;
 	sampler->birth.limit = RINGS_HELD * sampler->counters.rings.size;
@@ -206,157 +203,116 @@ static int arm(struct sampler *sampler)
 	return pid ? begin(sampler, pid, now, target->command ? FOUND_AT_EXEC : FOUND_RUNNING) : 0;
 }
 
-struct sampler *sampler_open(const struct sampler_options *options, struct spool *spool)
+static int sampler_open(struct source *source)
 {
-	struct sampler *sampler = xcalloc(1, sizeof(*sampler));
+	struct sampler *sampler = sampler_of(source);
+	struct target *target = source->options->target;
 
-	sampler->options = *options;
-	sampler->follower.spool = spool;
-	sampler->follower.no_children = options->target->no_children;
-	sampler->birth.target = options->target;
+	source->seen = SEEN_CPU;
+	sampler->follower.no_children = target->no_children;
+	sampler->birth.target = target;
 	uname(&sampler->system);
-	perf_translator_init(&sampler->follower.translator, &spool->sink, &sampler->names,
+	perf_translator_init(&sampler->follower.translator, source->sink, &sampler->names,
 			     sampler->system.machine);
 	sampler->follower.translator.files.are_here = true;
-	if (!arm(sampler))
-		return sampler;
-	sampler_close(sampler);
-	return NULL;
+	return 0;
 }
 
-static int look(struct waiter *waiter)
+static void update(struct sampler *sampler)
 {
-	struct sampler *sampler = container_of(waiter, struct sampler, waiter);
-	const struct itimerspec next = { .it_value.tv_nsec = LOOK_INTERVAL_NS };
+	struct source_progress *progress = &sampler->source.progress;
+	const struct follower *follower = &sampler->follower;
 
-	timerfd_settime(waiter->fd, 0, &next, NULL);
-	return sampler_drain(sampler) ?: !!sampler->follower.pid;
+	progress->pid = follower->pid;
+	progress->nr_processes = follower->followed.count;
+	progress->complete_ns = follower->translator.time_ns;
+	progress->samples = follower->counts.recorded;
+	progress->lost = follower->counts.lost;
+	sampler->source.interval_ns = follower->pid ? TICK_NS : LOOK_INTERVAL_NS;
 }
 
-static int await_target(struct sampler *sampler, int signals)
+static int sampler_start(struct source *source)
 {
-	int error, timer;
+	struct sampler *sampler = sampler_of(source);
+	const struct perf_rings *rings = &sampler->counters.rings;
 
-	if (sampler->follower.pid)
-		return 0;
-	timer = timerfd_create(CLOCK_MONOTONIC, TFD_CLOEXEC);
-	if (timer < 0)
-		return fail("cannot wait for %s: %s: the kernel needs CONFIG_TIMERFD",
-			    sampler->options.target->name, strerror(errno));
-	sampler->waiter = (struct waiter){ timer, POLLIN, look };
-	error = target_wait_with(sampler->options.target, &sampler->waiter, signals);
-	close(timer);
-	return error;
+	sampler->follower.spool = source->spool;
+	if (start_counters(sampler))
+		return -1;
+	source->polled = xcalloc(rings->rings.count, sizeof(*source->polled));
+	vector_for_each(ring, &rings->rings)
+		source->polled[source->nr_polled++] = (struct pollfd){ ring->fd, POLLIN, 0 };
+	update(sampler);
+	return 0;
 }
 
-static int put_totals(struct sampler *sampler)
+static int sampler_drain(struct source *source)
 {
+	struct sampler *sampler = sampler_of(source);
+	const struct child *child = &source->options->target->child;
+	bool is_tick = monotonic_ns() - sampler->tick_ns >= TICK_NS ||
+		       (child->exited && follower_find(&sampler->follower, child->pid));
+
+	if (is_tick)
+		follower_mark_gone(&sampler->follower);
+	if (drain_rings(sampler))
+		return -1;
+	if (is_tick) {
+		follower_drop_gone(&sampler->follower);
+		sampler->tick_ns = monotonic_ns();
+	}
+	update(sampler);
+	return 0;
+}
+
+static int sampler_checkpoint(struct source *source)
+{
+	struct sampler *sampler = sampler_of(source);
+
 	return put(sampler, &(struct record){
 		.type = RECORD_TOTALS,
 		.totals.lost_samples = sampler->follower.counts.lost,
 	});
 }
 
-static int checkpoint(struct sampler *sampler, bool *mentioned_orphans)
+static int sampler_stop(struct source *source, enum end_reason reason)
 {
-	struct child *child = &sampler->options.target->child;
+	struct record end = { .type = RECORD_END, .end.reason = reason };
+	struct sampler *sampler = sampler_of(source);
 
-	if (child->pid && !*mentioned_orphans && !follower_find(&sampler->follower, child->pid)) {
-		notice("%s has exited; still recording %zu of the processes that it started (Ctrl-C ends)",
-		       child->name, sampler->follower.followed.count);
-		*mentioned_orphans = true;
-	}
-	if (spool_has_room(sampler->follower.spool, 0) && put_totals(sampler))
-		return -1;
-	return spool_sync(sampler->follower.spool);
-}
-
-static int sample(struct sampler *sampler, int signals, enum end_reason *reason)
-{
-	const struct perf_rings *rings = &sampler->counters.rings;
-	size_t count = rings->rings.count;
-	AUTO_FREE struct pollfd *polled = xcalloc(count + 1, sizeof(*polled));
-	u64 limit_ns = sampler->options.limit_ns ?: UINT64_MAX;
-	u64 start_ns = monotonic_ns(), elapsed_ns = 0, tick_ns = 0, checkpoint_ns = 0;
-	bool is_tick, mentioned_orphans = false;
-
-	for (size_t i = 0; i <= count; i++)
-		polled[i] = (struct pollfd){ i < count ? rings->rings.items[i].fd : signals, POLLIN, 0 };
-	for (*reason = END_TIME_LIMIT; elapsed_ns < limit_ns;) {
-		poll(polled, count + 1,
-		     (int)DIV_ROUND_UP(min(limit_ns - elapsed_ns, TICK_NS), NSEC_PER_MSEC));
-		elapsed_ns = monotonic_ns() - start_ns;
-		if (polled[count].revents && signals_interrupted(signals)) {
-			*reason = END_INTERRUPTED;
-			break;
-		}
-		is_tick = polled[count].revents || elapsed_ns - tick_ns >= TICK_NS;
-		if (is_tick)
-			follower_mark_gone(&sampler->follower);
-		if (sampler_drain(sampler))
-			return -1;
-		if (!is_tick)
-			continue;
-
-		tick_ns = elapsed_ns;
-		follower_drop_gone(&sampler->follower);
-		if (!sampler->follower.followed.count) {
-			*reason = END_TARGET_EXITED;
-			break;
-		}
-		if (elapsed_ns - checkpoint_ns >= CHECKPOINT_INTERVAL_NS) {
-			checkpoint_ns = elapsed_ns;
-			if (checkpoint(sampler, &mentioned_orphans))
-				return -1;
-		}
-		status_show("recording %.1f s: %s samples, %s lost (Ctrl-C ends)",
-			    (double)elapsed_ns / NSEC_PER_SEC,
-			    format_count(sampler->follower.counts.recorded).text,
-			    format_count(sampler->follower.counts.lost).text);
-	}
-	status_clear();
-	return 0;
-}
-
-int sampler_run(struct sampler *sampler, int signals)
-{
-	struct record end = { .type = RECORD_END };
-	enum end_reason reason;
-
-	if (await_target(sampler, signals) || sample(sampler, signals, &reason))
-		return -1;
 	perf_counters_stop(&sampler->counters);
 	end.time_ns = monotonic_ns();
-	end.end.reason = reason;
-	if (sampler_drain(sampler))
+	if (drain_rings(sampler))
 		return -1;
 	perf_rings_flush(&sampler->counters.rings);
-	if (sampler_drain(sampler))
+	if (drain_rings(sampler))
 		return -1;
-	if (sampler->follower.spool->full)
+	update(sampler);
+	if (source->spool->full)
 		notice("warning: the spool is full, so the later samples are lost: raise --max-size");
 	if (sampler->follower.throttled)
 		notice("warning: the kernel paused sampling to limit its cost, so cpu is too low: lower --freq, or raise --period");
-	return put_totals(sampler) ?: put(sampler, &end);
+	return sampler_checkpoint(source) ?: put(sampler, &end);
 }
 
-pid_t sampler_pid(const struct sampler *sampler)
+static void sampler_close(struct source *source)
 {
-	return sampler->follower.pid;
-}
+	struct sampler *sampler = sampler_of(source);
 
-struct sampler_counts sampler_counts(const struct sampler *sampler)
-{
-	return sampler->follower.counts;
-}
-
-void sampler_close(struct sampler *sampler)
-{
-	if (!sampler)
-		return;
 	perf_counters_close(&sampler->counters);
 	birth_deinit(&sampler->birth);
 	follower_deinit(&sampler->follower);
 	perf_names_free(&sampler->names);
-	free(sampler);
+	free(source->polled);
 }
+
+const struct source_type cpu_source = {
+	.name = "perf",
+	.size = sizeof(struct sampler),
+	.open = sampler_open,
+	.start = sampler_start,
+	.drain = sampler_drain,
+	.checkpoint = sampler_checkpoint,
+	.stop = sampler_stop,
+	.close = sampler_close,
+};
