@@ -15,7 +15,8 @@ CASE(leaves_a_recording_and_prints_the_largest_files)
 
 	create_file("data", SIZE);
 	recorder = run("pagetrail record -o named.data -- workload touch data");
-	EXPECT_CONTAINS(recorder->output, absolute("data"));
+	EXPECT_STREQ("", recorder->output);
+	EXPECT_CONTAINS(recorder->errors, absolute("data"));
 	EXPECT_NULL(strpbrk(recorder->errors, "\r\033"));
 	EXPECT_FALSE(exists("named.data.spool"));
 	EXPECT_FALSE(exists("pagetrail.data"));

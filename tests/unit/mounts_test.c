@@ -3,20 +3,24 @@
 #include "cli.h"
 #include "source/module/names.h"
 
-static void set_table(struct mounts *mounts, enum mount_view view, const char *text)
+enum { MOUNTS_OURS, MOUNTS_TARGETS };
+
+static void set_table(struct mounts *mounts, size_t number, const char *text)
 {
 	AUTO_FREE char *copy = xstrdup(text);
 
-	mounts_parse(mounts, view, copy);
+	vector_at(&mounts->tables, number)->fd = -1;
+	mounts->nr_open = mounts->tables.count;
+	mounts_parse(mounts, &mounts->tables.items[number], copy);
 }
 
 static void begin(struct mounts *mounts, const char *text)
 {
-	*mounts = (struct mounts){ .tables = { { .fd = -1 }, { .fd = -1 }, { .fd = -1 } } };
+	*mounts = (struct mounts){};
 	set_table(mounts, MOUNTS_OURS, text);
 }
 
-static void assert_named(const struct mounts *mounts, u32 kind, u32 minor, const char *path,
+static void assert_named(struct mounts *mounts, u32 kind, u32 minor, const char *path,
 			 const char *expected)
 {
 	const struct pagetrail_file file = { .kind = kind, .major = 999, .minor = minor, .inode = 2 };

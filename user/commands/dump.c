@@ -47,6 +47,7 @@ static int parse_options(struct dump_options *options, int argc, char **argv)
 static int snapshot(struct device *device, struct record_sink *sink, struct spool *spool)
 {
 	CLEANUP(capture_deinit) struct capture capture = {};
+	const struct target target = {};
 	struct pagetrail_status status;
 	AUTO_FREE char *command = NULL;
 
@@ -59,7 +60,7 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 		command = describe_process(device->info.target_pid);
 	else
 		command = xasprintf("pid %d", device->info.target_pid);
-	if (capture_init(&capture, device, sink, spool, command))
+	if (capture_init(&capture, device, sink, spool, &target, command))
 		return -1;
 	return capture_end(&capture, END_SNAPSHOT);
 }

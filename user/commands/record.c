@@ -159,7 +159,8 @@ static int summarize(const struct recorder_options *options)
 	}
 	if (model_load(&model, options->output, &(struct model_options){}))
 		return -1;
-	report_summary(stdout, &model);
+	/* With a command, standard output is the command's own. */
+	report_summary(options->source.target->command ? stderr : stdout, &model);
 	fflush(stdout);
 	notice("wrote %s: for the flame graph, run 'pagetrail report -i %s -o pagetrail.html'",
 	       options->output, options->output);

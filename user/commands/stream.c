@@ -11,7 +11,7 @@
 
 #define CHECK_INTERVAL_NS	NSEC_PER_SEC
 
-enum { POLL_NETLINK, POLL_OUR_MOUNTS, POLL_TARGETS_MOUNTS, NR_POLLED };
+enum { POLL_NETLINK, POLL_MOUNTS, NR_POLLED = POLL_MOUNTS + MOUNTS_POLLED };
 
 static int parse_options(struct live *live, int argc, char **argv)
 {
@@ -40,24 +40,19 @@ static int relay(struct live *live, struct lines *lines, int (*hear)(struct list
 
 static int follow(struct live *live, struct lines *lines)
 {
-	const struct mount_table *tables = lines->mounts.tables;
 	struct listener *listener = &lines->listener;
 	bool leaving = false;
 
 	while (!listener->ended && !live->unread) {
-		struct pollfd polled[NR_POLLED] = {
-			[POLL_NETLINK] = { .fd = listener->fd, .events = POLLIN },
-			[POLL_OUR_MOUNTS] = { .fd = tables[MOUNTS_OURS].fd, .events = POLLPRI },
-			[POLL_TARGETS_MOUNTS] = { .fd = tables[MOUNTS_TARGETS].fd, .events = POLLPRI },
-		};
+		struct pollfd polled[NR_POLLED] = { [POLL_NETLINK] = { listener->fd, POLLIN, 0 } };
 		u64 check_ns = monotonic_ns() + CHECK_INTERVAL_NS;
 
 		if (live->over && !leaving && listener_unsubscribe(listener))
 			return -1;
 		leaving = live->over;
+		mounts_poll_on(&lines->mounts, &polled[POLL_MOUNTS]);
 		live_poll(live, polled, NR_POLLED, check_ns);
-		if (polled[POLL_OUR_MOUNTS].revents || polled[POLL_TARGETS_MOUNTS].revents)
-			mounts_refresh(&lines->mounts, true);
+		mounts_take_changes(&lines->mounts, &polled[POLL_MOUNTS]);
 		if (polled[POLL_NETLINK].revents ? relay(live, lines, listener_receive) :
 		    monotonic_ns() >= check_ns && listener_check(listener))
 			return -1;
@@ -105,7 +100,7 @@ static int stream(struct live *live)
 	const struct pagetrail_info *info = &live->device.info;
 	bool own = target_is_given(&live->target);
 
-	lines_init(&lines);
+	lines_init(&lines, &live->target);
 	if (own && device_check_idle(&live->device))
 		return -1;
 	lines.has_fault_wait = info->features & PAGETRAIL_FEATURE_FAULT_WAIT;

@@ -4,6 +4,7 @@
 #include <limits.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
 
@@ -14,6 +15,36 @@ static int parse_pid(const char *option, const char *text, pid_t *pid)
 	if (parse_count(option, text, INT_MAX, &number))
 		return -1;
 	*pid = (pid_t)number;
+	return 0;
+}
+
+static int add_pid(struct target *target, const char *text)
+{
+	pid_t pid;
+
+	if (parse_pid("-p", text, &pid))
+		return -1;
+	for (size_t i = 0; i < target->nr_pids; i++)
+		if (target->pids[i] == pid)
+			return 0;
+	if (target->nr_pids == TARGET_MAX_PIDS)
+		return fail("-p: that is more than %d processes: give the pid of their parent",
+			    TARGET_MAX_PIDS);
+	target->pids[target->nr_pids++] = pid;
+	return 0;
+}
+
+/* pidof puts blanks between them, pgrep new lines, and perf takes commas. */
+static int parse_pids(struct target *target, const char *text)
+{
+	static const char separators[] = ", \t\r\n";
+	AUTO_FREE char *copy = xstrdup(text);
+
+	if (!text[strspn(text, separators)])
+		return add_pid(target, text);
+	for (char *word, *rest = copy; (word = strsep(&rest, separators));)
+		if (*word && add_pid(target, word))
+			return -1;
 	return 0;
 }
 
@@ -47,8 +78,10 @@ int parse_target_option(struct target *target, int option)
 {
 	switch (option) {
 	case 'p':
-		return parse_pid("-p", optarg, &target->pid);
+		return parse_pids(target, optarg);
 	case 'n':
+		if (target->name)
+			return fail("-n: only one name can be followed: for several processes, repeat -p");
 		return parse_target_name("-n", optarg, &target->name);
 	case OPT_PARENT:
 		return parse_target_parent("--parent", optarg, target);
@@ -64,9 +97,12 @@ int parse_target_option(struct target *target, int option)
 int parse_target_end(struct target *target, const struct command *command, char **words,
 		     bool required)
 {
-	int given = !!target->pid + !!target->name + !!*words;
+	int given = !!target->nr_pids + !!target->name + !!*words;
 
 	target->command = *words ? words : NULL;
+	if (target->nr_pids && *words && !words[0][strspn(*words, "0123456789")])
+		return fail("%s: -p takes one argument: join the pids with commas, or put quotes around them",
+			    *words);
 	if (given > 1 || (!given && (required || target->no_children)))
 		return fail("%s needs one target: either -p PID, -n NAME or -- COMMAND", command->name);
 	if (!target->name && (target->parent_name || target->parent_pid || target->wait_ns))

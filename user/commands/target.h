@@ -26,12 +26,12 @@ enum {
 #define TARGET_HELP									\
 	"TARGET is one of\n"								\
 	"  -- COMMAND...       run it\n"						\
-	"  -p PID              a running process\n"					\
+	"  -p PID              a running process; repeat it, or give a list, for up to 64\n" \
 	"  -n NAME             the process that has this name, or the next to take it\n" \
 	"with\n"									\
 	"  --parent NAME|PID   for -n: only its children match, and count from the fork\n" \
 	"  --wait SECONDS      for -n: give up after this long (60)\n"			\
-	"  --no-children       do not follow the processes that the target starts\n"
+	"  --no-children       leave out the target's descendants, old and new\n"
 
 /* Takes what next_option() returned, and passes over an option that is not TARGET's. */
 int parse_target_option(struct target *target, int option);

@@ -133,17 +133,24 @@ static int show(struct top *top)
 	return 0;
 }
 
+static char *describe_target(const struct live *live)
+{
+	if (live->target.command)
+		return target_describe(&live->target);
+	return live->target.nr_pids > 1 ? target_describe_pids(&live->target) :
+					  device_describe_target(&live->device);
+}
+
 static int read_table(struct top *top)
 {
 	bool had_target = top->table.has_target;
 
-	if (table_read(&top->table, &top->live.device))
+	if (table_read(&top->table, &top->live.device, &top->live.target))
 		return -1;
 	top->last = ending(top);
 	if (!top->target || (!had_target && !top->table.gone)) {
 		free(top->target);
-		top->target = top->live.target.command ? target_describe(&top->live.target) :
-							 device_describe_target(&top->live.device);
+		top->target = describe_target(&top->live);
 	}
 	return 0;
 }

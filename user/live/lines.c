@@ -16,10 +16,9 @@ static struct lines *lines_of(struct listener *listener)
 
 static void begin(struct listener *listener, int target_pid)
 {
-	struct mounts *mounts = &lines_of(listener)->mounts;
+	struct lines *lines = lines_of(listener);
 
-	mounts_deinit(mounts);
-	mounts_init(mounts, target_pid);
+	mounts_follow(&lines->mounts, target_pid, lines->target->pids, lines->target->nr_pids);
 }
 
 static char *name_members(const struct record_file *file)
@@ -59,7 +58,7 @@ static void turn_to_file(struct listener *listener, const struct pagetrail_live_
 	lines->file = live->id;
 	if (known->members && known->flags == file.flags)
 		return;
-	mounts_refresh(&lines->mounts, false);
+	mounts_refresh(&lines->mounts);
 	name = name_file(&lines->mounts, &file, path, &named);
 	free(known->members);
 	*known = (struct known_file){ name_members(&named), file.flags };
@@ -115,12 +114,13 @@ static void print_lost(struct listener *listener, const struct pagetrail_tally *
 		missed->added_bytes, missed->deleted_bytes, missed->faulted_bytes);
 }
 
-void lines_init(struct lines *lines)
+void lines_init(struct lines *lines, const struct target *target)
 {
 	*lines = (struct lines){
 		.listener = { .begin = begin, .file = turn_to_file, .event = print_event, .lost = print_lost },
+		.target = target,
 	};
-	mounts_init(&lines->mounts, 0);
+	mounts_init(&lines->mounts);
 }
 
 void lines_deinit(struct lines *lines)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 #include "live/listener.h"
+#include "source/target.h"
 #include "system/mounts.h"
 
 struct known_file {
@@ -17,6 +18,7 @@ struct lines {
 	struct listener listener;
 	FILE *out;
 	bool has_fault_wait;
+	const struct target *target;
 	struct mounts mounts;
 	VECTOR(struct known_file) files;
 	u32 file;
@@ -24,7 +26,7 @@ struct lines {
 	u64 nr_missed;
 };
 
-void lines_init(struct lines *lines);
+void lines_init(struct lines *lines, const struct target *target);
 void lines_deinit(struct lines *lines);
 
 #endif

@@ -38,7 +38,7 @@ static int take_reading(const struct table *table, struct device *device, struct
 	return 0;
 }
 
-static void name_row(struct table_row *row, const struct mounts *mounts,
+static void name_row(struct table_row *row, struct mounts *mounts,
 		     const struct pagetrail_file *file, const char *path)
 {
 	struct record_file named;
@@ -76,7 +76,7 @@ static void apply_reading(struct table *table, const struct reading *reading)
 {
 	u64 elapsed_ns = table->time_ns ? reading->status.horizon_ns - table->time_ns : 0;
 
-	mounts_refresh(&table->mounts, false);
+	mounts_refresh(&table->mounts);
 	for (u32 id = 0; id < reading->paths.count; id++) {
 		struct table_row *row = vector_at(&table->rows, id);
 
@@ -98,7 +98,7 @@ static int look_for_session(struct table *table, struct device *device)
 	return 0;
 }
 
-int table_read(struct table *table, struct device *device)
+int table_read(struct table *table, struct device *device, const struct target *target)
 {
 	CLEANUP(reading_free) struct reading reading = {};
 	int error = look_for_session(table, device);
@@ -109,8 +109,10 @@ int table_read(struct table *table, struct device *device)
 	table->stopped = device->info.state == PAGETRAIL_STATE_STOPPED;
 	if (!device_has_target(device))
 		return 0;
-	if (!table->has_target)
-		mounts_init(&table->mounts, device->info.target_pid);
+	if (!table->has_target) {
+		mounts_init(&table->mounts);
+		mounts_follow(&table->mounts, device->info.target_pid, target->pids, target->nr_pids);
+	}
 	table->has_target = true;
 
 	error = take_reading(table, device, &reading);
@@ -123,8 +125,7 @@ int table_read(struct table *table, struct device *device)
 
 void table_free(struct table *table)
 {
-	if (table->has_target)
-		mounts_deinit(&table->mounts);
+	mounts_deinit(&table->mounts);
 	vector_for_each(row, &table->rows)
 		free(row->name);
 	vector_free(&table->rows);

@@ -40,7 +40,7 @@ struct table {
 };
 
 /* Brings it up to date, unless the session that it first saw has gone. */
-int table_read(struct table *table, struct device *device);
+int table_read(struct table *table, struct device *device, const struct target *target);
 void table_free(struct table *table);
 
 #endif

@@ -182,11 +182,15 @@ static void announce_target(const struct recorder *recorder)
 	};
 	const struct source_progress *progress = &recorder->first->progress;
 	const struct target *target = recorder->target;
+	AUTO_FREE char *who = NULL, *all = NULL;
 
-	if (target->name)
-		notice("recording %s (pid %d)%s", target->name, progress->pid, since[progress->found]);
-	else if (!target->command)
-		notice("recording pid %d", progress->pid);
+	if (target->command)
+		return;
+	who = target->name ? xasprintf("%s (pid %d)%s", target->name, progress->pid,
+				       since[progress->found]) : target_describe_pids(target);
+	if (progress->nr_processes > max(target->nr_pids, 1))
+		all = xasprintf(": %u processes with the descendants", progress->nr_processes);
+	notice("recording %s%s", who, all ?: "");
 }
 
 static void show_status(const struct recorder *recorder, u64 elapsed_ns)
@@ -268,6 +272,8 @@ int recorder_run(struct recorder *recorder)
 	    target_wait(recorder->target, &recorder->waiter, recorder->signals))
 		return -1;
 	recorder->recording = true;
+	if (recorder_drain(recorder))
+		return -1;
 	announce_target(recorder);
 	return record_to_the_end(recorder, &reason) ?:
 	       recorder->first->type->stop(recorder->first, reason);

@@ -17,14 +17,48 @@
 
 bool target_is_given(const struct target *target)
 {
-	return target->pid || target->name || target->command;
+	return target->nr_pids || target->name || target->command;
+}
+
+static char *join_pids(const struct target *target, const char *separator, char *(*describe)(pid_t))
+{
+	char *list = describe(target->pids[0]);
+
+	for (size_t i = 1; i < target->nr_pids; i++) {
+		AUTO_FREE char *before = list, *next = describe(target->pids[i]);
+
+		list = xasprintf("%s%s%s", before, separator, next);
+	}
+	return list;
 }
 
 char *target_describe(const struct target *target)
 {
 	if (target->name)
 		return xstrdup(target->name);
-	return target->command ? describe_arguments(target->command) : describe_process(target->pid);
+	return target->command ? describe_arguments(target->command) :
+				 join_pids(target, "; ", describe_process);
+}
+
+static char *format_pid(pid_t pid)
+{
+	return xasprintf("%d", pid);
+}
+
+char *target_describe_pids(const struct target *target)
+{
+	AUTO_FREE char *list = join_pids(target, ", ", format_pid);
+
+	return xasprintf("pid%s %s", target->nr_pids > 1 ? "s" : "", list);
+}
+
+void target_list(const struct target *target, pid_t found_pid, struct pid_list *list)
+{
+	pid_list_add(list, found_pid);
+	for (size_t i = 0; i < target->nr_pids; i++)
+		pid_list_add(list, process_with_thread(target->pids[i]) ?: found_pid);
+	if (!target->no_children && !target->not_running)
+		pid_list_add_descendants(list);
 }
 
 int target_prepare(struct target *target)
@@ -65,8 +99,15 @@ static bool find(const struct target *target, struct process *process)
 pid_t target_find(const struct target *target)
 {
 	struct process process;
+	pid_t pid;
 
-	return find(target, &process) ? process.pid : 0;
+	if (!find(target, &process))
+		return 0;
+	/* Workers share their master's name, and have lower pids once those wrap around. */
+	do
+		pid = process.pid;
+	while (process_read(&process, process.parent) && target_matches(target, &process));
+	return pid;
 }
 
 static char *describe_wanted(const struct target *target)

@@ -1,6 +1,6 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * The process to follow: one that is running, one that has or will take a name,
+ * What to follow: processes that are running, one that has or will take a name,
  * or a command that we start.  The calls come in this order:
  *
  *	target_prepare(), signals_open(), the start of the source, target_release(),
@@ -14,18 +14,20 @@
 
 #define TARGET_WAIT_SECONDS	60
 #define TARGET_NAME_SIZE	256
+#define TARGET_MAX_PIDS		64
 
 struct target {
 	/* One of these three. */
-	pid_t pid;
+	pid_t pids[TARGET_MAX_PIDS];
 	const char *name;
 	char **command;
+	size_t nr_pids;
 
 	/* With a name. */
 	const char *parent_name;
 	pid_t parent_pid;
 	u64 wait_ns;
-	bool not_running;	/* pass over who has the name now */
+	bool not_running;	/* count only what begins after us */
 
 	bool no_children;
 	struct child child;
@@ -34,6 +36,10 @@ struct target {
 bool target_is_given(const struct target *target);
 /* For people to read.  The caller frees it. */
 char *target_describe(const struct target *target);
+/* "pid 7" or "pids 7, 9", likewise. */
+char *target_describe_pids(const struct target *target);
+/* Adds its running processes, with their descendants unless it leaves those out. */
+void target_list(const struct target *target, pid_t found_pid, struct pid_list *list);
 
 /* Forks a command and holds it back, before it could inherit our signal mask or priority. */
 int target_prepare(struct target *target);
@@ -51,7 +57,7 @@ int target_wait(const struct target *target, struct waiter *waiter, int signals)
 
 /* Whether it has the name and the parent. */
 bool target_matches(const struct target *target, const struct process *process);
-/* The lowest pid of those that match now, or 0. */
+/* One that matches now and whose parent does not, or 0. */
 pid_t target_find(const struct target *target);
 
 /* Sends SIGTERM to a command that still runs, and waits a little for its status. */

@@ -2,12 +2,15 @@
 #include "system/mounts.h"
 
 #include <fcntl.h>
-#include <poll.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/units.h"
+
+/* How long the descendants' tables are trusted. */
+#define SEARCH_INTERVAL_NS	(100 * NSEC_PER_MSEC)
 
 /* Takes the next field, in which the kernel wrote blanks and backslashes as \ooo. */
 static char *next_field(char **line)
@@ -67,12 +70,11 @@ static void remember(struct mounts *mounts, struct mount mount)
 	mount.parent = NO_ID;
 	index_add(&mounts->known, &mount, sizeof(mount), &added);
 	if (added)
-		*vector_push(&mounts->tables[MOUNTS_GONE].mounts) = mount;
+		*vector_push(&mounts->past.mounts) = mount;
 }
 
-void mounts_parse(struct mounts *mounts, enum mount_view view, char *text)
+void mounts_parse(struct mounts *mounts, struct mount_table *table, char *text)
 {
-	struct mount_table *table = &mounts->tables[view];
 	struct mount mount;
 
 	table->mounts.count = 0;
@@ -84,44 +86,127 @@ void mounts_parse(struct mounts *mounts, enum mount_view view, char *text)
 	}
 }
 
-void mounts_refresh(struct mounts *mounts, bool all)
+static void read_table(struct mounts *mounts, struct mount_table *table)
 {
-	for (int view = 0; view < NR_MOUNT_VIEWS; view++) {
-		struct pollfd change = { .fd = mounts->tables[view].fd, .events = POLLPRI };
-		CLEANUP(buffer_free) struct buffer text = {};
+	CLEANUP(buffer_free) struct buffer text = {};
 
-		if (change.fd < 0 || (poll(&change, 1, 0) <= 0 && !all))
-			continue;
-		if (!lseek(change.fd, 0, SEEK_SET) && !read_rest(change.fd, &text))
-			mounts_parse(mounts, view, (char *)text.data);
+	if (!lseek(table->fd, 0, SEEK_SET) && !read_rest(table->fd, &text))
+		mounts_parse(mounts, table, (char *)text.data);
+}
+
+/* Returns NULL if the process has gone, or its namespace has a table already. */
+static struct mount_table *add_table(struct mounts *mounts, const char *process)
+{
+	AUTO_FREE char *link = xasprintf("%s/ns/mnt", process);
+	AUTO_FREE char *path = xasprintf("%s/mountinfo", process);
+	struct stat namespace = {};
+	struct mount_table *table;
+	int fd;
+
+	if (!stat(link, &namespace))
+		vector_for_each(other, &mounts->tables)
+			if (other->namespace == namespace.st_ino)
+				return NULL;
+	fd = open(path, O_RDONLY | O_CLOEXEC);
+	if (fd < 0)
+		return NULL;
+	table = vector_push(&mounts->tables);
+	*table = (struct mount_table){ .fd = fd, .namespace = namespace.st_ino };
+	read_table(mounts, table);
+	return table;
+}
+
+static struct mount_table *add_table_of(struct mounts *mounts, pid_t pid)
+{
+	AUTO_FREE char *process = xasprintf("/proc/%d", pid);
+
+	return add_table(mounts, process);
+}
+
+static void keep_tables(struct mounts *mounts, size_t count)
+{
+	while (mounts->tables.count > count) {
+		struct mount_table *table = &mounts->tables.items[--mounts->tables.count];
+
+		if (table->fd >= 0)
+			close(table->fd);
+		vector_free(&table->mounts);
 	}
 }
 
-void mounts_follow(struct mounts *mounts, int target_pid)
+/* An open mountinfo would keep a namespace's filesystems mounted after its last process. */
+static void search_descendants(struct mounts *mounts)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/mountinfo", target_pid);
+	CLEANUP(pid_list_free) struct pid_list tree = {};
 
-	mounts->tables[MOUNTS_TARGETS].fd = target_pid ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-	mounts_refresh(mounts, true);
+	keep_tables(mounts, mounts->nr_open);
+	vector_for_each(pid, &mounts->targets.pids)
+		pid_list_add(&tree, *pid);
+	pid_list_add_descendants(&tree);
+	vector_for_each(pid, &tree.pids) {
+		struct mount_table *table = add_table_of(mounts, *pid);
+
+		if (table) {
+			close(table->fd);
+			table->fd = -1;
+		}
+	}
+	mounts->searched_ns = monotonic_ns();
 }
 
-void mounts_init(struct mounts *mounts, int target_pid)
+void mounts_init(struct mounts *mounts)
 {
-	*mounts = (struct mounts){};
-	mounts->tables[MOUNTS_OURS].fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC);
-	mounts->tables[MOUNTS_GONE].fd = -1;
-	mounts_follow(mounts, target_pid);
+	*mounts = (struct mounts){ .nr_open = 1 };
+	if (!add_table(mounts, "/proc/self"))
+		vector_push(&mounts->tables)->fd = -1;
+}
+
+void mounts_follow(struct mounts *mounts, pid_t pid, const pid_t *others, size_t nr_others)
+{
+	keep_tables(mounts, mounts->nr_open);
+	pid_list_add(&mounts->targets, pid);
+	for (size_t i = 0; i < nr_others; i++)
+		pid_list_add(&mounts->targets, process_with_thread(others[i]) ?: pid);
+	vector_for_each(target, &mounts->targets.pids)
+		add_table_of(mounts, *target);
+	mounts->nr_open = mounts->tables.count;
+	search_descendants(mounts);
 }
 
 void mounts_deinit(struct mounts *mounts)
 {
-	for (int view = 0; view < NR_MOUNT_VIEWS; view++) {
-		if (mounts->tables[view].fd >= 0)
-			close(mounts->tables[view].fd);
-		vector_free(&mounts->tables[view].mounts);
-	}
+	keep_tables(mounts, 0);
+	vector_free(&mounts->tables);
+	vector_free(&mounts->past.mounts);
+	pid_list_free(&mounts->targets);
 	index_free(&mounts->known);
 	index_free(&mounts->strings);
+}
+
+void mounts_poll_on(const struct mounts *mounts, struct pollfd *polled)
+{
+	for (size_t i = 0; i < MOUNTS_POLLED; i++)
+		polled[i] = (struct pollfd){
+			.fd = i < mounts->nr_open ? mounts->tables.items[i].fd : -1,
+			.events = POLLPRI,
+		};
+}
+
+void mounts_take_changes(struct mounts *mounts, const struct pollfd *polled)
+{
+	for (size_t i = 0; i < MOUNTS_POLLED; i++)
+		if (polled[i].revents)
+			read_table(mounts, &mounts->tables.items[i]);
+}
+
+void mounts_refresh(struct mounts *mounts)
+{
+	vector_for_each(table, &mounts->tables) {
+		struct pollfd change = { .fd = table->fd, .events = POLLPRI };
+
+		if (table->fd >= 0 && poll(&change, 1, 0) > 0)
+			read_table(mounts, table);
+	}
 }
 
 /* What follows @folder in @path: "" or "/...".  NULL if @path is not in it. */
@@ -167,18 +252,43 @@ static const struct mount *find_in(const struct mount_table *table, u32 major, u
 	return best;
 }
 
-const struct mount *mounts_find(const struct mounts *mounts, u32 major, u32 minor, const char *path)
+static const struct mount *find_in_first(const struct mounts *mounts, size_t nr_tables, u32 major,
+					 u32 minor, const char *path)
 {
 	const struct mount *mount = NULL;
 
-	for (int view = 0; view < NR_MOUNT_VIEWS && !mount; view++)
-		mount = find_in(&mounts->tables[view], major, minor, path);
+	for (size_t i = 0; i < nr_tables && !mount; i++)
+		mount = find_in(&mounts->tables.items[i], major, minor, path);
 	return mount;
+}
+
+static const struct mount *find_in_descendants(struct mounts *mounts, u32 major, u32 minor,
+					       const char *path)
+{
+	const struct mount *mount = find_in_first(mounts, mounts->tables.count, major, minor, path);
+	u64 device = (u64)major << 32 | minor;
+
+	if (monotonic_ns() - mounts->searched_ns < SEARCH_INTERVAL_NS &&
+	    (mount || device == mounts->missing_device))
+		return mount;
+	search_descendants(mounts);
+	mount = find_in_first(mounts, mounts->tables.count, major, minor, path);
+	mounts->missing_device = mount ? 0 : device;
+	return mount;
+}
+
+const struct mount *mounts_find(struct mounts *mounts, u32 major, u32 minor, const char *path)
+{
+	const struct mount *mount = find_in_first(mounts, mounts->nr_open, major, minor, path);
+
+	if (!mount && mounts->targets.pids.count)
+		mount = find_in_descendants(mounts, major, minor, path);
+	return mount ?: find_in(&mounts->past, major, minor, path);
 }
 
 bool mounts_is_ours(const struct mounts *mounts, const struct mount *mount)
 {
-	vector_for_each(ours, &mounts->tables[MOUNTS_OURS].mounts)
+	vector_for_each(ours, &mounts->tables.items[0].mounts)
 		if (ours == mount)
 			return true;
 	return false;

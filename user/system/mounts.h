@@ -3,7 +3,10 @@
 #ifndef SYSTEM_MOUNTS_H
 #define SYSTEM_MOUNTS_H
 
+#include <poll.h>
+
 #include "base/index.h"
+#include "system/process.h"
 
 struct mount {
 	u32 id;
@@ -17,35 +20,44 @@ struct mount {
 
 struct mount_table {
 	int fd;			/* of a mountinfo, or -1 */
+	u64 namespace;		/* the inode number of /proc/PID/ns/mnt */
 	VECTOR(struct mount) mounts;
 };
 
-/* In the order of preference. */
-enum mount_view {
-	MOUNTS_OURS,
-	MOUNTS_TARGETS,		/* which may be in another namespace */
-	MOUNTS_GONE,		/* all that either has ever had */
-	NR_MOUNT_VIEWS
-};
-
 struct mounts {
-	struct mount_table tables[NR_MOUNT_VIEWS];
+	/* In the order of preference. */
+	VECTOR(struct mount_table) tables;	/* ours, and then the targets' other namespaces */
+	size_t nr_open;				/* after which come the descendants', as last read */
+	struct mount_table past;		/* all that any has ever had */
+
+	struct pid_list targets;
+	u64 searched_ns;
+	u64 missing_device;			/* that the last search did not find */
 	struct index known;
 	struct index strings;
 };
 
-/* With a pid of 0, the target's view waits for mounts_follow(). */
-void mounts_init(struct mounts *mounts, int target_pid);
-void mounts_follow(struct mounts *mounts, int target_pid);
+/* How many of the tables a caller polls for changes, so as to see even a brief mount. */
+#define MOUNTS_POLLED	2
+
+void mounts_init(struct mounts *mounts);
+/* Adds what these processes see, and their descendants.  @others may repeat @pid. */
+void mounts_follow(struct mounts *mounts, pid_t pid, const pid_t *others, size_t nr_others);
 void mounts_deinit(struct mounts *mounts);
 /* Replaces a table with a mountinfo's text, which it cuts up. */
-void mounts_parse(struct mounts *mounts, enum mount_view view, char *text);
-/* Reads again the tables that changed; all, if the caller's poll() took the news. */
-void mounts_refresh(struct mounts *mounts, bool all);
+void mounts_parse(struct mounts *mounts, struct mount_table *table, char *text);
+/* Fills in MOUNTS_POLLED of @polled. */
+void mounts_poll_on(const struct mounts *mounts, struct pollfd *polled);
+/* Reads again the tables of which the caller's poll() has told. */
+void mounts_take_changes(struct mounts *mounts, const struct pollfd *polled);
+/* Reads again the tables that have changed since. */
+void mounts_refresh(struct mounts *mounts);
 
-/* Returns the mount that best shows @path, or NULL.  A NULL @path asks for any. */
-const struct mount *mounts_find(const struct mounts *mounts, u32 major, u32 minor,
-				const char *path);
+/*
+ * Returns the mount that best shows @path, or NULL.  A NULL @path asks for any.
+ * One of another namespace is valid only until the next call.
+ */
+const struct mount *mounts_find(struct mounts *mounts, u32 major, u32 minor, const char *path);
 /* Whether it is mounted now, where this process can reach it. */
 bool mounts_is_ours(const struct mounts *mounts, const struct mount *mount);
 /* The caller frees the result. */

@@ -8,17 +8,22 @@
 
 #include "base/file.h"
 #include "base/memory.h"
-#include "base/vector.h"
 
 #define MAX_DESCRIPTION		4096
+#define TGID_FIELD		"\nTgid:"
 #define PF_KTHREAD		0x00200000
 
 /* The fields of /proc/PID/stat that follow the name. */
 enum { STAT_STATE, STAT_PARENT, STAT_FLAGS = 6, STAT_THREADS = 17, NR_STAT_FIELDS };
 
-static bool read_entry(pid_t pid, const char *entry, struct buffer *text)
+struct link {
+	pid_t pid;
+	pid_t parent;
+};
+
+static bool read_proc_file(pid_t pid, const char *name, struct buffer *text)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, entry);
+	AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, name);
 	int fd = open(path, O_RDONLY | O_CLOEXEC), error;
 
 	if (fd < 0)
@@ -34,7 +39,7 @@ static bool read_stat(struct process *process)
 	CLEANUP(buffer_free) struct buffer text = {};
 	char *fields[NR_STAT_FIELDS], *comm, *rest;
 
-	if (!read_entry(process->pid, "stat", &text))
+	if (!read_proc_file(process->pid, "stat", &text))
 		return false;
 	comm = strchr((char *)text.data, '(');
 	rest = strrchr((char *)text.data, ')');
@@ -61,7 +66,7 @@ bool process_read(struct process *process, pid_t pid)
 	*process = (struct process){ .pid = pid };
 	if (!read_stat(process))
 		return false;
-	if (read_entry(pid, "cmdline", &arguments))
+	if (read_proc_file(pid, "cmdline", &arguments))
 		snprintf(process->argument, sizeof(process->argument), "%s", (char *)arguments.data);
 	return true;
 }
@@ -82,16 +87,35 @@ const char *process_name(const struct process *process)
 	return *process->argument ? process->argument : process->comm;
 }
 
-bool processes_next(struct processes *all, struct process *process)
+pid_t process_with_thread(pid_t tid)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	const char *field = NULL;
+
+	if (read_proc_file(tid, "status", &text))
+		field = strstr((char *)text.data, TGID_FIELD);
+	return field ? (pid_t)strtol(field + strlen(TGID_FIELD), NULL, 10) : 0;
+}
+
+/* Returns 0 after the last. */
+static pid_t next_pid(struct processes *all)
 {
 	if (!all->folder)
 		all->folder = opendir("/proc");
 	for (struct dirent *entry; all->folder && (entry = readdir(all->folder));) {
 		pid_t pid = (pid_t)strtol(entry->d_name, NULL, 10);
 
-		if (pid > 0 && pid != getpid() && process_read(process, pid))
-			return true;
+		if (pid > 0 && pid != getpid())
+			return pid;
 	}
+	return 0;
+}
+
+bool processes_next(struct processes *all, struct process *process)
+{
+	for (pid_t pid; (pid = next_pid(all));)
+		if (process_read(process, pid))
+			return true;
 	return false;
 }
 
@@ -100,6 +124,36 @@ void processes_close(struct processes *all)
 	if (all->folder)
 		closedir(all->folder);
 	all->folder = NULL;
+}
+
+void pid_list_add(struct pid_list *list, pid_t pid)
+{
+	vector_for_each(listed, &list->pids)
+		if (*listed == pid)
+			return;
+	*vector_push(&list->pids) = pid;
+}
+
+void pid_list_add_descendants(struct pid_list *list)
+{
+	CLEANUP(processes_close) struct processes all = {};
+	VECTOR(struct link) links = {};
+	struct process process;
+
+	while ((process.pid = next_pid(&all)))
+		if (read_stat(&process))
+			*vector_push(&links) = (struct link){ process.pid, process.parent };
+	/* The list grows meanwhile, so each child gets its turn as a parent. */
+	for (size_t i = 0; i < list->pids.count; i++)
+		vector_for_each(link, &links)
+			if (link->parent == list->pids.items[i])
+				pid_list_add(list, link->pid);
+	vector_free(&links);
+}
+
+void pid_list_free(struct pid_list *list)
+{
+	vector_free(&list->pids);
 }
 
 static void append_quoted(struct buffer *line, const char *word)
@@ -133,7 +187,7 @@ char *describe_process(pid_t pid)
 	VECTOR(char *) words = {};
 	char *description;
 
-	read_entry(pid, "cmdline", &text);
+	read_proc_file(pid, "cmdline", &text);
 	/* A process that has renamed itself pads its command line with NULs. */
 	while (text.size && !text.data[text.size - 1])
 		text.size--;

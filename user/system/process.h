@@ -3,11 +3,12 @@
 #ifndef SYSTEM_PROCESS_H
 #define SYSTEM_PROCESS_H
 
+#include "base/vector.h"
+
 #include <dirent.h>
 #include <limits.h>
 #include <sys/types.h>
 
-#include "base/types.h"
 
 /* Of the kernel's name for a thread, with its NUL. */
 #define COMM_SIZE	16
@@ -26,6 +27,9 @@ bool process_has_name(const struct process *process, const char *name);
 /* The one that ps shows. */
 const char *process_name(const struct process *process);
 
+/* The process that has this thread, or 0. */
+pid_t process_with_thread(pid_t tid);
+
 /* Every process but this one, in the order of pids.  A zeroed one is at the start. */
 struct processes {
 	DIR *folder;
@@ -33,6 +37,17 @@ struct processes {
 
 bool processes_next(struct processes *all, struct process *process);
 void processes_close(struct processes *all);
+
+/* A zeroed one is empty. */
+struct pid_list {
+	VECTOR(pid_t) pids;
+};
+
+/* Does nothing if it is there already. */
+void pid_list_add(struct pid_list *list, pid_t pid);
+/* Leaves out this process and its own descendants. */
+void pid_list_add_descendants(struct pid_list *list);
+void pid_list_free(struct pid_list *list);
 
 /* Command lines for people to read, which the caller frees. */
 char *describe_arguments(char **argv);

@@ -3,7 +3,6 @@
 
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
 #include "base/memory.h"
 #include "source/module/names.h"
@@ -25,13 +24,13 @@ static bool may_be_renumbered(const struct mount *mount)
 	return mount->major || !strcmp(mount->type, "ubifs") || !strcmp(mount->type, "btrfs");
 }
 
-static bool is_in(const struct remount *remount, const struct mount *device,
-		  const struct snapshot_file *witness)
+static bool is_in(struct remount *remount, const struct mount *device,
+		  const struct snapshot_file *row)
 {
-	const struct pagetrail_file *file = &witness->file;
+	const struct pagetrail_file *file = &row->file;
 	const struct mount *mount =
-		mounts_find(&remount->mounts, device->major, device->minor, witness->path);
-	AUTO_FREE char *path = mount ? mount_join(mount, witness->path) : NULL;
+		mounts_find(&remount->mounts, device->major, device->minor, row->path);
+	AUTO_FREE char *path = mount ? mount_join(mount, row->path) : NULL;
 	struct stat status;
 
 	if (!path || lstat(path, &status) || !S_ISREG(status.st_mode))
@@ -44,13 +43,13 @@ static bool is_in(const struct remount *remount, const struct mount *device,
 		status.st_mtim.tv_sec * (s64)NSEC_PER_SEC + status.st_mtim.tv_nsec == file->mtime_ns);
 }
 
-static const struct mount *search(const struct remount *remount, const struct snapshot_file *witness,
+static const struct mount *search(struct remount *remount, const struct snapshot_file *row,
 				  bool renumbered)
 {
-	vector_for_each(mount, &remount->mounts.tables[MOUNTS_OURS].mounts) {
-		bool same = mount->major == witness->file.major && mount->minor == witness->file.minor;
+	vector_for_each(mount, &remount->mounts.tables.items[0].mounts) {
+		bool same = mount->major == row->file.major && mount->minor == row->file.minor;
 
-		if ((renumbered ? may_be_renumbered(mount) : same) && is_in(remount, mount, witness))
+		if ((renumbered ? may_be_renumbered(mount) : same) && is_in(remount, mount, row))
 			return mount;
 	}
 	return NULL;
@@ -60,19 +59,19 @@ static void find_devices(struct remount *remount, const struct snapshot *snapsho
 {
 	vector_for_each(device, &remount->devices)
 		device->nr_tries = 0;
-	vector_for_each(witness, &snapshot->files) {
-		struct remounted_device *device = device_of(remount, &witness->file);
+	vector_for_each(row, &snapshot->files) {
+		struct remounted_device *device = device_of(remount, &row->file);
 
-		if (!device->mount && witness->file.kind == PAGETRAIL_KIND_REGULAR &&
+		if (!device->mount && row->file.kind == PAGETRAIL_KIND_REGULAR &&
 		    device->nr_tries++ < MAX_TRIES)
-			device->mount = search(remount, witness, renumbered);
+			device->mount = search(remount, row, renumbered);
 	}
 }
 
 void remount_init(struct remount *remount, const struct snapshot *snapshot)
 {
 	*remount = (struct remount){};
-	mounts_init(&remount->mounts, getpid());
+	mounts_init(&remount->mounts);
 	find_devices(remount, snapshot, false);
 	find_devices(remount, snapshot, true);
 }
@@ -87,7 +86,7 @@ void remount_deinit(struct remount *remount)
 char *remount_name(struct remount *remount, const struct pagetrail_file *file, const char *path,
 		   struct record_file *out)
 {
-	static const struct mounts none;
+	struct mounts none = {};
 	const struct mount *mount = device_of(remount, file)->mount;
 	struct pagetrail_file today = *file;
 	char *name;

@@ -80,25 +80,26 @@ static int adopt_target(struct capture *capture)
 	const struct pagetrail_info *info = &capture->device->info;
 
 	capture->has_target = true;
-	sharers_exclude(&capture->sharers, info->target_pid);
 	anon_keep_only(&capture->anon, info->target_pid);
-	mounts_follow(&capture->mounts, info->target_pid);
+	mounts_follow(&capture->mounts, info->target_pid, capture->target->pids,
+		      capture->target->nr_pids);
 	/* Files that were named without the target's mounts get another turn. */
 	counters_deinit(&capture->counters);
 	return *info->name ? put_target(capture) : 0;
 }
 
 int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
-		 struct spool *spool, const char *command)
+		 struct spool *spool, const struct target *target, const char *command)
 {
 	*capture = (struct capture){
 		.device = device,
+		.target = target,
 		.sink = sink,
 		.spool = spool,
 		.anon.sink = sink,
 		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
 	};
-	mounts_init(&capture->mounts, 0);
+	mounts_init(&capture->mounts);
 	if ((spool && rings_map(&capture->rings, device)) || put_info(capture, command))
 		return -1;
 	return device_has_target(device) ? adopt_target(capture) : 0;
@@ -284,6 +285,17 @@ static void mention_unnamed_kernel(const struct pagetrail_info *info)
 		notice("this kernel has no kallsyms, so its frames are addresses: 'pagetrail report --vmlinux FILE' names them from a vmlinux or System.map");
 }
 
+static int put_sharers(struct capture *capture)
+{
+	CLEANUP(pid_list_free) struct pid_list followed = {};
+
+	/* Also those that have had no event. */
+	target_list(capture->target, capture->device->info.target_pid, &followed);
+	vector_for_each(pid, &followed.pids)
+		sharers_exclude(&capture->sharers, *pid);
+	return sharers_record(&capture->sharers, &capture->counters);
+}
+
 int capture_end(struct capture *capture, enum end_reason reason)
 {
 	if (capture->spool)
@@ -291,8 +303,7 @@ int capture_end(struct capture *capture, enum end_reason reason)
 	capture->anon.last_look = true;
 	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
 		return -1;
-	if (capture->spool && !is_full(capture) &&
-	    sharers_record(&capture->sharers, &capture->counters))
+	if (capture->spool && !is_full(capture) && put_sharers(capture))
 		return -1;
 	return put(capture, &(struct record){
 		.type = RECORD_END,

@@ -18,6 +18,7 @@ struct event_counts {
 
 struct capture {
 	struct device *device;
+	const struct target *target;
 	struct record_sink *sink;
 	struct spool *spool;		/* NULL if only the counters are wanted */
 	struct mounts mounts;
@@ -33,10 +34,11 @@ struct capture {
 
 /*
  * Records go to @sink, which leads to @spool if there is one; events need a spool
- * and a claim on the rings.  Deinit even after a failure.
+ * and a claim on the rings.  For someone else's session, @target is a zeroed one.
+ * Deinit even after a failure.
  */
 int capture_init(struct capture *capture, struct device *device, struct record_sink *sink,
-		 struct spool *spool, const char *command);
+		 struct spool *spool, const struct target *target, const char *command);
 void capture_deinit(struct capture *capture);
 
 /* The target's. */

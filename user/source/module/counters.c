@@ -6,7 +6,7 @@
 
 #define BATCH 64
 
-typedef char *namer(const struct mounts *mounts, const struct pagetrail_file *file,
+typedef char *namer(struct mounts *mounts, const struct pagetrail_file *file,
 		    const char *path, struct record_file *out);
 
 static int put_name(struct counters *counters, u32 id, const struct pagetrail_file *file,
@@ -74,7 +74,7 @@ int counters_record(struct counters *counters, const struct pagetrail_status *st
 
 	counters->time_ns = status->horizon_ns;
 	if (first < status->nr_files)
-		mounts_refresh(counters->mounts, false);
+		mounts_refresh(counters->mounts);
 	for (; first < status->nr_files; first += BATCH) {
 		u32 count = min(status->nr_files - first, BATCH);
 		struct pagetrail_file files[BATCH] = {};

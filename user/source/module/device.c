@@ -176,7 +176,7 @@ static int busy(struct device *device)
 
 static void set_target(struct pagetrail_start *start, const struct target *target)
 {
-	start->pid = target->command ? target->child.pid : target->pid;
+	start->pid = target->command ? target->child.pid : target->pids[0];
 	start->parent_pid = target->parent_pid;
 	snprintf(start->name, sizeof(start->name), "%s", target->name ?: "");
 	snprintf(start->parent_name, sizeof(start->parent_name), "%s", target->parent_name ?: "");
@@ -190,6 +190,8 @@ static void set_target(struct pagetrail_start *start, const struct target *targe
 
 int device_start(struct device *device, const struct target *target, struct pagetrail_start start)
 {
+	if (target->nr_pids > 1)
+		return fail("-p: the module follows one pid: give the pid of their parent");
 	set_target(&start, target);
 	if (!ioctl(device->fd, PAGETRAIL_IOC_START, &start))
 		return device_refresh(device);

@@ -24,7 +24,7 @@ static char *link_target(const char *link)
 	return length > 0 ? xasprintf("%.*s", (int)length, target) : NULL;
 }
 
-static const struct mount *mount_of(const struct mounts *mounts, const struct pagetrail_file *file,
+static const struct mount *mount_of(struct mounts *mounts, const struct pagetrail_file *file,
 				    const char *path)
 {
 	if (file->flags & PAGETRAIL_FILE_PATH_CUT)
@@ -32,7 +32,7 @@ static const struct mount *mount_of(const struct mounts *mounts, const struct pa
 	return mounts_find(mounts, file->major, file->minor, path);
 }
 
-static char *full_path(const struct mounts *mounts, const struct pagetrail_file *file,
+static char *full_path(struct mounts *mounts, const struct pagetrail_file *file,
 		       const char *path)
 {
 	const struct mount *mount = mount_of(mounts, file, path);
@@ -44,7 +44,7 @@ static char *full_path(const struct mounts *mounts, const struct pagetrail_file 
 }
 
 /* Most filesystems cache their own structures as pages of the device. */
-static char *block_device_label(const struct mounts *mounts, const struct pagetrail_file *file)
+static char *block_device_label(struct mounts *mounts, const struct pagetrail_file *file)
 {
 	const struct mount *mount = mounts_find(mounts, file->major, file->minor, NULL);
 	AUTO_FREE char *number = xasprintf("%u:%u", file->major, file->minor);
@@ -58,7 +58,7 @@ static char *block_device_label(const struct mounts *mounts, const struct pagetr
 	return xasprintf("[block device %s]", name);
 }
 
-static char *internal_label(const struct mounts *mounts, const struct pagetrail_file *file)
+static char *internal_label(struct mounts *mounts, const struct pagetrail_file *file)
 {
 	const struct mount *mount = mounts_find(mounts, file->major, file->minor, NULL);
 	u64 inode = file->inode;
@@ -69,7 +69,7 @@ static char *internal_label(const struct mounts *mounts, const struct pagetrail_
 	return xasprintf("[metadata of %u:%u: inode %" PRIu64 "]", file->major, file->minor, inode);
 }
 
-static char *label(const struct mounts *mounts, const struct pagetrail_file *file, const char *path)
+static char *label(struct mounts *mounts, const struct pagetrail_file *file, const char *path)
 {
 	AUTO_FREE char *full = NULL;
 
@@ -90,7 +90,7 @@ static char *label(const struct mounts *mounts, const struct pagetrail_file *fil
 	}
 }
 
-char *name_file(const struct mounts *mounts, const struct pagetrail_file *file, const char *path,
+char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const char *path,
 		struct record_file *out)
 {
 	char *name = label(mounts, file, path);
@@ -177,7 +177,7 @@ static bool had_no_real_name(const struct pagetrail_file *file, const char *path
 }
 
 /* A file that was renamed keeps the name that it had at the event, if that was a real one. */
-char *name_file_again(const struct mounts *mounts, const struct pagetrail_file *file,
+char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file,
 		      const char *path, struct record_file *out)
 {
 	const struct mount *mount = mount_of(mounts, file, path);

@@ -8,14 +8,14 @@
 #include "uapi/pagetrail.h"
 
 /* Fills in all but the id.  Returns out->path, for the caller to free.  Touches no file. */
-char *name_file(const struct mounts *mounts, const struct pagetrail_file *file, const char *path,
+char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const char *path,
 		struct record_file *out);
 
 /*
  * Asks the filesystem what became of a file, so only for when capture is over.
  * Returns as name_file() if there is news, else NULL.
  */
-char *name_file_again(const struct mounts *mounts, const struct pagetrail_file *file,
+char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file,
 		      const char *path, struct record_file *out);
 
 #endif

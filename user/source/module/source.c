@@ -18,7 +18,7 @@ _Static_assert(SOURCE_MAX_BUFFER_SIZE <= PAGETRAIL_MAX_RING_SIZE &&
 	       SOURCE_MAX_STACK_SIZE <= PAGETRAIL_MAX_STACK_SIZE &&
 	       SOURCE_MAX_FILES <= PAGETRAIL_MAX_FILES, "the module takes what the options allow");
 
-enum { POLL_DEVICE, POLL_OUR_MOUNTS, POLL_TARGETS_MOUNTS, NR_POLLED };
+enum { POLL_DEVICE, POLL_MOUNTS, NR_POLLED = POLL_MOUNTS + MOUNTS_POLLED };
 
 struct session {
 	struct source source;
@@ -46,7 +46,6 @@ static int session_open(struct source *source)
 static void update(struct session *session)
 {
 	struct capture *capture = &session->capture;
-	const struct mount_table *tables = capture->mounts.tables;
 	const struct pagetrail_status *status = &capture->status;
 	const struct pagetrail_info *info = &session->device.info;
 	const struct event_counts *counts = capture_counts(capture);
@@ -63,8 +62,7 @@ static void update(struct session *session)
 	};
 	session->polled[POLL_DEVICE] =
 		(struct pollfd){ session->device.fd, capture->has_target ? POLLIN : POLLIN | POLLPRI, 0 };
-	session->polled[POLL_OUR_MOUNTS] = (struct pollfd){ tables[MOUNTS_OURS].fd, POLLPRI, 0 };
-	session->polled[POLL_TARGETS_MOUNTS] = (struct pollfd){ tables[MOUNTS_TARGETS].fd, POLLPRI, 0 };
+	mounts_poll_on(&capture->mounts, &session->polled[POLL_MOUNTS]);
 }
 
 static int session_start(struct source *source)
@@ -85,7 +83,8 @@ static int session_start(struct source *source)
 		return -1;
 	start.fault_around_pages = fault_around_pages(device->info.page_size);
 	if (device_start(device, options->target, start) ||
-	    capture_init(&session->capture, device, source->sink, source->spool, command))
+	    capture_init(&session->capture, device, source->sink, source->spool, options->target,
+			 command))
 		return -1;
 	source->seen = translate_features(&device->info);
 	source->interval_ns = options->anon ? ANON_INTERVAL_NS : DRAIN_INTERVAL_NS;
@@ -99,8 +98,7 @@ static int session_drain(struct source *source)
 {
 	struct session *session = session_of(source);
 
-	if (session->polled[POLL_OUR_MOUNTS].revents || session->polled[POLL_TARGETS_MOUNTS].revents)
-		mounts_refresh(&session->capture.mounts, true);
+	mounts_take_changes(&session->capture.mounts, &session->polled[POLL_MOUNTS]);
 	if (capture_drain(&session->capture))
 		return -1;
 	update(session);

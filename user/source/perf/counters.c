@@ -206,22 +206,28 @@ static int attach(struct perf_counters *counters, pid_t tid)
 }
 
 /* Returns how many were new, or -1 with errno. */
-static int attach_new_threads(struct perf_counters *counters, pid_t pid, struct index *seen)
+static int attach_new_threads(struct perf_counters *counters, const struct target *target, pid_t pid,
+			      struct index *seen)
 {
-	CLEANUP(threads_close) struct threads threads = threads_of(pid);
+	CLEANUP(pid_list_free) struct pid_list processes = {};
 	int count = 0;
 	bool added;
 
-	for (pid_t tid; (tid = threads_next(&threads)); count += added) {
-		index_add(seen, &tid, sizeof(tid), &added);
-		if (added && attach(counters, tid) && errno != ESRCH)
-			return -1;
+	target_list(target, pid, &processes);
+	vector_for_each(process, &processes.pids) {
+		CLEANUP(threads_close) struct threads threads = threads_of(*process);
+
+		for (pid_t tid; (tid = threads_next(&threads)); count += added) {
+			index_add(seen, &tid, sizeof(tid), &added);
+			if (added && attach(counters, tid) && errno != ESRCH)
+				return -1;
+		}
 	}
 	return count;
 }
 
 /* A thread that starts meanwhile inherits events only if its creator had them already. */
-static int attach_threads(struct perf_counters *counters, pid_t pid)
+static int attach_threads(struct perf_counters *counters, const struct target *target, pid_t pid)
 {
 	CLEANUP(index_free) struct index seen = {};
 	struct rlimit limit;
@@ -232,7 +238,7 @@ static int attach_threads(struct perf_counters *counters, pid_t pid)
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
 	for (int scan = 0; count > 0 && scan < MAX_THREAD_SCANS; scan++)
-		count = attach_new_threads(counters, pid, &seen);
+		count = attach_new_threads(counters, target, pid, &seen);
 	counters->may_overlap = seen.keys.count > 1;
 	if (count >= 0 && !counters->events.count)
 		errno = ESRCH;
@@ -247,7 +253,7 @@ int perf_counters_open(struct perf_counters *counters, const struct source_optio
 	if (choose_event(&counters->attr, pid) || refuse_to_risk_a_panic(&counters->attr) ||
 	    open_rings(counters, options->buffer_size, pid))
 		return -1;
-	if (pid != PERF_EVERY_PROCESS ? attach_threads(counters, pid) :
+	if (pid != PERF_EVERY_PROCESS ? attach_threads(counters, options->target, pid) :
 					attach(counters, pid) && cannot_sample(pid))
 		return -1;
 	mention_fallbacks(&counters->attr);

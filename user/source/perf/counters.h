@@ -20,7 +20,7 @@ struct perf_counters {
 	VECTOR(u64) chosen;	/* for each of those, the event that counts, or 0 */
 };
 
-/* Starts sampling the threads of @pid and what they start, or PERF_EVERY_PROCESS. */
+/* Starts sampling the target that has @pid and what it starts, or PERF_EVERY_PROCESS. */
 int perf_counters_open(struct perf_counters *counters, const struct source_options *options,
 		       pid_t pid);
 const char *perf_counters_event(const struct perf_counters *counters);

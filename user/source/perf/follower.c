@@ -26,6 +26,12 @@ void follower_begin(struct follower *follower, pid_t pid, u64 since_ns)
 	follow(follower, pid);
 }
 
+int follower_add_running(struct follower *follower, pid_t pid)
+{
+	follow(follower, pid);
+	return perf_adopt(&follower->translator, pid);
+}
+
 static void unfollow(struct follower *follower, struct followed *followed)
 {
 	perf_translator_forget(&follower->translator, followed->pid);
@@ -40,8 +46,7 @@ static int take_sample(struct follower *follower, const struct perf_record *samp
 		if (follower->sees_everyone || follower->no_children)
 			return 0;
 		/* It inherited our events, so the record of its fork was lost. */
-		follow(follower, sample->pid);
-		if (perf_adopt(&follower->translator, (pid_t)sample->pid))
+		if (follower_add_running(follower, (pid_t)sample->pid))
 			return -1;
 	}
 	if (!spool_has_room(follower->spool, sample->sample.stack.size)) {

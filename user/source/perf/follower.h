@@ -30,6 +30,8 @@ struct follower {
 };
 
 void follower_begin(struct follower *follower, pid_t pid, u64 since_ns);
+/* For a process that was running before the events were. */
+int follower_add_running(struct follower *follower, pid_t pid);
 int follower_take(struct follower *follower, const struct perf_record *record);
 struct followed *follower_find(const struct follower *follower, u32 pid);
 /* Drain the rings between these two. */

@@ -102,6 +102,17 @@ static int put_info(struct sampler *sampler)
 	});
 }
 
+static int follow_running(struct sampler *sampler)
+{
+	CLEANUP(pid_list_free) struct pid_list processes = {};
+
+	target_list(sampler->source.options->target, sampler->follower.pid, &processes);
+	vector_for_each(pid, &processes.pids)
+		if (follower_add_running(&sampler->follower, *pid))
+			return -1;
+	return 0;
+}
+
 static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found found)
 {
 	const struct target *target = sampler->source.options->target;
@@ -113,8 +124,7 @@ static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found fo
 	})))
 		return -1;
 	sampler->source.progress.found = found;
-	return found == FOUND_RUNNING || found == FOUND_LATE ?
-	       perf_adopt(&sampler->follower.translator, pid) : 0;
+	return found == FOUND_RUNNING || found == FOUND_LATE ? follow_running(sampler) : 0;
 }
 
 static int begin_with_newborn(struct sampler *sampler, const struct birth_candidate *match)
@@ -164,7 +174,6 @@ static int drain_rings(struct sampler *sampler)
 static pid_t resolve(const struct target *target)
 {
 	struct process process;
-	pid_t pid;
 
 	if (target->command)
 		return target->child.pid;
@@ -173,11 +182,11 @@ static pid_t resolve(const struct target *target)
 			    target->parent_pid);
 	if (target->name)
 		return target->not_running ? 0 : target_find(target);
-	pid = process_of_thread(target->pid);
-	if (!pid || !process_read(&process, pid))
-		return fail("cannot sample pid %d: there is no such process, or it is a kernel thread: look it up with ps",
-			    target->pid);
-	return pid;
+	for (size_t i = 0; i < target->nr_pids; i++)
+		if (!process_read(&process, process_with_thread(target->pids[i])))
+			return fail("cannot sample pid %d: there is no such process, or it is a kernel thread: look it up with ps",
+				    target->pids[i]);
+	return process_with_thread(target->pids[0]) ?: target->pids[0];
 }
 
 static int start_counters(struct sampler *sampler)
