@@ -292,12 +292,15 @@ struct record_kernel_symbol {
 	const char *name;
 };
 
-/* What another machine needs to finish the recording.  It may come late. */
+/* What tells a mapped file from others.  It may come late, and adds to earlier ones. */
 struct record_binary {
 	u32 flags;		/* MAPPING_VDSO, or 0 for a file */
 	u32 file;
 	struct bytes build_id;
 	struct bytes image;	/* the vDSO itself */
+	u32 checksum;		/* with no build id: of its code, or an archive's directory; or 0 */
+	u64 size;		/* if FILE has none; or 0 */
+	u64 mtime_ns;
 };
 
 /* Libraries, frames and stacks each count up from 1, in order; 0 is none. */
@@ -315,12 +318,17 @@ enum frame_kind {
 	NR_FRAME_KINDS
 };
 
+#define FRAME_INLINED		(1U << 0)	/* into the frame that calls it */
+
 struct record_frame {
 	u32 kind;
 	u32 library;
 	u64 address;		/* as addr2line takes it; in the kernel, as it ran */
 	const char *name;	/* demangled, or "libx.so+0x1234" */
 	const char *reason;	/* why the walk stopped, and the way out; else "" */
+	u32 flags;
+	const char *source;	/* the file that it was compiled from; or "" */
+	u32 line;		/* in that; or 0 */
 };
 
 /* The stack @parent, which is an earlier one or 0, and then @frame. */
