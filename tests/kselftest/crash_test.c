@@ -81,8 +81,10 @@ CASE(recovery_is_no_crash)
 CASE(later_abort_is_not_blamed_on_a_recovered_fault)
 {
 	pid_t pid;
+	json_t *crashes = crashes_of("crash recover abort", 128 + SIGABRT, &pid);
 
-	EXPECT_EQ(0, json_array_size(crashes_of("crash recover abort", 128 + SIGABRT, &pid)));
+	ASSERT_EQ(1, json_array_size(crashes));
+	EXPECT_EQ(SIGABRT, figure(json_array_get(crashes, 0), "signal"));
 }
 
 TEST_HARNESS_MAIN

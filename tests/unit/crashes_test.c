@@ -27,6 +27,21 @@ static void expect_crash(u32 tid, u64 address, const char *function)
 	assert_string_equal(replay_leaf(model, model->crashes.items[0].stack), function);
 }
 
+static void expect_death(enum death kind, int signal, const char *function)
+{
+	const struct model *model = replay_end(&script);
+	const struct model_crash *death = model->crashes.items;
+
+	assert_int_equal(model->crashes.count, 1);
+	assert_int_equal(death->kind, kind);
+	assert_int_equal(death->signal, signal);
+	assert_int_equal(death->address, 0);
+	if (function)
+		assert_string_equal(replay_leaf(model, death->stack), function);
+	else
+		assert_int_equal(death->stack, NO_ID);
+}
+
 /* A runtime checks for null pointers by faulting, while the handler writes its tombstone. */
 TEST(other_threads_may_fault_and_recover_meanwhile)
 {
@@ -35,7 +50,7 @@ TEST(other_threads_may_fault_and_recover_meanwhile)
 	script_thread(&script, 101, "java");
 	take(SCRIPT_PID, SIGSEGV, HANDLED, 0x8, "run|null_check");
 	script.tid = SCRIPT_PID;
-	take(SCRIPT_PID, SIGABRT, EVENT_FATAL | EVENT_IN_HANDLER, 0, "handler|abort");
+	take(SCRIPT_PID, SIGABRT, EVENT_FATAL | EVENT_IN_HANDLER, 0, "[truncated]|handler|abort");
 	expect_crash(SCRIPT_PID, 0x10, "extract");
 }
 
@@ -70,7 +85,7 @@ TEST(a_function_that_recovered_may_abort_later)
 	replay_begin(&script, 0);
 	take(SCRIPT_PID, SIGSEGV, HANDLED, 0x8, "main|parse");
 	take(SCRIPT_PID, SIGABRT, EVENT_FATAL, 0, "main|parse|check|abort");
-	assert_int_equal(replay_end(&script)->crashes.count, 0);
+	expect_death(DEATH_ABORT, SIGABRT, "abort");
 }
 
 TEST(each_process_crashes_once)

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/text.h"
 
+#include <string.h>
+
 size_t utf8_decode(const char *text, u32 *code_point)
 {
 	static const u32 smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
@@ -64,4 +66,11 @@ void text_print(FILE *out, const char *text)
 		plain = text;
 	}
 	fputs(plain, out);
+}
+
+const char *path_name(const char *path)
+{
+	const char *slash = strrchr(path, '/');
+
+	return slash ? slash + 1 : path;
 }

@@ -19,4 +19,7 @@ bool text_is_control(u32 c);
  */
 void text_print(FILE *out, const char *text);
 
+/* What follows the last slash of a path in a recording. */
+const char *path_name(const char *path);
+
 #endif

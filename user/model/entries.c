@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/builder.h"
+#include "model/entries.h"
 
 #include <string.h>
 
@@ -11,12 +11,12 @@ static size_t first_ending_above(const struct entry_map *map, u64 index)
 	return vector_bisect(run, &map->runs, run->end <= index);
 }
 
-bool entries_put(struct builder *builder, u32 archive, const struct record_entry *entry)
+bool entries_put(struct entries *entries, struct model *model, struct index *file_index, u32 archive,
+		 const struct record_entry *entry)
 {
-	struct entry_map *map = vector_at(&builder->entry_maps, archive);
+	struct entry_map *map = vector_at(&entries->maps, archive);
 	struct entry_pages run = { entry->index, entry->index + entry->pages, 0 };
 	size_t place = first_ending_above(map, run.index), later = map->runs.count - place;
-	struct model *model = builder->model;
 	const u64 key[] = { archive, run.index };
 
 	if (run.end <= run.index || model->files.count >= RECORD_MAX_FILES)
@@ -25,7 +25,7 @@ bool entries_put(struct builder *builder, u32 archive, const struct record_entry
 	if (later && map->runs.items[place].index < run.end)
 		return true;
 
-	run.entry = index_add(&builder->file_index, key, sizeof(key), NULL);
+	run.entry = index_add(file_index, key, sizeof(key), NULL);
 	*vector_at(&model->files, run.entry) = (struct model_file){
 		.path = "",
 		.size = entry->size,
@@ -39,10 +39,10 @@ bool entries_put(struct builder *builder, u32 archive, const struct record_entry
 	return true;
 }
 
-u32 entries_find(const struct builder *builder, u32 file, u64 index, u64 *end)
+u32 entries_find(const struct entries *entries, u32 file, u64 index, u64 *end)
 {
-	const struct entry_map *map = file < builder->entry_maps.count ?
-				      &builder->entry_maps.items[file] : &(struct entry_map){};
+	const struct entry_map *map = file < entries->maps.count ?
+				      &entries->maps.items[file] : &(struct entry_map){};
 	size_t place = first_ending_above(map, index);
 	struct entry_pages run = { index, UINT64_MAX, 0 };
 
@@ -53,10 +53,22 @@ u32 entries_find(const struct builder *builder, u32 file, u64 index, u64 *end)
 	return run.index > index ? 0 : run.entry;
 }
 
-void entries_complete(struct builder *builder)
+bool entries_next_part(const struct entries *entries, const struct record *whole, struct record *part)
 {
-	struct model *model = builder->model;
+	u64 index = part->event.pages ? part->event.index + part->event.pages : whole->event.index;
+	u64 end = whole->event.index + whole->event.pages, part_end;
 
+	if (index >= end)
+		return false;
+	entries_find(entries, whole->event.file, index, &part_end);
+	*part = *whole;
+	part->event.index = index;
+	part->event.pages = min(part_end, end) - index;
+	return true;
+}
+
+void entries_complete(struct model *model)
+{
 	vector_for_each(file, &model->files) {
 		const struct model_file *archive = &model->files.items[file->archive];
 		AUTO_FREE char *path = NULL;
@@ -69,12 +81,14 @@ void entries_complete(struct builder *builder)
 		file->major = archive->major;
 		file->minor = archive->minor;
 		file->inode = archive->inode;
+		file->inexact_fields = archive->inexact_fields;
+		file->inexact_reason = archive->inexact_reason;
 	}
 }
 
-void entries_deinit(struct builder *builder)
+void entries_deinit(struct entries *entries)
 {
-	vector_for_each(map, &builder->entry_maps)
+	vector_for_each(map, &entries->maps)
 		vector_free(&map->runs);
-	vector_free(&builder->entry_maps);
+	vector_free(&entries->maps);
 }

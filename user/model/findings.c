@@ -2,10 +2,10 @@
 /* What is worth acting on.  The thresholds keep a healthy run free of findings. */
 #include "model/findings.h"
 
-#include <string.h>
-
 #include "base/memory.h"
+#include "base/text.h"
 #include "base/units.h"
+#include "model/culprit.h"
 
 #define MOST_FINDINGS		5
 #define LEAST_BYTES		(4ULL << 20)
@@ -15,8 +15,11 @@
 #define LIMIT_32_BITS		(1ULL << 32)
 
 struct file_sums {
-	u64 values[NR_FIELDS];
-	u64 unused_by_cause[NR_CAUSES];
+	u64 loaded;
+	u64 reloaded;
+	u64 used;
+	u64 unused;
+	u64 major_faults;
 };
 
 /* A file's trouble, before it is put into words. */
@@ -26,10 +29,10 @@ struct candidate {
 	u64 bytes;
 };
 
-static void add_finding(struct builder *builder, const struct model_finding *finding)
+static void add_finding(struct model *model, const struct model_finding *finding)
 {
-	if (builder->model->findings.count < MOST_FINDINGS)
-		*vector_push(&builder->model->findings) = *finding;
+	if (model->findings.count < MOST_FINDINGS)
+		*vector_push(&model->findings) = *finding;
 }
 
 static u32 heaviest(const u64 *weights, size_t count)
@@ -57,84 +60,54 @@ static u32 heaviest_stack(const struct model *model, u32 file, enum field field)
 
 	vector_for_each(cell, &model->cells)
 		if (cell->file == file)
-			weights[user_part(model, cell->stack)] += cell->values[field];
+			weights[user_part(model, cell->stack)] += cell_value(cell, field);
 	return heaviest(weights, model->stacks.count);
 }
 
-/* The C library only acts for its caller.  In a static program, only names give it away. */
-static bool is_plumbing(const struct model *model, const struct model_function *function)
-{
-	static const char *const names[] = {
-		"read", "pread", "pread64", "write", "memcpy", "memmove", "memset", "memcmp", "malloc",
-		"calloc", "realloc", "sysmalloc", "madvise", "posix_fadvise", "posix_fadvise64",
-		"readahead", "syscall",
-	};
-
-	if (function->kind != FRAME_USER || function->name[0] == '_')
-		return true;
-	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
-		if (!strcmp(function->name, names[i]))
-			return true;
-	return function->library != NO_ID &&
-	       !strncmp(basename(model->libraries.items[function->library].path), "libc.so", 7);
-}
-
-/*
- * The innermost function of the program's own, or else the root.  If it has no
- * symbol, a caller in the same library that has one says more.
- */
 static const char *culprit(const struct model *model, u32 stack)
 {
-	const struct model_function *function = NULL;
-
-	for (; stack != NO_ID; stack = model->stacks.items[stack].parent) {
-		function = &model->functions.items[model->stacks.items[stack].function];
-		if (!is_plumbing(model, function))
-			break;
-	}
-	for (; stack != NO_ID; stack = model->stacks.items[stack].parent) {
-		const struct model_function *caller =
-			&model->functions.items[model->stacks.items[stack].function];
-
-		if (caller->library != function->library)
-			break;
-		if (!strstr(caller->name, "+0x") && !is_plumbing(model, caller))
-			return caller->name;
-	}
-	return function ? function->name : "unknown code";
+	return stack == NO_ID ? "unknown code" :
+				model->functions.items[model_asking_function(model, stack)].name;
 }
 
-static void describe_waste(struct builder *builder, u32 file, const struct file_sums *sums)
+static u32 main_cause_of_waste(const struct model *model, u32 file)
 {
-	const struct model *model = builder->model;
-	const u64 *values = sums->values;
+	u64 unused[NR_CAUSES] = {};
+
+	vector_for_each(cell, &model->cells)
+		if (cell->file == file)
+			unused[cell->cause] += cell_value(cell, FIELD_UNUSED);
+	return heaviest(unused, NR_CAUSES);
+}
+
+static void describe_waste(struct model *model, u32 file, const struct file_sums *sums)
+{
 	u32 stack = heaviest_stack(model, file, FIELD_UNUSED);
 	const char *how = "readahead";
 	const char *advice = "try posix_fadvise(POSIX_FADV_RANDOM), or keep what is read together";
 
-	if (heaviest(sums->unused_by_cause, NR_CAUSES) == CAUSE_ADVICE) {
+	if (main_cause_of_waste(model, file) == CAUSE_ADVICE) {
 		how = "prefetched";
 		advice = "prefetch only the part that is needed";
-	} else if (values[FIELD_MAJOR_FAULTS]) {
+	} else if (sums->major_faults) {
 		how = "read-around";
 		advice = "try madvise(MADV_RANDOM), or keep what is touched together";
 	}
-	add_finding(builder, &(struct model_finding){
+	add_finding(model, &(struct model_finding){
 		.kind = "unused",
-		.summary = builder_text(builder, "%s: %s loaded, %s used, %s never touched; %s from %s",
-					basename(model->files.items[file].path),
-					format_size(values[FIELD_LOADED]).text,
-					format_size(values[FIELD_USED]).text,
-					format_size(values[FIELD_UNUSED]).text, how, culprit(model, stack)),
+		.summary = model_text(model, "%s: %s loaded, %s used, %s never touched; %s from %s",
+					path_name(model->files.items[file].path),
+					format_size(sums->loaded).text,
+					format_size(sums->used).text,
+					format_size(sums->unused).text, how, culprit(model, stack)),
 		.advice = advice,
 		.file = file,
 		.stack = stack,
 	});
 }
 
-static void describe_thrashing(struct builder *builder, u32 file, const struct file_sums *sums)
+static void describe_thrashing(struct model *model, u32 file, const struct file_sums *sums)
 {
-	const struct model *model = builder->model;
 	u32 stack = heaviest_stack(model, file, FIELD_RELOADED), cause;
 	u64 evicted[NR_CAUSES] = {};
 
@@ -142,12 +115,12 @@ static void describe_thrashing(struct builder *builder, u32 file, const struct f
 		if (eviction->file == file)
 			evicted[eviction->cause] += eviction->bytes;
 	cause = heaviest(evicted, NR_CAUSES);
-	add_finding(builder, &(struct model_finding){
+	add_finding(model, &(struct model_finding){
 		.kind = "thrashing",
-		.summary = builder_text(builder, "%s: %s of %s loaded had been evicted before (%s); reloaded by %s",
-					basename(model->files.items[file].path),
-					format_size(sums->values[FIELD_RELOADED]).text,
-					format_size(sums->values[FIELD_LOADED]).text,
+		.summary = model_text(model, "%s: %s of %s loaded had been evicted before (%s); reloaded by %s",
+					path_name(model->files.items[file].path),
+					format_size(sums->reloaded).text,
+					format_size(sums->loaded).text,
 					cause_names[cause == NO_ID ? CAUSE_OTHER : cause],
 					culprit(model, stack)),
 		.advice = cause == CAUSE_KSWAPD || cause == CAUSE_RECLAIM ?
@@ -166,46 +139,47 @@ static int largest_first(const void *a, const void *b)
 }
 
 /* With fault-around, touching one page in each read-around leaves a bare half of it unused. */
-static bool is_wasteful(const u64 *values)
+static bool is_wasteful(const struct file_sums *sums)
 {
-	u64 loaded = values[FIELD_LOADED], unused = values[FIELD_UNUSED];
+	u64 loaded = sums->loaded, unused = sums->unused;
 
 	if (unused >= max(LEAST_BYTES, loaded / 2))
 		return true;
-	return loaded >= LEAST_BYTES && unused >= loaded / 5 * 2 && unused / 3 >= values[FIELD_USED];
+	return loaded >= LEAST_BYTES && unused >= loaded / 5 * 2 && unused / 3 >= sums->used;
 }
 
-static void find_in_files(struct builder *builder)
+static void find_in_files(struct model *model)
 {
-	const struct model *model = builder->model;
-	AUTO_FREE struct file_sums *sums = xcalloc(model->files.count, sizeof(*sums));
+	AUTO_FREE struct file_sums *files = xcalloc(model->files.count, sizeof(*files));
 	VECTOR(struct candidate) candidates = {};
 
 	vector_for_each(cell, &model->cells) {
 		if (cell->file == NO_ID)
 			continue;
-		for (int field = 0; field < NR_FIELDS; field++)
-			sums[cell->file].values[field] += cell->values[field];
-		sums[cell->file].unused_by_cause[cell->cause] += cell->values[FIELD_UNUSED];
+		files[cell->file].loaded += cell_value(cell, FIELD_LOADED);
+		files[cell->file].reloaded += cell_value(cell, FIELD_RELOADED);
+		files[cell->file].used += cell_value(cell, FIELD_USED);
+		files[cell->file].unused += cell_value(cell, FIELD_UNUSED);
+		files[cell->file].major_faults += cell_value(cell, FIELD_MAJOR_FAULTS);
 	}
 	for (u32 file = 0; file < model->files.count; file++) {
-		const u64 *values = sums[file].values;
+		const struct file_sums *sums = &files[file];
 
-		if (is_wasteful(values))
+		if (is_wasteful(sums))
 			*vector_push(&candidates) =
-				(struct candidate){ file, FIELD_UNUSED, values[FIELD_UNUSED] };
-		if (values[FIELD_RELOADED] >= max(LEAST_BYTES, values[FIELD_LOADED] / 4))
+				(struct candidate){ file, FIELD_UNUSED, sums->unused };
+		if (sums->reloaded >= max(LEAST_BYTES, sums->loaded / 4))
 			*vector_push(&candidates) =
-				(struct candidate){ file, FIELD_RELOADED, values[FIELD_RELOADED] };
+				(struct candidate){ file, FIELD_RELOADED, sums->reloaded };
 	}
 
 	vector_sort(&candidates, largest_first);
 	candidates.count = min(candidates.count, MOST_FINDINGS);
 	vector_for_each(candidate, &candidates) {
 		if (candidate->field == FIELD_UNUSED)
-			describe_waste(builder, candidate->file, &sums[candidate->file]);
+			describe_waste(model, candidate->file, &files[candidate->file]);
 		else
-			describe_thrashing(builder, candidate->file, &sums[candidate->file]);
+			describe_thrashing(model, candidate->file, &files[candidate->file]);
 	}
 	vector_free(&candidates);
 }
@@ -221,10 +195,10 @@ static u64 quarter_ns(const struct model *model)
  * Bytes a second, or 0 unless each quarter of the series peaks well above the one
  * before.  Peaks see past a start-up, a collector's sawtooth and a final clean-up.
  */
-static u64 steady_rate(const struct builder *builder, size_t member)
+static u64 steady_rate(const struct growth *growth, size_t member)
 {
-	const struct model *model = builder->model;
-	bool asked = builder->seen & SEEN_ANON;
+	const struct model *model = growth->tables->model;
+	bool asked = growth->tables->seen & SEEN_ANON;
 	u64 peaks[4] = {}, quarter, total;
 
 	quarter = model->memory.count < ARRAY_SIZE(peaks) ? 0 : quarter_ns(model);
@@ -246,14 +220,14 @@ static u64 steady_rate(const struct builder *builder, size_t member)
 	return (u64)min((double)total * NSEC_PER_SEC / (3 * (double)quarter), 0x1p62);
 }
 
-static const char *rate_text(struct builder *builder, u64 rate)
+static const char *rate_text(struct model *model, u64 rate)
 {
-	return builder_text(builder, "%s a second", format_size(rate).text);
+	return model_text(model, "%s a second", format_size(rate).text);
 }
 
-static void describe_growth(struct builder *builder, const char *rate)
+static void describe_growth(const struct growth *growth, const char *rate)
 {
-	const struct model *model = builder->model;
+	struct model *model = growth->tables->model;
 	AUTO_FREE u64 *weights = xcalloc(model->stacks.count, sizeof(*weights));
 	AUTO_FREE u64 *kept = xcalloc(model->stacks.count, sizeof(*kept));
 	const char *region = model->regions.count ? model->regions.items[0].name : "no one mapping";
@@ -261,7 +235,7 @@ static void describe_growth(struct builder *builder, const char *rate)
 	u64 started_ns = model->memory.items[0].time_ns + quarter_ns(model);
 	u64 in_heap = 0, elsewhere = 0;
 
-	vector_for_each(sample, &builder->growth.samples) {
+	vector_for_each(sample, &growth->samples) {
 		u32 stack = user_part(model, model->cells.items[sample->cell].stack);
 
 		if (!sample->resident)
@@ -278,40 +252,40 @@ static void describe_growth(struct builder *builder, const char *rate)
 	if (elsewhere > in_heap) {
 		finding.kind = "leak";
 		finding.stack = heaviest(weights, model->stacks.count);
-		finding.summary = builder_text(builder, "anonymous memory grows by %s, in %s; %s first touched by %s is still there",
+		finding.summary = model_text(model, "anonymous memory grows by %s, in %s; %s first touched by %s is still there",
 					       rate, region, format_size(kept[finding.stack]).text,
 					       culprit(model, finding.stack));
 		finding.advice = "check that what this code allocates is freed";
 	} else if (in_heap) {
 		finding.kind = "heap-growth";
-		finding.summary = builder_text(builder, "the heap grows by %s, in %s", rate, region);
+		finding.summary = model_text(model, "the heap grows by %s, in %s", rate, region);
 		finding.advice = "malloc recycles pages, so first touchers may not be the owners: use a heap profiler, such as heaptrack or heapprofd";
 	} else {
-		finding.summary = builder_text(builder, "anonymous memory grows by %s", rate);
-		finding.advice = builder->seen & SEEN_ANON ?
+		finding.summary = model_text(model, "anonymous memory grows by %s", rate);
+		finding.advice = growth->tables->seen & SEEN_ANON ?
 			"no sampled page was seen to stay: record for longer" :
 			"record with --anon to see where";
 	}
-	add_finding(builder, &finding);
+	add_finding(model, &finding);
 }
 
-static void find_address_shortage(struct builder *builder)
+static void find_address_shortage(const struct growth *growth)
 {
-	const struct record_memory *memory = &builder->growth.fullest;
-	const struct model *model = builder->model;
+	const struct record_memory *memory = &growth->fullest;
+	struct model *model = growth->tables->model;
 	u64 limit = memory->limit * model->page_size, mapped = memory->fullest * model->page_size;
-	u64 rate = steady_rate(builder, offsetof(struct model_memory, address_space));
+	u64 rate = steady_rate(growth, offsetof(struct model_memory, address_space));
 	const char *outlook = "";
 
 	if (!limit || limit > LIMIT_32_BITS || mapped > limit || (!rate && mapped < limit / 4 * 3))
 		return;
 	if (rate)
-		outlook = builder_text(builder, "; at %s, the rest lasts %s s",
-				       rate_text(builder, rate),
+		outlook = model_text(model, "; at %s, the rest lasts %s s",
+				       rate_text(model, rate),
 				       format_count((limit - mapped) / rate).text);
-	add_finding(builder, &(struct model_finding){
+	add_finding(model, &(struct model_finding){
 		.kind = "address-space",
-		.summary = builder_text(builder, "the 32-bit address space of pid %u is running out: %s of %s is mapped%s",
+		.summary = model_text(model, "the 32-bit address space of pid %u is running out: %s of %s is mapped%s",
 					memory->pid, format_size(mapped).text, format_size(limit).text,
 					outlook),
 		.advice = "allocations will fail, however much RAM is free: find what grows (--anon), or build for 64 bits",
@@ -320,12 +294,13 @@ static void find_address_shortage(struct builder *builder)
 	});
 }
 
-void findings_draw(struct builder *builder)
+void findings_draw(const struct growth *growth)
 {
-	u64 rate = steady_rate(builder, offsetof(struct model_memory, anon_rss));
+	struct model *model = growth->tables->model;
+	u64 rate = steady_rate(growth, offsetof(struct model_memory, anon_rss));
 
 	if (rate)
-		describe_growth(builder, rate_text(builder, rate));
-	find_address_shortage(builder);
-	find_in_files(builder);
+		describe_growth(growth, rate_text(model, rate));
+	find_address_shortage(growth);
+	find_in_files(model);
 }

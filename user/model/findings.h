@@ -2,9 +2,9 @@
 #ifndef MODEL_FINDINGS_H
 #define MODEL_FINDINGS_H
 
-#include "model/builder.h"
+#include "model/growth.h"
 
-/* Fills in model.findings from the settled figures.  docs/metrics.md has the thresholds. */
-void findings_draw(struct builder *builder);
+/* Fills in model.findings from the final figures.  docs/metrics.md has the thresholds. */
+void findings_draw(const struct growth *growth);
 
 #endif

@@ -1,15 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "model/builder.h"
+#include "model/growth.h"
 
 #define LEAST_REGION_GROWTH	(256U << 10)
 #define MOST_REGIONS		20
+#define MOST_MEMORY_SAMPLES	4096
 
-struct model_memory growth_sample(const struct builder *builder, const struct record *record)
+struct model_memory growth_sample(const struct tables *tables, const struct record *record)
 {
-	u32 page_size = builder->model->page_size;
+	u32 page_size = tables->model->page_size;
 
 	return (struct model_memory){
-		.time_ns = builder_time(builder, record->time_ns),
+		.time_ns = tables_time(tables, record->time_ns),
 		.file_rss = record->memory.file_rss * page_size,
 		.anon_rss = record->memory.anon_rss * page_size,
 		.shared_rss = record->memory.shared_rss * page_size,
@@ -22,51 +23,84 @@ static double fullness(const struct record_memory *memory)
 	return memory->limit ? (double)memory->fullest / (double)memory->limit : 0;
 }
 
-void growth_put_memory(struct builder *builder, const struct record *record)
+/* Of two samples in one step, the larger stays.  So do the first and the latest of the series. */
+static void append_thinly(struct growth *growth, struct model_memory sample)
 {
-	if (fullness(&record->memory) >= fullness(&builder->growth.fullest))
-		builder->growth.fullest = record->memory;
-	if (!(record->memory.flags & MEMORY_AT_SIGNAL))
-		*vector_push(&builder->model->memory) = growth_sample(builder, record);
+	struct model *model = growth->tables->model;
+	u64 step_ns = growth->series_step_ns;
+
+	if (step_ns && model->memory.count > 2) {
+		struct model_memory *pair = &model->memory.items[model->memory.count - 2];
+
+		if (pair[0].time_ns / step_ns == pair[1].time_ns / step_ns) {
+			if (pair[1].anon_rss + pair[1].file_rss >= pair[0].anon_rss + pair[0].file_rss)
+				pair[0] = pair[1];
+			model->memory.count--;
+		}
+	}
+	*vector_push(&model->memory) = sample;
 }
 
-static void set_resident(struct builder *builder, struct anon_sample *sample, bool resident)
+static void add_to_series(struct growth *growth, struct model_memory sample)
+{
+	struct model *model = growth->tables->model;
+	size_t count;
+
+	append_thinly(growth, sample);
+	count = model->memory.count;
+	if (count < MOST_MEMORY_SAMPLES)
+		return;
+	growth->series_step_ns = model->duration_ns / (MOST_MEMORY_SAMPLES / 2) + 1;
+	model->memory.count = 0;
+	/* In place: each sample is read before its slot is written. */
+	for (size_t i = 0; i < count; i++)
+		append_thinly(growth, model->memory.items[i]);
+}
+
+void growth_put_memory(struct growth *growth, const struct record *record)
+{
+	if (fullness(&record->memory) >= fullness(&growth->fullest))
+		growth->fullest = record->memory;
+	if (!(record->memory.flags & MEMORY_AT_SIGNAL))
+		add_to_series(growth, growth_sample(growth->tables, record));
+}
+
+static void set_resident(struct growth *growth, struct anon_sample *sample, bool resident)
 {
 	if (sample->resident != resident)
-		builder_values(builder, sample->cell)[FIELD_ANON_RESIDENT] +=
-			resident ? sample->bytes : -sample->bytes;
+		tables_add(growth->tables, sample->cell, FIELD_ANON_RESIDENT,
+			   resident ? sample->bytes : -sample->bytes);
 	sample->resident = resident;
 }
 
-void growth_put_anon(struct builder *builder, const struct record *anon)
+void growth_put_anon(struct growth *growth, const struct record *anon)
 {
 	const u64 key[] = { anon->event.pid, anon->event.index };
-	u32 id = index_add(&builder->growth.sample_index, key, sizeof(key), NULL);
-	struct anon_sample *sample = vector_at(&builder->growth.samples, id);
+	u32 id = index_add(&growth->sample_index, key, sizeof(key), NULL);
+	struct anon_sample *sample = vector_at(&growth->samples, id);
 
-	set_resident(builder, sample, false);
-	sample->cell = builder_event_cell(builder, anon);
+	set_resident(growth, sample, false);
+	sample->cell = tables_event_cell(growth->tables, anon);
 	sample->time_ns = anon->time_ns;
 	sample->in_heap = anon->event.flags & EVENT_HEAP;
-	sample->bytes = (u64)anon->event.pages * builder->model->page_size;
-	builder_values(builder, sample->cell)[FIELD_ANON] += sample->bytes;
+	sample->bytes = (u64)anon->event.pages * growth->tables->model->page_size;
+	tables_add(growth->tables, sample->cell, FIELD_ANON, sample->bytes);
 }
 
-void growth_put_anon_state(struct builder *builder, const struct record_anon_state *state)
+void growth_put_anon_state(struct growth *growth, const struct record_anon_state *state)
 {
 	const u64 key[] = { state->pid, state->index };
-	u32 id = index_find(&builder->growth.sample_index, key, sizeof(key));
+	u32 id = index_find(&growth->sample_index, key, sizeof(key));
 
 	if (id != NO_ID)
-		set_resident(builder, &builder->growth.samples.items[id], state->present);
+		set_resident(growth, &growth->samples.items[id], state->present);
 }
 
-void growth_put_region(struct builder *builder, const struct record *record)
+void growth_put_region(struct growth *growth, const struct record *record)
 {
 	const struct record_region *region = &record->region;
-	const char *name = index_intern(&builder->model->strings, region->name);
+	const char *name = index_intern(&growth->tables->model->strings, region->name);
 	const u64 key[] = { region->pid, (uintptr_t)name };
-	struct growth *growth = &builder->growth;
 	bool first_look;
 	u32 process = index_add(&growth->process_index, &region->pid, sizeof(u32), &first_look);
 	u32 id = index_add(&growth->region_index, key, sizeof(key), NULL);
@@ -125,12 +159,12 @@ static int fastest_first(const void *a, const void *b)
 	return compare(max(second->size_rate, second->rss_rate), max(first->size_rate, first->rss_rate));
 }
 
-static void choose_regions(struct builder *builder)
+static void choose_regions(struct growth *growth)
 {
-	struct model *model = builder->model;
+	struct model *model = growth->tables->model;
 
-	vector_for_each(history, &builder->growth.regions) {
-		const struct process_looks *looks = &builder->growth.processes.items[history->process];
+	vector_for_each(history, &growth->regions) {
+		const struct process_looks *looks = &growth->processes.items[history->process];
 		double ns = (double)looks->last_ns - (double)looks->first_ns;
 		double size = (double)history->region.size - (double)history->first_size;
 		double rss = (double)history->region.rss - (double)history->first_rss;
@@ -145,9 +179,9 @@ static void choose_regions(struct builder *builder)
 	model->regions.count = min(model->regions.count, MOST_REGIONS);
 }
 
-void growth_complete(struct builder *builder)
+void growth_complete(struct growth *growth)
 {
-	struct model *model = builder->model;
+	struct model *model = growth->tables->model;
 
 	model->growth = (struct model_growth){
 		.file_rss = fit_rate(model, offsetof(struct model_memory, file_rss)),
@@ -155,7 +189,7 @@ void growth_complete(struct builder *builder)
 		.shared_rss = fit_rate(model, offsetof(struct model_memory, shared_rss)),
 		.address_space = fit_rate(model, offsetof(struct model_memory, address_space)),
 	};
-	choose_regions(builder);
+	choose_regions(growth);
 }
 
 void growth_deinit(struct growth *growth)

@@ -3,9 +3,7 @@
 #ifndef MODEL_GROWTH_H
 #define MODEL_GROWTH_H
 
-#include "model/model.h"
-
-struct builder;
+#include "model/tables.h"
 
 /* The latest first touch of a sampled page. */
 struct anon_sample {
@@ -29,6 +27,8 @@ struct process_looks {
 };
 
 struct growth {
+	struct tables *tables;
+	u64 series_step_ns;		/* once the series is too long: it keeps a sample for each */
 	struct record_memory fullest;	/* when an address space was at its fullest */
 	struct index sample_index;
 	VECTOR(struct anon_sample) samples;
@@ -38,13 +38,13 @@ struct growth {
 	VECTOR(struct process_looks) processes;
 };
 
-struct model_memory growth_sample(const struct builder *builder, const struct record *record);
-void growth_put_memory(struct builder *builder, const struct record *record);
+struct model_memory growth_sample(const struct tables *tables, const struct record *record);
+void growth_put_memory(struct growth *growth, const struct record *record);
 /* Takes an event whose time and stack are the model's. */
-void growth_put_anon(struct builder *builder, const struct record *anon);
-void growth_put_anon_state(struct builder *builder, const struct record_anon_state *state);
-void growth_put_region(struct builder *builder, const struct record *record);
-void growth_complete(struct builder *builder);
+void growth_put_anon(struct growth *growth, const struct record *anon);
+void growth_put_anon_state(struct growth *growth, const struct record_anon_state *state);
+void growth_put_region(struct growth *growth, const struct record *record);
+void growth_complete(struct growth *growth);
 void growth_deinit(struct growth *growth);
 
 /* A member of struct model_memory, by its offset. */

@@ -1,10 +1,13 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* Says what is missing from a recording, and which figures that makes inexact. */
 #ifndef MODEL_LOSSES_H
 #define MODEL_LOSSES_H
 
-#include "model/builder.h"
+#include "model/balance.h"
+#include "model/replay.h"
 
-/* Makes the cells sum to the counters, and says what is missing, inexact or unavailable. */
-void losses_settle(struct builder *builder);
+/* Fills model.losses, model.inexact and model.gaps.  @end_flags are END's. */
+void losses_explain(const struct balance *balance, const struct replay *replay, u32 end_flags,
+		    bool counters_only);
 
 #endif

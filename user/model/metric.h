@@ -1,11 +1,14 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The figures that a recording yields, under their public names. */
+/*
+ * The figures that a recording yields, under their public names.  To add one, give
+ * it a value in enum field and a row in fields[], and for --metric a row in metrics[].
+ */
 #ifndef MODEL_METRIC_H
 #define MODEL_METRIC_H
 
 #include "base/types.h"
 
-/* One JSON field each. */
+/* Each is a sum over cells. */
 enum field {
 	FIELD_LOADED,
 	FIELD_EVICTED,
@@ -23,10 +26,26 @@ enum field {
 	FIELD_ANON_RESIDENT,
 	FIELD_CPU,
 	FIELD_SAMPLES,
+	FIELD_PAST_END,
+	/* These only serve model_bounds().  They are never in model.fields, so no view has them. */
+	FIELD_LOST_LOADED,
+	FIELD_LOST_EVICTED,
 	NR_FIELDS
 };
 
 #define FIELD_BIT(field) (1U << (field))
+_Static_assert(NR_FIELDS <= 32, "a set of fields is a u32");
+
+/* Those that depend on seeing each use of a page. */
+#define USE_FIELDS	  (FIELD_BIT(FIELD_USED) | FIELD_BIT(FIELD_MAYBE_USED) | FIELD_BIT(FIELD_UNUSED))
+#define CACHED_FIELDS	  (FIELD_BIT(FIELD_ALREADY_CACHED) | FIELD_BIT(FIELD_MAYBE_ALREADY_CACHED))
+/* Those that only a replay of the events can give. */
+#define REPLAYED_FIELDS	  (FIELD_BIT(FIELD_RELOADED) | USE_FIELDS | CACHED_FIELDS)
+#define PAGE_CACHE_FIELDS (FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_EVICTED) | \
+			   FIELD_BIT(FIELD_RESIDENT) | REPLAYED_FIELDS)
+#define FAULT_FIELDS	  (FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) | \
+			   FIELD_BIT(FIELD_FAULT_WAIT))
+#define ANON_FIELDS	  (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT))
 
 enum unit {
 	UNIT_BYTES,
@@ -41,9 +60,13 @@ enum field_scope {
 };
 
 struct field_info {
-	const char *name;
+	const char *name;	/* in JSON */
 	enum unit unit;
 	enum field_scope scope;
+	u32 seen;		/* a recording has the field if it has one of these SEEN_* bits */
+	u32 maybe;		/* FIELD_BIT()s of what the true figure may also include */
+	bool can_fall;		/* a later event can lower it */
+	enum field variance;	/* of an estimate: the field that sums its variance; else 0 */
 };
 
 /* What --metric chooses: the sum of one or more fields. */

@@ -1,9 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/model.h"
 
-#include "base/message.h"
-#include "model/builder.h"
-#include "recording/reader.h"
+#include <stdarg.h>
+#include <stdio.h>
 
 const char *const cause_names[NR_CAUSES] = {
 	[CAUSE_OTHER] = "other",
@@ -30,6 +29,13 @@ const char *const end_reason_names[NR_END_REASONS] = {
 	[END_IMPORTED] = "imported",
 };
 
+const char *const death_names[NR_DEATHS] = {
+	[DEATH_FAULT] = "fault",
+	[DEATH_ABORT] = "abort",
+	[DEATH_OUT_OF_MEMORY] = "out of memory",
+	[DEATH_SIGNAL] = "signal",
+};
+
 const char *const found_names[NR_FOUND] = {
 	[FOUND_NOT] = "",
 	[FOUND_RUNNING] = "running",
@@ -39,32 +45,54 @@ const char *const found_names[NR_FOUND] = {
 	[FOUND_LATE] = "late",
 };
 
-static int build(struct builder *builder, struct reader *reader)
+const char *model_keep(struct model *model, const char *text)
 {
-	struct record record;
-
-	if (reader->raw)
-		return fail("%s is not unwound yet: give it to 'pagetrail report'", reader->path);
-	builder->latest_ns = reader_scan_latest(reader);
-	while (reader_next(reader, &record))
-		if (builder->sink.put(&builder->sink, &record))
-			return -1;
-	builder_complete(builder);
-	return 0;
+	return index_intern(&model->strings, text);
 }
 
-int model_load(struct model *model, const char *path, const struct model_options *options)
+const char *model_text(struct model *model, const char *format, ...)
 {
-	CLEANUP(reader_close) struct reader reader = {};
-	CLEANUP(builder_deinit) struct builder builder;
+	char text[1024];
+	va_list args;
 
-	builder_init(&builder, model, path);
-	builder.options = *options;
-	if (reader_open(&reader, path) || build(&builder, &reader)) {
-		model_free(model);
-		return -1;
-	}
-	return 0;
+	va_start(args, format);
+	vsnprintf(text, sizeof(text), format, args);
+	va_end(args);
+	return model_keep(model, text);
+}
+
+void model_mark_file(struct model *model, u32 file, u32 inexact_fields, const char *reason)
+{
+	struct model_file *row = &model->files.items[file];
+
+	row->inexact_fields |= inexact_fields;
+	row->inexact_reason = row->inexact_reason ?: reason;
+}
+
+u64 cell_value(const struct model_cell *cell, enum field field)
+{
+	return cell->values[field];
+}
+
+u64 cell_weight(const struct model_cell *cell, const struct metric *metric)
+{
+	return metric_value(metric, cell->values);
+}
+
+void cell_sum(const struct model_cell *cell, u64 sum[NR_FIELDS])
+{
+	for (int field = 0; field < NR_FIELDS; field++)
+		sum[field] += cell->values[field];
+}
+
+void cell_add(struct model_cell *cell, enum field field, u64 amount)
+{
+	cell->values[field] += amount;
+}
+
+bool cell_is_lost(const struct model *model, const struct model_cell *cell)
+{
+	return model->functions.items[model->stacks.items[cell->stack].root].kind == FRAME_LOST;
 }
 
 bool model_is_reduced(const struct model *model)
@@ -79,6 +107,10 @@ bool model_is_sampled(const struct model *model)
 
 void model_free(struct model *model)
 {
+	if (model->events)
+		model->events->close(model->events);
+	model->events = NULL;
+	vector_free(&model->conditions);
 	vector_free(&model->unavailable);
 	vector_free(&model->inexact);
 	vector_free(&model->losses);
@@ -89,6 +121,8 @@ void model_free(struct model *model)
 	vector_free(&model->threads);
 	vector_free(&model->cells);
 	vector_free(&model->spans);
+	vector_free(&model->ranges);
+	vector_free(&model->changes);
 	vector_free(&model->evictions);
 	vector_free(&model->memory);
 	vector_free(&model->regions);

@@ -28,10 +28,13 @@ struct model_file {
 	u32 minor;
 	u64 inode;
 	u64 size;
+	u64 mtime_ns;		/* 0 if unknown */
 	u64 cached_bytes;	/* at its latest event, whoever loaded them */
 	const char *entry_name;	/* NULL unless it is an entry... */
 	u32 archive;		/* ...of this file... */
 	u64 offset;		/* ...at this place */
+	u32 inexact_fields;	/* FIELD_BIT()s that lost or unseen events made inexact here... */
+	const char *inexact_reason;	/* ...and why; NULL if there are none */
 };
 
 struct model_library {
@@ -57,12 +60,15 @@ struct model_stack {
 };
 
 struct model_thread {
-	const char *name;	/* its last; "[lost]" has a pid and tid of 0 */
+	const char *name;	/* its last; "[lost]" and "[other threads]" have pid and tid 0 */
 	u32 pid;
 	u32 tid;
 };
 
-/* What became of a page (evicted, used...) is in the cell of the load that brought it. */
+/*
+ * What became of a page (used, resident...) is in the cell of the load that brought it.
+ * So is its eviction, but for the slice, which is the eviction's own.
+ */
 struct model_cell {
 	u32 file;		/* NO_ID for anonymous memory and CPU samples */
 	u32 thread;
@@ -70,7 +76,41 @@ struct model_cell {
 	u32 slice;		/* the time over model.slice_ns */
 	u32 cause;		/* enum cause: of the load; cause_names[] spells it */
 	u32 entry;
-	u64 values[NR_FIELDS];
+	u64 values[NR_FIELDS];	/* only for the cell_*() functions below */
+};
+
+/*
+ * A part of a file, and what became of the loads of its pages.  A page that was
+ * loaded twice counts twice, so a file's ranges sum to its figures, less its [lost]
+ * cell.  In a range whose pages differ, the place of each kind is not known.
+ */
+struct model_range {
+	u32 file;
+	u32 entry;
+	u32 stack;		/* of the first load */
+	u32 thread;		/* likewise */
+	bool merged;		/* other stacks or threads loaded some of it */
+	u64 offset;		/* in the file, also for an entry */
+	u64 size;
+	u64 load_ns;		/* the first load */
+	u64 use_ns;		/* the first use, or NEVER */
+	u64 evict_ns;		/* the first eviction, or NEVER */
+	u64 loaded;		/* bytes; for a regular file, the sum of the next three */
+	u64 used;
+	u64 maybe_used;
+	u64 unused;
+	u64 evicted;
+};
+
+#define NEVER UINT64_MAX
+
+/* The bytes of a file that came and went in one step of time. */
+struct model_change {
+	u32 file;
+	u32 entry;
+	u32 step;		/* the time over model.step_ns */
+	u64 loaded;
+	u64 evicted;
 };
 
 enum span_kind {
@@ -97,6 +137,8 @@ struct model_eviction {
 	u32 pid;
 	u64 bytes;
 	u32 entry;
+	u32 thread;		/* with slices: of the load, if it is known; else NO_ID */
+	u32 slice;		/* of the eviction */
 };
 
 /* The target's memory at one moment, summed over its processes. */
@@ -133,13 +175,23 @@ struct model_sharer {
 	const char *name;
 };
 
+enum death {
+	DEATH_FAULT,
+	DEATH_ABORT,
+	DEATH_OUT_OF_MEMORY,
+	DEATH_SIGNAL,		/* any other */
+	NR_DEATHS
+};
+
+/* A process of the target that a signal killed. */
 struct model_crash {
 	u64 time_ns;
 	u32 pid;
 	u32 tid;
+	enum death kind;	/* death_names[] spells it */
 	u32 signal;
-	u64 address;
-	u32 stack;
+	u64 address;		/* only for DEATH_FAULT */
+	u32 stack;		/* or NO_ID: then the thread and the memory are unknown too */
 	struct model_memory memory;	/* of that process, at that moment */
 };
 
@@ -164,6 +216,20 @@ struct model_caveat {
 	const char *reason;
 };
 
+/* What may be missing from one field, in any file and under any stack. */
+struct model_gap {
+	u64 less;		/* the true figure may be this much lower... */
+	u64 more;		/* ...or higher; either can be UNBOUNDED */
+	const char *reason;	/* NULL if both are 0 */
+};
+
+#define UNBOUNDED UINT64_MAX
+
+/* The open recording behind model/events.h. */
+struct event_source {
+	void (*close)(struct event_source *source);
+};
+
 struct model {
 	u32 page_size;
 	u32 pid;
@@ -175,13 +241,19 @@ struct model {
 	u64 wall_ns;		/* the start, since 1970 */
 	u64 duration_ns;
 	u64 slice_ns;
-	u32 nr_slices;
+	u32 nr_slices;		/* fewer than asked for, if the cells would be too many */
+	u64 step_ns;
+	u32 nr_steps;		/* likewise for the changes */
 	enum end_reason end_reason;	/* end_reason_names[] spells it */
+	bool has_exit_status;	/* the process @pid ended while it was recorded... */
+	u32 exit_status;	/* ...with this wait status, as Linux encodes it */
+	VECTOR(struct record_condition) conditions;	/* the latest of each kind and device */
 
 	u32 fields;		/* FIELD_BIT()s of those that apply; leave out the others */
 	u32 unavailable_fields;	/* those among them that are null, never 0 */
 	VECTOR(struct model_caveat) unavailable;
 	VECTOR(struct model_caveat) inexact;
+	struct model_gap gaps[NR_FIELDS];	/* for model_bounds() */
 
 	u64 lost_records;
 	u64 lost_bytes;		/* loaded, but by an unknown stack and thread */
@@ -197,6 +269,8 @@ struct model {
 	VECTOR(struct model_thread) threads;
 	VECTOR(struct model_cell) cells;
 	VECTOR(struct model_span) spans;
+	VECTOR(struct model_range) ranges;	/* by file, then offset; an entry's do not overlap */
+	VECTOR(struct model_change) changes;	/* by step */
 	VECTOR(struct model_eviction) evictions;
 	VECTOR(struct model_memory) memory;
 	struct model_growth growth;	/* means something if memory has two samples */
@@ -206,16 +280,37 @@ struct model {
 	VECTOR(struct model_finding) findings;
 
 	struct index strings;
+	struct event_source *events;	/* or NULL */
 };
 
 extern const char *const cause_names[NR_CAUSES];
+extern const char *const death_names[NR_DEATHS];
 extern const char *const found_names[NR_FOUND];
 extern const char *const end_reason_names[NR_END_REASONS];
 
 struct model_options {
 	u32 nr_slices;		/* how finely to divide the time; 0 for not at all */
 	bool spans;		/* keep model.spans */
+	u32 nr_steps;		/* the same for model.changes; 0 for none */
+	u32 max_ranges;		/* about how many; 0 for none, EXACT_RANGES for no limit */
+	bool events;		/* keep the recording open for model_stream_events() */
 };
+
+#define EXACT_RANGES UINT32_MAX
+
+u64 cell_value(const struct model_cell *cell, enum field field);
+u64 cell_weight(const struct model_cell *cell, const struct metric *metric);
+/* Adds all its figures to @sum. */
+void cell_sum(const struct model_cell *cell, u64 sum[NR_FIELDS]);
+/* To take away, add the negative. */
+void cell_add(struct model_cell *cell, enum field field, u64 amount);
+/* Whether its stack is [lost], so that its figures may belong to any other stack. */
+bool cell_is_lost(const struct model *model, const struct model_cell *cell);
+
+/* For those who fill it: text that lives as long as the model, and a file's inexact fields. */
+const char *model_keep(struct model *model, const char *text);
+const char *model_text(struct model *model, const char *format, ...) PRINTF_LIKE(2, 3);
+void model_mark_file(struct model *model, u32 file, u32 inexact_fields, const char *reason);
 
 /* Reads a finished recording. */
 int model_load(struct model *model, const char *path, const struct model_options *options);

@@ -2,75 +2,127 @@
 /*
  * A fault is recorded after the adds that it caused, but a read or write before
  * them.  So the pages that an access lacks are marked as awaited.  Those that are
- * then added were used; those that never are had been there all along.
+ * then added were used; those that never are had been there all along.  An access
+ * that never ends proves neither: its pages are only maybe used, or maybe cached.
  */
-#include "model/builder.h"
+#include "model/use.h"
 
-#define DOUBTS_MASK ((1U << 27) - 1)
+#include "base/bisect.h"
 
-static bool is_regular(const struct builder *builder, u32 file)
+#define FEW_ACCESSES	4096
+#define WAITING		(PAGE_AWAITED | PAGE_AWAITED_UNENDED | PAGE_PASSED)
+
+static const char unended_reason[] = "a read or write had not ended when the recording did";
+
+static bool is_regular(const struct use *use, u32 file)
 {
-	return builder->model->files.items[file].kind == FILE_REGULAR;
+	return use->tables->model->files.items[file].kind == FILE_REGULAR;
 }
 
-static void mark_used(struct builder *builder, const struct record *event, u64 index,
-		      struct page *page)
+static void count_page(struct use *use, u32 cell, enum field field, int sign)
 {
-	if (!page->used)
-		builder_span(builder, SPAN_USED, event, index, 1);
-	page->used = true;
-	page->ever_used = true;
+	tables_add(use->tables, cell, field, (u64)sign * use->tables->model->page_size);
 }
 
-static void retract_maybe_found(struct builder *builder, struct page *page)
+static void mark_used(struct use *use, const struct record *event, u64 index, struct page *page)
 {
-	if (page->maybe_found)
-		builder_values(builder, page->cell)[FIELD_MAYBE_ALREADY_CACHED] -=
-			builder->model->page_size;
-	page->maybe_found = false;
+	if (!(page->flags & PAGE_USED)) {
+		tables_span(use->tables, SPAN_USED, event, index, 1);
+		ranges_use(&use->ranges, page->cell, index, event->time_ns);
+	}
+	page->flags |= PAGE_USED | PAGE_EVER_USED;
+}
+
+static void retract_maybe_found(struct use *use, struct page *page)
+{
+	if (page->flags & PAGE_MAYBE_FOUND)
+		count_page(use, page->cell, FIELD_MAYBE_ALREADY_CACHED, -1);
+	page->flags &= ~PAGE_MAYBE_FOUND;
 }
 
 /* The target has used a page that is not its own. */
-static void mark_found(struct builder *builder, struct page *page, u32 cell)
+static void mark_found(struct use *use, struct page *page, u32 cell)
 {
-	if (page->ever_used)
+	if (page->flags & PAGE_EVER_USED)
 		return;
-	retract_maybe_found(builder, page);
-	builder_values(builder, cell)[FIELD_ALREADY_CACHED] += builder->model->page_size;
-	page->ever_used = true;
+	retract_maybe_found(use, page);
+	count_page(use, cell, FIELD_ALREADY_CACHED, 1);
+	page->flags |= PAGE_EVER_USED;
 }
 
-static void close_access(struct builder *builder, struct open_access *access)
+static void mark_maybe_found(struct use *use, struct page *page, u32 cell)
+{
+	if (page->flags & (PAGE_RESIDENT | PAGE_WAS_EVICTED | PAGE_EVER_USED | PAGE_MAYBE_FOUND))
+		return;
+	count_page(use, cell, FIELD_MAYBE_ALREADY_CACHED, 1);
+	page->flags |= PAGE_MAYBE_FOUND;
+	page->cell = cell;
+}
+
+static void close_access(struct use *use, struct access *access)
 {
 	struct record record = { .time_ns = access->time_ns, .event = access->event };
+	u16 mine = access->unended ? PAGE_AWAITED_UNENDED : PAGE_AWAITED | PAGE_PASSED;
 	u64 cell_end = 0;
 	u32 cell = NO_ID;
 
-	for (u32 i = 0; i < access->event.pages; i++) {
-		struct page *page = page_map_get(&builder->pages, access->event.file,
+	for (u32 i = 0; access->lacks_pages && i < access->event.pages; i++) {
+		struct page *page = page_map_get(&use->pages, access->event.file,
 						 access->event.index + i);
 
-		if (!page || !page->awaited)
+		if (!page || !(page->flags & mine))
 			continue;
-		page->awaited = false;
+		page->flags &= ~mine;
 		/* A write may have failed, or have asked for pages that never existed. */
-		if (page->ever_used || access->event.cause == CAUSE_WRITE)
+		if (page->flags & PAGE_EVER_USED || access->event.cause == CAUSE_WRITE)
 			continue;
 		record.event.index = access->event.index + i;
 		if (record.event.index >= cell_end) {
-			entries_find(builder, record.event.file, record.event.index, &cell_end);
-			cell = builder_event_cell(builder, &record);
+			entries_find(&use->tables->entries, record.event.file, record.event.index,
+				     &cell_end);
+			cell = tables_event_cell(use->tables, &record);
 		}
-		mark_found(builder, page, cell);
+		if (access->unended)
+			mark_maybe_found(use, page, cell);
+		else
+			mark_found(use, page, cell);
 	}
-	access->event.pages = 0;
+	access->lacks_pages = false;
 }
 
-static struct open_access *access_of(struct builder *builder, const struct record_event *event)
+static struct access *find_access(struct use *use, u32 tid)
 {
-	u32 thread = builder_thread(builder, event->pid, event->tid);
+	u32 place = index_find(&use->tids, &tid, sizeof(tid));
 
-	return vector_at(&builder->use.accesses, thread);
+	return place == NO_ID ? NULL : &use->accesses.items[place];
+}
+
+/* So that short-lived threads do not add up. */
+static void forget_ended_accesses(struct use *use)
+{
+	size_t kept = 0;
+
+	index_free(&use->tids);
+	vector_for_each(access, &use->accesses) {
+		if (access->running) {
+			index_add(&use->tids, &access->event.tid, sizeof(access->event.tid), NULL);
+			use->accesses.items[kept++] = *access;
+		} else {
+			close_access(use, access);
+		}
+	}
+	use->accesses.count = kept;
+	use->accesses_limit = 2 * kept;
+}
+
+static struct access *access_of(struct use *use, u32 tid)
+{
+	u32 place;
+
+	if (use->accesses.count > max(use->accesses_limit, FEW_ACCESSES))
+		forget_ended_accesses(use);
+	place = index_add(&use->tids, &tid, sizeof(tid), NULL);
+	return vector_at(&use->accesses, place);
 }
 
 /* Such as the next round of a sendfile(), which asks for all and takes a pipe's worth. */
@@ -80,152 +132,263 @@ static bool continues(const struct record_event *next, const struct record_event
 	       next->index + next->pages == last->index + last->pages;
 }
 
-bool use_access(struct builder *builder, const struct record *access)
+static bool never_ends(const struct hindsight *hindsight, u64 number)
 {
-	const struct record_event *event = &access->event;
-	struct open_access *open = access_of(builder, event);
+	size_t place = vector_bisect(unended, &hindsight->unended, *unended < number);
 
-	if (event->pages && continues(event, &open->event))
-		open->event.pages -= event->pages;
-	close_access(builder, open);
-	if (!is_regular(builder, event->file))
-		return true;
-	for (u64 index = event->index; index < event->index + event->pages; index++) {
-		struct page *page = page_map_get(&builder->pages, event->file, index);
+	return place < hindsight->unended.count && hindsight->unended.items[place] == number;
+}
+
+bool use_access(struct use *use, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+	struct access *access = access_of(use, event->tid);
+	bool regular = is_regular(use, event->file);
+
+	if (event->pages && continues(event, &access->event))
+		access->event.pages -= event->pages;
+	close_access(use, access);
+	use->nr_accesses++;
+	*access = (struct access){
+		.event = *event,
+		.time_ns = record->time_ns,
+		.number = use->nr_accesses,
+		.running = regular,
+		.unended = never_ends(use->hindsight, use->nr_accesses),
+	};
+	if (access->unended)
+		model_mark_file(use->tables->model, event->file, USE_FIELDS | CACHED_FIELDS,
+				unended_reason);
+
+	for (u64 index = event->index; regular && index < event->index + event->pages; index++) {
+		struct page *page = page_map_get(&use->pages, event->file, index);
 
 		if (!page)
 			return false;
-		if (page->resident) {
-			mark_used(builder, access, index, page);
+		if (!(page->flags & PAGE_RESIDENT)) {
+			page->flags |= access->unended ? PAGE_AWAITED_UNENDED : PAGE_AWAITED;
+			access->lacks_pages = true;
+		} else if (access->unended) {
+			page->flags |= PAGE_MAYBE_USED;
 		} else {
-			page->awaited = true;
-			*open = (struct open_access){ *event, access->time_ns };
+			mark_used(use, record, index, page);
 		}
 	}
 	return true;
 }
 
-void use_before_add(struct builder *builder, const struct record *add)
+/*
+ * A later add is no longer this access's.  Counting its other pages as already cached
+ * has to wait, since the next access may show that it stopped short of them.
+ */
+void use_access_end(struct use *use, const struct record *end)
+{
+	struct access *access = find_access(use, end->event.tid);
+
+	if (!access || !access->running)
+		return;
+	access->running = false;
+	for (u32 i = 0; access->lacks_pages && i < access->event.pages; i++) {
+		struct page *page = page_map_get(&use->pages, access->event.file,
+						 access->event.index + i);
+
+		if (page && page->flags & PAGE_AWAITED)
+			page->flags = (page->flags & ~PAGE_AWAITED) | PAGE_PASSED;
+	}
+}
+
+void use_before_add(struct use *use, const struct record *add)
 {
 	const struct record_event *event = &add->event;
-	struct open_access *open = access_of(builder, event);
-	u64 index = max(event->index, open->event.index);
-	u64 end = min(event->index + event->pages, open->event.index + open->event.pages);
+	struct access *access = find_access(use, event->tid);
+	u64 index, end;
 
-	if (event->file != open->event.file || index >= end)
+	if (!access || !access->lacks_pages || event->file != access->event.file)
+		return;
+	index = max(event->index, access->event.index);
+	end = min(event->index + event->pages, access->event.index + access->event.pages);
+	if (index >= end)
 		return;
 	/* If something else adds pages in an access's range, that access is long over. */
-	if (event->cause != open->event.cause && event->cause != CAUSE_EXEC) {
-		close_access(builder, open);
+	if (event->cause != access->event.cause && event->cause != CAUSE_EXEC) {
+		if (!(use->tables->seen & SEEN_ENDS))
+			access->running = false;
+		if (!access->running)
+			close_access(use, access);
 		return;
 	}
 	/* Another thread's access of the same pages may have closed meanwhile. */
 	for (; index < end; index++) {
-		struct page *page = page_map_get(&builder->pages, event->file, index);
+		struct page *page = page_map_get(&use->pages, event->file, index);
 
 		if (page)
-			page->awaited = true;
+			page->flags |= access->unended ? PAGE_AWAITED_UNENDED : PAGE_AWAITED;
 	}
 }
 
-void use_add(struct builder *builder, const struct record *add, u64 index, struct page *page)
+void use_add(struct use *use, const struct record *add, u64 index, struct page *page, u32 cell)
 {
-	retract_maybe_found(builder, page);
-	page->used = false;
-	/* Such as get_user_pages(), which maps what it loads with no event. */
-	page->maybe_used = add->event.flags & EVENT_POPULATED || add->event.cause == CAUSE_OTHER;
+	u16 before = page->flags;
+
+	retract_maybe_found(use, page);
+	page->flags = (before & (PAGE_EVER_USED | PAGE_WAS_EVICTED)) | PAGE_RESIDENT;
 	page->order = add->event.order;
-	page->doubts = builder->use.doubts & DOUBTS_MASK;
-	if (page->awaited)
-		mark_used(builder, add, index, page);
-	page->awaited = false;
+	page->cell = cell;
+	/* With CAUSE_OTHER: such as get_user_pages(), which can map what it loads with no event. */
+	if (add->event.flags & EVENT_POPULATED || add->event.cause == CAUSE_OTHER ||
+	    before & PAGE_AWAITED_UNENDED)
+		page->flags |= PAGE_MAYBE_USED;
+	/* The read that passed it still has to count its earlier copy as already cached. */
+	page->flags |= before & PAGE_PASSED;
+	ranges_load(&use->ranges, cell, index, add->time_ns);
+	if (before & PAGE_AWAITED) {
+		page->flags &= ~WAITING;
+		mark_used(use, add, index, page);
+	}
 }
 
 /* A large folio can be mapped whole, so the range grows to the folios at its ends. */
-bool use_reach(struct builder *builder, u32 file, u64 index, u64 end)
+bool use_reach(struct use *use, u32 file, u64 index, u64 end)
 {
 	const struct page *edge;
 
 	if (index == end)
 		return true;
-	edge = page_map_get(&builder->pages, file, index);
-	if (edge && edge->resident)
+	edge = page_map_get(&use->pages, file, index);
+	if (edge && edge->flags & PAGE_RESIDENT)
 		index = index >> edge->order << edge->order;
-	edge = page_map_get(&builder->pages, file, end - 1);
-	if (edge && edge->resident)
+	edge = page_map_get(&use->pages, file, end - 1);
+	if (edge && edge->flags & PAGE_RESIDENT)
 		end = (((end - 1) >> edge->order) + 1) << edge->order;
 
 	for (; index < end; index++) {
-		struct page *page = page_map_get(&builder->pages, file, index);
+		struct page *page = page_map_get(&use->pages, file, index);
 
 		if (!page)
 			return false;
-		page->maybe_used = true;
+		if (page->flags & PAGE_RESIDENT)
+			page->flags |= PAGE_MAYBE_USED;
 	}
 	return true;
 }
 
-static void find_around(struct builder *builder, u32 file, u64 index, u64 end, u32 cell)
+static void find_around(struct use *use, u32 file, u64 index, u64 end, u32 cell)
 {
-	const struct model *model = builder->model;
+	const struct model *model = use->tables->model;
 
 	end = min(end, DIV_ROUND_UP(model->files.items[file].size, model->page_size));
 	for (; index < end; index++) {
-		struct page *page = page_map_get(&builder->pages, file, index);
+		struct page *page = page_map_get(&use->pages, file, index);
 
-		if (!page || page->resident || page->was_evicted || page->ever_used ||
-		    page->maybe_found)
-			continue;
-		builder_values(builder, cell)[FIELD_MAYBE_ALREADY_CACHED] += model->page_size;
-		page->maybe_found = true;
-		page->cell = cell;
+		if (page)
+			mark_maybe_found(use, page, cell);
 	}
 }
 
-bool use_fault(struct builder *builder, const struct record *fault, u32 cell)
+bool use_fault(struct use *use, const struct record *fault, u32 cell)
 {
 	const struct record_event *event = &fault->event;
 	u64 first = event->index - min(event->index, event->around_before);
 	u64 end = event->index + 1 + event->around_after;
 	struct page *page;
 
-	if (!is_regular(builder, event->file) || !(builder->seen & SEEN_PAGE_CACHE))
+	if (!is_regular(use, event->file) || !(use->tables->seen & SEEN_PAGE_CACHE))
 		return true;
-	page = page_map_get(&builder->pages, event->file, event->index);
+	page = page_map_get(&use->pages, event->file, event->index);
 	if (!page)
 		return false;
-	if (page->resident) {
-		mark_used(builder, fault, event->index, page);
+	if (page->flags & PAGE_RESIDENT) {
+		mark_used(use, fault, event->index, page);
 	} else {
-		mark_found(builder, page, cell);
-		find_around(builder, event->file, first, end, cell);
+		mark_found(use, page, cell);
+		find_around(use, event->file, first, end, cell);
 	}
-	return use_reach(builder, event->file, first, end);
+	return use_reach(use, event->file, first, end);
 }
 
-void use_judge(struct builder *builder, const struct page *page)
+/* Why a use of the page could have had no event, or NULL. */
+static const char *why_uncertain(const struct use *use, u32 file, u64 index, const struct page *page)
 {
-	struct model_cell *cell = &builder->model->cells.items[page->cell];
-	enum field verdict = FIELD_UNUSED;
+	const struct file_hindsight *lost = hindsight_of(use->hindsight, file);
+	u64 folio = index >> page->order << page->order;
 
-	if (page->used)
-		verdict = FIELD_USED;
-	else if (page->maybe_used || page->doubts != (builder->use.doubts & DOUBTS_MASK))
-		verdict = FIELD_MAYBE_USED;
-	if (is_regular(builder, cell->file))
-		cell->values[verdict] += builder->model->page_size;
+	if (!(use->tables->seen & SEEN_ACCESSES))
+		return "reads and writes were not recorded";
+	if (lost && folio < lost->end && folio + (1U << page->order) > lost->index)
+		return "some of its faults, reads or writes were lost";
+	if (use->tables->model->files.items[file].flags & FILE_UNSEEN_IO)
+		return "its filesystem can read and write it with no event";
+	if (page->flags & PAGE_UNRESOLVED)
+		return "it was in memory during a fault on an unknown mapping";
+	return use->hindsight->unplaced;
 }
 
-void use_complete(struct builder *builder)
+static enum field verdict_on(struct use *use, u32 file, u64 index, const struct page *page)
 {
-	vector_for_each(access, &builder->use.accesses)
-		close_access(builder, access);
-	vector_for_each(page, &builder->pages.pages)
-		if (page->resident)
-			use_judge(builder, page);
+	const char *reason;
+
+	if (page->flags & PAGE_USED)
+		return FIELD_USED;
+	if (page->flags & PAGE_MAYBE_USED)
+		return FIELD_MAYBE_USED;
+	reason = why_uncertain(use, file, index, page);
+	if (!reason)
+		return FIELD_UNUSED;
+	model_mark_file(use->tables->model, file, USE_FIELDS, reason);
+	return FIELD_MAYBE_USED;
+}
+
+void use_judge(struct use *use, u64 index, const struct page *page, u64 evict_ns)
+{
+	u32 file = use->tables->model->cells.items[page->cell].file;
+	enum field verdict = FIELD_LOADED;
+
+	if (is_regular(use, file)) {
+		verdict = verdict_on(use, file, index, page);
+		count_page(use, page->cell, verdict, 1);
+	}
+	ranges_count(&use->ranges, page->cell, index, verdict, evict_ns);
+}
+
+/* With no ACCESS_END to go by, an access is over once nothing is left to wait for. */
+static bool is_unended(struct use *use, const struct access *access)
+{
+	const struct page *last;
+
+	if (!access->running || !access->event.pages)
+		return false;
+	if (use->tables->seen & SEEN_ENDS)
+		return true;
+	if (use->tables->model->end_reason == END_TARGET_EXITED || !access->lacks_pages)
+		return false;
+	last = page_map_get(&use->pages, access->event.file,
+			    access->event.index + access->event.pages - 1);
+	return last && last->flags & PAGE_AWAITED;
+}
+
+static int ascending(const void *a, const void *b)
+{
+	return compare(*(const u64 *)a, *(const u64 *)b);
+}
+
+void use_find_unended(struct use *use)
+{
+	vector_for_each(access, &use->accesses)
+		if (is_unended(use, access))
+			*vector_push(&use->hindsight->unended) = access->number;
+	vector_sort(&use->hindsight->unended, ascending);
+}
+
+void use_close_accesses(struct use *use)
+{
+	vector_for_each(access, &use->accesses)
+		close_access(use, access);
 }
 
 void use_deinit(struct use *use)
 {
+	page_map_free(&use->pages);
+	ranges_deinit(&use->ranges);
+	index_free(&use->tids);
 	vector_free(&use->accesses);
 }

@@ -3,33 +3,46 @@
 #ifndef MODEL_USE_H
 #define MODEL_USE_H
 
+#include "model/hindsight.h"
 #include "model/pages.h"
-#include "recording/record.h"
+#include "model/ranges.h"
 
-struct builder;
-
-/* A read or write, some of whose pages the target had not loaded when it began. */
-struct open_access {
-	struct record_event event;	/* none if it has no pages */
+/* A thread's latest read or write. */
+struct access {
+	struct record_event event;
 	u64 time_ns;
+	u64 number;		/* counts the ACCESS events from 1 */
+	bool lacks_pages;	/* the target had not loaded them all when it began */
+	bool running;		/* no end has been seen */
+	bool unended;		/* and none will be */
 };
 
 struct use {
-	u32 doubts;	/* times that any resident page may have been reached unseen */
-	VECTOR(struct open_access) accesses;	/* by thread */
+	struct tables *tables;
+	struct hindsight *hindsight;
+	struct page_map pages;
+	struct ranges ranges;
+	struct index tids;
+	VECTOR(struct access) accesses;
+	size_t accesses_limit;	/* at which those that have ended are forgotten */
+	u64 nr_accesses;
 };
 
-/* Events are the model's own, and false means that a limit was passed. */
-bool use_access(struct builder *builder, const struct record *access);
-bool use_fault(struct builder *builder, const struct record *fault, u32 cell);
-bool use_reach(struct builder *builder, u32 file, u64 index, u64 end);
-void use_before_add(struct builder *builder, const struct record *add);
-/* Before the page becomes resident. */
-void use_add(struct builder *builder, const struct record *add, u64 index, struct page *page);
-/* When a resident page's time is up. */
-void use_judge(struct builder *builder, const struct page *page);
+/* Events are translated, and false means that a limit was passed. */
+bool use_access(struct use *use, const struct record *access);
+void use_access_end(struct use *use, const struct record *end);
+bool use_fault(struct use *use, const struct record *fault, u32 cell);
+/* These pages may be mapped now, and so be used with no event. */
+bool use_reach(struct use *use, u32 file, u64 index, u64 end);
+void use_before_add(struct use *use, const struct record *add);
+/* Makes the page resident. */
+void use_add(struct use *use, const struct record *add, u64 index, struct page *page, u32 cell);
+/* Counts a resident page as used, maybe used or unused: at its eviction, or with NEVER at the end. */
+void use_judge(struct use *use, u64 index, const struct page *page, u64 evict_ns);
 
-void use_complete(struct builder *builder);
+/* After the last event: fills hindsight.unended. */
+void use_find_unended(struct use *use);
+void use_close_accesses(struct use *use);
 void use_deinit(struct use *use);
 
 #endif

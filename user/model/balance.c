@@ -1,0 +1,238 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/balance.h"
+
+#include "base/memory.h"
+
+/* What the counters of a file have beyond its cells.  Pages past its end are apart. */
+struct missing {
+	u64 loaded;
+	u64 evicted;
+	u64 past_end;
+	u64 major_faults;
+	u64 minor_faults;
+	u64 fault_wait_ns;
+	u64 resident;		/* these three are what its cells do have */
+	u64 reached;		/* already cached, or maybe so */
+	bool has_evicted;
+	bool resident_unknown;
+};
+
+bool balance_put(struct balance *balance, const struct record_counters *file)
+{
+	if (tables_file(balance->tables, file->file) == NO_ID)
+		return false;
+	*vector_at(&balance->files, file->file) = *file;
+	return true;
+}
+
+/* In a cut recording the events can be ahead of the counters. */
+static void take(u64 *from, u64 amount)
+{
+	*from -= min(*from, amount);
+}
+
+/* With @gross, loaded and evicted include the pages past the end, as the events do. */
+static struct missing *find_missing(const struct balance *balance, bool gross)
+{
+	const struct model *model = balance->tables->model;
+	struct missing *files = xcalloc(model->files.count, sizeof(*files));
+
+	for (u32 id = 0; id < balance->files.count; id++) {
+		const struct record_counters *counted = &balance->files.items[id];
+		u64 apart = gross ? 0 : counted->past_end_pages;
+		u32 file = tables_file(balance->tables, id);
+
+		if (file == NO_ID)
+			continue;
+		files[file].loaded += (counted->loaded_pages - min(counted->loaded_pages, apart)) *
+				      model->page_size;
+		files[file].evicted += (counted->evicted_pages - min(counted->evicted_pages, apart)) *
+				       model->page_size;
+		files[file].past_end += counted->past_end_pages * model->page_size;
+		files[file].major_faults += counted->major_faults;
+		files[file].minor_faults += counted->minor_faults;
+		files[file].fault_wait_ns += counted->fault_wait_ns;
+	}
+	vector_for_each(cell, &model->cells) {
+		u64 values[NR_FIELDS] = {};
+		struct missing *file;
+
+		if (cell->file == NO_ID)
+			continue;
+		file = &files[cell->file];
+		cell_sum(cell, values);
+		take(&file->loaded, values[FIELD_LOADED] + (gross ? values[FIELD_PAST_END] : 0));
+		take(&file->evicted, values[FIELD_EVICTED] + (gross ? values[FIELD_PAST_END] : 0));
+		take(&file->past_end, values[FIELD_PAST_END]);
+		take(&file->major_faults, values[FIELD_MAJOR_FAULTS]);
+		take(&file->minor_faults, values[FIELD_MINOR_FAULTS]);
+		take(&file->fault_wait_ns, values[FIELD_FAULT_WAIT]);
+		file->resident += values[FIELD_RESIDENT];
+		file->reached += values[FIELD_ALREADY_CACHED] + values[FIELD_MAYBE_ALREADY_CACHED];
+		file->has_evicted |= values[FIELD_EVICTED] != 0;
+	}
+	return files;
+}
+
+/*
+ * Why the counters cannot tell which files lost uses, or NULL.  In format 1 a lost read
+ * leaves no trace, so each lost record must be shown to be a fault, an add or a delete.
+ */
+static const char *why_unplaced(const struct balance *balance, const struct missing *files,
+				u64 nr_unresolved)
+{
+	const struct record_totals *totals = &balance->totals;
+	const struct model *model = balance->tables->model;
+	u64 added = 0, deleted = 0, faults = 0, with_adds = 0, with_deletes = 0;
+
+	for (u32 file = 0; file < model->files.count; file++) {
+		added += files[file].loaded / model->page_size;
+		deleted += files[file].evicted / model->page_size;
+		faults += files[file].major_faults + files[file].minor_faults;
+		with_adds += files[file].loaded != 0;
+		with_deletes += files[file].evicted != 0;
+	}
+	if (deleted > totals->lost_deleted_pages)
+		with_deletes = 0;
+
+	if (totals->missed_accesses)
+		return "some reads or writes were missed, of unknown files";
+	if (totals->untracked_processes)
+		return "some child processes were not followed";
+	if (totals->late_cpus)
+		return "a CPU came online while recording";
+	if (totals->lost_samples || totals->oversize_records || added > totals->lost_added_pages ||
+	    faults > totals->lost_faults || totals->unresolved_faults > nr_unresolved)
+		return "some events are missing, of unknown files";
+	if (!(balance->tables->seen & SEEN_LOST_USES) &&
+	    totals->lost_records > totals->lost_faults + with_adds + with_deletes)
+		return "some events were lost, and the recording does not say of which files";
+	return NULL;
+}
+
+static void add_lost_range(struct hindsight *hindsight, u32 file, u64 index, u64 pages)
+{
+	struct file_hindsight *lost = vector_at(&hindsight->files, file);
+
+	lost->index = lost->end ? min(lost->index, index) : index;
+	lost->end = max(lost->end, index + min(pages, UINT64_MAX - index));
+}
+
+bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
+			 struct hindsight *hindsight)
+{
+	const struct tables *tables = balance->tables;
+	AUTO_FREE struct missing *files = find_missing(balance, true);
+	bool too_late = false;
+
+	hindsight->unplaced = why_unplaced(balance, files, nr_unresolved);
+	vector_for_each(counted, &balance->files)
+		if (counted->lost_uses)
+			add_lost_range(hindsight, tables_file(tables, counted->file),
+				       counted->lost_use_index, counted->lost_use_pages);
+
+	for (u32 file = 0; file < tables->model->files.count; file++) {
+		const struct file_hindsight *lost = hindsight_of(hindsight, file);
+		const struct missing *missing = &files[file];
+
+		if ((missing->major_faults || missing->minor_faults) && !(lost && lost->end))
+			add_lost_range(hindsight, file, 0, UINT64_MAX);
+		if (missing->past_end)
+			vector_at(&hindsight->files, file)->past_end_pages =
+				missing->past_end / tables->model->page_size;
+		lost = hindsight_of(hindsight, file);
+		too_late |= missing->has_evicted &&
+			    (hindsight->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
+			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
+	}
+	return too_late;
+}
+
+/* The bytes that lost uses could have found in the cache, beside those that are counted. */
+static u64 maybe_found(const struct model *model, u32 file, const struct file_hindsight *lost,
+		       const struct missing *missing)
+{
+	u64 pages = DIV_ROUND_UP(model->files.items[file].size, model->page_size);
+	u64 end = min(lost->end, pages), rest = pages * model->page_size;
+
+	take(&rest, missing->reached);
+	return min((end - min(end, lost->index)) * model->page_size, rest);
+}
+
+static void reconcile_file(struct balance *balance, u32 file, struct missing *missing,
+			   const struct file_hindsight *lost)
+{
+	struct tables *tables = balance->tables;
+	struct model *model = tables->model;
+	bool regular = model->files.items[file].kind == FILE_REGULAR;
+	u64 values[NR_FIELDS] = {
+		[FIELD_LOADED] = missing->loaded,
+		[FIELD_EVICTED] = min(missing->evicted, missing->loaded + missing->resident),
+		[FIELD_MAYBE_USED] = regular ? missing->loaded : 0,
+		[FIELD_MAJOR_FAULTS] = missing->major_faults,
+		[FIELD_MINOR_FAULTS] = missing->minor_faults,
+		[FIELD_FAULT_WAIT] = missing->fault_wait_ns,
+		[FIELD_PAST_END] = missing->past_end,
+	};
+
+	/* Then some stack's pages were evicted unseen, and there is no telling whose. */
+	missing->resident_unknown = values[FIELD_EVICTED] > missing->loaded;
+	values[FIELD_RESIDENT] = (missing->resident_unknown ? missing->resident : 0) +
+				 missing->loaded - values[FIELD_EVICTED];
+	values[FIELD_LOST_LOADED] = values[FIELD_LOADED];
+	values[FIELD_LOST_EVICTED] = values[FIELD_EVICTED];
+	if (missing->loaded || values[FIELD_EVICTED])
+		model_mark_file(model, file, REPLAYED_FIELDS, "some of its loads or evictions were lost");
+	if (regular && lost && lost->end) {
+		values[FIELD_MAYBE_ALREADY_CACHED] = maybe_found(model, file, lost, missing);
+		model_mark_file(model, file, USE_FIELDS | CACHED_FIELDS,
+				"some of its faults, reads or writes were lost");
+	}
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		if (!values[field])
+			continue;
+		tables_add(tables, tables_lost_cell(tables, file), field, values[field]);
+		balance->incomplete = true;
+	}
+	model->lost_bytes += missing->loaded;
+}
+
+static void move_figure(struct model_cell *cell, enum field from, enum field to)
+{
+	cell_add(cell, to, cell_value(cell, from));
+	cell_add(cell, from, -cell_value(cell, from));
+}
+
+void balance_reconcile(struct balance *balance, const struct hindsight *hindsight)
+{
+	struct tables *tables = balance->tables;
+	struct model *model = tables->model;
+	AUTO_FREE struct missing *files = find_missing(balance, false);
+
+	for (u32 id = 0; id < balance->files.count; id++)
+		if (tables_file(tables, id) != NO_ID)
+			model->files.items[tables_file(tables, id)].cached_bytes =
+				balance->files.items[id].cached_pages * model->page_size;
+	for (u32 file = 0; file < model->files.count; file++)
+		reconcile_file(balance, file, &files[file], hindsight_of(hindsight, file));
+
+	vector_for_each(cell, &model->cells) {
+		if (cell_value(cell, FIELD_PAST_END))
+			model->fields |= FIELD_BIT(FIELD_PAST_END);
+		if (cell->file == NO_ID || cell->thread == tables->lost_thread)
+			continue;
+		if (files[cell->file].resident_unknown)
+			cell_add(cell, FIELD_RESIDENT, -cell_value(cell, FIELD_RESIDENT));
+		/* A page whose ADD was lost looks like someone else's. */
+		if (files[cell->file].loaded)
+			move_figure(cell, FIELD_ALREADY_CACHED, FIELD_MAYBE_ALREADY_CACHED);
+	}
+	model->other_faults = balance->totals.other_faults;
+	model->unresolved_faults = balance->totals.unresolved_faults;
+}
+
+void balance_deinit(struct balance *balance)
+{
+	vector_free(&balance->files);
+}

@@ -1,0 +1,31 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The source's counters are exact, and its events may be incomplete.  Whatever the
+ * counters have beyond the events goes to the file's [lost] cell.
+ */
+#ifndef MODEL_BALANCE_H
+#define MODEL_BALANCE_H
+
+#include "model/hindsight.h"
+#include "model/tables.h"
+
+struct balance {
+	struct tables *tables;
+	VECTOR(struct record_counters) files;	/* the latest, by the recording's id */
+	struct record_totals totals;
+	bool incomplete;	/* reconciling found a file with more than its events */
+};
+
+/* False if the file is unknown. */
+bool balance_put(struct balance *balance, const struct record_counters *file);
+/*
+ * Works out where uses may have been lost.  @nr_unresolved counts the UNRESOLVED events.
+ * Returns true if that concerns a file whose evicted pages have been judged already.
+ */
+bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
+			 struct hindsight *hindsight);
+/* Makes the cells sum to the counters. */
+void balance_reconcile(struct balance *balance, const struct hindsight *hindsight);
+void balance_deinit(struct balance *balance);
+
+#endif

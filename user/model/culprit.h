@@ -1,0 +1,14 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Which one function to name for a stack. */
+#ifndef MODEL_CULPRIT_H
+#define MODEL_CULPRIT_H
+
+#include "model/model.h"
+
+/*
+ * The innermost function of the program's own, or else the root.  If it has no
+ * symbol, a caller in the same library that has one says more.
+ */
+u32 model_asking_function(const struct model *model, u32 stack);
+
+#endif

@@ -1,0 +1,315 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/tables.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "base/memory.h"
+
+#define LOST		"[lost]"
+#define MAX_THREADS	16384
+
+/* Each is beyond what the module can record. */
+#define MAX_EVENT_PAGES	(1U << 25)
+#define MAX_ORDER	15
+#define MAX_AROUND	8192
+#define MAX_STACK_DEPTH	(1U << 17)
+
+/* A number that equal texts share, for use in keys. */
+static u32 text_number(struct tables *tables, const char *text)
+{
+	return index_add(&tables->model->strings, text, strlen(text) + 1, NULL);
+}
+
+/* A remount, or FAT reading an inode again, gives one file a second id. */
+static u32 merge_file(struct tables *tables, const struct record_file *file)
+{
+	bool stable = !(file->flags & FILE_UNSTABLE_INODE);
+	const u64 key[] = {
+		text_number(tables, file->path), file->major, file->minor, file->subvolume,
+		stable ? file->inode : 0, stable ? file->generation : 0,
+	};
+
+	return index_add(&tables->file_index, key, sizeof(key), NULL);
+}
+
+bool tables_put_file(struct tables *tables, const struct record_file *file)
+{
+	struct model_file *row;
+	u32 *id;
+
+	if (file->id >= RECORD_MAX_FILES || file->kind >= NR_FILE_KINDS)
+		return false;
+	id = vector_at(&tables->files, file->id);
+	if (!*id)
+		*id = merge_file(tables, file) + 1;
+
+	row = vector_at(&tables->model->files, *id - 1);
+	row->path = model_keep(tables->model, file->path);
+	row->kind = file->kind;
+	row->flags = file->flags | (row->flags & FILE_UNSEEN_IO);
+	row->major = file->major;
+	row->minor = file->minor;
+	row->inode = file->inode;
+	row->mtime_ns = file->mtime_ns;
+	row->size = max(row->size, file->size);
+	return true;
+}
+
+u32 tables_file(const struct tables *tables, u32 id)
+{
+	return id < tables->files.count && tables->files.items[id] ? tables->files.items[id] - 1 : NO_ID;
+}
+
+bool tables_put_entry(struct tables *tables, const struct record_entry *entry)
+{
+	u32 archive = tables_file(tables, entry->file);
+
+	return archive != NO_ID &&
+	       entries_put(&tables->entries, tables->model, &tables->file_index, archive, entry);
+}
+
+static u32 add_thread(struct tables *tables, u32 pid, u32 tid, const char *name)
+{
+	*vector_push(&tables->model->threads) = (struct model_thread){ name, pid, tid };
+	return tables->model->threads.count - 1;
+}
+
+static u32 other_threads(struct tables *tables)
+{
+	if (tables->other_threads == NO_ID)
+		tables->other_threads = add_thread(tables, 0, 0, "[other threads]");
+	return tables->other_threads;
+}
+
+static u32 find_thread(struct tables *tables, u32 pid, u32 tid, bool first)
+{
+	bool full = tables->model->threads.count >= tables->max_threads, added = false;
+	u32 number = full ? index_find(&tables->tid_index, &tid, sizeof(tid)) :
+			    index_add(&tables->tid_index, &tid, sizeof(tid), &added);
+	u32 *thread;
+
+	if (number == NO_ID)
+		return other_threads(tables);
+	thread = vector_at(&tables->tid_threads, number);
+	if (added || first || tables->model->threads.items[*thread].pid != pid)
+		*thread = full ? other_threads(tables) : add_thread(tables, pid, tid, "[unnamed]");
+	return *thread;
+}
+
+u32 tables_thread(struct tables *tables, u32 pid, u32 tid)
+{
+	return find_thread(tables, pid, tid, false);
+}
+
+void tables_put_thread(struct tables *tables, const struct record_thread *thread)
+{
+	u32 id = find_thread(tables, thread->pid, thread->tid, thread->flags & THREAD_FIRST);
+
+	if (id != tables->other_threads)
+		tables->model->threads.items[id].name = model_keep(tables->model, thread->name);
+}
+
+void tables_put_library(struct tables *tables, const struct record_library *library)
+{
+	AUTO_FREE char *build_id = xcalloc(library->build_id.size + 1, 2);
+
+	for (size_t i = 0; i < library->build_id.size; i++)
+		snprintf(build_id + 2 * i, 3, "%02x", library->build_id.data[i]);
+	*vector_push(&tables->model->libraries) = (struct model_library){
+		.path = model_keep(tables->model, library->path),
+		.build_id = model_keep(tables->model, build_id),
+	};
+}
+
+static u32 function_of(struct tables *tables, const struct record_frame *frame)
+{
+	const u32 key[] = {
+		text_number(tables, frame->name), text_number(tables, frame->reason),
+		frame->library, frame->kind,
+	};
+	bool added;
+	u32 id = index_add(&tables->function_index, key, sizeof(key), &added);
+
+	if (added)
+		*vector_push(&tables->model->functions) = (struct model_function){
+			.name = model_keep(tables->model, frame->name),
+			.kind = frame->kind,
+			.library = frame->library ? frame->library - 1 : NO_ID,
+			.address = frame->address,
+			.reason = model_keep(tables->model, frame->reason),
+		};
+	return id;
+}
+
+bool tables_put_frame(struct tables *tables, const struct record_frame *frame)
+{
+	if (frame->kind >= NR_FRAME_KINDS || frame->library > tables->model->libraries.count)
+		return false;
+	*vector_push(&tables->frames) = function_of(tables, frame);
+	return true;
+}
+
+static u32 stack_of(struct tables *tables, u32 parent, u32 function)
+{
+	struct model_stack stack = { parent, function, function, 1 };
+	const u32 key[] = { parent, function };
+	bool added;
+	u32 id = index_add(&tables->stack_index, key, sizeof(key), &added);
+
+	if (!added)
+		return id;
+	if (parent != NO_ID) {
+		stack.root = tables->model->stacks.items[parent].root;
+		stack.depth += tables->model->stacks.items[parent].depth;
+	}
+	*vector_push(&tables->model->stacks) = stack;
+	return id;
+}
+
+bool tables_put_stack(struct tables *tables, const struct record_stack *stack)
+{
+	u32 id;
+
+	if (stack->parent > tables->stacks.count || !stack->frame ||
+	    stack->frame > tables->frames.count)
+		return false;
+	id = stack_of(tables, stack->parent ? tables->stacks.items[stack->parent - 1] : NO_ID,
+		      tables->frames.items[stack->frame - 1]);
+	*vector_push(&tables->stacks) = id;
+	return tables->model->stacks.items[id].depth <= MAX_STACK_DEPTH;
+}
+
+u32 tables_lost_stack(struct tables *tables)
+{
+	const struct record_frame frame = { .kind = FRAME_LOST, .name = LOST, .reason = "" };
+
+	if (tables->lost_stack == NO_ID)
+		tables->lost_stack = stack_of(tables, NO_ID, function_of(tables, &frame));
+	return tables->lost_stack;
+}
+
+u64 tables_time(const struct tables *tables, u64 time_ns)
+{
+	return time_ns - min(time_ns, tables->start_ns);
+}
+
+u32 tables_slice(const struct tables *tables, u64 model_time_ns)
+{
+	const struct model *model = tables->model;
+
+	return model->nr_slices > 1 ? min(model_time_ns / model->slice_ns, model->nr_slices - 1) : 0;
+}
+
+bool tables_translate(const struct tables *tables, struct record *record)
+{
+	struct record_event *event = &record->event;
+
+	if (event->stack > tables->stacks.count || event->pages > MAX_EVENT_PAGES ||
+	    event->order > MAX_ORDER || event->around_before > MAX_AROUND ||
+	    event->around_after > MAX_AROUND)
+		return false;
+	record->time_ns = tables_time(tables, record->time_ns);
+	event->stack = event->stack ? tables->stacks.items[event->stack - 1] : NO_ID;
+	if (event->cause >= NR_CAUSES)
+		event->cause = CAUSE_OTHER;
+	if (!record_is_file_event(record->type)) {
+		event->file = NO_ID;
+		return true;
+	}
+	event->file = tables_file(tables, event->file);
+	return event->file != NO_ID && event->index <= UINT64_MAX / 2 / tables->model->page_size;
+}
+
+u32 tables_cell(struct tables *tables, const struct model_cell *key)
+{
+	const u32 words[] = { key->file, key->thread, key->stack, key->slice, key->cause, key->entry };
+	bool added;
+	u32 id = index_add(&tables->cell_index, words, sizeof(words), &added);
+
+	if (added)
+		*vector_push(&tables->model->cells) = (struct model_cell){
+			.file = words[0], .thread = words[1], .stack = words[2],
+			.slice = words[3], .cause = words[4], .entry = words[5],
+		};
+	return id;
+}
+
+u32 tables_event_cell(struct tables *tables, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+
+	return tables_cell(tables, &(struct model_cell){
+		.file = event->file,
+		.thread = tables_thread(tables, event->pid, event->tid),
+		.stack = event->stack == NO_ID ? tables_lost_stack(tables) : event->stack,
+		.slice = tables_slice(tables, record->time_ns),
+		.cause = event->cause,
+		.entry = entries_find(&tables->entries, event->file, event->index, NULL),
+	});
+}
+
+u32 tables_lost_cell(struct tables *tables, u32 file)
+{
+	if (tables->lost_thread == NO_ID)
+		tables->lost_thread = add_thread(tables, 0, 0, LOST);
+	return tables_cell(tables, &(struct model_cell){
+		.file = file,
+		.thread = tables->lost_thread,
+		.stack = tables_lost_stack(tables),
+	});
+}
+
+void tables_span(struct tables *tables, enum span_kind kind, const struct record *event, u64 index,
+		  u64 pages)
+{
+	struct model *model = tables->model;
+	struct model_span span = {
+		.file = event->event.file,
+		.kind = kind,
+		.time_ns = event->time_ns,
+		.offset = index * model->page_size,
+		.bytes = pages * model->page_size,
+		.entry = entries_find(&tables->entries, event->event.file, index, NULL),
+	};
+	struct model_span *last;
+
+	if (!tables->options.spans)
+		return;
+	last = model->spans.count ? &model->spans.items[model->spans.count - 1] : NULL;
+	if (last && last->file == span.file && last->kind == kind && last->time_ns == span.time_ns &&
+	    last->offset + last->bytes == span.offset && last->entry == span.entry)
+		last->bytes += span.bytes;
+	else
+		*vector_push(&model->spans) = span;
+}
+
+void tables_init(struct tables *tables, struct model *model)
+{
+	*tables = (struct tables){
+		.model = model,
+		.max_threads = MAX_THREADS,
+		.lost_thread = NO_ID,
+		.other_threads = NO_ID,
+		.lost_stack = NO_ID,
+	};
+}
+
+void tables_shrink(struct tables *tables)
+{
+	vector_free(&tables->frames);
+	vector_free(&tables->tid_threads);
+	index_free(&tables->file_index);
+	index_free(&tables->function_index);
+	index_free(&tables->stack_index);
+	index_free(&tables->cell_index);
+	index_free(&tables->tid_index);
+}
+
+void tables_deinit(struct tables *tables)
+{
+	tables_shrink(tables);
+	vector_free(&tables->files);
+	vector_free(&tables->stacks);
+	entries_deinit(&tables->entries);
+}
