@@ -11,13 +11,12 @@ static u32 finest(const struct model_range *range)
 	return range->entry ?: range->file;
 }
 
-/* Where the range that has the start of @range is, or belongs. */
-static u32 place_of(struct ranges *ranges, const struct model_range *range, bool *added)
+/* Whether @next is another load of the one page that @earlier has counted already. */
+static bool is_kept_apart(const struct ranges *ranges, const struct model_range *earlier,
+			  const struct model_range *next)
 {
-	u8 shift = *vector_at(&ranges->shifts, finest(range));
-	const u64 key[] = { finest(range), range->offset / ranges->tables->model->page_size >> shift };
-
-	return index_add(&ranges->keys, key, sizeof(key), added);
+	return ranges->tables->options.ranges_by_load && !ranges->shifts.items[finest(next)] &&
+	       earlier->size && next->load_ns != NEVER;
 }
 
 static void merge(struct model_range *into, const struct model_range *from)
@@ -49,13 +48,18 @@ static void merge(struct model_range *into, const struct model_range *from)
 static void insert(struct ranges *ranges, struct model_range range)
 {
 	struct model *model = ranges->tables->model;
+	u8 shift = *vector_at(&ranges->shifts, finest(&range));
+	const u64 key[] = { finest(&range), range.offset / model->page_size >> shift };
 	bool added;
-	u32 place = place_of(ranges, &range, &added);
+	u32 number = index_add(&ranges->keys, key, sizeof(key), &added);
+	u32 *place = vector_at(&ranges->places, number);
 
-	if (added)
+	if (added || is_kept_apart(ranges, &model->ranges.items[*place], &range)) {
+		*place = model->ranges.count;
 		*vector_push(&model->ranges) = range;
-	else
-		merge(&model->ranges.items[place], &range);
+	} else {
+		merge(&model->ranges.items[*place], &range);
+	}
 }
 
 /* Returns false if every file has few ranges already. */
@@ -138,7 +142,8 @@ static int by_place(const void *first, const void *second)
 {
 	const struct model_range *a = first, *b = second;
 
-	return compare(a->file, b->file) ?: compare(a->offset, b->offset) ?: compare(a->entry, b->entry);
+	return compare(a->file, b->file) ?: compare(a->offset, b->offset) ?: compare(a->entry, b->entry) ?:
+	       compare(a->load_ns, b->load_ns);
 }
 
 /* Whether both have all of that figure, or both none. */
@@ -178,5 +183,6 @@ void ranges_complete(struct ranges *ranges)
 void ranges_deinit(struct ranges *ranges)
 {
 	index_free(&ranges->keys);
+	vector_free(&ranges->places);
 	vector_free(&ranges->shifts);
 }

@@ -8,6 +8,7 @@
 struct ranges {
 	struct tables *tables;
 	struct index keys;
+	VECTOR(u32) places;	/* by key: its latest range */
 	VECTOR(u8) shifts;	/* by file or entry: a range has up to 1 << shift pages */
 	size_t limit;		/* above max_ranges, where the files alone are more */
 };
