@@ -127,6 +127,21 @@ TEST(a_fifo_is_refused_without_blocking)
 	assert_int_equal(new_file_check("fifo"), -1);
 }
 
+TEST(macros_evaluate_a_number_once)
+{
+	struct cursor in = cursor_over("\1\2\3\4\5\6\7\10\11", 9);
+	VECTOR(int) numbers = {};
+
+	assert_int_equal(min(cursor_uint(&in, 1), 9), 1);
+	assert_int_equal(max(0, min(9, cursor_uint(&in, 1))), 2);
+	assert_int_equal(compare(cursor_uint(&in, 1), 3), 0);
+	assert_int_equal(DIV_ROUND_UP(9, cursor_uint(&in, 1)), 3);
+	*vector_at(&numbers, cursor_uint(&in, 1)) = 1;
+	assert_int_equal(numbers.count, 6);
+	assert_int_equal(in.position, 5);
+	vector_free(&numbers);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -136,6 +151,7 @@ int main(void)
 		CLI_TEST(text_cannot_command_a_terminal),
 		CLI_TEST(an_index_numbers_keys_in_order_and_keeps_them_in_place),
 		CLI_TEST(a_cursor_stops_at_the_end),
+		CLI_TEST(macros_evaluate_a_number_once),
 		CLI_TEST(a_new_file_appears_whole_and_follows_no_link),
 		CLI_TEST(a_fifo_is_refused_without_blocking),
 	};

@@ -24,11 +24,14 @@ struct bytes {
 #define NSEC_PER_MSEC		1000000ULL
 
 #define ARRAY_SIZE(a)		(sizeof(a) / sizeof((a)[0]))
-#define DIV_ROUND_UP(n, d)	(((n) + (d) - 1) / (d))
-#define min(a, b)		((a) < (b) ? (a) : (b))
-#define max(a, b)		((a) > (b) ? (a) : (b))
+
+/* These evaluate each argument once, so that it may be a call that reads or allocates. */
+#define DIV_ROUND_UP(n, d)	({ __typeof__((d) + 0) d_ = (d); ((n) + d_ - 1) / d_; })
+#define WITH_BOTH(a, b, result)	({ __typeof__(1 ? (a) : (b)) a_ = (a), b_ = (b); result; })
+#define min(a, b)		WITH_BOTH(a, b, a_ < b_ ? a_ : b_)
+#define max(a, b)		WITH_BOTH(a, b, a_ > b_ ? a_ : b_)
 /* -1, 0 or 1, for qsort(). */
-#define compare(a, b)		(((a) > (b)) - ((a) < (b)))
+#define compare(a, b)		WITH_BOTH(a, b, (a_ > b_) - (a_ < b_))
 
 #define container_of(pointer, type, member) \
 	((type *)((char *)(pointer) - offsetof(type, member)))

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Growing arrays.  A zeroed one is empty; growth moves the items. */
+/* Growing arrays.  A zeroed one is empty; growth moves the items.  @v is evaluated many times. */
 #ifndef BASE_VECTOR_H
 #define BASE_VECTOR_H
 
@@ -23,8 +23,13 @@
 #define vector_push(v) (vector_grow(v, (v)->count + 1), &(v)->items[(v)->count - 1])
 
 /* The address of item @i, which it is grown to hold. */
-#define vector_at(v, i) \
-	((size_t)(i) < (v)->count ? (void)0 : vector_grow(v, (size_t)(i) + 1), &(v)->items[i])
+#define vector_at(v, i) ({			\
+	size_t at_ = (i);			\
+						\
+	if (at_ >= (v)->count)			\
+		vector_grow(v, at_ + 1);	\
+	&(v)->items[at_];			\
+})
 
 #define vector_for_each(item, v) \
 	for (__typeof__(*(v)->items) *item = (v)->items; \
