@@ -16,6 +16,7 @@
 #include "report/report.h"
 #include "source/flight/convert.h"
 #include "source/import/import.h"
+#include "source/import/inode_table.h"
 #include "symbolize/finish.h"
 #include "symbolize/symbols/perf_map.h"
 #include "symbolize/symbols/zip.h"
@@ -114,10 +115,16 @@ static bool parse_recording(struct bytes input)
 
 static bool parse_perf_data(struct bytes input)
 {
+	FILE *file = input.size ? fmemopen((void *)input.data, input.size, "r") : NULL;
 	struct writer writer;
+	int error;
 
+	if (!file)
+		return false;
 	writer_init(&writer, create_input(), WRITE_FAST);
-	return report_written(&writer, perf_import_bytes("input", input, NULL, &writer.sink), input.size);
+	error = import_file(file, &(struct source_options){ .input = "input" }, &writer.sink);
+	fclose(file);
+	return report_written(&writer, error, input.size);
 }
 
 static bool parse_exidx(struct bytes input)
@@ -185,7 +192,7 @@ static bool parse_inode_table(struct bytes input)
 	CLEANUP(inode_table_free) struct inode_table table = {};
 
 	close(store_input(input));
-	return !inode_table_read(&table, input_path) && table.entries.count;
+	return !inode_table_read(&table, input_path) && table.rows.count;
 }
 
 /* The input is the first slot, with its size and checksum put right.  The second is empty. */

@@ -7,18 +7,13 @@
 #include "base/memory.h"
 #include "cli.h"
 
-#define PID		100
 #define HEADER_SIZE	104
 
-static void append_words(struct buffer *out, const u64 *words, size_t count)
+void append_words(struct buffer *out, const u64 *words, size_t count)
 {
 	for (size_t i = 0; i < count; i++)
 		buffer_uint(out, words[i], 8);
 }
-
-#define WORDS(out, ...) \
-	append_words(out, (const u64[]){ __VA_ARGS__ }, ARRAY_SIZE(((const u64[]){ __VA_ARGS__ })))
-#define TASK		((u64)PID << 32 | PID)
 
 static void append_text(struct buffer *out, const char *text)
 {
@@ -56,7 +51,7 @@ void forge_record(struct forgery *capture, u32 type, u16 misc, struct buffer *bo
 static void add_change(struct forgery *capture, u32 type, u64 time_ns, struct buffer *body)
 {
 	pad(body);
-	WORDS(body, TASK, time_ns);
+	WORDS(body, FORGED_TASK, time_ns);
 	forge_record(capture, type, PERF_RECORD_MISC_USER, body);
 }
 
@@ -64,7 +59,7 @@ void forge_comm(struct forgery *capture, u64 time_ns, const char *name)
 {
 	struct buffer body = {};
 
-	WORDS(&body, TASK);
+	WORDS(&body, FORGED_TASK);
 	append_text(&body, name);
 	add_change(capture, PERF_RECORD_COMM, time_ns, &body);
 }
@@ -74,7 +69,7 @@ void forge_mapping(struct forgery *capture, u64 time_ns, u64 start, u64 offset, 
 {
 	struct buffer body = {};
 
-	WORDS(&body, TASK, start, 0x1000, offset, 12ULL << 32 | 254, inode, 0, PROT_READ | PROT_EXEC);
+	WORDS(&body, FORGED_TASK, start, 0x1000, offset, 12ULL << 32 | 254, inode, 0, PROT_READ | PROT_EXEC);
 	append_text(&body, path);
 	add_change(capture, PERF_RECORD_MMAP2, time_ns, &body);
 }
@@ -92,7 +87,7 @@ void forge_sample(struct forgery *capture, u64 time_ns, u64 period, u64 pc, u64 
 {
 	struct buffer body = {};
 
-	WORDS(&body, pc, TASK, time_ns, period, 3, PERF_CONTEXT_USER, pc, caller);
+	WORDS(&body, pc, FORGED_TASK, time_ns, period, 3, PERF_CONTEXT_USER, pc, caller);
 	buffer_uint(&body, raw.size, 4);
 	buffer_append(&body, raw.data, raw.size);
 	pad(&body);
@@ -147,6 +142,26 @@ struct buffer forge_end(struct forgery *capture)
 		buffer_append(&out, capture->features[i].data, capture->features[i].size);
 		buffer_free(&capture->features[i]);
 	}
+	return out;
+}
+
+void forge_event(struct forgery *capture, const struct perf_event_attr *attr, u64 id)
+{
+	struct buffer body = {};
+
+	buffer_append(&body, attr, sizeof(*attr));
+	WORDS(&body, id);
+	forge_record(capture, 64, 0, &body);
+}
+
+struct buffer forge_pipe(struct forgery *capture)
+{
+	struct buffer out = {};
+
+	buffer_append(&out, "PERFILE2", 8);
+	WORDS(&out, 16);
+	buffer_append(&out, capture->records.data, capture->records.size);
+	buffer_free(&capture->records);
 	return out;
 }
 

@@ -7,7 +7,9 @@
 #include "base/text_file.h"
 #include "cli.h"
 #include "forgery.h"
+#include "report/inodes.h"
 #include "source/import/import.h"
+#include "source/import/inode_table.h"
 
 #define DEVICE		(254 << 20 | 12)
 #define CODE		0x70000000
@@ -20,7 +22,8 @@
 			"{\"dev\": \"254:12\", \"inode\": \"7\", \"path\": \"/data/\xc3\xa9\xf0\x9f\x93\x84\"},\r\n" \
 			"{\"dev\": \"254:12\", \"inode\": 8, \"path\": \"\", \"path_hex\": \"2fff\"}]}\r\n"
 
-enum { TRACING_DATA = 1, FILE_MESSAGES = 132, ROUND = 68, COMPRESSED = 81, PIECE = 32772, LAST_PIECE };
+enum { TRACING_DATA = 1, META = 129, FILE_MESSAGES = 132 };
+enum { BUILD_ID = 67, ROUND, AUXTRACE = 71, COMPRESSED = 81, PIECE = 32772, LAST_PIECE };
 
 static void save(struct forgery *capture, const char *path)
 {
@@ -154,14 +157,15 @@ TEST(a_written_table_reads_back)
 	struct model_file files[] = { { .path = "[lost]" }, file };
 	struct model model = { .files = { files, ARRAY_SIZE(files), 0 } };
 	CLEANUP(inode_table_free) struct inode_table table = {};
+	struct perf_inode inode = { 254, 12, UINT64_MAX };
 	FILE *out = fopen("table", "we");
 
-	inode_table_write(out, &model);
+	inodes_write(out, &model);
 	fclose(out);
 	assert_int_equal(inode_table_read(&table, "table"), 0);
-	assert_int_equal(table.entries.count, 1);
-	assert_string_equal(inode_table_find(&table, 254, 12, UINT64_MAX)->path, file.path);
-	assert_int_equal(inode_table_find(&table, 254, 12, UINT64_MAX)->size, 5);
+	assert_int_equal(table.rows.count, 1);
+	assert_string_equal(inode_table_find(&table, &inode)->path, file.path);
+	assert_int_equal(inode_table_find(&table, &inode)->size, 5);
 }
 
 TEST(lost_samples_make_the_figures_inexact)
@@ -282,6 +286,194 @@ TEST(cut_foreign_and_damaged_files_get_one_line)
 	assert_int_equal(cli_count_files(), 6);
 }
 
+static void save_pipe(struct forgery *capture, const char *path)
+{
+	CLEANUP(buffer_free) struct buffer bytes = forge_pipe(capture);
+
+	save_bytes(path, bytes.data, bytes.size);
+}
+
+static void set_meta(struct forgery *capture, const char *key, const char *value)
+{
+	buffer_append(&capture->features[META], key, strlen(key) + 1);
+	buffer_append(&capture->features[META], value, strlen(value) + 1);
+}
+
+static void add_words(struct forgery *capture, u32 type, u16 misc, const u64 *words, size_t count)
+{
+	struct buffer body = {};
+
+	append_words(&body, words, count);
+	forge_record(capture, type, misc, &body);
+}
+
+#define ADD(capture, type, ...) \
+	add_words(capture, type, PERF_RECORD_MISC_USER, (const u64[]){ __VA_ARGS__ }, \
+		  ARRAY_SIZE(((const u64[]){ __VA_ARGS__ })))
+
+TEST(samples_around_a_processor_trace_are_used)
+{
+	const size_t trace_size = 600000;
+	struct forgery capture;
+	struct outcome outcome;
+
+	forge_begin(&capture, PERF_TYPE_HARDWARE, 0);
+	forge_sample(&capture, 10, 5, CODE, 0, (struct bytes){});
+	ADD(&capture, PERF_RECORD_AUX, 0, trace_size, 0, FORGED_TASK, 11);
+	ADD(&capture, AUXTRACE, trace_size, 4096, 0, 0, 0);
+	memset(buffer_reserve(&capture.records, trace_size), 0xff, trace_size);
+	capture.records.size += trace_size;
+	forge_sample(&capture, 20, 7, CODE, 0, (struct bytes){});
+	save(&capture, "capture");
+	outcome = cli_run(0, "report -i capture --format json");
+	assert_int_equal(figure(outcome.json, "totals.cpu_events"), 12);
+	assert_has(outcome.err, "has a processor trace");
+}
+
+TEST(what_simpleperf_dropped_itself_counts_as_lost)
+{
+	struct forgery capture;
+	json_t *json;
+
+	forge_filemap(&capture, 4096, FOLIOS);
+	forge_lost(&capture, 3);
+	set_meta(&capture, "record_stat",
+		 "sample_record_count=5,kernelspace_lost_records=3,userspace_lost_samples=40,"
+		 "userspace_lost_non_samples=200,userspace_truncated_stack_samples=1000");
+	save(&capture, "capture");
+	json = cli_run(0, "report -i capture --format json").json;
+	assert_int_equal(figure(json, "lost.records"), 243);
+	member(json, "inexact.loaded_bytes");
+}
+
+/* perf record -e '{cpu-clock,page-faults}:S', where the clock's timer was late each time. */
+TEST(a_groups_samples_count_what_its_counters_say)
+{
+	struct perf_event_attr attr = {
+		.type = PERF_TYPE_SOFTWARE, .size = sizeof(attr), .config = PERF_COUNT_SW_CPU_CLOCK,
+		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_ID | PERF_SAMPLE_PERIOD |
+			       PERF_SAMPLE_READ,
+		.read_format = PERF_FORMAT_GROUP | PERF_FORMAT_ID | PERF_FORMAT_TOTAL_TIME_ENABLED,
+	};
+	struct forgery capture = {};
+	struct outcome outcome;
+
+	forge_event(&capture, &attr, 1);
+	attr.config = PERF_COUNT_SW_PAGE_FAULTS;
+	forge_event(&capture, &attr, 2);
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE, FORGED_TASK, 1, 250, 2, 0, 300, 1, 10, 2);
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE, FORGED_TASK, 1, 250, 2, 0, 555, 1, 10, 2);
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE, FORGED_TASK, 1, 250, 2, 0, 871, 1, 42, 2);
+	save_pipe(&capture, "capture");
+
+	outcome = cli_run(0, "report -i capture --format json");
+	assert_int_equal(figure(outcome.json, "totals.cpu_events"), 871);
+	assert_has(outcome.err, "figures for page-faults, which are left out");
+}
+
+static struct outcome report_branches(u64 branch_type)
+{
+	struct forgery capture;
+
+	forge_begin(&capture, PERF_TYPE_HARDWARE, 0);
+	capture.attr.sample_type ^= PERF_SAMPLE_RAW | PERF_SAMPLE_BRANCH_STACK;
+	capture.attr.branch_sample_type = branch_type;
+	forge_mapping(&capture, 1, CODE, 0, 1, "/absent/x");
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE + 0x10, FORGED_TASK, 5, 9,
+	    2, PERF_CONTEXT_USER, CODE + 0x10,
+	    2, CODE + 0x120, CODE, 0, CODE + 0x230, CODE + 0x100, 0);
+	save(&capture, "capture");
+	return cli_run(0, "report -i capture --format folded");
+}
+
+TEST(branch_records_are_a_call_stack_or_are_said_to_be_left_out)
+{
+	struct outcome outcome = report_branches(PERF_SAMPLE_BRANCH_CALL_STACK);
+
+	assert_has(outcome.out, "x+0x230;x+0x120;x+0x10 9\n");
+	assert_lacks(outcome.err, "branch records");
+	outcome = report_branches(PERF_SAMPLE_BRANCH_ANY);
+	assert_lacks(outcome.out, "x+0x120");
+	assert_has(outcome.err, "has branch records, which are left out");
+}
+
+TEST(loads_that_simpleperf_recorded_without_root_are_counted_and_explained)
+{
+	struct forgery capture;
+	struct outcome outcome;
+
+	forge_begin(&capture, PERF_TYPE_TRACEPOINT, FILEMAP_ID);
+	capture.attr.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID;
+	capture.attr.sample_period = 1;
+	set_meta(&capture, "event_type_info", "cpu-clock,1,0\nfilemap:mm_filemap_add_to_page_cache,2,77");
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE, FORGED_TASK);
+	ADD(&capture, PERF_RECORD_SAMPLE, CODE, FORGED_TASK);
+	save(&capture, "capture");
+	outcome = cli_run(0, "report -i capture --format json");
+	assert_int_equal(figure(outcome.json, "totals.cpu_events"), 2);
+	assert_true(json_is_null(member(outcome.json, "totals.loaded_bytes")));
+	assert_has(outcome.err, "only as root");
+	assert_lacks(outcome.err, "tracefs");
+}
+
+TEST(a_mapping_of_data_names_a_loaded_file)
+{
+	struct forgery capture;
+	u64 path = 0;
+
+	memcpy(&path, "/app.db", sizeof(path));
+	forge_filemap(&capture, 4096, FOLIOS);
+	ADD(&capture, PERF_RECORD_MMAP2, FORGED_TASK, 0x10000, 0x1000, 0, 12ULL << 32 | 254, 8, 0, 1, path,
+	    FORGED_TASK, 900);
+	save(&capture, "capture");
+	assert_int_equal(loaded(cli_run(0, "report -i capture --format json").json, "/app.db"), 4096);
+}
+
+static void save_pipe_with_text(const char *text)
+{
+	struct forgery capture;
+
+	forge_begin(&capture, PERF_TYPE_HARDWARE, 0);
+	forge_event(&capture, &capture.attr, 1);
+	forge_sample(&capture, 10, 5, CODE, 0, (struct bytes){});
+	buffer_append(&capture.records, text, strlen(text));
+	save_pipe(&capture, "capture");
+}
+
+TEST(a_pipe_may_have_perfs_own_messages_but_no_other_text)
+{
+	save_pipe_with_text("[ perf record: Woken up 1 times to write data ]\n[ perf record: Captured ]\n");
+	assert_int_equal(figure(cli_run(0, "report -i capture --format json").json, "totals.cpu_events"), 5);
+	save_pipe_with_text("hello, world\n");
+	cli_refuses(1, "report -i capture", "without 2>&1");
+}
+
+TEST(a_pipes_build_ids_keep_another_binary_from_being_used)
+{
+	struct buffer body = {};
+	struct forgery capture;
+
+	forge_begin(&capture, PERF_TYPE_HARDWARE, 0);
+	forge_event(&capture, &capture.attr, 1);
+	forge_mapping(&capture, 1, CODE, 0, 1, "/bin/sh");
+	buffer_append(&body, "pid.twenty bytes of id..\0\0\0\0/bin/sh", 36);
+	forge_record(&capture, BUILD_ID, PERF_RECORD_MISC_USER, &body);
+	forge_sample(&capture, 10, 5, CODE, 0, (struct bytes){});
+	save_pipe(&capture, "capture");
+	assert_has(cli_run(0, "report -i capture --format json --by library").out, "7477656e7479");
+}
+
+TEST(paused_sampling_is_mentioned)
+{
+	struct forgery capture;
+
+	forge_begin(&capture, PERF_TYPE_HARDWARE, 0);
+	forge_sample(&capture, 10, 5, CODE, 0, (struct bytes){});
+	ADD(&capture, PERF_RECORD_THROTTLE, 11, 0, 0, FORGED_TASK, 11);
+	save(&capture, "capture");
+	assert_has(cli_run(0, "report -i capture").err, "so cpu is too low");
+}
+
 static int discard(struct record_sink *sink, const struct record *record)
 {
 	(void)sink;
@@ -289,15 +481,14 @@ static int discard(struct record_sink *sink, const struct record *record)
 	return 0;
 }
 
-/* From a copy of the exact size, so that the sanitizer sees any read past it. */
-static int import_quietly(const u8 *bytes, size_t size)
+static int import_quietly(u8 *bytes, size_t size)
 {
-	AUTO_FREE u8 *copy = memcpy(xcalloc(size, 1), bytes, size);
-	FILE *terminal = stderr;
+	FILE *terminal = stderr, *file = fmemopen(bytes, size, "r");
 	int result;
 
 	stderr = fopen("/dev/null", "we");
-	result = perf_import_bytes("", (struct bytes){ copy, size }, NULL, &(struct record_sink){ discard });
+	result = import_file(file, &(struct source_options){ .input = "" }, &(struct record_sink){ discard });
+	fclose(file);
 	fclose(stderr);
 	stderr = terminal;
 	return result;
@@ -335,6 +526,15 @@ int main(void)
 		CLI_TEST(perfs_records_are_put_in_order_across_a_round),
 		CLI_TEST(a_modern_simpleperf_capture_is_named_compressed_or_not),
 		CLI_TEST(cut_foreign_and_damaged_files_get_one_line),
+		CLI_TEST(samples_around_a_processor_trace_are_used),
+		CLI_TEST(what_simpleperf_dropped_itself_counts_as_lost),
+		CLI_TEST(a_groups_samples_count_what_its_counters_say),
+		CLI_TEST(branch_records_are_a_call_stack_or_are_said_to_be_left_out),
+		CLI_TEST(loads_that_simpleperf_recorded_without_root_are_counted_and_explained),
+		CLI_TEST(a_mapping_of_data_names_a_loaded_file),
+		CLI_TEST(a_pipe_may_have_perfs_own_messages_but_no_other_text),
+		CLI_TEST(a_pipes_build_ids_keep_another_binary_from_being_used),
+		CLI_TEST(paused_sampling_is_mentioned),
 		CLI_TEST(every_cut_is_refused_and_no_changed_byte_does_harm),
 	};
 

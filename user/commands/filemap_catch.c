@@ -14,7 +14,7 @@
 #include "base/units.h"
 #include "commands/target.h"
 #include "report/group.h"
-#include "source/import/inode_table.h"
+#include "report/inodes.h"
 #include "source/recorder.h"
 #include "system/caches.h"
 #include "system/signals.h"
@@ -237,7 +237,7 @@ static int write_inode_table(const struct model *model)
 	fchmod(file.fd, 0644);
 	out = fdopen(dup(file.fd), "w");
 	if (out)
-		inode_table_write(out, model);
+		inodes_write(out, model);
 	failed = !out || ferror(out);
 	if ((out && fclose(out)) || failed)
 		return fail("cannot write %s: %s: free some space, or leave out -d", INODE_TABLE,

@@ -12,13 +12,14 @@
 #include "base/message.h"
 #include "commands/commands.h"
 #include "recording/reader.h"
-#include "source/import/source.h"
+#include "source/import/import.h"
 
 struct input {
 	struct model *model;
 	const struct finish_options *finishing;
 	const struct model_options *needs;
 	const char *inode_file;	/* only a capture needs it, but scripts always pass it */
+	const char *event;
 };
 
 /* Android has no /tmp, and a board may have nothing writable but its card. */
@@ -61,7 +62,9 @@ static int load_finished_copy(const struct input *input, const char *path)
 static int load_capture(const struct input *input, const char *path)
 {
 	AUTO_FREE char *directory = make_private_directory(path);
-	const struct source_options options = { .input = path, .inode_file = input->inode_file };
+	const struct source_options options = {
+		.input = path, .inode_file = input->inode_file, .event = input->event,
+	};
 	AUTO_FREE char *raw = NULL;
 	int result;
 
@@ -164,5 +167,11 @@ static int load(const struct input *input, const char *path)
 int input_load(struct model *model, const char *path, const struct input_options *options,
 	       const struct model_options *needs)
 {
-	return load(&(struct input){ model, &options->finishing, needs, options->inode_file }, path);
+	const struct input input = {
+		model, &options->finishing, needs, options->inode_file, options->event,
+	};
+
+	if (options->event && !import_recognizes(path))
+		notice("--event has no effect on %s: it is for a capture of perf's or simpleperf's", path);
+	return load(&input, path);
 }

@@ -9,6 +9,7 @@
 struct input_options {
 	struct finish_options finishing;
 	const char *inode_file;		/* or NULL */
+	const char *event;		/* likewise */
 };
 
 /* Also takes a capture of perf's or simpleperf's. */

@@ -21,7 +21,7 @@ struct source *source_open(const struct source_type *type, const struct source_o
 	struct source *source = xcalloc(1, type->size);
 
 	*source = (struct source){ .type = type, .options = options, .sink = sink };
-	if (!type->open(source))
+	if (!type->open || !type->open(source))
 		return source;
 	source_close(source);
 	return NULL;
@@ -29,7 +29,7 @@ struct source *source_open(const struct source_type *type, const struct source_o
 
 void source_close(struct source *source)
 {
-	if (source)
+	if (source && source->type->close)
 		source->type->close(source);
 	free(source);
 }

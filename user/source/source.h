@@ -36,6 +36,7 @@ struct source_options {
 	/* For a saved one. */
 	const char *input;
 	const char *inode_file;
+	const char *event;
 };
 
 /* What a live source has seen so far.  Each drain brings it up to date. */
@@ -71,7 +72,7 @@ struct source {
 	size_t nr_polled;
 };
 
-/* In the order of the calls.  Only open(), drain() and close() are required. */
+/* In the order of the calls.  Only drain() is required. */
 struct source_type {
 	const char *name;
 	size_t size;		/* of its state */

@@ -3,6 +3,9 @@
 #ifndef SOURCE_IMPORT_DATA_FILE_H
 #define SOURCE_IMPORT_DATA_FILE_H
 
+#include <stdio.h>
+
+#include "base/buffer.h"
 #include "base/index.h"
 #include "source/perf/decode.h"
 
@@ -25,24 +28,21 @@ enum perf_feature {
 	NR_PERF_FEATURES = 256
 };
 
-struct perf_data_event {
-	struct perf_event_attr attr;
-	u64 nr_samples;
-};
-
 struct perf_data {
 	const char *path;
-	struct bytes contents;
-	struct bytes records;
+	FILE *file;
+	u64 size;
+	u64 records_start;
+	u64 records_size;
+	bool is_pipe;
 	bool is_simpleperf;
 
 	/* What a file has in its header, a pipe has among its records: see perf_data_scan(). */
-	VECTOR(struct perf_data_event) events;
+	VECTOR(struct perf_attr) events;
 	struct index ids;
 	VECTOR(u32) event_of_id;
-	struct bytes features[NR_PERF_FEATURES];
-	struct bytes kallsyms;
-	struct index copies;	/* of features that were compressed or in pieces */
+	struct buffer features[NR_PERF_FEATURES];	/* only those named above */
+	struct buffer kallsyms;
 };
 
 struct perf_visitor {
@@ -55,13 +55,21 @@ struct perf_visitor {
 /* Whether a file that starts so is one of perf's, of a kind that we read or not. */
 bool perf_data_has_magic(struct bytes start);
 
-/* @path is for messages, and @contents must stay.  Close it even after a failure. */
-int perf_data_open(struct perf_data *data, const char *path, struct bytes contents);
+/* @path is for messages, and @file stays the caller's.  Close it even after a failure. */
+int perf_data_open(struct perf_data *data, const char *path, FILE *file);
 /* Visits the records in the file's order, and completes @data from them.  Call it once. */
 int perf_data_scan(struct perf_data *data, struct perf_visitor *visitor);
 /* Visits them again. */
 int perf_data_replay(struct perf_data *data, struct perf_visitor *visitor);
 void perf_data_close(struct perf_data *data);
+
+/* The event that has this id, or NO_ID. */
+u32 perf_data_event(const struct perf_data *data, u64 id);
+
+static inline struct bytes perf_data_feature(const struct perf_data *data, enum perf_feature feature)
+{
+	return (struct bytes){ data->features[feature].data, data->features[feature].size };
+}
 
 /* Fails, saying that @part is damaged. */
 int perf_data_damaged(const struct perf_data *data, const char *part);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/import/features.h"
 
+#include <inttypes.h>
 #include <string.h>
 
-#include "base/cursor.h"
 #include "base/memory.h"
 #include "system/process.h"
 
 #define MAX_ARGUMENTS	4096
+#define MAX_TEXT	4096
 #define MAX_NAME	64
 
 static struct cursor open_feature(const struct perf_data *data, enum perf_feature feature)
@@ -21,7 +22,7 @@ static const char *take_text(struct cursor *in)
 	u32 size = cursor_uint(in, 4);
 	const u8 *text = cursor_take(in, size);
 
-	return text && memchr(text, '\0', min(size, PATH_MAX)) ? (const char *)text : "";
+	return text && memchr(text, '\0', min(size, MAX_TEXT)) ? (const char *)text : "";
 }
 
 const char *perf_feature_text(const struct perf_data *data, enum perf_feature feature)
@@ -42,6 +43,24 @@ static const char *meta_value(const struct perf_data *data, const char *wanted)
 			return value;
 	}
 	return "";
+}
+
+static u64 statistic(const struct perf_data *data, const char *label)
+{
+	const char *found = strstr(meta_value(data, "record_stat"), label);
+
+	return found ? min(strtoull(found + strlen(label), NULL, 10), UINT32_MAX) : 0;
+}
+
+u64 perf_feature_lost(const struct perf_data *data, u64 lost_by_kernel)
+{
+	return max(lost_by_kernel, statistic(data, "kernelspace_lost_records=")) +
+	       statistic(data, "userspace_lost_samples=") + statistic(data, "userspace_lost_non_samples=");
+}
+
+bool perf_feature_has_off_cpu(const struct perf_data *data)
+{
+	return !strcmp(meta_value(data, "trace_offcpu"), "true");
 }
 
 u64 perf_feature_wall_ns(const struct perf_data *data, u64 time_ns)
@@ -83,29 +102,46 @@ static const char *perfs_name(const struct perf_data *data, u32 event)
 	return name;
 }
 
-/* A line "NAME,TYPE,CONFIG" for each. */
-static const char *simpleperfs_name(const struct perf_data *data, u32 event)
+/* It has a line "NAME,TYPE,CONFIG" for each. */
+static char *simpleperfs_name(const struct perf_data *data, const struct perf_attr *attr)
 {
-	const char *line = meta_value(data, "event_type_info");
+	AUTO_FREE char *lines = xasprintf("%s\n", meta_value(data, "event_type_info"));
+	AUTO_FREE char *numbers = xasprintf(",%u,%" PRIu64 "\n", attr->type, attr->config);
+	char *end = strstr(lines, numbers), *start;
 
-	for (; event && *line; event--) {
-		line = strchrnul(line, '\n');
-		line += !!*line;
-	}
-	return line;
+	if (!end)
+		return NULL;
+	*end = '\0';
+	start = strrchr(lines, '\n');
+	return xasprintf("%.*s", MAX_NAME, start ? start + 1 : lines);
+}
+
+/* Each tool has its own spellings of these, and their modifiers. */
+static const char *standard_name(const struct perf_attr *attr)
+{
+	static const char *const hardware[] = {
+		"cpu-cycles", "instructions", "cache-references", "cache-misses", "branches",
+		"branch-misses",
+	};
+	static const char *const software[] = {
+		"cpu-clock", "task-clock", "page-faults", "context-switches", "cpu-migrations",
+		"minor-faults", "major-faults",
+	};
+
+	/* The upper half says which kind of core. */
+	if (attr->type == PERF_EVENT_HARDWARE && (u32)attr->config < ARRAY_SIZE(hardware))
+		return hardware[(u32)attr->config];
+	if (attr->type == PERF_EVENT_SOFTWARE && attr->config < ARRAY_SIZE(software))
+		return software[attr->config];
+	return NULL;
 }
 
 char *perf_feature_event_name(const struct perf_data *data, u32 event)
 {
-	const struct perf_event_attr *attr = &data->events.items[event].attr;
-	const char *name = data->is_simpleperf ? simpleperfs_name(data, event) : perfs_name(data, event);
+	const struct perf_attr *attr = &data->events.items[event];
+	const char *name = standard_name(attr) ?: perfs_name(data, event);
 
-	/* Each tool has its own spellings of these, and their modifiers. */
-	if (attr->type == PERF_TYPE_HARDWARE && (u32)attr->config == PERF_COUNT_HW_CPU_CYCLES)
-		return xstrdup("cpu-cycles");
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->config == PERF_COUNT_SW_CPU_CLOCK)
-		return xstrdup("cpu-clock");
-	if (!*name)
-		return xasprintf("event %u:%llu", attr->type, (unsigned long long)attr->config);
-	return xasprintf("%.*s", (int)min(strcspn(name, data->is_simpleperf ? ",\n" : ""), MAX_NAME), name);
+	if (*name)
+		return xasprintf("%.*s", MAX_NAME, name);
+	return simpleperfs_name(data, attr) ?: xasprintf("event %u:%" PRIu64, attr->type, attr->config);
 }

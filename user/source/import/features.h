@@ -7,6 +7,10 @@
 
 /* Of one that is a single string. */
 const char *perf_feature_text(const struct perf_data *data, enum perf_feature feature);
+/* Adds the records that simpleperf itself dropped to those that the LOST records tell of. */
+u64 perf_feature_lost(const struct perf_data *data, u64 lost_by_kernel);
+/* Whether it was made with simpleperf's --trace-offcpu. */
+bool perf_feature_has_off_cpu(const struct perf_data *data);
 /* The time since 1970 at @time_ns, as nearly as it tells; or 0. */
 u64 perf_feature_wall_ns(const struct perf_data *data, u64 time_ns);
 

@@ -1,50 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/import/import.h"
 
+#include <errno.h>
 #include <string.h>
-#include <sys/utsname.h>
-#include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/text_file.h"
 #include "base/units.h"
 #include "source/import/features.h"
+#include "source/import/inventory.h"
 #include "source/perf/queue.h"
-#include "source/perf/tracing.h"
 #include "source/perf/translate.h"
 
-#define MAX_QUEUE_SIZE		(64U << 20)
+#define MAX_QUEUE_SIZE		(48U << 20)
 #define MAX_MAPPINGS		(1U << 23)
-#define MAX_NAMED_EVENTS	8
 /* Only a tracepoint's description tells the real one, and only its samples need it. */
 #define ASSUMED_PAGE_SIZE	4096
 
-/* What a first look at the records finds. */
-struct survey {
-	u64 nr_samples;
-	u64 first_ns;
-	u32 pid;		/* of the first sample */
-	u64 highest_address;	/* that a process has mapped */
-	char *anchor_name;
-	u64 anchor_address;
-	bool has_kernel_frames;
-	bool has_stacks;
-	u64 lost;
-	u64 lost_by_event;	/* mostly the same losses, as perf sums them up at its end */
-};
-
 struct import {
 	struct perf_visitor visitor;
+	const struct source_options *options;
 	struct perf_data data;
+	struct inventory inventory;
+	struct inode_table table;
 	struct perf_names names;
 	struct perf_translator translator;
-	struct survey survey;
-	struct filemap_format filemap;	/* not present unless the capture is of that event */
 	u64 nr_skipped_adds;
+	u32 nr_unnamed;		/* loaded files with no path */
+
+	struct index counters;
+	VECTOR(u64) totals;	/* the latest that a sample gave for each of those */
 
 	struct perf_queue queue;
 	u64 latest_ns;
-	u64 settled_ns;		/* no later round brings anything earlier */
+	u64 complete_ns;	/* no later round brings anything earlier */
+	u64 forced_ns;		/* of the latest record that left the queue for lack of room */
+	bool out_of_order;
 };
 
 static struct import *import_of(struct perf_visitor *visitor)
@@ -52,123 +45,38 @@ static struct import *import_of(struct perf_visitor *visitor)
 	return container_of(visitor, struct import, visitor);
 }
 
-static void survey_mapping(struct import *import, const struct perf_record *record)
-{
-	const struct perf_mapping *mapping = &record->mapping;
-	struct survey *survey = &import->survey;
-	struct record_mapping unused;
-
-	if (perf_in_user_mode(record)) {
-		if (mapping->start <= INT64_MAX)
-			survey->highest_address = max(survey->highest_address, mapping->start);
-		/* A file is loaded before it is mapped, and it should have its name by then. */
-		perf_files_map(&import->translator.files, mapping, &unused);
-	} else if (!strncmp(mapping->path, PERF_KERNEL_PATH, strlen(PERF_KERNEL_PATH)) &&
-		   !survey->anchor_name) {
-		/* "[kernel.kallsyms]_text", with that symbol's address as the offset. */
-		survey->anchor_name = xasprintf("%.64s", mapping->path + strlen(PERF_KERNEL_PATH));
-		survey->anchor_address = mapping->offset ?: mapping->start;
-	}
-}
-
-static int survey_record(struct perf_visitor *visitor, const struct perf_record *record,
-			 u32 event __attribute__((unused)))
-{
-	struct survey *survey = &import_of(visitor)->survey;
-
-	if (record->type == PERF_RECORD_MMAP)
-		survey_mapping(import_of(visitor), record);
-	else if (record->type == PERF_RECORD_LOST)
-		survey->lost += record->lost;
-	else if (record->type == PERF_RECORD_LOST_SAMPLES)
-		survey->lost_by_event += record->lost;
-	if (record->type != PERF_RECORD_SAMPLE)
-		return 0;
-	survey->has_stacks |= record->sample.chain.size || record->sample.stack.size;
-	survey->has_kernel_frames |= !perf_in_user_mode(record);
-	if (!survey->nr_samples++ || record->time_ns < survey->first_ns) {
-		survey->first_ns = record->time_ns;
-		survey->pid = record->pid;
-	}
-	return 0;
-}
-
-static int read_stored_names(struct import *import)
-{
-	const struct bytes *features = import->data.features;
-
-	if (!perf_names_read_build_ids(&import->names, features[PERF_FEATURE_BUILD_IDS]))
-		return perf_data_damaged(&import->data, "build ids");
-	if (!perf_names_read_files(&import->names, features[PERF_FEATURE_FILES]) ||
-	    !perf_names_read_file_messages(&import->names, features[PERF_FEATURE_FILE_MESSAGES]))
-		return perf_data_damaged(&import->data, "symbols");
-	return 0;
-}
-
 /* perf stores none, but if it ran in this boot they are at hand. */
-static void read_kernel_names(struct import *import)
+static void read_running_kernel(struct import *import)
 {
-	const struct survey *survey = &import->survey;
-	struct perf_names *names = &import->names;
-	struct utsname here;
+	const char *recorded = perf_feature_text(&import->data, PERF_FEATURE_RELEASE);
+	AUTO_FREE char *line = xasprintf("%s\n", recorded);
+	CLEANUP(buffer_free) struct buffer release = {};
+	const struct inventory *inventory = &import->inventory;
 
-	perf_names_read_kallsyms(names, import->data.kallsyms);
-	if (!names->kernel.count && survey->has_kernel_frames && survey->anchor_address && !uname(&here) &&
-	    !strcmp(here.release, perf_feature_text(&import->data, PERF_FEATURE_RELEASE))) {
-		perf_names_read_running_kernel(names);
-		if (perf_names_kernel_address(names, survey->anchor_name) != survey->anchor_address)
-			names->kernel.count = 0;
-	}
-	perf_names_sort(names);
+	if (!inventory->has_kernel_frames || !inventory->anchor_address ||
+	    text_file_read("/proc/sys/kernel/osrelease", SIZE_MAX, &release) ||
+	    strcmp((char *)release.data, line))
+		return;
+	perf_names_read_running_kernel(&import->names);
+	if (perf_names_kernel_address(&import->names, inventory->anchor_name) != inventory->anchor_address)
+		import->names.kernel.count = 0;
 }
 
-static bool is_filemap(const struct import *import, u32 event)
-{
-	const struct perf_event_attr *attr = &import->data.events.items[event].attr;
-
-	return import->filemap.present && attr->type == PERF_TYPE_TRACEPOINT &&
-	       attr->config == import->filemap.id;
-}
-
-static int find_filemap(struct import *import)
+static int read_names(struct import *import)
 {
 	const struct perf_data *data = &import->data;
-	struct bytes tracing = data->features[PERF_FEATURE_TRACING_DATA];
-	bool found = false;
+	struct perf_names *names = &import->names;
 
-	if (tracing.size && !filemap_format_read(&import->filemap, tracing))
-		return perf_data_damaged(data, "description of tracepoints");
-	for (u32 i = 0; i < data->events.count; i++) {
-		AUTO_FREE char *name = perf_feature_event_name(data, i);
-		bool has_fields = data->events.items[i].attr.sample_type & PERF_SAMPLE_RAW;
-
-		if (is_filemap(import, i) ? !has_fields : !strcmp(name, FILEMAP_EVENT))
-			return fail("%s lacks the fields of " FILEMAP_EVENT " or their description: record it again, with tracefs mounted",
-				    data->path);
-		found |= is_filemap(import, i);
-	}
-	import->filemap.present = found;
+	if (!perf_names_read_build_ids(names, perf_data_feature(data, PERF_FEATURE_BUILD_IDS)))
+		return perf_data_damaged(data, "build ids");
+	if (!perf_names_read_files(names, perf_data_feature(data, PERF_FEATURE_FILES)) ||
+	    !perf_names_read_file_messages(names, perf_data_feature(data, PERF_FEATURE_FILE_MESSAGES)))
+		return perf_data_damaged(data, "symbols");
+	perf_names_read_kallsyms(names, (struct bytes){ data->kallsyms.data, data->kallsyms.size });
+	if (!names->kernel.count)
+		read_running_kernel(import);
+	perf_names_sort(names);
 	return 0;
-}
-
-/* The events that have samples, less filemap's.  Returns how many there are. */
-static u32 name_events(const struct import *import, char **names)
-{
-	CLEANUP(index_free) struct index seen = {};
-
-	*names = xstrdup("");
-	for (u32 i = 0; i < import->data.events.count; i++) {
-		AUTO_FREE char *name = perf_feature_event_name(&import->data, i);
-		char *so_far = *names;
-
-		if (!import->data.events.items[i].nr_samples || is_filemap(import, i) ||
-		    index_find(&seen, name, strlen(name)) != NO_ID ||
-		    index_add(&seen, name, strlen(name), NULL) >= MAX_NAMED_EVENTS)
-			continue;
-		*names = xasprintf("%s%s%s", so_far, *so_far ? ", " : "", name);
-		free(so_far);
-	}
-	return seen.keys.count;
 }
 
 static int put(struct import *import, struct record *record)
@@ -177,50 +85,65 @@ static int put(struct import *import, struct record *record)
 	return import->translator.sink->put(import->translator.sink, record);
 }
 
-static int put_info(struct import *import, const char *events)
+static int put_info(struct import *import)
 {
 	const char *machine = perf_feature_text(&import->data, PERF_FEATURE_MACHINE);
 	AUTO_FREE char *command = perf_feature_command(&import->data);
-	const struct survey *survey = &import->survey;
-	bool filemap = import->filemap.present;
+	const struct inventory *inventory = &import->inventory;
+	AUTO_FREE char *events = inventory_wanted_names(inventory);
+	bool filemap = inventory->filemap.present;
 
-	import->translator.time_ns = survey->first_ns;
+	import->translator.time_ns = inventory->first_ns;
 	return put(import, &(struct record){
 		.type = RECORD_INFO,
 		.info = {
 			.raw = true,
 			.seen = (filemap ? SEEN_PAGE_CACHE | SEEN_ONLY_ADDS : SEEN_CPU) |
-				(survey->has_kernel_frames ? SEEN_KERNEL_STACKS : 0) |
+				(inventory->has_kernel_frames ? SEEN_KERNEL_STACKS : 0) |
 				(import->names.kernel.count ? SEEN_KERNEL_NAMES : 0),
-			.page_size = import->filemap.page_size ?: ASSUMED_PAGE_SIZE,
-			.pid = survey->pid,
-			.wall_ns = perf_feature_wall_ns(&import->data, survey->first_ns),
-			.pointer_auth_mask = perf_pointer_auth_mask(machine, survey->highest_address),
-			.anchor_address = survey->anchor_address,
-			.anchor_name = survey->anchor_name ?: "",
+			.page_size = inventory->filemap.page_size ?: ASSUMED_PAGE_SIZE,
+			.pid = inventory->pid,
+			.wall_ns = perf_feature_wall_ns(&import->data, inventory->first_ns),
+			.pointer_auth_mask = perf_pointer_auth_mask(machine, inventory->highest_address),
+			.anchor_address = inventory->anchor_address,
+			.anchor_name = inventory->anchor_name ?: "",
 			.machine = machine,
 			.kernel = perf_feature_text(&import->data, PERF_FEATURE_RELEASE),
 			.command = command,
-			.event = filemap ? FILEMAP_EVENT : events,
+			.event = events,
 		},
 	});
+}
+
+static void name_loaded(struct import *import, const struct perf_inode *inode, struct record_file *file)
+{
+	const struct inode_row *row = inode_table_find(&import->table, inode) ?:
+				      inode_table_find(&import->inventory.mapped, inode);
+	AUTO_FREE char *numbers = perf_inode_name(inode);
+
+	perf_files_name(&import->translator.files, file, row ? row->path : numbers);
+	file->size = row ? row->size : 0;
+	import->nr_unnamed += !row;
 }
 
 static int translate_add(struct import *import, const struct perf_record *sample)
 {
 	struct perf_translator *translator = &import->translator;
 	struct record event = { .type = RECORD_ADD };
+	struct record_file *unnamed;
 	struct filemap_add add;
 
-	if (!filemap_add_read(&import->filemap, sample->sample.raw, &add))
+	if (!filemap_add_read(&import->inventory.filemap, sample->sample.raw, &add))
 		return perf_data_damaged(&import->data, "filemap events");
 	import->nr_skipped_adds += max(sample->sample.period, 1) - 1;
 	event.event = (struct record_event){
-		.file = perf_files_inode(&translator->files, add.device, add.inode),
+		.file = perf_files_loaded(&translator->files, &add.inode, &unnamed),
 		.index = add.index,
 		.pages = 1U << add.order,
 		.order = add.order,
 	};
+	if (unnamed)
+		name_loaded(import, &add.inode, unnamed);
 	return perf_files_write(&translator->files, event.event.file, translator->sink,
 				translator->time_ns) ?:
 	       perf_translate_event(translator, sample, &event);
@@ -231,10 +154,10 @@ static int translate(struct import *import, const struct perf_record *record)
 	if (import->translator.nr_mappings > MAX_MAPPINGS)
 		return fail("%s has more than %s mappings, counting inherited ones: record fewer processes",
 			    import->data.path, format_count(MAX_MAPPINGS).text);
-	if (record->type != PERF_RECORD_SAMPLE)
+	if (record->type != PERF_KIND_SAMPLE)
 		return perf_translate_change(&import->translator, record);
-	return import->filemap.present ? translate_add(import, record) :
-					 perf_translate_sample(&import->translator, record);
+	return import->inventory.filemap.present ? translate_add(import, record) :
+						perf_translate_sample(&import->translator, record);
 }
 
 static int translate_queued(struct import *import, u64 latest_ns, size_t size_to_keep)
@@ -244,6 +167,8 @@ static int translate_queued(struct import *import, u64 latest_ns, size_t size_to
 
 		if (!record)
 			break;
+		if (size_to_keep)
+			import->forced_ns = record->time_ns;
 		if (translate(import, record))
 			return -1;
 	}
@@ -251,92 +176,160 @@ static int translate_queued(struct import *import, u64 latest_ns, size_t size_to
 }
 
 /* simpleperf has put its records in order, and perf has copied them from one CPU after another. */
-static int take_record(struct perf_visitor *visitor, const struct perf_record *record, u32 event)
+static int take_in_order(struct import *import, const struct perf_record *record)
 {
-	struct import *import = import_of(visitor);
-
-	if (record->type == PERF_RECORD_SAMPLE && import->filemap.present && !is_filemap(import, event))
-		return 0;
 	if (import->data.is_simpleperf || !record->time_ns)
 		return translate(import, record);
 	perf_queue_add(&import->queue, record);
 	import->latest_ns = max(import->latest_ns, record->time_ns);
+	import->out_of_order |= record->time_ns < import->forced_ns;
 	return translate_queued(import, UINT64_MAX, MAX_QUEUE_SIZE);
+}
+
+/* An inherited event counts each thread by itself, under one id. */
+static u64 count_since_last(struct import *import, u64 id, u32 tid, u64 total)
+{
+	const u64 key[] = { id, tid };
+	u32 number = index_add(&import->counters, key, sizeof(key), NULL);
+	u64 *last = vector_at(&import->totals, number), before = *last;
+
+	*last = total;
+	return total >= before ? total - before : total;
+}
+
+/* A sample that has its group's totals stands for all that each has counted since the last. */
+static int take_counts(struct import *import, struct perf_record record, u32 event)
+{
+	struct cursor counts = cursor_over(record.sample.counts.data, record.sample.counts.size);
+	const struct perf_attr *attr = &import->data.events.items[event];
+	u64 id, total;
+
+	while (perf_next_count(attr, &counts, &id, &total)) {
+		u32 member = perf_data_event(&import->data, id);
+
+		if (member == NO_ID || !import->inventory.events.items[member].wanted ||
+		    (import->inventory.filemap.present && member != event))
+			continue;
+		record.sample.period = count_since_last(import, id, attr->inherited ? record.tid : 0, total);
+		if (record.sample.period && take_in_order(import, &record))
+			return -1;
+	}
+	return 0;
+}
+
+static int take_record(struct perf_visitor *visitor, const struct perf_record *record, u32 event)
+{
+	struct import *import = import_of(visitor);
+	const struct inventory_event *known = &import->inventory.events.items[event];
+
+	if (record->type != PERF_KIND_SAMPLE)
+		return take_in_order(import, record);
+	if (record->sample.counts.size && known->has_counts)
+		return take_counts(import, *record, event);
+	return known->wanted ? take_in_order(import, record) : 0;
 }
 
 static int end_round(struct perf_visitor *visitor)
 {
 	struct import *import = import_of(visitor);
-	u64 settled_ns = import->settled_ns;
+	u64 complete_ns = import->complete_ns;
 
-	import->settled_ns = import->latest_ns;
-	return translate_queued(import, settled_ns, 0);
+	import->complete_ns = import->latest_ns;
+	return translate_queued(import, complete_ns, 0);
 }
 
-static void advise(const struct import *import, u32 nr_events, const char *events)
+static void advise(const struct import *import)
 {
-	const struct perf_files *files = &import->translator.files;
 	const char *path = import->data.path;
 
-	if (import->filemap.present && nr_events)
-		notice("%s also has samples of %s, which are left out", path, events);
-	else if (nr_events > 1)
-		notice("%s has several events (%s), and cpu adds up their periods: record one at a time to tell them apart",
-		       path, events);
-	if (!import->survey.nr_samples)
-		notice("%s has no samples: check that its target ran while it was recorded", path);
-	else if (import->filemap.present && !import->survey.has_stacks)
-		notice("%s has no call stacks, so it cannot tell which code loaded what: record it with -g",
-		       path);
-	if (files->nr_unnamed && !files->table)
+	inventory_advise(&import->inventory, import->options->event);
+	if (import->out_of_order)
+		notice("warning: %s has more than %s of records out of order, so some frames may be unknown or misnamed: record it with a smaller -m",
+		       path, format_size(MAX_QUEUE_SIZE).text);
+	if (import->nr_unnamed && !import->options->inode_file)
 		notice("%s has no paths for %s of its files, which are shown as dev_inode: name them with --inode-file",
-		       path, format_count(files->nr_unnamed).text);
+		       path, format_count(import->nr_unnamed).text);
 }
 
 static int convert(struct import *import)
 {
 	struct perf_stacks *stacks = &import->translator.stacks;
+	const struct inventory *inventory = &import->inventory;
 	struct perf_data *data = &import->data;
-	AUTO_FREE char *events = NULL;
-	u32 nr_events;
 
-	import->visitor = (struct perf_visitor){ survey_record, NULL };
-	if (read_stored_names(import) || perf_data_scan(data, &import->visitor))
+	if (inventory_take(&import->inventory, data, import->options->event) || read_names(import))
 		return -1;
-	if (!data->events.count)
-		return perf_data_damaged(data, "list of events");
-	if (find_filemap(import))
-		return -1;
-	read_kernel_names(import);
 	stacks->family = perf_family_of(perf_feature_text(data, PERF_FEATURE_MACHINE));
 	stacks->calls_not_returns = data->is_simpleperf;
-	nr_events = name_events(import, &events);
-
-	import->visitor = (struct perf_visitor){ take_record, end_round };
-	if (put_info(import, events) || perf_data_replay(data, &import->visitor) ||
+	if (put_info(import) || perf_data_replay(data, &import->visitor) ||
 	    translate_queued(import, UINT64_MAX, 0))
 		return -1;
-	advise(import, nr_events, events);
+	advise(import);
 	return put(import, &(struct record){
 		.type = RECORD_TOTALS,
-		.totals.lost_samples = max(import->survey.lost, import->survey.lost_by_event) +
+		.totals.lost_samples = perf_feature_lost(data, max(inventory->lost, inventory->lost_by_event)) +
 				       import->nr_skipped_adds,
 	}) ?: put(import, &(struct record){ .type = RECORD_END, .end.reason = END_IMPORTED });
 }
 
-int perf_import_bytes(const char *path, struct bytes contents, const struct inode_table *table,
-		      struct record_sink *sink)
+int import_file(FILE *file, const struct source_options *options, struct record_sink *sink)
 {
 	AUTO_FREE struct import *import = xcalloc(1, sizeof(*import));
-	int error;
+	int error = 0;
 
+	import->visitor = (struct perf_visitor){ take_record, end_round };
+	import->options = options;
 	perf_translator_init(&import->translator, sink, &import->names, "");
-	import->translator.files.table = table;
-	error = perf_data_open(&import->data, path, contents) ?: convert(import);
-	free(import->survey.anchor_name);
+	if ((options->inode_file && inode_table_read(&import->table, options->inode_file)) ||
+	    perf_data_open(&import->data, options->input, file) || convert(import))
+		error = -1;
 	perf_queue_free(&import->queue);
+	vector_free(&import->totals);
+	index_free(&import->counters);
 	perf_translator_deinit(&import->translator);
 	perf_names_free(&import->names);
+	inode_table_free(&import->table);
+	inventory_deinit(&import->inventory);
 	perf_data_close(&import->data);
 	return error;
+}
+
+static FILE *open_capture(const char *path)
+{
+	struct stat status;
+	int fd = open_regular(path, &status);
+
+	return fd < 0 ? NULL : fdopen(fd, "rb");
+}
+
+static int import_drain(struct source *source)
+{
+	const char *path = source->options->input;
+	FILE *file = open_capture(path);
+	int error;
+
+	if (!file)
+		return fail("cannot open %s: %s: name a capture that can be read", path, strerror(errno));
+	error = import_file(file, source->options, source->sink);
+	fclose(file);
+	return error;
+}
+
+const struct source_type import_source = {
+	.name = "import",
+	.size = sizeof(struct source),
+	.drain = import_drain,
+};
+
+bool import_recognizes(const char *path)
+{
+	FILE *file = open_capture(path);
+	u8 start[PERF_MAGIC_SIZE];
+	size_t got;
+
+	if (!file)
+		return false;
+	got = fread(start, 1, sizeof(start), file);
+	fclose(file);
+	return perf_data_has_magic((struct bytes){ start, got });
 }

@@ -3,10 +3,15 @@
 #ifndef SOURCE_IMPORT_IMPORT_H
 #define SOURCE_IMPORT_IMPORT_H
 
-#include "source/import/inode_table.h"
+#include <stdio.h>
 
-/* @table may be NULL.  @path is only for messages. */
-int perf_import_bytes(const char *path, struct bytes contents, const struct inode_table *table,
-		      struct record_sink *sink);
+#include "source/source.h"
+
+extern const struct source_type import_source;
+
+/* Judges by the contents, and prints nothing. */
+bool import_recognizes(const char *path);
+/* What the source does once it has opened options->input. */
+int import_file(FILE *file, const struct source_options *options, struct record_sink *sink);
 
 #endif

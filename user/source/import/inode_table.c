@@ -3,14 +3,12 @@
 
 #include <ctype.h>
 #include <errno.h>
-#include <inttypes.h>
+#include <jansson.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "base/text.h"
 #include "base/text_file.h"
-#include "report/json.h"
 
 #define SCHEMA_KEY	"pagetrail_inodes"
 #define SCHEMA		1
@@ -18,11 +16,13 @@
 #define HEX_DIGITS	"0123456789abcdefABCDEF"
 #define THE_WAY_OUT	"'filemap_catch -d' writes one, and docs/import.md has the schema"
 
-struct inode_key {
-	u32 major;
-	u32 minor;
-	u64 inode;
-};
+void inode_table_add(struct inode_table *table, const struct perf_inode *inode, const char *path,
+		     u64 size)
+{
+	u32 number = index_add(&table->keys, inode, sizeof(*inode), NULL);
+
+	*vector_at(&table->rows, number) = (struct inode_row){ index_intern(&table->paths, path), size };
+}
 
 /* Takes a decimal number and the character @end after it. */
 static bool take_number(const char **text, char end, u64 *number)
@@ -48,15 +48,15 @@ static bool read_number(const json_t *value, u64 *number)
 	return json_integer_value(value) >= 0;
 }
 
-static bool read_key(const json_t *row, struct inode_key *key)
+static bool read_key(const json_t *row, struct perf_inode *key)
 {
 	const char *device = json_string_value(json_object_get(row, "dev"));
 	u64 major, minor;
 
 	if (!take_number(&device, ':', &major) || !take_number(&device, '\0', &minor))
 		return false;
-	*key = (struct inode_key){ .major = major, .minor = minor };
-	return (major | minor) <= UINT32_MAX && read_number(json_object_get(row, "inode"), &key->inode);
+	*key = (struct perf_inode){ .major = major, .minor = minor };
+	return (major | minor) <= UINT32_MAX && read_number(json_object_get(row, "inode"), &key->number);
 }
 
 static char *read_path(const json_t *row)
@@ -79,16 +79,13 @@ static bool read_row(struct inode_table *table, const json_t *row)
 {
 	const json_t *size = json_object_get(row, "size");
 	AUTO_FREE char *path = read_path(row);
-	struct inode_entry entry = {};
-	struct inode_key key;
-	u32 number;
+	struct perf_inode key;
+	u64 bytes = 0;
 
 	if (!path || !*path || !read_key(row, &key) ||
-	    (size && !json_is_null(size) && !read_number(size, &entry.size)))
+	    (size && !json_is_null(size) && !read_number(size, &bytes)))
 		return false;
-	entry.path = index_intern(&table->paths, path);
-	number = index_add(&table->keys, &key, sizeof(key), NULL);
-	*vector_at(&table->entries, number) = entry;
+	inode_table_add(table, &key, path, bytes);
 	return true;
 }
 
@@ -129,47 +126,17 @@ int inode_table_read(struct inode_table *table, const char *path)
 	return 0;
 }
 
-const struct inode_entry *inode_table_find(const struct inode_table *table, u32 major, u32 minor,
-					   u64 inode)
+const struct inode_row *inode_table_find(const struct inode_table *table,
+					 const struct perf_inode *inode)
 {
-	struct inode_key key = { major, minor, inode };
-	u32 number = index_find(&table->keys, &key, sizeof(key));
+	u32 number = index_find(&table->keys, inode, sizeof(*inode));
 
-	return number == NO_ID ? NULL : &table->entries.items[number];
+	return number == NO_ID ? NULL : &table->rows.items[number];
 }
 
 void inode_table_free(struct inode_table *table)
 {
 	index_free(&table->keys);
 	index_free(&table->paths);
-	vector_free(&table->entries);
-}
-
-static void write_row(FILE *out, const struct model_file *file)
-{
-	fprintf(out, "    {\"dev\": \"%u:%u\", \"inode\": \"%" PRIu64 "\", \"size\": %" PRIu64 ", \"path\": ",
-		file->major, file->minor, file->inode, min(file->size, (u64)INT64_MAX));
-	json_print(out, json_text(file->path));
-	if (!utf8_valid(file->path)) {
-		fputs(", \"path_hex\": \"", out);
-		for (const char *next = file->path; *next; next++)
-			fprintf(out, "%02x", (u8)*next);
-		fputc('"', out);
-	}
-	fputc('}', out);
-}
-
-void inode_table_write(FILE *out, const struct model *model)
-{
-	const char *separator = "\n";
-
-	fprintf(out, "{\n  \"" SCHEMA_KEY "\": %d,\n  \"files\": [", SCHEMA);
-	vector_for_each(file, &model->files) {
-		if (!(file->flags & FILE_HAS_DEVICE) || !(file->flags & FILE_HAS_INODE))
-			continue;
-		fputs(separator, out);
-		write_row(out, file);
-		separator = ",\n";
-	}
-	fputs("\n  ]\n}\n", out);
+	vector_free(&table->rows);
 }

@@ -3,11 +3,10 @@
 #ifndef SOURCE_IMPORT_INODE_TABLE_H
 #define SOURCE_IMPORT_INODE_TABLE_H
 
-#include <stdio.h>
+#include "base/index.h"
+#include "source/perf/decode.h"
 
-#include "model/model.h"
-
-struct inode_entry {
+struct inode_row {
 	const char *path;
 	u64 size;		/* 0 if unknown */
 };
@@ -16,16 +15,16 @@ struct inode_entry {
 struct inode_table {
 	struct index keys;
 	struct index paths;
-	VECTOR(struct inode_entry) entries;
+	VECTOR(struct inode_row) rows;
 };
 
 /* Fails only if it cannot be read.  Other contents get a warning, and leave @table empty. */
 int inode_table_read(struct inode_table *table, const char *path);
-const struct inode_entry *inode_table_find(const struct inode_table *table, u32 major, u32 minor,
-					   u64 inode);
+/* Replaces an earlier row for that inode. */
+void inode_table_add(struct inode_table *table, const struct perf_inode *inode, const char *path,
+		     u64 size);
+const struct inode_row *inode_table_find(const struct inode_table *table,
+					 const struct perf_inode *inode);
 void inode_table_free(struct inode_table *table);
-
-/* Lists the model's files.  The caller checks @out for errors. */
-void inode_table_write(FILE *out, const struct model *model);
 
 #endif

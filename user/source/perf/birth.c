@@ -114,7 +114,7 @@ static void note_mapping(struct birth *birth, const struct perf_record *record)
 
 void birth_note(struct birth *birth, const struct perf_record *record)
 {
-	if (record->type == PERF_RECORD_SAMPLE && !birth->match &&
+	if (record->type == PERF_KIND_SAMPLE && !birth->match &&
 	    !could_count(candidate_of(birth, record->pid)))
 		return;
 	perf_queue_add(&birth->held, record);
@@ -122,9 +122,9 @@ void birth_note(struct birth *birth, const struct perf_record *record)
 		return;
 	if (perf_is_new_process(record))
 		note_fork(birth, record);
-	else if (record->type == PERF_RECORD_COMM && record->tid == record->pid)
+	else if (record->type == PERF_KIND_COMM && record->tid == record->pid)
 		note_name(birth, record);
-	else if (record->type == PERF_RECORD_MMAP)
+	else if (record->type == PERF_KIND_MMAP)
 		note_mapping(birth, record);
 }
 
@@ -142,7 +142,7 @@ struct perf_record *birth_release(struct birth *birth)
 		struct perf_record *record = perf_queue_take(&birth->held, UINT64_MAX);
 		struct birth_candidate *candidate = candidate_of(birth, record->pid);
 
-		if (record->type != PERF_RECORD_SAMPLE)
+		if (record->type != PERF_KIND_SAMPLE)
 			return record;
 		candidate->nr_dropped += candidate->since_ns && record->time_ns >= candidate->since_ns;
 		free(record);

@@ -280,10 +280,10 @@ bool perf_counters_is_repeat(struct perf_counters *counters, const struct perf_r
 
 	if (!counters->may_overlap)
 		return false;
-	if (record->type == PERF_RECORD_FORK || perf_is_exec(record))
+	if (record->type == PERF_KIND_FORK || perf_is_exec(record))
 		vector_for_each(ring, &counters->rings.rings)
 			*chosen_for(counters, record->tid, ring->cpu) = 0;
-	if (record->type != PERF_RECORD_SAMPLE)
+	if (record->type != PERF_KIND_SAMPLE)
 		return false;
 	chosen = chosen_for(counters, record->tid, cpu);
 	*chosen = *chosen ?: record->id;

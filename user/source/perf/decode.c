@@ -2,22 +2,69 @@
 #include "source/perf/decode.h"
 
 #include <string.h>
-#include <sys/mman.h>
 
-#include "base/cursor.h"
 #include "base/memory.h"
 
-/* These are newer than some of the headers that we build with. */
+/* The bits of perf_event_attr's flags, */
+#define FLAG_INHERIT		(1U << 1)
+#define FLAG_FREQUENCY		(1U << 10)
+#define FLAG_SAMPLE_ID_ALL	(1U << 18)
+/* of its sample_type, */
+#define HAS_IP			(1U << 0)
+#define HAS_TID			(1U << 1)
+#define HAS_TIME		(1U << 2)
+#define HAS_ADDR		(1U << 3)
+#define HAS_READ		(1U << 4)
+#define HAS_CALLCHAIN		(1U << 5)
+#define HAS_ID			(1U << 6)
+#define HAS_CPU			(1U << 7)
+#define HAS_PERIOD		(1U << 8)
+#define HAS_STREAM_ID		(1U << 9)
+#define HAS_RAW			(1U << 10)
+#define HAS_BRANCH_STACK	(1U << 11)
+#define HAS_REGS_USER		(1U << 12)
+#define HAS_STACK_USER		(1U << 13)
+#define HAS_IDENTIFIER		(1U << 16)
+/* of its read_format, */
+#define FORMAT_TIMES		(3U << 0)
+#define FORMAT_ID		(1U << 2)
+#define FORMAT_GROUP		(1U << 3)
 #define FORMAT_LOST		(1U << 4)
+/* of its branch_sample_type, */
+#define BRANCH_CALL_STACK	(1U << 11)
 #define BRANCH_HW_INDEX		(1U << 17)
 #define BRANCH_COUNTERS		(1U << 19)
+/* and of a record's misc. */
+#define MISC_MMAP_DATA		(1U << 13)
 #define MISC_MMAP_BUILD_ID	(1U << 14)
 #define MISC_LOST_TO_FILTER	(1U << 15)
 
 #define BRANCH_WORDS		3
 #define MAX_BUILD_ID_SIZE	20
-#define TRAILER_FIELDS		(PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID | \
-				 PERF_SAMPLE_STREAM_ID | PERF_SAMPLE_CPU | PERF_SAMPLE_IDENTIFIER)
+#define TRAILER_FIELDS		(HAS_TID | HAS_TIME | HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER)
+
+/* An old one is short, and the cursor then gives zeros. */
+struct perf_attr perf_decode_attr(struct bytes data)
+{
+	struct cursor in = cursor_over(data.data, data.size);
+	struct perf_attr attr = { .type = cursor_uint(&in, 4) };
+	u64 flags;
+
+	cursor_take(&in, 4);	/* its size */
+	attr.config = cursor_uint(&in, 8);
+	attr.period = cursor_uint(&in, 8);
+	attr.sample_type = cursor_uint(&in, 8);
+	attr.read_format = cursor_uint(&in, 8);
+	flags = cursor_uint(&in, 8);
+	cursor_take(&in, 24);	/* for wake-ups and breakpoints */
+	attr.branch_type = cursor_uint(&in, 8);
+	attr.register_mask = cursor_uint(&in, 8);
+	attr.inherited = flags & FLAG_INHERIT;
+	attr.has_trailer = flags & FLAG_SAMPLE_ID_ALL;
+	if (flags & FLAG_FREQUENCY)
+		attr.period = 0;
+	return attr;
+}
 
 static struct bytes take(struct cursor *in, u64 size)
 {
@@ -47,66 +94,84 @@ static void take_task(struct cursor *in, struct perf_record *record)
 	record->tid = cursor_uint(in, 4);
 }
 
-static void skip_counts(struct cursor *in, u64 format)
+/* A group has its times before all the counts, and a single event within its one. */
+static struct bytes take_counts(struct cursor *in, u64 format)
 {
-	u64 members = format & PERF_FORMAT_GROUP ? cursor_uint(in, 8) : 1;
+	u32 words = 1 + count_bits(format & (FORMAT_ID | FORMAT_LOST));
+	u32 times = count_bits(format & FORMAT_TIMES);
+	u64 members;
 
-	take_words(in, 1, count_bits(format & (PERF_FORMAT_TOTAL_TIME_ENABLED |
-					       PERF_FORMAT_TOTAL_TIME_RUNNING)));
-	take_words(in, members, 1 + count_bits(format & (PERF_FORMAT_ID | FORMAT_LOST)));
+	if (!(format & FORMAT_GROUP))
+		return take_words(in, 1, words + times);
+	members = cursor_uint(in, 8);
+	take_words(in, 1, times);
+	return take_words(in, members, words);
 }
 
-static void skip_branches(struct cursor *in, u64 type)
+bool perf_next_count(const struct perf_attr *attr, struct cursor *counts, u64 *id, u64 *total)
+{
+	u64 format = attr->read_format;
+
+	*total = cursor_uint(counts, 8);
+	take_words(counts, 1, format & FORMAT_GROUP ? 0 : count_bits(format & FORMAT_TIMES));
+	*id = cursor_uint(counts, 8);
+	word_if(counts, format & FORMAT_LOST);
+	return !counts->failed;
+}
+
+static void take_branches(struct cursor *in, u64 type, struct perf_sample *sample)
 {
 	u64 count = cursor_uint(in, 8);
 
 	word_if(in, type & BRANCH_HW_INDEX);
-	take_words(in, count, BRANCH_WORDS + !!(type & BRANCH_COUNTERS));
+	sample->branches = take_words(in, count, BRANCH_WORDS);
+	sample->branches_are_calls = type & BRANCH_CALL_STACK;
+	take_words(in, count, !!(type & BRANCH_COUNTERS));
 }
 
-static void take_user_state(struct cursor *in, const struct perf_event_attr *attr,
+static void take_user_state(struct cursor *in, const struct perf_attr *attr,
 			    struct perf_sample *sample)
 {
 	u64 room, used;
 
-	sample->abi = word_if(in, attr->sample_type & PERF_SAMPLE_REGS_USER);
+	sample->abi = word_if(in, attr->sample_type & HAS_REGS_USER);
 	if (sample->abi) {
-		sample->register_mask = attr->sample_regs_user;
+		sample->register_mask = attr->register_mask;
 		sample->registers = take_words(in, count_bits(sample->register_mask), 1);
 	}
-	room = word_if(in, attr->sample_type & PERF_SAMPLE_STACK_USER);
+	room = word_if(in, attr->sample_type & HAS_STACK_USER);
 	sample->stack = take(in, room);
 	used = word_if(in, room);
 	sample->stack.size = min(sample->stack.size, used);
 	sample->stack_clipped = room && used >= room;
 }
 
-static void decode_sample(struct cursor *in, const struct perf_event_attr *attr,
+static void decode_sample(struct cursor *in, const struct perf_attr *attr,
 			  struct perf_record *record)
 {
 	struct perf_sample *sample = &record->sample;
 	u64 type = attr->sample_type;
 
-	record->id = word_if(in, type & PERF_SAMPLE_IDENTIFIER);
-	sample->ip = word_if(in, type & PERF_SAMPLE_IP);
-	if (type & PERF_SAMPLE_TID)
+	record->id = word_if(in, type & HAS_IDENTIFIER);
+	sample->ip = word_if(in, type & HAS_IP);
+	if (type & HAS_TID)
 		take_task(in, record);
-	record->time_ns = word_if(in, type & PERF_SAMPLE_TIME);
-	word_if(in, type & PERF_SAMPLE_ADDR);
-	record->id = word_if(in, type & PERF_SAMPLE_ID) ?: record->id;
-	word_if(in, type & PERF_SAMPLE_STREAM_ID);
-	word_if(in, type & PERF_SAMPLE_CPU);
-	if (type & PERF_SAMPLE_PERIOD)
-		sample->period = cursor_uint(in, 8);
-	else
-		sample->period = attr->freq ? 1 : attr->sample_period;
-	if (type & PERF_SAMPLE_READ)
-		skip_counts(in, attr->read_format);
-	sample->chain = take_words(in, word_if(in, type & PERF_SAMPLE_CALLCHAIN), 1);
-	if (type & PERF_SAMPLE_RAW)
+	record->time_ns = word_if(in, type & HAS_TIME);
+	sample->address = word_if(in, type & HAS_ADDR);
+	record->id = word_if(in, type & HAS_ID) ?: record->id;
+	word_if(in, type & HAS_STREAM_ID);
+	word_if(in, type & HAS_CPU);
+	sample->period = type & HAS_PERIOD ? cursor_uint(in, 8) : attr->period ?: 1;
+	if (type & HAS_READ)
+		sample->counts = take_counts(in, attr->read_format);
+	/* With no ids there is no telling which CPU's or thread's count goes on. */
+	if (!(attr->read_format & FORMAT_ID))
+		sample->counts.size = 0;
+	sample->chain = take_words(in, word_if(in, type & HAS_CALLCHAIN), 1);
+	if (type & HAS_RAW)
 		sample->raw = take(in, cursor_uint(in, 4));
-	if (type & PERF_SAMPLE_BRANCH_STACK)
-		skip_branches(in, attr->branch_sample_type);
+	if (type & HAS_BRANCH_STACK)
+		take_branches(in, attr->branch_type, sample);
 	take_user_state(in, attr, sample);
 }
 
@@ -121,10 +186,10 @@ static void take_file_identity(struct cursor *in, struct perf_record *record)
 		mapping->build_id.size = min(mapping->build_id.size, size);
 		return;
 	}
-	mapping->major = cursor_uint(in, 4);
-	mapping->minor = cursor_uint(in, 4);
-	mapping->inode = cursor_uint(in, 8);
-	cursor_take(in, 8);	/* the generation */
+	mapping->inode.major = cursor_uint(in, 4);
+	mapping->inode.minor = cursor_uint(in, 4);
+	mapping->inode.number = cursor_uint(in, 8);
+	mapping->generation = cursor_uint(in, 8);
 }
 
 static void decode_mapping(struct cursor *in, struct perf_record *record)
@@ -135,15 +200,15 @@ static void decode_mapping(struct cursor *in, struct perf_record *record)
 	mapping->start = cursor_uint(in, 8);
 	mapping->size = cursor_uint(in, 8);
 	mapping->offset = cursor_uint(in, 8);
-	if (record->type == PERF_RECORD_MMAP2) {
+	if (record->type == PERF_KIND_MMAP2) {
 		take_file_identity(in, record);
 		mapping->prot = cursor_uint(in, 4);
 		cursor_take(in, 4);	/* the flags */
-	} else if (!(record->misc & PERF_RECORD_MISC_MMAP_DATA)) {
-		mapping->prot = PROT_EXEC;
+	} else if (!(record->misc & MISC_MMAP_DATA)) {
+		mapping->prot = PERF_PROT_EXEC;
 	}
 	mapping->path = cursor_string(in);
-	record->type = PERF_RECORD_MMAP;
+	record->type = PERF_KIND_MMAP;
 }
 
 static void decode_task(struct cursor *in, struct perf_record *record)
@@ -155,23 +220,23 @@ static void decode_task(struct cursor *in, struct perf_record *record)
 }
 
 /* What is no sample ends with some of a sample's fields. */
-static void decode_trailer(const struct perf_event_attr *attr, struct bytes data,
+static void decode_trailer(const struct perf_attr *attr, struct bytes data,
 			   struct perf_record *record)
 {
 	struct cursor in = cursor_over(data.data, data.size);
-	u64 type = attr->sample_id_all ? attr->sample_type : 0;
+	u64 type = attr->has_trailer ? attr->sample_type : 0;
 
 	cursor_seek(&in, data.size - count_bits(type & TRAILER_FIELDS) * sizeof(u64));
-	if (type & PERF_SAMPLE_TID)
+	if (type & HAS_TID)
 		take_task(&in, record);
-	record->time_ns = word_if(&in, type & PERF_SAMPLE_TIME);
-	record->id = word_if(&in, type & PERF_SAMPLE_ID);
-	word_if(&in, type & PERF_SAMPLE_STREAM_ID);
-	word_if(&in, type & PERF_SAMPLE_CPU);
-	record->id = word_if(&in, type & PERF_SAMPLE_IDENTIFIER) ?: record->id;
+	record->time_ns = word_if(&in, type & HAS_TIME);
+	record->id = word_if(&in, type & HAS_ID);
+	word_if(&in, type & HAS_STREAM_ID);
+	word_if(&in, type & HAS_CPU);
+	record->id = word_if(&in, type & HAS_IDENTIFIER) ?: record->id;
 }
 
-bool perf_decode(const struct perf_event_attr *attr, struct bytes data, struct perf_record *record)
+bool perf_decode(const struct perf_attr *attr, struct bytes data, struct perf_record *record)
 {
 	struct cursor in = cursor_over(data.data, data.size);
 
@@ -179,51 +244,51 @@ bool perf_decode(const struct perf_event_attr *attr, struct bytes data, struct p
 	record->type = cursor_uint(&in, 4);
 	record->misc = cursor_uint(&in, 2);
 	cursor_take(&in, 2);
-	if (record->type != PERF_RECORD_SAMPLE)
+	if (record->type != PERF_KIND_SAMPLE)
 		decode_trailer(attr, data, record);
 
 	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
+	case PERF_KIND_SAMPLE:
 		decode_sample(&in, attr, record);
 		break;
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_MMAP2:
+	case PERF_KIND_MMAP:
+	case PERF_KIND_MMAP2:
 		decode_mapping(&in, record);
 		break;
-	case PERF_RECORD_COMM:
+	case PERF_KIND_COMM:
 		take_task(&in, record);
 		record->comm = cursor_string(&in);
 		break;
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
+	case PERF_KIND_FORK:
+	case PERF_KIND_EXIT:
 		decode_task(&in, record);
 		break;
-	case PERF_RECORD_LOST:
+	case PERF_KIND_LOST:
 		cursor_take(&in, 8);	/* the id */
 		record->lost = cursor_uint(&in, 8);
 		break;
-	case PERF_RECORD_LOST_SAMPLES:
+	case PERF_KIND_LOST_SAMPLES:
 		record->lost = record->misc & MISC_LOST_TO_FILTER ? 0 : cursor_uint(&in, 8);
 		break;
 	}
 	return !in.failed;
 }
 
-u64 perf_decode_id(const struct perf_event_attr *attr, struct bytes data)
+u64 perf_decode_id(const struct perf_attr *attr, struct bytes data)
 {
-	const u64 before_id = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ADDR;
+	const u64 before_id = HAS_IP | HAS_TID | HAS_TIME | HAS_ADDR;
 	struct cursor in = cursor_over(data.data, data.size);
 	struct perf_record record = {};
 
-	if (cursor_uint(&in, 4) != PERF_RECORD_SAMPLE) {
+	if (cursor_uint(&in, 4) != PERF_KIND_SAMPLE) {
 		decode_trailer(attr, data, &record);
 		return record.id;
 	}
 	cursor_seek(&in, PERF_HEADER_SIZE);
-	if (attr->sample_type & PERF_SAMPLE_IDENTIFIER)
+	if (attr->sample_type & HAS_IDENTIFIER)
 		return cursor_uint(&in, 8);
 	take_words(&in, count_bits(attr->sample_type & before_id), 1);
-	return word_if(&in, attr->sample_type & PERF_SAMPLE_ID);
+	return word_if(&in, attr->sample_type & HAS_ID);
 }
 
 static const void *move_to(u8 **room, const void *data, size_t size)
@@ -237,19 +302,21 @@ static const void *move_to(u8 **room, const void *data, size_t size)
 struct perf_record *perf_record_copy(const struct perf_record *record, size_t *size)
 {
 	struct perf_record draft = *record, *copy;
-	struct bytes *parts[4] = {};
+	struct bytes *parts[5] = {};
 	const char **text = NULL;
 	u8 *room;
 
-	if (draft.type == PERF_RECORD_SAMPLE) {
+	if (draft.type == PERF_KIND_SAMPLE) {
 		parts[0] = &draft.sample.chain;
 		parts[1] = &draft.sample.raw;
 		parts[2] = &draft.sample.registers;
 		parts[3] = &draft.sample.stack;
-	} else if (draft.type == PERF_RECORD_MMAP) {
+		parts[4] = &draft.sample.branches;
+		draft.sample.counts = (struct bytes){};
+	} else if (draft.type == PERF_KIND_MMAP) {
 		parts[0] = &draft.mapping.build_id;
 		text = &draft.mapping.path;
-	} else if (draft.type == PERF_RECORD_COMM) {
+	} else if (draft.type == PERF_KIND_COMM) {
 		text = &draft.comm;
 	}
 

@@ -1,37 +1,33 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/files.h"
 
-#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/message.h"
 
-#define MINOR_BITS	20
-#define DELETED		" (deleted)"
+#define DELETED " (deleted)"
 
 struct file_key {
 	u32 path;		/* NO_ID for a file that is loaded, not mapped */
 	u32 build_id;
-	u32 major;
-	u32 minor;
-	u64 inode;
+	struct perf_inode inode;
+	u64 generation;
 };
 
 /* Memory that has a name, but no file behind it that could be opened. */
-static const char *const anonymous_names[] = {
-	"", "[!/]*", "//anon*", "/anon_hugepage*", "/dev/zero*", "/dev/ashmem*", "/memfd:*", "/SYSV*",
+static const char *const anonymous_prefixes[] = {
+	"//anon", "/anon_hugepage", "/dev/zero", "/dev/ashmem", "/memfd:", "/SYSV",
 };
 
-static bool is_anonymous(const char *path)
+bool perf_is_anonymous(const char *path)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(anonymous_names); i++)
-		if (!fnmatch(anonymous_names[i], path, 0))
+	for (size_t i = 0; i < ARRAY_SIZE(anonymous_prefixes); i++)
+		if (!strncmp(path, anonymous_prefixes[i], strlen(anonymous_prefixes[i])))
 			return true;
-	return false;
+	return *path != '/';
 }
 
 static struct perf_file *file_of(struct perf_files *files, const struct file_key *key, bool *added)
@@ -42,34 +38,30 @@ static struct perf_file *file_of(struct perf_files *files, const struct file_key
 	if (*added)
 		file->record = (struct record_file){
 			.id = id,
-			.flags = key->inode ? FILE_HAS_DEVICE | FILE_HAS_INODE : 0,
-			.major = key->major,
-			.minor = key->minor,
-			.inode = key->inode,
+			.flags = key->inode.number ? FILE_HAS_DEVICE | FILE_HAS_INODE : 0,
+			.major = key->inode.major,
+			.minor = key->inode.minor,
+			.inode = key->inode.number,
+			.generation = key->generation,
 		};
 	return file;
 }
 
-static struct file_key inode_key(const struct record_file *file)
+char *perf_inode_name(const struct perf_inode *inode)
 {
-	return (struct file_key){ NO_ID, NO_ID, file->major, file->minor, file->inode };
+	return xasprintf("%u_%" PRIu64, inode->major << PERF_MINOR_BITS | inode->minor, inode->number);
 }
 
-static void name_mapped(struct perf_files *files, struct record_file *file, const char *path)
+void perf_files_name(struct perf_files *files, struct record_file *file, const char *path)
 {
 	AUTO_FREE char *name = xstrdup(path);
-	struct file_key key = inode_key(file);
-	u32 number;
+	size_t length = strlen(name);
 
-	if (!fnmatch("?*" DELETED, name, 0)) {
-		name[strlen(name) - strlen(DELETED)] = '\0';
+	if (length > strlen(DELETED) && !strcmp(name + length - strlen(DELETED), DELETED)) {
+		name[length - strlen(DELETED)] = '\0';
 		file->flags |= FILE_DELETED;
 	}
 	file->path = index_intern(&files->strings, name);
-	if (!file->inode)
-		return;
-	number = index_add(&files->inodes, &key, sizeof(key), NULL);
-	*vector_at(&files->mapped_paths, number) = file->path;
 }
 
 /* simpleperf keeps ART's methods in files of its own, which are gone and whose names mean nothing. */
@@ -89,13 +81,15 @@ static u32 mapped_file(struct perf_files *files, const struct perf_mapping *in,
 	key.build_id = build_id.size ? index_add(&files->strings, build_id.data, build_id.size, NULL) :
 				       NO_ID;
 	/* An entry of an archive is not the file that has those numbers. */
-	if (*in->path == '/' && !strstr(in->path, "!/") && !by_address)
-		key = (struct file_key){ key.path, key.build_id, in->major, in->minor, in->inode };
+	if (*in->path == '/' && !strstr(in->path, ENTRY_MARK) && !by_address) {
+		key.inode = in->inode;
+		key.generation = in->generation;
+	}
 	file = file_of(files, &key, &added);
 	if (!added)
 		return file->record.id;
 
-	name_mapped(files, &file->record, in->prot & PERF_PROT_JIT ? jit_label(in->path) : in->path);
+	perf_files_name(files, &file->record, in->prot & PERF_PROT_JIT ? jit_label(in->path) : in->path);
 	if (build_id.size)
 		file->build_id = (struct bytes){ index_key(&files->strings, key.build_id), build_id.size };
 	file->stored = stored;
@@ -113,50 +107,27 @@ bool perf_files_map(struct perf_files *files, const struct perf_mapping *in,
 	bool by_address = in->prot & PERF_PROT_JIT || kind == PERF_BINARY_SYMBOL_MAP;
 
 	/* simpleperf gives an interpreted frame as a place in its dex file. */
-	if (!(in->prot & PROT_EXEC) && kind != PERF_BINARY_DEX && !by_address)
+	if (!(in->prot & PERF_PROT_EXEC) && kind != PERF_BINARY_DEX && !by_address)
 		return false;
 	*out = (struct record_mapping){
 		.start = in->start,
 		.end = in->start + in->size,
 		.offset = by_address ? in->start : in->offset,
 	};
-	if (by_address || (stored && stored->symbols.count) || !is_anonymous(in->path))
+	if (by_address || (stored && stored->symbols.count) || !perf_is_anonymous(in->path))
 		out->file = mapped_file(files, in, stored, by_address);
 	else
 		out->flags = MAPPING_ANONYMOUS | (strcmp(in->path, "[vdso]") ? 0 : MAPPING_VDSO);
 	return true;
 }
 
-static void name_loaded(struct perf_files *files, struct record_file *file, u32 device)
+u32 perf_files_loaded(struct perf_files *files, const struct perf_inode *inode,
+		      struct record_file **unnamed)
 {
-	AUTO_FREE char *numbers = xasprintf("%u_%" PRIu64, device, file->inode);
-	const struct inode_entry *entry = NULL;
-	struct file_key key = inode_key(file);
-	u32 mapped = index_find(&files->inodes, &key, sizeof(key));
-
-	if (files->table)
-		entry = inode_table_find(files->table, file->major, file->minor, file->inode);
-	if (entry) {
-		file->path = entry->path;
-		file->size = entry->size;
-	} else if (mapped != NO_ID) {
-		file->path = files->mapped_paths.items[mapped];
-	} else {
-		file->path = index_intern(&files->strings, numbers);
-		files->nr_unnamed++;
-	}
-}
-
-u32 perf_files_inode(struct perf_files *files, u32 device, u64 inode)
-{
-	struct file_key key = {
-		NO_ID, NO_ID, device >> MINOR_BITS, device & ((1U << MINOR_BITS) - 1), inode
-	};
 	bool added;
-	struct perf_file *file = file_of(files, &key, &added);
+	struct perf_file *file = file_of(files, &(struct file_key){ NO_ID, NO_ID, *inode, 0 }, &added);
 
-	if (added)
-		name_loaded(files, &file->record, device);
+	*unnamed = added ? &file->record : NULL;
 	return file->record.id;
 }
 
@@ -212,7 +183,5 @@ void perf_files_deinit(struct perf_files *files)
 {
 	index_free(&files->keys);
 	vector_free(&files->files);
-	index_free(&files->inodes);
-	vector_free(&files->mapped_paths);
 	index_free(&files->strings);
 }

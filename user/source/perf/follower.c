@@ -83,7 +83,7 @@ static int take_change(struct follower *follower, const struct perf_record *reco
 	followed = follower_find(follower, record->pid);
 	if (!followed && follower->pid && record->time_ns > follower->since_ns)
 		return 0;
-	if (record->type == PERF_RECORD_EXIT && record->pid == record->tid && !followed)
+	if (record->type == PERF_KIND_EXIT && record->pid == record->tid && !followed)
 		perf_translator_forget(translator, record->pid);
 
 	if (!perf_is_exec(record) && !perf_translator_knows(translator, source)) {
@@ -122,17 +122,17 @@ static int take_loss(struct follower *follower, const struct perf_record *loss)
 int follower_take(struct follower *follower, const struct perf_record *record)
 {
 	switch (record->type) {
-	case PERF_RECORD_SAMPLE:
+	case PERF_KIND_SAMPLE:
 		return take_sample(follower, record);
-	case PERF_RECORD_LOST:
+	case PERF_KIND_LOST:
 		return take_loss(follower, record);
-	case PERF_RECORD_THROTTLE:
+	case PERF_KIND_THROTTLE:
 		follower->throttled = true;
 		return 0;
-	case PERF_RECORD_MMAP:
-	case PERF_RECORD_COMM:
-	case PERF_RECORD_FORK:
-	case PERF_RECORD_EXIT:
+	case PERF_KIND_MMAP:
+	case PERF_KIND_COMM:
+	case PERF_KIND_FORK:
+	case PERF_KIND_EXIT:
 		return take_change(follower, record);
 	default:
 		return 0;

@@ -12,6 +12,7 @@
 #define BUILD_ID_HAS_SIZE	(1U << 15)
 /* Data and modules lie between the kernel's functions, and a table may omit them. */
 #define MAX_KERNEL_FUNCTION	(1U << 20)
+#define MAX_KALLSYMS_LINE	1024
 
 /* The fields of simpleperf's FileFeature message, and of those within it. */
 enum { FILE_PATH = 1, FILE_KIND, FILE_CODE_ADDRESS, FILE_SYMBOL, FILE_ELF = 6 };
@@ -230,30 +231,35 @@ static void read_kallsyms_line(struct perf_names *names, char *line)
 		};
 }
 
-static void read_kallsyms_stream(struct perf_names *names, FILE *in)
-{
-	AUTO_FREE char *line = NULL;
-	size_t size = 0;
-
-	if (!in)
-		return;
-	while (getline(&line, &size, in) > 0)
-		read_kallsyms_line(names, line);
-	fclose(in);
-}
-
 void perf_names_read_kallsyms(struct perf_names *names, struct bytes text)
 {
-	if (text.size)
-		read_kallsyms_stream(names, fmemopen((void *)text.data, text.size, "r"));
+	char line[MAX_KALLSYMS_LINE];
+	size_t length = 0;
+
+	for (size_t i = 0; i <= text.size; i++) {
+		if (i == text.size || text.data[i] == '\n') {
+			line[length] = '\0';
+			read_kallsyms_line(names, line);
+			length = 0;
+		} else if (length < sizeof(line) - 1) {
+			line[length++] = (char)text.data[i];
+		}
+	}
 }
 
 void perf_names_read_running_kernel(struct perf_names *names)
 {
-	read_kallsyms_stream(names, fopen("/proc/kallsyms", "re"));
+	FILE *in = fopen("/proc/kallsyms", "r");
+	char line[MAX_KALLSYMS_LINE];
+
+	if (!in)
+		return;
+	while (fgets(line, sizeof(line), in))
+		read_kallsyms_line(names, line);
+	fclose(in);
 }
 
-static size_t obscurity(const struct perf_symbol *symbol)
+static size_t underscores(const struct perf_symbol *symbol)
 {
 	return symbol->name ? strspn(symbol->name, "_") : SIZE_MAX;
 }
@@ -263,7 +269,7 @@ static int by_address(const void *left, const void *right)
 {
 	const struct perf_symbol *a = left, *b = right;
 
-	return compare(a->address, b->address) ?: compare(obscurity(b), obscurity(a)) ?:
+	return compare(a->address, b->address) ?: compare(underscores(b), underscores(a)) ?:
 	       strcmp(b->name ?: "", a->name ?: "");
 }
 

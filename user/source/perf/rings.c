@@ -96,7 +96,7 @@ static struct bytes at_tail(struct perf_ring *ring, size_t ring_size, size_t siz
 	return (struct bytes){ ring->whole.data, size };
 }
 
-static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_event_attr *attr)
+static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_attr *attr)
 {
 	for (ring->next_size = 0; !ring->next_size && ring->tail != ring->head;) {
 		struct perf_event_header header;
@@ -112,12 +112,12 @@ static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_eve
 	}
 }
 
-static struct perf_ring *earliest(const struct perf_rings *rings, u64 horizon_ns)
+static struct perf_ring *earliest(const struct perf_rings *rings, u64 complete_ns)
 {
 	struct perf_ring *best = NULL;
 
 	vector_for_each(ring, &rings->rings)
-		if (ring->next_size && ring->next.time_ns <= (best ? best->next.time_ns : horizon_ns))
+		if (ring->next_size && ring->next.time_ns <= (best ? best->next.time_ns : complete_ns))
 			best = ring;
 	return best;
 }
@@ -127,7 +127,8 @@ int perf_rings_drain(struct perf_rings *rings, const struct perf_event_attr *att
 		     void *context)
 {
 	/* Whatever a record up to here depends on is in some ring by the time we look. */
-	u64 horizon_ns = monotonic_ns();
+	u64 complete_ns = monotonic_ns();
+	struct perf_attr layout = perf_decode_attr((struct bytes){ (const u8 *)attr, sizeof(*attr) });
 	struct perf_ring *ring;
 
 	vector_for_each(each, &rings->rings) {
@@ -136,13 +137,13 @@ int perf_rings_drain(struct perf_rings *rings, const struct perf_event_attr *att
 
 		/* A 32-bit kernel's count wraps around. */
 		each->head = each->tail + (u32)(head - each->tail);
-		peek(each, rings->size, attr);
+		peek(each, rings->size, &layout);
 	}
-	while ((ring = earliest(rings, horizon_ns))) {
+	while ((ring = earliest(rings, complete_ns))) {
 		if (take(context, &ring->next, ring->cpu))
 			return -1;
 		release(ring, ring->next_size);
-		peek(ring, rings->size, attr);
+		peek(ring, rings->size, &layout);
 	}
 	return 0;
 }

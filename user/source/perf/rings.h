@@ -3,6 +3,7 @@
 #ifndef SOURCE_PERF_RINGS_H
 #define SOURCE_PERF_RINGS_H
 
+#include <linux/perf_event.h>
 #include <sys/types.h>
 
 #include "base/buffer.h"

@@ -1,14 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/running.h"
 
-#include <string.h>
-#include <sys/mman.h>
-
 #include "base/memory.h"
 #include "base/text_file.h"
 #include "system/maps.h"
-
-#define TGID_FIELD "\nTgid:"
 
 struct threads threads_of(pid_t pid)
 {
@@ -39,14 +34,6 @@ static char *read_entry(pid_t tid, const char *entry, struct buffer *text)
 	return text_file_read(path, SIZE_MAX, text) ? NULL : (char *)text->data;
 }
 
-pid_t process_of_thread(pid_t tid)
-{
-	CLEANUP(buffer_free) struct buffer text = {};
-	const char *field = strstr(read_entry(tid, "status", &text) ?: "", TGID_FIELD);
-
-	return field ? (pid_t)strtol(field + strlen(TGID_FIELD), NULL, 10) : 0;
-}
-
 static int adopt_name(struct perf_translator *translator, pid_t pid, pid_t tid)
 {
 	CLEANUP(buffer_free) struct buffer text = {};
@@ -56,14 +43,14 @@ static int adopt_name(struct perf_translator *translator, pid_t pid, pid_t tid)
 		return 0;
 	name[text.size - 1] = '\0';
 	return perf_translate_change(translator, &(struct perf_record){
-		.type = PERF_RECORD_COMM, .pid = pid, .tid = tid, .comm = name,
+		.type = PERF_KIND_COMM, .pid = pid, .tid = tid, .comm = name,
 	});
 }
 
 static int adopt_mappings(struct perf_translator *translator, pid_t pid, pid_t tid)
 {
 	struct perf_record record = {
-		.type = PERF_RECORD_MMAP, .misc = PERF_RECORD_MISC_USER, .pid = pid, .tid = tid,
+		.type = PERF_KIND_MMAP, .misc = PERF_MISC_USER, .pid = pid, .tid = tid,
 	};
 	struct maps_entry entry;
 	struct maps maps;
@@ -75,10 +62,8 @@ static int adopt_mappings(struct perf_translator *translator, pid_t pid, pid_t t
 			.start = entry.start,
 			.size = entry.size,
 			.offset = entry.offset,
-			.prot = entry.executable ? PROT_EXEC : 0,
-			.major = entry.major,
-			.minor = entry.minor,
-			.inode = entry.inode,
+			.prot = entry.executable ? PERF_PROT_EXEC : 0,
+			.inode = { entry.major, entry.minor, entry.inode },
 			.path = entry.name,
 		};
 		error = perf_translate_change(translator, &record);

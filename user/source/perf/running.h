@@ -17,9 +17,6 @@ struct threads threads_of(pid_t pid);
 pid_t threads_next(struct threads *threads);
 void threads_close(struct threads *threads);
 
-/* The process that has this thread, or 0. */
-pid_t process_of_thread(pid_t tid);
-
 /* Gives the translator the process's names and mappings, unless it knows the process. */
 int perf_adopt(struct perf_translator *translator, pid_t pid);
 

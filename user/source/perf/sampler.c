@@ -64,7 +64,7 @@ static int take_from_ring(void *context, const struct perf_record *record, int c
 	if (sampler->follower.pid)
 		return perf_counters_is_repeat(&sampler->counters, record, cpu) ? 0 :
 		       follower_take(&sampler->follower, record);
-	sampler->may_have_missed |= record->type == PERF_RECORD_LOST;
+	sampler->may_have_missed |= record->type == PERF_KIND_LOST;
 	birth_note(&sampler->birth, record);
 	while ((released = birth_release(&sampler->birth)))
 		if (take_held(sampler, released))

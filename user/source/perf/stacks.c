@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/stacks.h"
 
-#include <endian.h>
-#include <fnmatch.h>
 #include <string.h>
 #include <zlib.h>
 
-#include "base/cursor.h"
-
 #define WORD		sizeof(u64)
+#define BRANCH_WORDS	3
+/* PERF_CONTEXT_*: in a chain, these say whose the addresses after them are. */
+#define CONTEXT_KERNEL	((u64)-128)
+#define CONTEXT_USER	((u64)-512)
+#define CONTEXT_OTHER	((u64)-4095)
 #define MAX_REGISTERS	33
 #define ARM64_PC	32
 #define ARM_PC		15
@@ -17,6 +18,7 @@
 #define ABSENT		63
 
 #define NO_CALLERS	"the capture has no call stacks: record it with -g"
+#define NO_UNWINDER	"only x86 and ARM stacks can be unwound: record with frame pointers (--call-graph fp)"
 #define NO_STACK	"the stack could not be read at that moment, as when it is paged out"
 
 /* For each of our registers, perf's number for it. */
@@ -39,14 +41,14 @@ struct registers {
 	enum abi abi;
 	u64 sp;
 	u64 pc;
-	u64 little_endian[MAX_REGISTERS];
+	u64 values[MAX_REGISTERS];
 };
 
 enum perf_family perf_family_of(const char *machine)
 {
-	if (!fnmatch("x86*", machine, 0) || !fnmatch("i?86", machine, 0))
+	if (strstr(machine, "86"))
 		return PERF_FAMILY_X86;
-	if (!fnmatch("arm*", machine, 0) || !fnmatch("aarch64*", machine, 0))
+	if (strstr(machine, "arm") || strstr(machine, "aarch64"))
 		return PERF_FAMILY_ARM;
 	return PERF_FAMILY_UNKNOWN;
 }
@@ -76,7 +78,7 @@ static u64 register_of(const struct perf_sample *sample, u32 number)
 static bool read_registers(const struct perf_stacks *stacks, const struct perf_sample *sample,
 			   struct registers *out)
 {
-	bool wide = sample->abi == PERF_SAMPLE_REGS_ABI_64;
+	bool wide = sample->abi == PERF_ABI_64;
 	const struct layout *layout;
 
 	if (!sample->abi || stacks->family == PERF_FAMILY_UNKNOWN)
@@ -88,16 +90,14 @@ static bool read_registers(const struct perf_stacks *stacks, const struct perf_s
 	layout = &layouts[out->abi];
 	for (size_t i = 0; i < layout->count; i++) {
 		u32 number = layout->numbers[i];
-		u64 value;
 
 		/* Older arm64 kernels give a 32-bit task's pc only in its own place. */
 		if (out->abi == ABI_ARM && number == ARM_PC && sample->register_mask >> ARM64_PC & 1)
 			number = ARM64_PC;
-		value = register_of(sample, number) & (wide ? UINT64_MAX : UINT32_MAX);
-		out->little_endian[i] = htole64(value);
+		out->values[i] = register_of(sample, number) & (wide ? UINT64_MAX : UINT32_MAX);
 	}
-	out->sp = le64toh(out->little_endian[layout->sp]);
-	out->pc = le64toh(out->little_endian[layout->pc]);
+	out->sp = out->values[layout->sp];
+	out->pc = out->values[layout->pc];
 	if (out->abi == ABI_ARM64)
 		out->sp &= ~ARM64_TAG;
 	return out->pc;
@@ -112,7 +112,7 @@ u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_reco
 	if (read_registers(stacks, &sample->sample, &registers))
 		return registers.pc;
 	for (size_t i = 0; i < sample->sample.chain.size / WORD; i++)
-		if (word_at(sample->sample.chain, i) == (u64)PERF_CONTEXT_USER)
+		if (word_at(sample->sample.chain, i) == CONTEXT_USER)
 			return word_at(sample->sample.chain, i + 1);
 	return 0;
 }
@@ -120,7 +120,8 @@ u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_reco
 /* Leaves in stacks->frames the part of the chain that is in @wanted. */
 static void select_frames(struct perf_stacks *stacks, const struct perf_record *sample, u64 wanted)
 {
-	u64 context = perf_in_user_mode(sample) ? PERF_CONTEXT_USER : PERF_CONTEXT_KERNEL;
+	u64 context = perf_in_user_mode(sample) ? CONTEXT_USER :
+		      perf_in_kernel_mode(sample) ? CONTEXT_KERNEL : CONTEXT_OTHER;
 	struct bytes chain = sample->sample.chain;
 	bool own_context = context == wanted;
 
@@ -128,7 +129,7 @@ static void select_frames(struct perf_stacks *stacks, const struct perf_record *
 	for (size_t i = 0; i < chain.size / WORD; i++) {
 		u64 address = word_at(chain, i);
 
-		if (address >= (u64)PERF_CONTEXT_MAX)
+		if (address >= CONTEXT_OTHER)
 			context = address;
 		else if (context == wanted && address)
 			buffer_uint(&stacks->frames, address, WORD);
@@ -190,8 +191,10 @@ static void describe_stack(struct perf_stacks *stacks, const struct perf_record 
 	out->nr_blocks = stacks->memory.size / STACK_BLOCK;
 	out->flags = STACK_FROM_SP | (out->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
 		     (sample->sample.stack_clipped ? STACK_CLIPPED : 0);
-	out->registers.data = (const u8 *)registers->little_endian;
-	out->registers.size = layouts[out->abi].count * WORD;
+	stacks->frames.size = 0;
+	for (size_t i = 0; i < layouts[out->abi].count; i++)
+		buffer_uint(&stacks->frames, registers->values[i], WORD);
+	out->registers = bytes_of(&stacks->frames);
 
 	find_changes(stacks, slot, out->base);
 	out->changed = bytes_of(&stacks->changed);
@@ -200,21 +203,33 @@ static void describe_stack(struct perf_stacks *stacks, const struct perf_record 
 	swap_buffers(&slot->memory, &stacks->memory);
 }
 
+/* The CPU's own list of the calls in progress needs no frame pointers, so it replaces the chain. */
+static void select_calls(struct perf_stacks *stacks, struct bytes branches)
+{
+	stacks->frames.size = WORD;
+	for (size_t i = 0; i < branches.size / WORD; i += BRANCH_WORDS)
+		buffer_uint(&stacks->frames, word_at(branches, i) + !stacks->calls_not_returns, WORD);
+}
+
 /* Returns false if the sample has nothing of user space. */
 static bool describe_chain(struct perf_stacks *stacks, const struct perf_record *sample,
 			   struct record_call_chain *out)
 {
 	u64 pc = perf_stacks_user_pc(stacks, sample);
 
-	select_frames(stacks, sample, PERF_CONTEXT_USER);
+	select_frames(stacks, sample, CONTEXT_USER);
 	if (!stacks->frames.size && pc)
 		buffer_uint(&stacks->frames, pc, WORD);
+	if (stacks->frames.size && sample->sample.branches_are_calls && sample->sample.branches.size)
+		select_calls(stacks, sample->sample.branches);
 	out->frames = bytes_of(&stacks->frames);
 	out->flags = stacks->calls_not_returns ? STACK_ALL_PCS : 0;
-	if (out->frames.size == WORD && sample->sample.abi)
-		out->reason = NO_STACK;
+	if (out->frames.size > WORD)
+		out->reason = "";
+	else if (sample->sample.abi)
+		out->reason = sample->sample.stack.size ? NO_UNWINDER : NO_STACK;
 	else
-		out->reason = sample->sample.abi || sample->sample.chain.size ? "" : NO_CALLERS;
+		out->reason = sample->sample.chain.size ? "" : NO_CALLERS;
 	return out->frames.size;
 }
 
@@ -270,7 +285,7 @@ int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record 
 	struct buffer *frames = &stacks->frames, *slot;
 	u32 number;
 
-	select_frames(stacks, sample, PERF_CONTEXT_KERNEL);
+	select_frames(stacks, sample, CONTEXT_KERNEL);
 	if (!frames->size)
 		return 0;
 	number = crc32(0, frames->data, frames->size) % PERF_KERNEL_SLOTS;

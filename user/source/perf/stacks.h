@@ -33,7 +33,7 @@ struct perf_stacks {
 	struct perf_user_slot user[PERF_USER_SLOTS];
 	struct buffer kernel[PERF_KERNEL_SLOTS];
 	struct index named;	/* kernel addresses */
-	struct buffer frames;
+	struct buffer frames;	/* or registers */
 	struct buffer memory;
 	struct buffer blocks;
 	struct buffer changed;

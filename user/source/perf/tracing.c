@@ -5,11 +5,9 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "base/cursor.h"
 #include "base/memory.h"
 
 #define MAGIC		"\027\010\104tracing"
-#define MAX_PADDING	4
 #define MAX_FORMAT_SIZE	(64U << 10)
 #define MIN_PAGE_SIZE	(4U << 10)
 #define MAX_PAGE_SIZE	(256U << 10)
@@ -69,12 +67,11 @@ static bool read_formats(struct filemap_format *format, struct cursor *in)
 bool filemap_format_read(struct filemap_format *format, struct bytes tracing_data)
 {
 	struct cursor in = cursor_over(tracing_data.data, tracing_data.size);
-	const u8 *start = memmem(in.data, min(in.size, MAX_PADDING + strlen(MAGIC)), MAGIC, strlen(MAGIC));
+	const u8 *start = cursor_take(&in, strlen(MAGIC));
 
 	*format = (struct filemap_format){};
-	if (!start)
+	if (!start || memcmp(start, MAGIC, strlen(MAGIC)))
 		return false;
-	cursor_seek(&in, start + strlen(MAGIC) - in.data);
 	cursor_string(&in);	/* the version */
 	cursor_take(&in, 2);	/* the byte order, and the size of a long */
 	format->page_size = cursor_uint(&in, 4);
@@ -103,9 +100,11 @@ static u64 field_of(struct cursor *in, struct trace_field field)
 bool filemap_add_read(const struct filemap_format *format, struct bytes raw, struct filemap_add *add)
 {
 	struct cursor in = cursor_over(raw.data, raw.size);
+	u32 device = field_of(&in, format->device);
 
-	add->device = field_of(&in, format->device);
-	add->inode = field_of(&in, format->inode);
+	add->inode.major = device >> PERF_MINOR_BITS;
+	add->inode.minor = device & ((1U << PERF_MINOR_BITS) - 1);
+	add->inode.number = field_of(&in, format->inode);
 	add->index = field_of(&in, format->index);
 	add->order = field_of(&in, format->order);
 	return !in.failed && add->order <= MAX_ORDER && add->index < INT64_MAX / format->page_size;

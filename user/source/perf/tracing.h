@@ -3,7 +3,7 @@
 #ifndef SOURCE_PERF_TRACING_H
 #define SOURCE_PERF_TRACING_H
 
-#include "base/types.h"
+#include "source/perf/decode.h"
 
 #define FILEMAP_EVENT	"filemap:mm_filemap_add_to_page_cache"
 
@@ -20,8 +20,7 @@ struct filemap_format {
 };
 
 struct filemap_add {
-	u32 device;
-	u64 inode;
+	struct perf_inode inode;
 	u64 index;
 	u32 order;
 };

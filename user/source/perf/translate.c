@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-/* perf's mark on a fork that it made up, for a process that was running already. */
-#define MISC_FORK_EXEC		(1U << 13)
 /* A program that maps code over and over mostly does so in the same places. */
 #define MAPPINGS_TO_COMPARE	64
 
@@ -143,7 +141,8 @@ static void note_fork(struct perf_translator *translator, const struct perf_reco
 	const struct perf_process *parent;
 	struct perf_process *child;
 
-	if (record->misc & MISC_FORK_EXEC)
+	/* perf made it up, for a process that was running already. */
+	if (record->misc & PERF_MISC_EXEC)
 		return;
 	*thread_of(translator, record->pid, record->tid) = (struct perf_thread){ record->pid, name, false };
 	if (!perf_is_new_process(record))
@@ -157,11 +156,11 @@ static void note_fork(struct perf_translator *translator, const struct perf_reco
 
 int perf_translate_change(struct perf_translator *translator, const struct perf_record *record)
 {
-	if (record->type == PERF_RECORD_COMM)
+	if (record->type == PERF_KIND_COMM)
 		return note_name(translator, record);
-	if (record->type == PERF_RECORD_MMAP)
+	if (record->type == PERF_KIND_MMAP)
 		note_mapping(translator, record);
-	else if (record->type == PERF_RECORD_FORK)
+	else if (record->type == PERF_KIND_FORK)
 		note_fork(translator, record);
 	return 0;
 }
