@@ -99,6 +99,10 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_UNMAP] = event_fields,
 	[RECORD_CONDITION] = FIELDS(F(condition.kind), F(condition.value), F(condition.text),
 				    F(condition.major), F(condition.minor)),
+	[RECORD_HEAP] = FIELDS(F(heap.change), F(heap.program), F(heap.pid), F(heap.tid),
+			       F(heap.stack), F(heap.address), F(heap.size), F(heap.interval)),
+	[RECORD_HEAP_TOTALS] = FIELDS(F(heap_totals.interval), F(heap_totals.lost_allocations),
+				      F(heap_totals.lost_frees), F(heap_totals.lost_processes)),
 };
 
 bool record_is_event(enum record_type type)

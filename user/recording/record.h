@@ -51,13 +51,15 @@ enum record_type {
 	RECORD_ACCESS_END,	/* the thread's latest ACCESS has returned */
 	RECORD_EXIT,		/* of a process; value is its wait status */
 	RECORD_UNMAP,		/* anonymous memory is given back: value pages from index on */
-	/* This is no event. */
+	/* These are no events. */
 	RECORD_CONDITION,
+	RECORD_HEAP,
+	RECORD_HEAP_TOTALS,
 	NR_RECORD_TYPES
 };
 
 /* Ids are below this, which bounds what a damaged recording can ask for. */
-#define RECORD_MAX_FILES	(1U << 20)
+#define RECORD_MAX_FILES	(1U << 20)	/* raw: a higher one serves only mappings */
 #define RECORD_MAX_SLOTS	(1U << 18)
 
 /* What the source could see. */
@@ -73,6 +75,7 @@ enum record_type {
 #define SEEN_ENDS		(1U << 9)	/* there are ACCESS_END and EXIT events */
 #define SEEN_LOST_USES		(1U << 10)	/* COUNTERS say where uses were lost */
 #define SEEN_UNMAPS		(1U << 11)
+#define SEEN_HEAP		(1U << 12)
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -214,6 +217,7 @@ struct record_thread {
 #define MAPPING_FIRST		(1U << 0)	/* forget the pid's others */
 #define MAPPING_ANONYMOUS	(1U << 1)	/* file means nothing */
 #define MAPPING_VDSO		(1U << 2)
+#define MAPPING_OF_HEAP		(1U << 3)	/* in a set of its own, for STACK_OF_HEAP */
 
 /* Executable memory.  It replaces what it overlaps, and may be repeated. */
 struct record_mapping {
@@ -241,6 +245,7 @@ enum abi {
 #define STACK_ALL_PCS		(1U << 4)	/* none in a call chain is */
 #define STACK_NO_CPSR		(1U << 5)	/* on ARM: only the code tells whether it is Thumb */
 #define STACK_FROM_SP		(1U << 6)	/* what lies below the stack pointer was not copied */
+#define STACK_OF_HEAP		(1U << 7)	/* serves only the next HEAP; pc is a return address */
 
 /*
  * Serves the thread's events until it has another.  A block whose bit is clear
@@ -440,6 +445,31 @@ struct record_condition {
 	u32 minor;
 };
 
+enum heap_change {
+	HEAP_ALLOCATED,
+	HEAP_RELEASED,		/* all within the range; with a size of 0, the block there */
+	HEAP_FAILED,
+};
+
+/* A sampled block of the heap, or an anonymous mapping.  It can come after later records. */
+struct record_heap {
+	u32 change;
+	u32 program;		/* counts from 1: a process, up to its exec */
+	u32 pid;
+	u32 tid;		/* this and the stack are 0 for HEAP_RELEASED */
+	u32 stack;		/* finished */
+	u64 address;
+	u64 size;
+	u64 interval;		/* its chance was 1 - exp(-size / interval), or 1 if this is 1 */
+};
+
+struct record_heap_totals {
+	u64 interval;
+	u64 lost_allocations;	/* samples, as are the frees */
+	u64 lost_frees;
+	u64 lost_processes;	/* that got no ring, or damaged theirs */
+};
+
 /* Text and bytes belong to whoever handed the record over, until their next one. */
 struct record {
 	enum record_type type;
@@ -469,6 +499,8 @@ struct record {
 		struct record_target target;
 		struct record_entry entry;
 		struct record_condition condition;
+		struct record_heap heap;
+		struct record_heap_totals heap_totals;
 	};
 };
 
