@@ -106,6 +106,59 @@ TEST(a_pid_may_be_reused)
 	assert_int_equal(replay_end(&script)->crashes.count, 2);
 }
 
+static void end_process(u32 pid, u32 status, u32 flags)
+{
+	replay_put(&script, RECORD_EXIT,
+		   (struct record_event){ .pid = pid, .flags = flags, .value = status }, NULL);
+}
+
+/* Android's abort() blocks every other signal first, as a handler does. */
+TEST(blocked_signals_do_not_make_an_abort_part_of_an_old_fault)
+{
+	replay_begin(&script, SEEN_ENDS);
+	take(SCRIPT_PID, SIGSEGV, HANDLED, 0x1234, "main|harmless_probe");
+	take(SCRIPT_PID, SIGABRT, EVENT_FATAL | EVENT_IN_HANDLER, 0, "main|failed_check");
+	end_process(SCRIPT_PID, SIGABRT, 0);
+	expect_death(DEATH_ABORT, SIGABRT, "failed_check");
+}
+
+TEST(a_signal_sent_much_later_is_not_an_old_fault)
+{
+	replay_begin(&script, SEEN_ENDS);
+	take(SCRIPT_PID, SIGSEGV, HANDLED, 0x8, "main|null_check");
+	script.time_ns += 60 * NSEC_PER_SEC;
+	take(SCRIPT_PID, SIGSEGV, EVENT_FATAL, 0, "main|watchdog");
+	expect_death(DEATH_SIGNAL, SIGSEGV, "watchdog");
+}
+
+TEST(an_oom_kill_has_the_stack_that_needed_memory)
+{
+	replay_begin(&script, SEEN_ENDS);
+	take(SCRIPT_PID, SIGKILL, EVENT_FATAL | EVENT_OUT_OF_MEMORY, 0, "main|poll");
+	script_thread(&script, 101, "worker");
+	take(SCRIPT_PID, SIGKILL, UNHANDLED | EVENT_OUT_OF_MEMORY, 0x7000, "run|fill");
+	script_thread(&script, 102, "timer");
+	take(SCRIPT_PID, SIGKILL, EVENT_FATAL | EVENT_OUT_OF_MEMORY, 0, "run|sleep");
+	end_process(SCRIPT_PID, SIGKILL, EVENT_OUT_OF_MEMORY);
+	expect_death(DEATH_OUT_OF_MEMORY, SIGKILL, "fill");
+}
+
+TEST(an_exit_alone_tells_of_an_oom_kill)
+{
+	replay_begin(&script, SEEN_ENDS);
+	end_process(SCRIPT_PID, SIGKILL, EVENT_OUT_OF_MEMORY);
+	expect_death(DEATH_OUT_OF_MEMORY, SIGKILL, NULL);
+}
+
+TEST(a_child_that_ends_in_an_ordinary_way_is_no_death)
+{
+	replay_begin(&script, SEEN_ENDS);
+	end_process(200, SIGPIPE, 0);
+	end_process(201, 1 << 8, 0);
+	end_process(SCRIPT_PID, SIGTERM, 0);
+	expect_death(DEATH_SIGNAL, SIGTERM, NULL);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -116,6 +169,11 @@ int main(void)
 		CLI_TEST(a_function_that_recovered_may_abort_later),
 		CLI_TEST(each_process_crashes_once),
 		CLI_TEST(a_pid_may_be_reused),
+		CLI_TEST(blocked_signals_do_not_make_an_abort_part_of_an_old_fault),
+		CLI_TEST(a_signal_sent_much_later_is_not_an_old_fault),
+		CLI_TEST(an_oom_kill_has_the_stack_that_needed_memory),
+		CLI_TEST(an_exit_alone_tells_of_an_oom_kill),
+		CLI_TEST(a_child_that_ends_in_an_ordinary_way_is_no_death),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

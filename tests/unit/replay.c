@@ -12,11 +12,16 @@ void replay_begin(struct script *script, u32 seen)
 
 const struct model *replay_end(struct script *script)
 {
+	return replay_end_with(script, (struct model_options){});
+}
+
+const struct model *replay_end_with(struct script *script, struct model_options options)
+{
 	static struct model model;
 
 	script_close(script);
 	model_free(&model);
-	assert_int_equal(model_load(&model, RECORDING, &(struct model_options){}), 0);
+	assert_int_equal(model_load(&model, RECORDING, &options), 0);
 	return &model;
 }
 
@@ -51,6 +56,6 @@ u64 replay_pages(const struct model *model, enum field field, const char *name)
 
 	vector_for_each(cell, &model->cells)
 		if (!name || !strcmp(replay_leaf(model, cell->stack), name))
-			bytes += cell->values[field];
+			bytes += cell_value(cell, field);
 	return bytes / SCRIPT_PAGE;
 }

@@ -13,6 +13,7 @@
 void replay_begin(struct script *script, u32 seen);
 /* Closes the script.  The model lasts until the next one. */
 const struct model *replay_end(struct script *script);
+const struct model *replay_end_with(struct script *script, struct model_options options);
 
 /* In the current thread, a millisecond on.  It keeps the counters in step. */
 void replay_put(struct script *script, enum record_type type, struct record_event event,

@@ -123,7 +123,7 @@ TEST(already_cached_counts_distinct_pages)
 	assert_int_equal(replay_pages(model, FIELD_MAYBE_ALREADY_CACHED, "touch"), 13);
 }
 
-TEST(populating_casts_doubt_on_its_range)
+TEST(populating_makes_its_range_maybe_used)
 {
 	begin(SEEN_ACCESSES);
 	prefetch(0, 10);
@@ -134,7 +134,7 @@ TEST(populating_casts_doubt_on_its_range)
 	expect(0, 8, 6, 0);
 }
 
-TEST(an_unresolved_fault_casts_doubt_on_what_was_cached_then)
+TEST(an_unresolved_fault_may_have_used_what_was_cached_then)
 {
 	begin(SEEN_ACCESSES);
 	prefetch(0, 10);
@@ -144,7 +144,7 @@ TEST(an_unresolved_fault_casts_doubt_on_what_was_cached_then)
 	expect(0, 7, 5, 0);
 }
 
-TEST(nothing_is_unused_after_a_loss)
+TEST(nothing_is_unused_after_a_loss_in_an_unknown_file)
 {
 	begin(SEEN_ACCESSES);
 	prefetch(0, 10);
@@ -161,6 +161,98 @@ TEST(unused_is_null_without_kprobes)
 	assert_int_equal(expect(1, 9, 0, 0)->unavailable_fields, FIELD_BIT(FIELD_UNUSED));
 }
 
+static void end_access(void)
+{
+	put(RECORD_ACCESS_END, CAUSE_OTHER, 0, 0, NULL);
+}
+
+static void begin_long_read(u32 seen)
+{
+	begin(SEEN_ACCESSES | seen);
+	script.end.reason = END_TIME_LIMIT;
+	prefetch(90, 10);
+	put(RECORD_ACCESS, CAUSE_READ, 0, 100, "main|read");
+	put(RECORD_ADD, CAUSE_READ, 0, 20, "main|read");
+	put(RECORD_DELETE, CAUSE_KSWAPD, 0, 5, NULL);
+}
+
+TEST(a_read_that_has_not_ended_proves_nothing)
+{
+	begin_long_read(SEEN_ENDS);
+	assert_int_equal(replay_pages(expect(0, 30, 0, 0), FIELD_MAYBE_ALREADY_CACHED, "read"), 70);
+}
+
+TEST(a_read_that_has_ended_proves_its_use)
+{
+	begin_long_read(SEEN_ENDS);
+	end_access();
+	expect(30, 0, 0, 70);
+}
+
+TEST(a_later_read_ends_the_last)
+{
+	begin_long_read(SEEN_ENDS);
+	put(RECORD_ACCESS, CAUSE_READ, 200, 1, "main|read");
+	expect(30, 0, 0, 70);
+}
+
+TEST(in_format_1_a_read_that_still_waits_has_not_ended)
+{
+	begin(SEEN_ACCESSES);
+	script.end.reason = END_TIME_LIMIT;
+	put(RECORD_ACCESS, CAUSE_READ, 0, 100, "main|read");
+	put(RECORD_ADD, CAUSE_READ, 0, 20, "main|read");
+	expect(0, 20, 0, 0);
+}
+
+TEST(another_threads_prefetch_after_a_read_is_not_its_use)
+{
+	begin(SEEN_ACCESSES | SEEN_ENDS);
+	put(RECORD_ACCESS, CAUSE_READ, 0, 4, "main|read");
+	end_access();
+	script_thread(&script, 101, "prefetcher");
+	prefetch(0, 4);
+	expect(0, 0, 4, 4);
+}
+
+TEST(the_end_of_a_short_read_does_not_find_the_rest)
+{
+	begin(SEEN_ACCESSES | SEEN_ENDS);
+	for (u32 done = 0; done < 64; done += 16) {
+		put(RECORD_ACCESS, CAUSE_READ, done, 64 - done, "main|sendfile");
+		if (done != 16)
+			put(RECORD_ADD, CAUSE_READ, done, 16, "main|sendfile");
+		end_access();
+	}
+	expect(48, 0, 0, 16);
+}
+
+TEST(reads_of_threads_long_gone_still_count)
+{
+	begin(SEEN_ACCESSES | SEEN_ENDS);
+	for (u32 i = 0; i < 20000; i++) {
+		script_thread(&script, 1000 + i, "worker");
+		put(RECORD_ACCESS, CAUSE_READ, 2ULL * i, 2, "run|read");
+		put(RECORD_ADD, CAUSE_READ, 2ULL * i, 1, "run|read");
+		end_access();
+	}
+	assert_in_range(expect(20000, 0, 0, 20000)->threads.count, 16384, 16385);
+}
+
+/* Far more blocks of pages than are kept unpacked. */
+TEST(pages_are_remembered_across_a_large_file)
+{
+	begin(SEEN_ACCESSES);
+	for (u64 i = 0; i < 10000; i++)
+		put(RECORD_ADD, CAUSE_ADVICE, i * 1000, 5, i % 2 ? "main|odd" : "main|even");
+	for (u64 i = 0; i < 10000; i++)
+		fault(i * 1000 + 1, 0, i % 2);
+	for (u64 i = 0; i < 10000; i += 2)
+		put(RECORD_DELETE, CAUSE_KSWAPD, i * 1000, 2, NULL);
+	put(RECORD_UNRESOLVED, CAUSE_OTHER, 0, 0, NULL);
+	assert_int_equal(replay_pages(expect(10000, 35000, 5000, 0), FIELD_EVICTED, "even"), 10000);
+}
+
 int main(void)
 {
 	const struct CMUnitTest tests[] = {
@@ -172,10 +264,18 @@ int main(void)
 		CLI_TEST(a_page_that_a_read_asks_for_is_not_unused_if_another_thread_gave_up_on_it),
 		CLI_TEST(a_prefetch_long_after_a_read_is_not_its_use),
 		CLI_TEST(already_cached_counts_distinct_pages),
-		CLI_TEST(populating_casts_doubt_on_its_range),
-		CLI_TEST(an_unresolved_fault_casts_doubt_on_what_was_cached_then),
-		CLI_TEST(nothing_is_unused_after_a_loss),
+		CLI_TEST(populating_makes_its_range_maybe_used),
+		CLI_TEST(an_unresolved_fault_may_have_used_what_was_cached_then),
+		CLI_TEST(nothing_is_unused_after_a_loss_in_an_unknown_file),
 		CLI_TEST(unused_is_null_without_kprobes),
+		CLI_TEST(a_read_that_has_not_ended_proves_nothing),
+		CLI_TEST(a_read_that_has_ended_proves_its_use),
+		CLI_TEST(a_later_read_ends_the_last),
+		CLI_TEST(in_format_1_a_read_that_still_waits_has_not_ended),
+		CLI_TEST(another_threads_prefetch_after_a_read_is_not_its_use),
+		CLI_TEST(the_end_of_a_short_read_does_not_find_the_rest),
+		CLI_TEST(reads_of_threads_long_gone_still_count),
+		CLI_TEST(pages_are_remembered_across_a_large_file),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);
