@@ -110,6 +110,23 @@ CASE(every_thread_is_sampled_at_the_period)
 	EXPECT_GT(weight(stacks(), "*;start_thread;crew_member;spin;hot_loop*"), 0);
 }
 
+CASE(several_pids_bring_their_existing_children)
+{
+	struct process *one, *two, *recorder;
+
+	module_unload();
+	one = start("spinner child pause early end");
+	two = start("spinner pause late");
+	await_pause(one);
+	await_pause(two);
+	recorder = sample(one, text("-p %d", two->pid));
+	complete(one);
+	complete(two);
+	succeed(recorder);
+	EXPECT_GT(weight(stacks(), HOT("early")), 0);
+	EXPECT_GT(weight(stacks(), HOT("late")), 0);
+}
+
 CASE(a_command_brings_its_children_and_its_status)
 {
 	module_unload();

@@ -1,6 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* One row for each file, under a path that the user can open. */
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <stddef.h>
 #include <sys/mount.h>
+#include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 
 #include "lib/report.h"
@@ -13,6 +18,60 @@ static void make_folder(const char *path)
 	must(!mkdir(path, 0755));
 }
 
+static bool is_deleted(const json_t *result, const char *path)
+{
+	return json_is_true(json_object_get(file_row(result, path), "deleted"));
+}
+
+/* As on Android's kernel.  The small kernels that have no seccomp have no handles either. */
+static void lose_file_handles(void)
+{
+	struct sock_filter code[] = {
+		BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+		BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, SYS_open_by_handle_at, 0, 1),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ERRNO | ENOSYS),
+		BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW),
+	};
+
+	prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &(struct sock_fprog){ ARRAY_SIZE(code), code });
+}
+
+static void check_renamed_and_deleted(void (*prepare)(void), const char *folder)
+{
+	const char *renamed = text("%s/renamed", folder), *deleted = text("%s/deleted", folder);
+	struct process *recorder;
+	json_t *result;
+
+	create_file(renamed, SIZE);
+	create_file(deleted, SIZE);
+	recorder = start_prepared(prepare, "pagetrail record -- workload touch %s touch %s pause",
+				  renamed, deleted);
+	await_pause(recorder);
+	must(!rename(renamed, text("%s/new name", folder)) && !unlink(deleted));
+	complete(recorder);
+
+	result = report("");
+	check_touched(result, renamed, SIZE);
+	EXPECT_FALSE(is_deleted(result, renamed));
+	if (has_tracepoints()) {
+		EXPECT_TRUE(is_deleted(result, deleted));
+	}
+}
+
+CASE(renamed_file_is_not_called_deleted)
+{
+	make_folder("with");
+	make_folder("without");
+	check_renamed_and_deleted(NULL, "with");
+	check_renamed_and_deleted(lose_file_handles, "without");
+}
+
+CASE(renamed_file_on_fat_is_not_called_deleted)
+{
+	mount_new("vfat", MiB(8), "card");
+	check_renamed_and_deleted(NULL, "card");
+}
+
 CASE(deleted_file_keeps_its_name)
 {
 	json_t *result;
@@ -21,8 +80,8 @@ CASE(deleted_file_keeps_its_name)
 	run("pagetrail record -- workload touch data remove data");
 	result = report("");
 	check_touched(result, "data", SIZE);
-	EXPECT_TRUE(json_is_true(json_object_get(file_row(result, "data"), "deleted")));
 	if (has_tracepoints()) {
+		EXPECT_TRUE(is_deleted(result, "data"));
 		EXPECT_EQ(0, figure(file_row(result, "data"), "resident_bytes"));
 	}
 }

@@ -1,4 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
 #include "base/memory.h"
 #include "cli.h"
 #include "source/module/names.h"
@@ -65,6 +69,49 @@ TEST(the_targets_mounts_and_past_ones_come_second)
 	mounts_deinit(&mounts);
 }
 
+/* As Android's IncrementalService mounts it. */
+#define INCFS_MOUNTS(top)									\
+	"20 1 999:0 / " top "/data rw - f2fs /dev/block/dm-5 rw\n"				\
+	"21 20 999:1 / " top "/data/incremental/MT_data_app_vmdl703/mount rw shared:46 - incremental-fs /proc/self/fd/15 rw\n" \
+	"22 20 999:1 /st_9_1 " top "/data/app/~~Xy== rw shared:46 - incremental-fs /proc/self/fd/15 rw\n"
+
+TEST(a_file_on_incfs_is_named_in_its_apps_folder)
+{
+	struct mounts mounts;
+
+	begin(&mounts, INCFS_MOUNTS(""));
+	assert_path(&mounts, 1, "/st_9_1/com.example-Ab==/base.apk",
+		    "/data/app/~~Xy==/com.example-Ab==/base.apk");
+	assert_path(&mounts, 1, "/.log", "/data/incremental/MT_data_app_vmdl703/mount/.log");
+	mounts_deinit(&mounts);
+}
+
+TEST(a_file_on_incfs_that_was_met_under_its_id_gets_its_apps_name)
+{
+	struct pagetrail_file file = { .kind = PAGETRAIL_KIND_REGULAR, .major = 999, .minor = 1 };
+	const char *apk = "./data/app/~~Xy==/com.example-Ab==/base.apk";
+	struct record_file record;
+	struct mounts mounts;
+	struct stat status;
+	char *name;
+
+	for (const char *slash = apk + 1; (slash = strchr(slash + 1, '/'));) {
+		AUTO_FREE char *folder = xasprintf("%.*s", (int)(slash - apk), apk);
+
+		assert_int_equal(mkdir(folder, 0755), 0);
+	}
+	assert_int_equal(mknod("data/app/~~Xy==/other", S_IFREG | 0644, 0), 0);
+	assert_int_equal(mknod(apk, S_IFREG | 0644, 0), 0);
+	assert_int_equal(stat(apk, &status), 0);
+	file.inode = status.st_ino;
+	begin(&mounts, INCFS_MOUNTS("."));
+	name = name_file_again(&mounts, &file, "/.index/0123456789abcdef0123456789abcdef", &record);
+	assert_string_equal(name, apk);
+	assert_int_equal(record.flags & FILE_DELETED, 0);
+	free(name);
+	mounts_deinit(&mounts);
+}
+
 TEST(metadata_gets_a_label)
 {
 	struct mounts mounts;
@@ -82,6 +129,8 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		cmocka_unit_test(a_path_goes_through_a_mount_that_shows_it),
 		cmocka_unit_test(the_targets_mounts_and_past_ones_come_second),
+		cmocka_unit_test(a_file_on_incfs_is_named_in_its_apps_folder),
+		CLI_TEST(a_file_on_incfs_that_was_met_under_its_id_gets_its_apps_name),
 		cmocka_unit_test(metadata_gets_a_label),
 	};
 

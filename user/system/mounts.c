@@ -65,7 +65,7 @@ static void remember(struct mounts *mounts, struct mount mount)
 {
 	bool added;
 
-	/* Ids are reused, and would make a mount seem to cover a stranger. */
+	/* Ids are reused, and would make a mount seem to cover an unrelated one. */
 	mount.id = 0;
 	mount.parent = NO_ID;
 	index_add(&mounts->known, &mount, sizeof(mount), &added);
@@ -236,15 +236,29 @@ static bool is_covered(const struct mount_table *table, const struct mount *moun
 	return false;
 }
 
-/* Prefers a mount of the whole filesystem to a bind mount of a part. */
+bool mount_is_incfs(const struct mount *mount)
+{
+	return !strcmp(mount->type, "incremental-fs");
+}
+
+/*
+ * A mount of the whole filesystem is better than a bind mount of a part.  But all
+ * of incfs is mounted under a random name, and the app's part of it in /data/app.
+ */
+static bool is_better(const struct mount *mount, const struct mount *best)
+{
+	if (mount_is_incfs(mount))
+		return strlen(mount->root) > strlen(best->root);
+	return strlen(mount->root) < strlen(best->root);
+}
+
 static const struct mount *find_in(const struct mount_table *table, u32 major, u32 minor,
 				   const char *path)
 {
 	const struct mount *best = NULL;
 
 	vector_for_each(mount, &table->mounts) {
-		if (mount->major != major || mount->minor != minor ||
-		    (best && strlen(best->root) <= strlen(mount->root)))
+		if (mount->major != major || mount->minor != minor || (best && !is_better(mount, best)))
 			continue;
 		if (!path || (below(mount->root, path) && !is_covered(table, mount, path)))
 			best = mount;

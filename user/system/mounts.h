@@ -60,6 +60,8 @@ void mounts_refresh(struct mounts *mounts);
 const struct mount *mounts_find(struct mounts *mounts, u32 major, u32 minor, const char *path);
 /* Whether it is mounted now, where this process can reach it. */
 bool mounts_is_ours(const struct mounts *mounts, const struct mount *mount);
+/* Android's Incremental File System, which holds apps that are still being downloaded. */
+bool mount_is_incfs(const struct mount *mount);
 /* The caller frees the result. */
 char *mount_join(const struct mount *mount, const char *path);
 

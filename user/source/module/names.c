@@ -3,6 +3,8 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
+#include <fts.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <string.h>
@@ -122,15 +124,21 @@ char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const 
 	return name;
 }
 
-/* Finds an inode by its number, as NFS does.  Returns an O_PATH descriptor or -1. */
+/*
+ * Finds an inode by its number, as NFS does.  Returns an O_PATH descriptor, or -1
+ * and errno.  Android's kernel has no CONFIG_FHANDLE, so there it always fails.
+ */
 static int open_inode(const struct mount *mount, const struct pagetrail_file *file)
 {
 	AUTO_FREE struct file_handle *handle = xcalloc(1, sizeof(*handle) + MAX_HANDLE_SZ);
 	CLEANUP(buffer_free) struct buffer id = {};
 	bool btrfs = !strcmp(mount->type, "btrfs");
-	int root, fd;
+	int root, fd, error;
 
-	if (file->flags & PAGETRAIL_FILE_UNSTABLE_INODE || (!btrfs && file->inode > UINT32_MAX))
+	/* Other filesystems have other handles, and would call ours stale. */
+	errno = EOPNOTSUPP;
+	if (!btrfs && fnmatch("ext[234]", mount->type, 0) && strcmp(mount->type, "f2fs") != 0 &&
+	    (strcmp(mount->type, "xfs") != 0 || file->inode > UINT32_MAX))
 		return -1;
 	buffer_uint(&id, file->inode, btrfs ? 8 : 4);
 	buffer_uint(&id, file->subvolume, btrfs ? 8 : 0);
@@ -143,62 +151,99 @@ static int open_inode(const struct mount *mount, const struct pagetrail_file *fi
 	if (root < 0)
 		return -1;
 	fd = open_by_handle_at(root, handle, O_PATH | O_CLOEXEC);
+	error = errno;
 	close(root);
+	errno = error;
 	return fd;
 }
 
-/* Returns whether the file still has a link, and in *@path its name if the kernel knows one. */
-static bool still_exists(const struct mount *mount, const struct pagetrail_file *file, char **path)
+/* overlayfs copies a file up as an O_TMPFILE, or before Linux 4.11 under a name of its own. */
+static bool has_temporary_name(const struct pagetrail_file *file, const char *path)
 {
-	int fd = open_inode(mount, file);
-	AUTO_FREE char *link = xasprintf("/proc/self/fd/%d", fd);
-	AUTO_FREE char *target = NULL;
-	struct stat inode, named;
-	bool exists;
+	AUTO_FREE char *of_tmpfile = xasprintf("#%" PRIu64, (u64)file->inode);
 
-	if (fd < 0)
-		return false;
-	exists = !fstat(fd, &inode) && inode.st_nlink;
-	target = link_target(link);
-	if (exists && target && !lstat(target, &named) && named.st_dev == inode.st_dev &&
-	    named.st_ino == inode.st_ino)
-		*path = xstrdup(target);
-	close(fd);
-	return exists;
+	return !strcmp(basename(path), of_tmpfile) || !fnmatch("*/work/#*", path, 0);
 }
 
-/* overlayfs copies a file up with no link, or before Linux 4.11 under a name of its own. */
-static bool had_no_real_name(const struct pagetrail_file *file, const char *path)
+/*
+ * For a file that is no longer under its name.  Returns whether there is evidence
+ * that it was deleted, and in *@present its name now, if the kernel knows one.
+ */
+static bool is_deleted(const struct mount *mount, const struct pagetrail_file *file,
+		       const char *path, char **present)
 {
-	const char *temporary = strstr(path, "/work/#");
+	AUTO_FREE char *link = NULL, *target = NULL;
+	int fd = open_inode(mount, file);
+	struct stat inode, named;
+	bool known;
 
-	return file->flags & PAGETRAIL_FILE_UNLINKED_NAME ||
-	       (temporary && !strchr(temporary + strlen("/work/#"), '/'));
+	if (fd < 0)
+		return errno == ESTALE ||
+		       (file->flags & PAGETRAIL_FILE_UNLINKED_NAME && !has_temporary_name(file, path));
+	link = xasprintf("/proc/self/fd/%d", fd);
+	target = link_target(link);
+	known = !fstat(fd, &inode);
+	if (known && target && !lstat(target, &named) && named.st_dev == inode.st_dev &&
+	    named.st_ino == inode.st_ino)
+		*present = xstrdup(target);
+	close(fd);
+	return known && !inode.st_nlink;
+}
+
+static char *find_inode_under(const char *folder, u64 inode)
+{
+	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
+			     NULL);
+	char *path = NULL;
+
+	if (!walk)
+		return NULL;
+	for (FTSENT *found; !path && (found = fts_read(walk));)
+		if (found->fts_info == FTS_F && found->fts_statp->st_ino == inode)
+			path = xstrdup(found->fts_path);
+	fts_close(walk);
+	return path;
+}
+
+/*
+ * An app's file on incfs has three hard links: in .index, in the installer's folder
+ * and in the app's.  The module may have met any, and only the last has the package.
+ */
+static char *find_apps_link(const struct mounts *mounts, const struct pagetrail_file *file)
+{
+	char *path = NULL;
+
+	vector_for_each(mount, &mounts->tables.items[0].mounts)
+		if (!path && mount->major == file->major && mount->minor == file->minor &&
+		    strcmp(mount->root, "/") != 0)
+			path = find_inode_under(mount->point, file->inode);
+	return path;
 }
 
 /* A file that was renamed keeps the name that it had at the event, if that was a real one. */
-char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file,
-		      const char *path, struct record_file *out)
+char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file, const char *path,
+		      struct record_file *out)
 {
 	const struct mount *mount = mount_of(mounts, file, path);
-	AUTO_FREE char *present = NULL;
+	AUTO_FREE char *name = NULL, *present = NULL;
+	char *better = NULL;
 	struct stat status;
-	char *name;
 
 	if (file->kind != PAGETRAIL_KIND_REGULAR || !mounts_is_ours(mounts, mount))
 		return NULL;
 	name = name_file(mounts, file, path, out);
-	if (lstat(name, &status) && (errno == ENOENT || errno == ENOTDIR)) {
-		if (!still_exists(mount, file, &present)) {
+	if (mount_is_incfs(mount) && !strcmp(mount->root, "/")) {
+		better = find_apps_link(mounts, file);
+	} else if (lstat(name, &status) && (errno == ENOENT || errno == ENOTDIR)) {
+		if (is_deleted(mount, file, path, &present)) {
 			out->flags |= FILE_DELETED;
-			return name;
+			better = xstrdup(name);
+		} else if (present && (file->flags & PAGETRAIL_FILE_UNLINKED_NAME ||
+				       has_temporary_name(file, path))) {
+			out->flags &= ~FILE_DELETED;
+			better = xstrdup(present);
 		}
 	}
-	free(name);
-	if (!present || !had_no_real_name(file, path))
-		return NULL;
-	name = xstrdup(present);
-	out->path = name;
-	out->flags &= ~FILE_DELETED;
-	return name;
+	out->path = better;
+	return better;
 }

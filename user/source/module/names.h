@@ -13,7 +13,7 @@ char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const 
 
 /*
  * Asks the filesystem what became of a file, so only for when capture is over.
- * Returns as name_file() if there is news, else NULL.
+ * Returns as name_file() if its name or flags have changed, else NULL.
  */
 char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file,
 		      const char *path, struct record_file *out);
