@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "base/cursor.h"
 
-#include <endian.h>
 #include <string.h>
 
 void cursor_seek(struct cursor *cursor, u64 position)
@@ -19,7 +18,7 @@ u64 cursor_uint(struct cursor *cursor, size_t size)
 
 	if (bytes && size == sizeof(value)) {
 		memcpy(&value, bytes, sizeof(value));
-		return le64toh(value);
+		return little_endian(value);
 	}
 	while (bytes && size--)
 		value = value << 8 | bytes[size];

@@ -16,6 +16,12 @@ struct cursor {
 	bool failed;
 };
 
+/* Turns a little-endian number into this machine's order, or back. */
+static inline u64 little_endian(u64 value)
+{
+	return __BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__ ? value : __builtin_bswap64(value);
+}
+
 static inline struct cursor cursor_over(const void *data, size_t size)
 {
 	return (struct cursor){ .data = data ?: "", .size = size };

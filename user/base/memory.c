@@ -22,7 +22,9 @@ void *xcalloc(size_t count, size_t size)
 
 void *xreallocarray(void *old, size_t count, size_t size)
 {
-	return checked(reallocarray(old, count ?: 1, size ?: 1));
+	size_t bytes;
+
+	return checked(__builtin_mul_overflow(count, size, &bytes) ? NULL : realloc(old, bytes ?: 1));
 }
 
 char *xstrdup(const char *text)

@@ -4,10 +4,12 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <sys/ioctl.h>
 #include <unistd.h>
 
 #include "base/text.h"
+
+#define WRAP_OFF	"\033[?7l"
+#define WRAP_ON		"\033[?7h"
 
 static int die_status = EXIT_FAILURE;
 static const char *failure_postscript = "";
@@ -66,22 +68,19 @@ void set_die_status(int status)
 
 void status_show(const char *format, ...)
 {
-	struct winsize window;
 	char line[160];
-	size_t room = 80;
 	va_list args;
 
-	if (ioctl(STDERR_FILENO, TIOCGWINSZ, &window))
+	if (!isatty(STDERR_FILENO))
 		return;
-	if (window.ws_col)
-		room = min(window.ws_col, sizeof(line));
 
 	va_start(args, format);
-	vsnprintf(line, room, format, args);
+	vsnprintf(line, sizeof(line), format, args);
 	va_end(args);
-	fputc('\r', stderr);
+	/* With wrapping off, the terminal cuts the line at its edge. */
+	fputs("\r" WRAP_OFF, stderr);
 	text_print(stderr, line);
-	fputs("\033[K", stderr);
+	fputs("\033[K" WRAP_ON, stderr);
 	fflush(stderr);
 	status_shown = true;
 }

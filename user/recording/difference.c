@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "recording/difference.h"
 
-#include <endian.h>
 #include <string.h>
 
 /* In the order of a whole event's fields. */
@@ -81,7 +80,7 @@ static u8 *encode_words(u8 *out, u32 first_field, u64 *last, const u8 *words, si
 		memcpy(&value, words + i * sizeof(u64), sizeof(value));
 		if (value == last[i])
 			continue;
-		out = put_change(out, first_field + i, le64toh(last[i]), le64toh(value));
+		out = put_change(out, first_field + i, little_endian(last[i]), little_endian(value));
 		last[i] = value;
 	}
 	return out;
@@ -146,7 +145,7 @@ static bool decode_event(struct record_event *last, struct cursor *in, struct re
 
 static void change_word(u64 *word, u64 step)
 {
-	*word = htole64(step_from(le64toh(*word), step));
+	*word = little_endian(step_from(little_endian(*word), step));
 }
 
 static bool decode_stack(struct precedents *precedents, struct cursor *in,
