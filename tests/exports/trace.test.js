@@ -66,10 +66,20 @@ test('the counters follow the events, and end at the totals', () => {
 	const pages = counter => traceEvents.filter(({ ph, name }) => ph === 'C' && name === counter)
 		.map(({ args }) => args.value / PAGE);
 
-	// The 5 lost pages have no time, and come first.
-	assert.deepEqual(pages('loaded_bytes'), [0, 5, 9, 10, 42, 58, 66, 68, 68]);
-	assert.deepEqual(pages('resident_bytes'), [0, 5, 9, 10, 42, 58, 54, 62, 64, 64]);
+	// The 5 lost pages have no time, and are in the last point.
+	assert.deepEqual(pages('loaded_bytes'), [0, 4, 5, 37, 53, 61, 63, 68]);
+	assert.deepEqual(pages('resident_bytes'), [0, 4, 5, 37, 53, 49, 57, 59, 64]);
 	assert.deepEqual(pages('evicted_bytes'), [0, 4, 4]);
 	assert.equal(sum(traceEvents.map(({ args }) => args.fault_wait_ns ?? 0)), START_TOTALS.wait);
 	assert.ok(traceEvents.some(({ name, args }) => name === 'lost' && args.detail.includes('--buffer-size')));
+});
+
+test('an event stands at its own time', () => {
+	const { traceEvents } = JSON.parse(readFileSync(exported('start', 'trace.json'), 'utf8'));
+	const times = field => traceEvents.filter(({ ph, args }) => ph === 'X' && args[field])
+		.map(({ ts }) => ts).sort((a, b) => a - b);
+
+	// The sample has one event in each millisecond.
+	assert.deepEqual(times('loaded_bytes'), [1000, 4000, 5000, 6000, 8000, 9000]);
+	assert.deepEqual(times('evicted_bytes'), [7000]);
 });

@@ -79,7 +79,7 @@ static bool report_input(size_t choice)
 		path = finished_path;
 	reader_close(&reader);
 	if ((path == finished_path && finish_recording(input_path, path, &finishing)) ||
-	    model_load(&model, path, &needs) || report_settle(&options, &model))
+	    model_load(&model, path, &needs) || report_resolve(&options, &model))
 		return false;
 
 	out = fopen("/dev/null", "we");

@@ -174,6 +174,7 @@ TEST(wrong_usage_gets_one_line)
 	cli_refuses(2, "diff a b --fail-above much", "is not a size");
 	cli_refuses(2, "diff a b -o x.folded", "text, json, csv or html");
 	cli_refuses(1, "diff a missing", "missing");
+	assert_lacks(cli_run(1, "diff a missing").err, "-i");
 	cli_refuses(1, "diff a b --metric wait", "unavailable in b");
 }
 
@@ -183,9 +184,9 @@ TEST(text_and_csv_show_the_change)
 
 	write_both();
 	text = cli_run(0, "diff a b").out;
-	assert_has(text, "  loaded            60.0 KiB   76.0 KiB    +16.0 KiB  +26.7%\n");
-	assert_has(text, "   48.0 KiB   72.0 KiB    +24.0 KiB  " STABLE_HOME "/base.apk\n");
-	assert_has(text, "    +24.0 KiB    +24.0 KiB  unzip (libx.so)\n");
+	assert_has(text, "  loaded             60.0 KiB    76.0 KiB     +16.0 KiB  +26.7%\n");
+	assert_has(text, "   48.0 KiB    72.0 KiB     +24.0 KiB  " STABLE_HOME "/base.apk\n");
+	assert_has(text, "    +24.0 KiB     +24.0 KiB  unzip (libx.so)\n");
 	text = cli_run(0, "diff a b --format csv").out;
 	assert_has(text, "path,kind,loaded_bytes_before,loaded_bytes_after,loaded_bytes_delta,");
 	assert_has(text, "\r\n\"/old.bin\",file,12288,0,-12288,");
@@ -197,8 +198,8 @@ TEST(losses_of_either_side_show)
 	sample_start("b", SCRIPT_SEEN_ALL);
 	assert_change(diff(""), "lost.bytes", 0, 5);
 	assert_int_equal(figure(diff(""), "lost.by_cause.ring_full.delta"), 1);
-	assert_has(cli_run(0, "diff a b").out, "  after: events that found the buffer full: 1;");
-	assert_has(cli_run(0, "diff b a --format csv").err, "b: events that found the buffer full: 1;");
+	assert_has(cli_run(0, "diff a b").out, "  after: events lost because the buffer was full: 1;");
+	assert_has(cli_run(0, "diff b a --format csv").err, "b: events lost because the buffer was full: 1;");
 }
 
 int main(void)

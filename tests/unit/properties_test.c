@@ -124,13 +124,13 @@ static void load_totals(u64 totals[NR_FIELDS], bool whole)
 	assert_int_equal(model.end_reason, whole ? END_TARGET_EXITED : END_CUT);
 	selection_init(&selection, &model, &filter, metric_find("loaded"));
 	selection_fill(&selection);
-	memcpy(totals, selection.totals, sizeof(selection.totals));
+	memcpy(totals, selection.totals.values, sizeof(selection.totals.values));
 	for (int by = 0; by < NR_GROUPINGS; by++) {
 		struct rows rows = group_rows(&selection, by);
 		u64 sum[NR_FIELDS] = {};
 
 		vector_for_each(row, &rows.list)
-			values_add(sum, row->values);
+			values_add(sum, row_figures(&rows, row).values);
 		for (int field = 0; field < NR_FIELDS; field++)
 			expect(groupings[by].name, field, sum[field], totals[field]);
 		rows_free(&rows);

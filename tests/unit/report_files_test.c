@@ -149,6 +149,9 @@ TEST(the_extension_picks_the_format)
 		assert_string_equal(cli_run(0, "report -o %s", expected[i][0]).out, "");
 		assert_has(cli_file(expected[i][0]), expected[i][1]);
 	}
+	cli_refuses(2, "report -o a.SVG", "cannot write .SVG: use .html");
+	assert_int_equal(access("a.SVG", F_OK), -1);
+	cli_run(0, "report -o a.2024-05");
 	cli_run(0, "report --format folded -o b.json");
 	assert_has(cli_file("b.json"), "[lost] 20480\n");
 }

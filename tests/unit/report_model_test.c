@@ -47,24 +47,31 @@ static u32 stack_ending_in(const struct model *model, const char *name)
 static void add_events(struct model *model)
 {
 	u32 query = stack_ending_in(model, "query");
+	struct model_cell *cell;
 
 	*vector_push(&model->crashes) = (struct model_crash){
-		5000000, 91, 93, 11, 0, query, { 5000000, 1024, 2048, 0, 8192 },
+		5000000, 91, 93, DEATH_FAULT, 11, 0, query, { 5000000, 1024, 2048, 0, 8192 },
 	};
 	*vector_push(&model->regions) = (struct model_region){ "[heap]", 91, 8192, 4096, 0, 1024 };
 	*vector_push(&model->sharers) = (struct model_sharer){ DATABASE, 55, "indexer" };
 	model->growth = (struct model_growth){ .file_rss = -2048 };
 	model->fields |= FIELD_BIT(FIELD_ALREADY_CACHED);
 	model->unavailable_fields = 0;
-	*vector_push(&model->cells) = (struct model_cell){
-		.file = DATABASE, .stack = query, .values[FIELD_ALREADY_CACHED] = 12288,
-	};
+	cell = vector_push(&model->cells);
+	*cell = (struct model_cell){ .file = DATABASE, .stack = query };
+	cell_add(cell, FIELD_ALREADY_CACHED, 12288);
 	*vector_push(&model->findings) = (struct model_finding){
 		"readahead", "most is unused", "advise random access", DATABASE, query,
 	};
-	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_ADVICE, "rm", 7, 8192, 0 };
-	*vector_push(&model->evictions) = (struct model_eviction){ 1, CAUSE_ADVICE, "rm", 7, 4096, 0 };
-	*vector_push(&model->evictions) = (struct model_eviction){ 0, CAUSE_OTHER, "", 0, 4096, 0 };
+	*vector_push(&model->evictions) = (struct model_eviction){
+		.file = 0, .cause = CAUSE_ADVICE, .task = "rm", .pid = 7, .bytes = 8192,
+	};
+	*vector_push(&model->evictions) = (struct model_eviction){
+		.file = 1, .cause = CAUSE_ADVICE, .task = "rm", .pid = 7, .bytes = 4096,
+	};
+	*vector_push(&model->evictions) = (struct model_eviction){
+		.file = 0, .cause = CAUSE_OTHER, .task = "", .pid = 0, .bytes = 4096,
+	};
 	*vector_push(&model->memory) = (struct model_memory){ 0, 1024, 2048, 0, 8192 };
 	*vector_push(&model->memory) = (struct model_memory){ 1000, 4096, 2048, 0, 8192 };
 	*vector_push(&model->memory) = (struct model_memory){ 2000, 3072, 2048, 0, 8192 };
@@ -86,7 +93,7 @@ TEST(events_show_in_text)
 	assert_has(text, "   12.0 KiB  75.0%  advice, by rm (pid 7)\n    4.0 KiB  25.0%  other\n");
 	assert_has(text, "  file RSS           1.0 KiB    4.0 KiB    3.0 KiB     -2.0 KiB/s\n");
 	assert_has(text, "    4.0 KiB     +1.0 KiB/s    8.0 KiB              0  [heap] (pid 91)\n");
-	assert_has(text, "   12.0 KiB  /data/app.db\n"
+	assert_has(text, "  ~12.0 KiB  /data/app.db\n"
 			 "               also mapped by indexer (pid 55)\n");
 
 	filter_add(&options.filter, FILTER_FILE, "libc.so");
@@ -106,8 +113,8 @@ TEST(events_show_in_json_and_the_trace)
 	add_events(&model);
 	json = parsed(&model, (struct report_options){});
 	assert_json(member(json, "crashes"),
-		    "[{'pid': 91, 'tid': 93, 'signal': 11, 'address': '0x0', 'time_ns': 5000000,"
-		    "  'stack': ['_start', 'main', 'query'],"
+		    "[{'kind': 'fault', 'pid': 91, 'tid': 93, 'signal': 11, 'address': '0x0',"
+		    "  'time_ns': 5000000, 'stack': ['_start', 'main', 'query'],"
 		    "  'memory': {'time_ns': 5000000, 'file_rss_bytes': 1024,"
 		    "             'anon_rss_bytes': 2048, 'shared_rss_bytes': 0,"
 		    "             'address_space_bytes': 8192}}]");
@@ -139,8 +146,8 @@ TEST(fields_keep_to_their_rows)
 	anonymous = (struct model_cell){
 		.file = NO_ID,
 		.stack = stack_ending_in(&model, "query"),
-		.values[FIELD_ANON] = 8192,
 	};
+	cell_add(&anonymous, FIELD_ANON, 8192);
 	*vector_push(&model.cells) = anonymous;
 	model.fields |= FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_UNUSED);
 	model.unavailable_fields = 0;
@@ -154,7 +161,7 @@ TEST(fields_keep_to_their_rows)
 	assert_json(member(row_named(json, "files", "path", "/data/app.db"), "deleted"), "true");
 	assert_json(member(row_named(json, "files", "path", "/data/app.db"), "dev"), "null");
 	assert_int_equal(figure(row_named(json, "functions", "name", "query"), "anon_bytes"), 8192);
-	assert_has(written(&model, options), "    8.0 KiB 100.0%  query (app)\n");
+	assert_has(written(&model, options), "8.0 KiB 100.0%  query (app)\n");
 	json_decref(json);
 	model_free(&model);
 }

@@ -3,7 +3,9 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/memory.h"
 #include "cli.h"
+#include "report/frames.h"
 #include "samples.h"
 
 static json_t *report(const char *options)
@@ -233,23 +235,121 @@ TEST(text_explains_the_start)
 	assert_has(text, "  12.5%  [truncated] no tables\n");
 	assert_has(text, "  252.0 KiB  92.6% ");
 	assert_has(text, "  /data/app.db\n"
-			 "  128.0 KiB  50.8%  read      pread < query < main < _start\n"
-			 "   64.0 KiB  25.4%  read      pread < walk < main < _start\n");
-	assert_has(cli_run(0, "report --by function").out,
-		   "        0 B   0.0%  196.0 KiB  72.1%  main (app)\n");
+			 " ~128.0 KiB  50.8%  read      pread < query < main\n"
+			 "  ~64.0 KiB  25.4%  read      pread < walk < main\n");
 }
+
+TEST(callers_have_a_table_of_their_own)
+{
+	struct script script;
+	const char *text;
+
+	script_open(&script, "pagetrail.data", SCRIPT_SEEN_ALL);
+	script_add(&script, script_file(&script, "/file", 1), 0, 2,
+		   "_start|main|read@/libc.so|vfs_read@[kernel]");
+	script_close(&script);
+	text = strstr(cli_run(0, "report --by function").out, "with callees");
+	assert_string_equal(text, "with callees  share  function\n"
+				  "    8.0 KiB 100.0%       8.0 KiB 100.0%  read (libc.so)\n"
+				  "\nCallers, with nothing of their own\n"
+				  "  with callees  share  function\n"
+				  "       8.0 KiB 100.0%  main (app)\n");
+}
+
+/* Returns the call path that the text gives for a load by @frames. */
+static const char *call_path_of(const char *frames)
+{
+	struct script script;
+
+	script_open(&script, "pagetrail.data", SCRIPT_SEEN_ALL);
+	script_add(&script, script_file(&script, "/file", 1), 0, 1, frames);
+	script_close(&script);
+	return strstr(cli_run(0, "report").out, "%  read      ") + strlen("%  read      ");
+}
+
+#define LIBC	"@/lib/libc.so.6"
+#define LOADER	"@/lib/ld-linux.so.3"
 
 TEST(call_paths_keep_to_the_gist)
 {
+	assert_string_equal(call_path_of("_start|__libc_start_main" LIBC "|c+0x1" LIBC
+					 "|main|z+0x2@z|z+0x3@z|read" LIBC),
+			    "read < z+... < main\n");
+	assert_string_equal(call_path_of("main|load_plugin|dlopen" LIBC "|_dl_catch_error" LIBC
+					 "|ld+0x1" LOADER "|_dl_catch_exception" LIBC "|mmap" LOADER),
+			    "dlopen < load_plugin < main\n");
+	assert_string_equal(call_path_of("ld+0x1" LOADER "|_dl_catch_exception" LIBC "|ld+0x2" LOADER),
+			    "ld-linux.so.3+...\n");
+	assert_string_equal(call_path_of("main|eval|call|eval|call|eval|open" LIBC),
+			    "open < eval < call < main\n");
+	assert_string_equal(call_path_of("main|a|b|c|d|e|api@x|f@x|g@x|h@x|i@x|j@x|k@x"),
+			    "k < j < i < h < g < ... < api < e < ... < a < main\n");
+}
+
+TEST(call_paths_drop_the_signatures_of_cplusplus)
+{
+	static const char *const cases[][2] = {
+		{ "v8::Isolate::New(v8::Isolate::CreateParams const&)", "v8::Isolate::New" },
+		{ "void ns::Copy<char, Box<int> >(char*, void (*)(int))", "void ns::Copy" },
+		{ "List<int>::size() const [clone .part.0]", "List::size" },
+		{ "(anonymous namespace)::load(int)", "(anonymous namespace)::load" },
+		{ "Less::operator()(int, int) const", "Less::operator()" },
+		{ "operator<<(Out&, Box<int> const&)", "operator<<" },
+		{ "A::run() const::{lambda(int)#1}::operator()(int) const",
+		  "A::run::{lambda#1}::operator()" },
+		{ "main.(*Server).Serve", "main.(*Server).Serve" },
+		{ "<File as Read>::read", "<File as Read>::read" },
+		{ "open(", "open(" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		AUTO_FREE char *name = function_short_name(cases[i][0]);
+
+		assert_string_equal(name, cases[i][1]);
+	}
+	assert_string_equal(call_path_of("main|Db::open(char const*)"), "Db::open < main\n");
+}
+
+TEST(unused_comes_with_how_much_more_it_may_be)
+{
+	struct record_event populate = { .pid = SCRIPT_PID, .tid = SCRIPT_PID, .pages = 16384 };
 	struct script script;
-	u32 file;
+	const char *text;
 
 	script_open(&script, "pagetrail.data", SCRIPT_SEEN_ALL);
-	file = script_file(&script, "/file", 1);
-	script_add(&script, file, 0, 1, "_start|__libc_start_main@c|c+0x1@c|main|z+0x1@z|read@c");
-	script_add(&script, file, 1, 1, "_start|__libc_start_main@c|main|z+0x2@z|z+0x3@z|read@c");
+	script_add(&script, script_file(&script, "/file", 1), 0, populate.pages, "main");
+	script_put(&script, (struct record){ .type = RECORD_POPULATE, .event = populate });
 	script_close(&script);
-	assert_has(cli_run(0, "report").out, "    8.0 KiB 100.0%  read      read < z+... < main\n");
+
+	text = cli_run(0, "report").out;
+	assert_has(text, " 0 B  loaded, and never touched; may be up to 64.0 MiB\n");
+	assert_has(text, "  unused  maybe-used  file\n   64.0 MiB 100.0%         0 B    64.0 MiB  /file");
+	assert_has(cli_run(0, "report --metric unused --by function").out, "64.0 MiB  main (app)\n");
+	assert_has(cli_run(0, "report --metric unused --format folded").err,
+		   "unused is 0 B (may be up to 64.0 MiB)");
+	assert_has(cli_run(0, "report --format pprof | gzip -d | tr -d '\\0'").out,
+		   "unused is 0 B (may be up to 64.0 MiB)");
+	assert_has(cli_run(0, "diff pagetrail.data pagetrail.data").out,
+		   "    may be up to     64.0 MiB    64.0 MiB\n");
+}
+
+TEST(only_the_figures_that_a_loss_touches_are_marked)
+{
+	json_t *json = report("--by function");
+	json_t *bounds = member(row_named(json, "files", "path", "/data/app.db"), "bounds");
+	const char *text = cli_run(0, "report").out;
+
+	/* The 5 lost pages are the database's, and any function may have loaded them. */
+	assert_null(json_object_get(bounds, "loaded_bytes"));
+	assert_true(json_is_string(member(bounds, "unused_bytes.reason")));
+	assert_null(json_object_get(row_named(json, "files", "path", "/lib/libc.so"), "bounds"));
+	bounds = member(row_named(json, "functions", "name", "pread"), "bounds.loaded_bytes");
+	assert_int_equal(figure(bounds, "low"), PAGES(48));
+	assert_int_equal(figure(bounds, "high"), PAGES(53));
+	assert_has(text, "  252.0 KiB  92.6%  ~");
+	assert_has(text, "   16.0 KiB   5.9%     8.0 KiB ");
+	assert_has(cli_run(0, "report --format csv --file app.db").out, " unused_bytes");
+	assert_has(cli_run(0, "report --format csv --file libc.so").out, ",\r\n");
 }
 
 TEST(text_sums_the_rows_that_it_hides)
@@ -343,7 +443,11 @@ int main(void)
 		CLI_TEST(folded_has_each_stack_once),
 		CLI_TEST(csv_has_rows_and_losses),
 		CLI_TEST(text_explains_the_start),
+		CLI_TEST(callers_have_a_table_of_their_own),
 		CLI_TEST(call_paths_keep_to_the_gist),
+		CLI_TEST(call_paths_drop_the_signatures_of_cplusplus),
+		CLI_TEST(unused_comes_with_how_much_more_it_may_be),
+		CLI_TEST(only_the_figures_that_a_loss_touches_are_marked),
 		CLI_TEST(text_sums_the_rows_that_it_hides),
 		CLI_TEST(an_empty_recording_suits_every_format),
 		CLI_TEST(no_name_commands_a_terminal),

@@ -49,23 +49,27 @@ bool text_is_control(u32 c)
 	       (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
 }
 
+size_t text_plain_length(const char *text)
+{
+	size_t plain = 0, length;
+	u32 c;
+
+	while ((length = utf8_decode(text + plain, &c)) && !text_is_control(c))
+		plain += length;
+	return plain;
+}
+
 void text_print(FILE *out, const char *text)
 {
-	const char *plain = text;
+	for (;;) {
+		size_t plain = text_plain_length(text);
 
-	while (*text) {
-		u32 c;
-		size_t length = utf8_decode(text, &c);
-
-		if (length && !text_is_control(c)) {
-			text += length;
-			continue;
-		}
-		fwrite(plain, 1, text - plain, out);
-		fprintf(out, "\\x%02x", (u8)*text++);
-		plain = text;
+		fwrite(text, 1, plain, out);
+		if (!text[plain])
+			return;
+		fprintf(out, "\\x%02x", (u8)text[plain]);
+		text += plain + 1;
 	}
-	fputs(plain, out);
 }
 
 const char *path_name(const char *path)

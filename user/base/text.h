@@ -18,6 +18,8 @@ bool text_is_control(u32 c);
  * bytes that are not UTF-8 become \xNN.
  */
 void text_print(FILE *out, const char *text);
+/* How many bytes at the start of @text that prints as they are. */
+size_t text_plain_length(const char *text);
 
 /* What follows the last slash of a path in a recording. */
 const char *path_name(const char *path);

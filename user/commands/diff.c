@@ -1,13 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "report/diff.h"
-
 #include <string.h>
 
 #include "base/message.h"
+#include "base/units.h"
 #include "commands/input.h"
 #include "commands/output.h"
 #include "commands/request.h"
-#include "report/print.h"
+#include "report/gate.h"
 
 #define EXIT_GREW		3
 #define OPTION_FAIL_ABOVE	REQUEST_END
@@ -18,7 +17,8 @@ static const char help[] =
 	"Compares two recordings by name, across addresses, inodes and install directories.\n"
 	"\n"
 	"  --fail-above SIZE     exit with 3 if the metric's total grew by more than SIZE,\n"
-	"                        which is a count for faults and cpu, and a time for wait\n"
+	"                        and with 1 if the recordings cannot rule that out; SIZE\n"
+	"                        is a count for faults and cpu, and a time for wait\n"
 	"  -o, --output FILE     where to write; its extension chooses the format\n"
 	"  --format FORMAT       text, json, csv or html\n"
 	REQUEST_HELP
@@ -55,7 +55,7 @@ static int parse(int argc, char **argv, struct comparison *comparison)
 	comparison->inputs[AFTER] = argv[optind + 1];
 	if (request_complete(request))
 		return -1;
-	if (!diff_has_format(request->report.format))
+	if (!report_can_diff(request->report.format))
 		return fail("a diff cannot be written as %s: choose text, json, csv or html",
 			    format_names[request->report.format]);
 	return 0;
@@ -73,31 +73,32 @@ static int parse_limit(const char *text, enum unit unit, u64 *limit)
 	return parse_count("--fail-above", text, INT64_MAX, limit);
 }
 
-static int judge(const struct diff *diff, u64 limit)
+/* A gate must not fall back to another metric because one side lacks the usual one. */
+static void pin_metric(struct report_options *options, const struct model models[NR_SIDES])
 {
-	const struct metric *metric = diff->sides[AFTER].metric;
-	u64 before = selection_weight(&diff->sides[BEFORE]);
-	u64 after = selection_weight(&diff->sides[AFTER]);
+	const struct metric *before = metric_default(&models[BEFORE]);
+	const struct metric *after = metric_default(&models[AFTER]);
 
-	if (after <= before || after - before <= limit)
-		return EXIT_SUCCESS;
-	notice("%s grew by %s, and --fail-above allows %s", metric->name,
-	       format_value(metric->unit, after - before).text,
-	       format_value(metric->unit, limit).text);
-	return EXIT_GREW;
+	if (!options->metric && before && after)
+		options->metric = min(before, after);
 }
 
-static int compare_models(struct comparison *comparison, const struct model *before,
-			  const struct model *after)
+static int compare_models(struct comparison *comparison, struct model models[NR_SIDES])
 {
+	static const int statuses[] = {
+		[VERDICT_PASSED] = EXIT_SUCCESS,
+		[VERDICT_UNDECIDED] = EXIT_FAILURE,
+		[VERDICT_GREW] = EXIT_GREW,
+	};
 	struct report_options *options = &comparison->request.report;
-	const struct model *models[NR_SIDES] = { before, after };
 	int status = EXIT_FAILURE;
-	u64 limit = UINT64_MAX;
 	struct output output;
 	struct diff diff;
+	u64 limit = 0;
 
-	if (diff_settle(options, models, comparison->inputs))
+	if (comparison->fail_above)
+		pin_metric(options, models);
+	if (diff_resolve(options, models, comparison->inputs))
 		return EXIT_FAILURE;
 	if (comparison->fail_above &&
 	    parse_limit(comparison->fail_above, options->metric->unit, &limit))
@@ -105,8 +106,8 @@ static int compare_models(struct comparison *comparison, const struct model *bef
 	if (diff_init(&diff, models, comparison->inputs, options))
 		return EXIT_FAILURE;
 	if (!output_open(&output, comparison->request.output) &&
-	    !output_close(&output, diff_write(output.stream, &diff, options)))
-		status = judge(&diff, limit);
+	    !output_close(&output, report_write_diff(output.stream, &diff, options)))
+		status = comparison->fail_above ? statuses[gate_judge(&diff, limit)] : EXIT_SUCCESS;
 	diff_free(&diff);
 	return status;
 }
@@ -114,17 +115,17 @@ static int compare_models(struct comparison *comparison, const struct model *bef
 static int compare_inputs(struct comparison *comparison)
 {
 	const struct input_options *options = &comparison->request.input;
-	struct model_options needs = {};
-	struct model before, after;
+	struct model_options needs = { .nr_steps = comparison->fail_above ? GATE_STEPS : 0 };
+	struct model models[NR_SIDES];
 	int status = EXIT_FAILURE;
 
-	if (input_load(&before, comparison->inputs[BEFORE], options, &needs))
+	if (input_load(&models[BEFORE], comparison->inputs[BEFORE], options, &needs))
 		return status;
-	if (!input_load(&after, comparison->inputs[AFTER], options, &needs)) {
-		status = compare_models(comparison, &before, &after);
-		model_free(&after);
+	if (!input_load(&models[AFTER], comparison->inputs[AFTER], options, &needs)) {
+		status = compare_models(comparison, models);
+		model_free(&models[AFTER]);
 	}
-	model_free(&before);
+	model_free(&models[BEFORE]);
 	return status;
 }
 

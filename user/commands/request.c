@@ -7,8 +7,8 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/strbuf.h"
 #include "commands/output.h"
-#include "report/names.h"
 
 /* The first match wins. */
 static const struct {
@@ -26,6 +26,15 @@ static const struct {
 	{ "*.pprof", FORMAT_PPROF },
 	{ "*.pprof.gz", FORMAT_PPROF },
 	{ "*.pb.gz", FORMAT_PPROF },
+};
+
+/* Formats that we lack: plain text under such a name would only fail in the next program. */
+static const char *const foreign_extensions[] = {
+	"svg", "svgz", "png", "jpg", "jpeg", "gif", "webp", "bmp", "pdf", "ps", "eps", "dot", "xml",
+	"xhtml", "yaml", "yml", "toml", "tsv", "xls", "xlsx", "ods", "doc", "docx", "rtf", "md",
+	"jsonl", "ndjson", "cbor", "parquet", "db", "sqlite", "pb", "prof", "perfetto",
+	"perfetto-trace", "pftrace", "speedscope", "cpuprofile", "jfr", "gz", "xz", "bz2", "zst",
+	"zip", "tar", "tgz",
 };
 
 static const char *format_name(int number)
@@ -47,16 +56,14 @@ static const char *grouping_name(int number)
 static int choose(const char *option, const char *value, const char *(*name)(int number))
 {
 	AUTO_FREE char *choices = NULL;
-	struct string_stream stream;
-	FILE *list;
+	struct strbuf list = {};
 
 	for (int i = 0; name(i); i++)
 		if (!strcasecmp(value, name(i)))
 			return i;
-	list = string_open(&stream);
 	for (int i = 0; name(i); i++)
-		fprintf(list, "%s%s", !i ? "" : name(i + 1) ? ", " : " or ", name(i));
-	choices = string_close(&stream);
+		strbuf_join(&list, name(i + 1) ? ", " : " or ", name(i));
+	choices = strbuf_take(&list);
 	return fail("%s: '%s' is unknown: choose %s", option, value, choices);
 }
 
@@ -103,12 +110,21 @@ int request_take(struct request *request, int option, const char *value)
 	return min(choice, 0);
 }
 
-static enum report_format format_of(const char *path)
+static int choose_by_extension(const char *path, enum report_format *format)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++)
-		if (!fnmatch(extensions[i].pattern, path, FNM_CASEFOLD))
-			return extensions[i].format;
-	return FORMAT_TEXT;
+	const char *dot = strrchr(path, '.');
+
+	for (size_t i = 0; i < ARRAY_SIZE(extensions); i++) {
+		if (!fnmatch(extensions[i].pattern, path, FNM_CASEFOLD)) {
+			*format = extensions[i].format;
+			return 0;
+		}
+	}
+	for (size_t i = 0; dot && i < ARRAY_SIZE(foreign_extensions); i++)
+		if (!strcasecmp(dot + 1, foreign_extensions[i]))
+			return fail("-o %s: pagetrail cannot write %s: %s", path, dot,
+				    "use .html for the flame graph, or .txt, .json or .csv, or give --format");
+	return 0;
 }
 
 static bool has_rows(enum report_format format)
@@ -120,8 +136,9 @@ int request_complete(struct request *request)
 {
 	struct report_options *report = &request->report;
 
-	if (!request->format_given && request->output)
-		report->format = format_of(request->output);
+	if (!request->format_given && request->output &&
+	    choose_by_extension(request->output, &report->format))
+		return -1;
 	if (report->format == FORMAT_PPROF && output_is_standard(request->output) &&
 	    isatty(STDOUT_FILENO))
 		return fail("--format pprof is not for a terminal: name a file with -o");

@@ -112,7 +112,7 @@ static bool shows(const struct view *view, const struct table_row *row)
 	if (!row->figures[COLUMN_LOADED] && !row->figures[COLUMN_FAULTS])
 		return false;
 	return strstr(row->name, view->filter) || !fnmatch(view->filter, row->name, 0) ||
-	       !fnmatch(view->filter, base_name(row->name), 0);
+	       !fnmatch(view->filter, path_name(row->name), 0);
 }
 
 /* Idle files, whose rates are all the same, stay in the order of their size. */

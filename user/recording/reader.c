@@ -142,7 +142,7 @@ int reader_open(struct reader *reader, const char *path)
 
 	*reader = (struct reader){};
 	if (fd < 0)
-		return fail("cannot open %s: %s: name a recording with -i, or make one with 'pagetrail record'",
+		return fail("cannot open %s: %s: check the name, or make a recording with 'pagetrail record'",
 			    path, errno == EINVAL ? "Not a regular file" : strerror(errno));
 
 	*reader = (struct reader){ .path = path, .fd = fd, .decompressor = ZSTD_createDCtx() };

@@ -30,7 +30,7 @@ struct coverage coverage_measure(const struct selection *selection)
 
 	vector_for_each(cell, &selection->cells) {
 		const struct model_function *root = stack_root(selection->model, (*cell)->stack);
-		u64 weight = metric_value(selection->metric, (*cell)->values);
+		u64 weight = cell_weight(*cell, selection->metric);
 
 		if (root->kind == FRAME_USER)
 			coverage.complete += weight;

@@ -72,11 +72,8 @@ static void print_function(FILE *out, const struct model *model, u32 id, bool by
 
 static void print_stack(FILE *out, const struct model *model, u32 id, bool by_name)
 {
-	AUTO_FREE char *frames = NULL;
-	struct string_stream stream;
+	AUTO_FREE char *frames = stack_folded(model, id);
 
-	stack_print_folded(string_open(&stream), model, id);
-	frames = string_close(&stream);
 	print_text(out, frames);
 	if (by_name)
 		return;
@@ -120,7 +117,7 @@ struct table {
 static bool has_column(const struct model *model, enum grouping by, enum field field)
 {
 	return shown_fields(model) & FIELD_BIT(field) &&
-	       row_presence(model, by, NULL, field) != VALUE_ABSENT;
+	       row_presence(model, by, NULL, NULL, field) != VALUE_ABSENT;
 }
 
 static void choose_columns(struct table *table, const struct model *first,
@@ -142,20 +139,63 @@ static void print_heading(FILE *out, const struct table *table, bool is_diff)
 		for (const char *const *suffix = suffixes[is_diff]; *suffix; suffix++)
 			fprintf(out, ",%s%s%s", table->columns[i].inclusive ? "total_" : "",
 				fields[table->columns[i].field].name, *suffix);
-	fputs("\r\n", out);
+	fputs(",inexact\r\n", out);
 }
 
-/* Leaves the cell empty for a null, and then returns NULL. */
-static const u64 *print_figure(FILE *out, const struct model *model, enum grouping by,
-			       const struct row *row, struct column column)
+/* One side of a row. */
+struct line {
+	const struct model *model;
+	const struct row *row;
+	struct figures figures[2];	/* its own, and its total */
+};
+
+static struct line read_line(const struct rows *rows, const struct row *row)
 {
-	const u64 *value = &(column.inclusive ? row->total : row->values)[column.field];
+	return (struct line){
+		rows->selection->model, row, { row_figures(rows, row), row_total(rows, row) },
+	};
+}
+
+/* Returns NULL for a null. */
+static const u64 *find_figure(const struct table *table, const struct line *line,
+			      struct column column)
+{
+	const u64 *values = line->figures[column.inclusive].values;
+
+	if (row_presence(line->model, table->by, line->row, values, column.field) != VALUE_KNOWN)
+		return NULL;
+	return &values[column.field];
+}
+
+static void print_figure(FILE *out, const u64 *value)
+{
+	fputc(',', out);
+	if (value)
+		fprintf(out, "%" PRIu64, *value);
+}
+
+/* The last cell names the columns that are not exact in this row. */
+static void print_inexact(FILE *out, const struct table *table, const struct line *lines,
+			  size_t nr_lines)
+{
+	const char *separator = "";
 
 	fputc(',', out);
-	if (row_presence(model, by, row, column.field) != VALUE_KNOWN)
-		return NULL;
-	fprintf(out, "%" PRIu64, *value);
-	return value;
+	for (const struct column *column = table->columns;
+	     column < table->columns + table->nr_columns; column++) {
+		struct metric metric = field_metric(column->field);
+		bool inexact = false;
+
+		for (const struct line *line = lines; line < lines + nr_lines; line++)
+			inexact |= find_figure(table, line, *column) &&
+				   figures_inexact(&line->figures[column->inclusive], line->model,
+						   &metric);
+		if (!inexact)
+			continue;
+		fprintf(out, "%s%s%s", separator, column->inclusive ? "total_" : "", metric.name);
+		separator = " ";
+	}
+	fputs("\r\n", out);
 }
 
 int csv_write(FILE *out, const struct selection *selection, enum grouping by)
@@ -167,26 +207,24 @@ int csv_write(FILE *out, const struct selection *selection, enum grouping by)
 	choose_columns(&table, model, model);
 	print_heading(out, &table, false);
 	vector_for_each(row, &rows.list) {
+		struct line line = read_line(&rows, row);
+
 		print_names(out, model, by, row, false);
 		for (size_t i = 0; i < table.nr_columns; i++)
-			print_figure(out, model, by, row, table.columns[i]);
-		fputs("\r\n", out);
+			print_figure(out, find_figure(&table, &line, table.columns[i]));
+		print_inexact(out, &table, &line, 1);
 	}
 	rows_free(&rows);
 	return 0;
 }
 
-static void print_change(FILE *out, const struct diff *diff, enum grouping by,
-			 const struct diff_row *row, struct column column)
+static void print_change(FILE *out, const u64 *before, const u64 *after)
 {
-	const u64 *values[NR_SIDES];
-
-	for (int side = 0; side < NR_SIDES; side++)
-		values[side] = print_figure(out, &diff->models[side], by, &row->sides[side],
-					    column);
+	print_figure(out, before);
+	print_figure(out, after);
 	fputc(',', out);
-	if (values[BEFORE] && values[AFTER])
-		fprintf(out, "%" PRId64, (s64)(*values[AFTER] - *values[BEFORE]));
+	if (before && after)
+		fprintf(out, "%" PRId64, (s64)(*after - *before));
 }
 
 int csv_write_diff(FILE *out, const struct diff *diff, enum grouping by)
@@ -197,10 +235,16 @@ int csv_write_diff(FILE *out, const struct diff *diff, enum grouping by)
 	choose_columns(&table, &diff->models[BEFORE], &diff->models[AFTER]);
 	print_heading(out, &table, true);
 	vector_for_each(row, &rows.list) {
+		const struct line lines[] = {
+			read_line(&rows.sides[BEFORE], &row->sides[BEFORE]),
+			read_line(&rows.sides[AFTER], &row->sides[AFTER]),
+		};
+
 		print_names(out, &diff->models[AFTER], by, &row->sides[AFTER], true);
 		for (size_t i = 0; i < table.nr_columns; i++)
-			print_change(out, diff, by, row, table.columns[i]);
-		fputs("\r\n", out);
+			print_change(out, find_figure(&table, &lines[BEFORE], table.columns[i]),
+				     find_figure(&table, &lines[AFTER], table.columns[i]));
+		print_inexact(out, &table, lines, NR_SIDES);
 	}
 	diff_rows_free(&rows);
 	return 0;

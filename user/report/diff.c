@@ -4,14 +4,11 @@
 #include <string.h>
 
 #include "base/message.h"
-#include "report/formats.h"
-#include "report/merge.h"
-#include "report/warnings.h"
 
 #define forget(vector) memset(vector, 0, sizeof(*(vector)))
 
-/* The side borrows all but its cells, from @own and from @names. */
-static void build_side(struct model *side, const struct model *own, const struct model *names,
+/* The side takes the cells of @own, and borrows the rest from it and from @names. */
+static void build_side(struct model *side, struct model *own, const struct model *names,
 		       const struct id_maps *maps)
 {
 	*side = *own;
@@ -20,8 +17,11 @@ static void build_side(struct model *side, const struct model *own, const struct
 	side->functions = names->functions;
 	side->stacks = names->stacks;
 	side->threads = names->threads;
-	forget(&side->cells);
+	side->events = NULL;
+	forget(&own->cells);
 	forget(&side->spans);
+	forget(&side->ranges);
+	forget(&side->changes);
 	forget(&side->evictions);
 	forget(&side->memory);
 	forget(&side->regions);
@@ -29,15 +29,23 @@ static void build_side(struct model *side, const struct model *own, const struct
 	forget(&side->crashes);
 	forget(&side->findings);
 
-	vector_for_each(cell, &own->cells) {
-		struct model_cell *copy = vector_push(&side->cells);
+	vector_for_each(cell, &side->cells) {
+		cell->file = cell->file == NO_ID ? NO_ID : maps->files[cell->file];
+		cell->entry = cell->entry ? maps->files[cell->entry] : 0;
+		cell->thread = maps->threads[cell->thread];
+		cell->stack = maps->stacks[cell->stack];
+		cell->slice = 0;
+	}
+}
 
-		*copy = *cell;
-		copy->file = cell->file == NO_ID ? NO_ID : maps->files[cell->file];
-		copy->entry = cell->entry ? maps->files[cell->entry] : 0;
-		copy->thread = maps->threads[cell->thread];
-		copy->stack = maps->stacks[cell->stack];
-		copy->slice = 0;
+static void mark_inexact(struct selection *selection, const struct model *own,
+			 const struct id_maps *maps)
+{
+	vector_for_each(file, &own->files) {
+		struct inexact *inexact = &selection->inexact[maps->files[file - own->files.items]];
+
+		inexact->fields |= file->inexact_fields;
+		inexact->reason = inexact->reason ?: file->inexact_reason;
 	}
 }
 
@@ -53,45 +61,72 @@ static void pass_originals(struct selection *selection, const struct model *mode
 			selection->libraries[maps->libraries[i]] = true;
 }
 
-int diff_settle(struct report_options *options, const struct model *const models[NR_SIDES],
-		const char *const labels[NR_SIDES])
+/* Devices change their numbers, so their settings compare by the files that are on them. */
+static void compare_readahead(struct diff *diff, const struct id_maps maps[NR_SIDES])
+{
+	const struct model *before = diff->originals[BEFORE], *after = diff->originals[AFTER];
+	VECTOR(const struct record_condition *) earlier = {};
+
+	for (size_t i = 0; i < before->files.count; i++)
+		*vector_at(&earlier, maps[BEFORE].files[i]) =
+			condition_readahead(before, &before->files.items[i]);
+	for (size_t i = 0; i < after->files.count; i++) {
+		const struct model_file *file = &after->files.items[i];
+		const struct record_condition *old = *vector_at(&earlier, maps[AFTER].files[i]);
+		const struct record_condition *new = condition_readahead(after, file);
+
+		if (old && new && old->value != new->value && file->kind == FILE_REGULAR &&
+		    diff->sides[AFTER].files[maps[AFTER].files[i]]) {
+			conditions_compare_readahead(&diff->differences, file->path, old->value,
+						     new->value, diff->sides[AFTER].metric);
+			break;
+		}
+	}
+	vector_free(&earlier);
+}
+
+int diff_resolve(struct report_options *options, const struct model models[NR_SIDES],
+		 const char *const labels[NR_SIDES])
 {
 	struct model common = {};
 
 	for (int side = 0; side < NR_SIDES; side++)
-		if (options->metric && metric_require(models[side], options->metric, labels[side]))
+		if (options->metric && metric_require(&models[side], options->metric, labels[side]))
 			return -1;
-	common.fields = models[BEFORE]->fields & models[AFTER]->fields;
-	common.unavailable_fields = models[BEFORE]->unavailable_fields |
-				    models[AFTER]->unavailable_fields;
+	common.fields = models[BEFORE].fields & models[AFTER].fields;
+	common.unavailable_fields = models[BEFORE].unavailable_fields |
+				    models[AFTER].unavailable_fields;
 	if (!metric_default(&common))
 		return fail("%s and %s have no metric in common: record both in the same way",
 			    labels[BEFORE], labels[AFTER]);
 	if (common.fields & FIELD_BIT(FIELD_CPU) &&
-	    strcmp(models[BEFORE]->event, models[AFTER]->event) != 0)
+	    strcmp(models[BEFORE].event, models[AFTER].event) != 0)
 		notice("%s counts %s and %s counts %s, so their figures do not compare: record both with one event",
-		       labels[BEFORE], models[BEFORE]->event, labels[AFTER], models[AFTER]->event);
-	return report_settle(options, &common);
+		       labels[BEFORE], models[BEFORE].event, labels[AFTER], models[AFTER].event);
+	return report_resolve(options, &common);
 }
 
-int diff_init(struct diff *diff, const struct model *const models[NR_SIDES],
-	      const char *const labels[NR_SIDES], const struct report_options *options)
+int diff_init(struct diff *diff, struct model models[NR_SIDES], const char *const labels[NR_SIDES],
+	      const struct report_options *options)
 {
-	const struct model *searched[] = { models[BEFORE], models[AFTER], &diff->names };
+	const struct model *searched[] = { &models[BEFORE], &models[AFTER], &diff->names };
 	struct id_maps maps[NR_SIDES];
 
-	*diff = (struct diff){};
-	merge_names(&diff->names, models, maps);
+	*diff = (struct diff){ .originals = { &models[BEFORE], &models[AFTER] } };
+	merge_names(&diff->names, diff->originals, maps);
 	for (int side = 0; side < NR_SIDES; side++) {
 		struct selection *selection = &diff->sides[side];
 
 		diff->labels[side] = labels[side];
-		build_side(&diff->models[side], models[side], &diff->names, &maps[side]);
+		build_side(&diff->models[side], &models[side], &diff->names, &maps[side]);
 		selection_init(selection, &diff->models[side], &options->filter, options->metric);
-		pass_originals(selection, models[BEFORE], &maps[BEFORE]);
-		pass_originals(selection, models[AFTER], &maps[AFTER]);
+		mark_inexact(selection, &models[side], &maps[side]);
+		pass_originals(selection, &models[BEFORE], &maps[BEFORE]);
+		pass_originals(selection, &models[AFTER], &maps[AFTER]);
 		selection_fill(selection);
 	}
+	conditions_compare(&diff->differences, &models[BEFORE], &models[AFTER], options->metric);
+	compare_readahead(diff, maps);
 	id_maps_free(&maps[BEFORE]);
 	id_maps_free(&maps[AFTER]);
 
@@ -106,8 +141,9 @@ void diff_free(struct diff *diff)
 {
 	for (int side = 0; side < NR_SIDES; side++) {
 		selection_free(&diff->sides[side]);
-		vector_free(&diff->models[side].cells);
+		model_free(&(struct model){ .cells = diff->models[side].cells });
 	}
+	differences_free(&diff->differences);
 	model_free(&diff->names);
 }
 
@@ -132,26 +168,24 @@ static int largest_change_first(const void *first, const void *second)
 struct diff_rows diff_group(const struct diff *diff, enum grouping by)
 {
 	struct diff_rows joined = {};
-	struct index keys = {};
+	VECTOR(u32) places = {};	/* by key: its row's position plus one */
 
 	for (int side = 0; side < NR_SIDES; side++) {
-		struct rows rows = group_rows(&diff->sides[side], by);
+		joined.sides[side] = group_rows(&diff->sides[side], by);
+		vector_for_each(row, &joined.sides[side].list) {
+			u32 *place = vector_at(&places, row->key);
 
-		vector_for_each(row, &rows.list) {
-			bool added;
-			u32 place = index_add(&keys, &row->key, sizeof(row->key), &added);
-			struct diff_row *pair = vector_at(&joined.list, place);
-
-			if (added)
-				pair->sides[!side] = (struct row){
-					.key = row->key, .id = row->id, .name = row->name,
+			if (!*place) {
+				vector_push(&joined.list)->sides[!side] = (struct row){
+					row->key, row->id, NO_ID, NO_ID, row->name, 0, 0,
 				};
-			pair->sides[side] = *row;
-			pair->delta = (s64)(pair->sides[AFTER].weight - pair->sides[BEFORE].weight);
+				*place = joined.list.count;
+			}
+			joined.list.items[*place - 1].sides[side] = *row;
 		}
-		rows_free(&rows);
+		vector_free(&joined.sides[side].list);
 	}
-	index_free(&keys);
+	vector_free(&places);
 	vector_sort(&joined.list, largest_change_first);
 	return joined;
 }
@@ -159,26 +193,6 @@ struct diff_rows diff_group(const struct diff *diff, enum grouping by)
 void diff_rows_free(struct diff_rows *rows)
 {
 	vector_free(&rows->list);
-}
-
-bool diff_has_format(enum report_format format)
-{
-	return format == FORMAT_TEXT || format == FORMAT_JSON || format == FORMAT_CSV ||
-	       format == FORMAT_HTML;
-}
-
-int diff_write(FILE *out, const struct diff *diff, const struct report_options *options)
-{
-	switch (options->format) {
-	case FORMAT_JSON:
-		return json_write_diff(out, diff, options->by);
-	case FORMAT_CSV:
-		for (int side = 0; side < NR_SIDES; side++)
-			warnings_announce(&diff->models[side], diff->labels[side]);
-		return csv_write_diff(out, diff, options->by);
-	case FORMAT_HTML:
-		return html_write_diff(out, diff);
-	default:
-		return text_write_diff(out, diff, options);
-	}
+	rows_free(&rows->sides[BEFORE]);
+	rows_free(&rows->sides[AFTER]);
 }

@@ -75,11 +75,12 @@ static bool name_matches(const char *pattern, const char *name)
 /* An entry also goes by the base name of its archive, as in "base.apk!/lib/libx.so". */
 static bool path_matches(const char *pattern, const char *path)
 {
-	const char *mark = strstr(path, ENTRY_MARK);
-	const char *slash = mark ? memrchr(path, '/', mark - path) : NULL;
+	const char *archive = strstr(path, ENTRY_MARK) ?: path;
 
-	return name_matches(pattern, path) || name_matches(pattern, base_name(path)) ||
-	       (slash && name_matches(pattern, slash + 1));
+	while (archive > path && archive[-1] != '/')
+		archive--;
+	return name_matches(pattern, path) || name_matches(pattern, path_name(path)) ||
+	       (archive > path && name_matches(pattern, archive));
 }
 
 static bool matches_file(const struct filter_term *term, const struct model_file *file)

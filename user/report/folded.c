@@ -43,13 +43,15 @@ int folded_write(FILE *out, const struct selection *selection)
 		struct line *line = vector_at(&lines, spellings[(*cell)->stack]);
 
 		line->stack = (*cell)->stack;
-		line->weight += metric_value(selection->metric, (*cell)->values);
+		line->weight += cell_weight(*cell, selection->metric);
 	}
 	vector_for_each(line, &lines) {
+		AUTO_FREE char *frames = NULL;
+
 		if (!line->weight)
 			continue;
-		stack_print_folded(out, selection->model, line->stack);
-		fprintf(out, " %" PRIu64 "\n", line->weight);
+		frames = stack_folded(selection->model, line->stack);
+		fprintf(out, "%s %" PRIu64 "\n", frames, line->weight);
 	}
 	vector_free(&lines);
 	return 0;

@@ -1,14 +1,18 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The writers behind report_write() and diff_write(). */
+/* The writers behind report_write() and report_write_diff(). */
 #ifndef REPORT_FORMATS_H
 #define REPORT_FORMATS_H
 
+#include <stdio.h>
+
 #include "report/diff.h"
 
-/* How finely the formats with a timeline divide the time. */
+/* How finely the page, and the JSON's resident_series, divide the time. */
 #define TIMELINE_SLICES	240
+#define SERIES_STEPS	20
 
 int text_write(FILE *out, const struct selection *selection, const struct report_options *options);
+void text_write_summary(FILE *out, const struct selection *selection, enum grouping by);
 int json_write(FILE *out, const struct selection *selection, const struct report_options *options);
 int csv_write(FILE *out, const struct selection *selection, enum grouping by);
 int folded_write(FILE *out, const struct selection *selection);

@@ -18,24 +18,14 @@ const struct grouping_info groupings[NR_GROUPINGS] = {
 
 /* Rows in the making. */
 struct grouper {
-	const struct selection *selection;
-	enum grouping by;
 	struct rows rows;
 	VECTOR(u32) places;	/* by key: its row's position plus one */
 };
 
-void values_add(u64 sum[NR_FIELDS], const u64 values[NR_FIELDS])
+static bool has_figure(const struct model *model, const struct model_cell *cell)
 {
-	for (int field = 0; field < NR_FIELDS; field++)
-		sum[field] += values[field];
-}
-
-static bool has_figure(const struct model *model, const u64 values[NR_FIELDS])
-{
-	for (int field = 0; field < NR_FIELDS; field++)
-		if (values[field] && field_available(model, field))
-			return true;
-	return false;
+	return cell_weight(cell, &(struct metric){
+		.fields = model->fields & ~model->unavailable_fields });
 }
 
 static void name_row(struct row *row, const struct model *model, enum grouping by)
@@ -67,8 +57,8 @@ static struct row *find_row(struct grouper *grouper, u32 key)
 	if (!*place) {
 		struct row *row = vector_push(&grouper->rows.list);
 
-		row->key = key;
-		name_row(row, grouper->selection->model, grouper->by);
+		*row = (struct row){ .key = key, .first_cell = NO_ID, .total = NO_ID };
+		name_row(row, grouper->rows.selection->model, grouper->rows.by);
 		*place = grouper->rows.list.count;
 	}
 	return &grouper->rows.list.items[*place - 1];
@@ -81,16 +71,36 @@ static u32 cell_key(const struct model_cell *cell, enum grouping by)
 	return by == BY_THREAD ? cell->thread : cell->stack;
 }
 
+static struct grouper new_grouper(const struct selection *selection, enum grouping by)
+{
+	return (struct grouper){
+		.rows.selection = selection,
+		.rows.by = by,
+		.rows.next_cell = xcalloc(selection->cells.count, sizeof(u32)),
+	};
+}
+
+static void add_cell(struct grouper *grouper, u32 key, u32 place)
+{
+	const struct selection *selection = grouper->rows.selection;
+	struct row *row = find_row(grouper, key);
+
+	grouper->rows.next_cell[place] = row->first_cell;
+	row->first_cell = place;
+	row->weight += cell_weight(selection->cells.items[place], selection->metric);
+}
+
 static struct rows sum_cells(const struct selection *selection, enum grouping by)
 {
-	struct grouper grouper = { .selection = selection, .by = by };
+	struct grouper grouper = new_grouper(selection, by);
 
-	vector_for_each(item, &selection->cells) {
-		const struct model_cell *cell = *item;
+	/* Backwards, so that each row lists its cells in their order. */
+	for (u32 place = selection->cells.count; place--;) {
+		const struct model_cell *cell = selection->cells.items[place];
 		u32 key = cell_key(cell, by);
 
-		if (key != NO_ID && has_figure(selection->model, cell->values))
-			values_add(find_row(&grouper, key)->values, cell->values);
+		if (key != NO_ID && has_figure(selection->model, cell))
+			add_cell(&grouper, key, place);
 	}
 	vector_free(&grouper.places);
 	return grouper.rows;
@@ -131,15 +141,33 @@ static u32 *frame_keys(const struct selection *selection, enum grouping by)
 	return keys;
 }
 
+static void add_to_total(struct grouper *grouper, u32 key, const struct figures *stack)
+{
+	struct row *row = find_row(grouper, key);
+	struct figures *total;
+
+	if (row->total == NO_ID) {
+		row->total = grouper->rows.totals.count;
+		/* If a later stack is under [lost] too, the bounds are only wider than need be. */
+		values_add(vector_push(&grouper->rows.totals)->lost, stack->lost);
+	}
+	total = &grouper->rows.totals.items[row->total];
+	values_add(total->values, stack->values);
+	total->inexact.fields |= stack->inexact.fields;
+	total->inexact.reason = total->inexact.reason ?: stack->inexact.reason;
+	row->total_weight += metric_value(grouper->rows.selection->metric, stack->values);
+}
+
 static struct rows sum_frames(const struct selection *selection, enum grouping by)
 {
 	const struct model *model = selection->model;
-	struct grouper grouper = { .selection = selection, .by = by };
+	struct grouper grouper = new_grouper(selection, by);
 	struct rows stacks = sum_cells(selection, BY_STACK);
 	AUTO_FREE u32 *keys = frame_keys(selection, by);
 	VECTOR(const struct row *) counted = {};	/* by key: the last stack in its total */
 
 	vector_for_each(stack, &stacks.list) {
+		struct figures figures = row_figures(&stacks, stack);
 		u32 innermost = NO_ID, owner = NO_ID;
 
 		for (u32 node = stack->id; node != NO_ID; node = model->stacks.items[node].parent) {
@@ -153,12 +181,12 @@ static struct rows sum_frames(const struct selection *selection, enum grouping b
 			    stack_function(model, node)->kind != FRAME_KERNEL)
 				owner = key;
 			if (*vector_at(&counted, key) != stack)
-				values_add(find_row(&grouper, key)->total, stack->values);
+				add_to_total(&grouper, key, &figures);
 			counted.items[key] = stack;
 		}
 		/* A selected stack has a frame that shows, if only the kernel's. */
-		values_add(find_row(&grouper, owner == NO_ID ? innermost : owner)->values,
-			   stack->values);
+		row_for_each_cell(place, &stacks, stack)
+			add_cell(&grouper, owner == NO_ID ? innermost : owner, place);
 	}
 	vector_free(&counted);
 	vector_free(&grouper.places);
@@ -179,56 +207,86 @@ struct rows group_rows(const struct selection *selection, enum grouping by)
 	struct rows rows = groupings[by].inclusive ? sum_frames(selection, by) :
 						     sum_cells(selection, by);
 
-	vector_for_each(row, &rows.list) {
-		row->weight = metric_value(selection->metric, row->values);
-		row->total_weight = metric_value(selection->metric, row->total);
-	}
 	vector_sort(&rows.list, heaviest_first);
 	return rows;
 }
 
-static u32 archive_of(const struct model *model, const struct row *row)
+static int by_key(const void *first, const void *second)
 {
-	return model->files.items[row->id].archive;
-}
+	const struct row *a = first, *b = second;
 
-static int by_archive(const void *first, const void *second, void *model)
-{
-	return compare(archive_of(model, first), archive_of(model, second)) ?:
-	       heaviest_first(first, second);
+	return compare(a->key, b->key) ?: heaviest_first(a, b) ?: compare(a->id, b->id);
 }
 
 struct rows group_entries(const struct selection *selection)
 {
-	const struct model *model = selection->model;
-	struct rows rows = group_rows(selection, BY_ENTRY);
+	struct rows rows = sum_cells(selection, BY_ENTRY);
 	size_t kept = 0;
 
-	vector_for_each(row, &rows.list)
-		if (model->files.items[row->id].entry_name)
+	vector_for_each(row, &rows.list) {
+		const struct model_file *file = &selection->model->files.items[row->id];
+
+		row->key = file->archive;
+		if (file->entry_name)
 			rows.list.items[kept++] = *row;
+	}
 	rows.list.count = kept;
-	if (kept)
-		qsort_r(rows.list.items, kept, sizeof(struct row), by_archive, (void *)model);
+	vector_sort(&rows.list, by_key);
 	return rows;
 }
 
-const struct row *entries_of(const struct rows *entries, const struct model *model, u32 archive,
-			     size_t *count)
+const struct row *entries_of(const struct rows *entries, u32 archive, size_t *count)
 {
-	size_t first = vector_bisect(row, &entries->list, archive_of(model, row) < archive);
+	size_t first = vector_bisect(row, &entries->list, row->key < archive);
 
-	*count = vector_bisect(row, &entries->list, archive_of(model, row) <= archive) - first;
+	*count = vector_bisect(row, &entries->list, row->key <= archive) - first;
 	return *count ? &entries->list.items[first] : NULL;
 }
 
 void rows_free(struct rows *rows)
 {
 	vector_free(&rows->list);
+	vector_free(&rows->totals);
+	free(rows->next_cell);
+}
+
+struct figures rows_rest(const struct rows *rows)
+{
+	struct figures rest = {};
+
+	if (!rows_are_files(rows->by))
+		values_add(rest.lost, rows->selection->lost);
+	return rest;
+}
+
+void rows_add_to_rest(const struct rows *rows, struct figures *rest, const struct row *row)
+{
+	const struct selection *selection = rows->selection;
+
+	if (rows_are_files(rows->by)) {
+		const struct model_file *file = &selection->model->files.items[row->id];
+
+		selection_sum_lost(selection, file->entry_name ? file->archive : row->id, rest->lost);
+	}
+	row_for_each_cell(place, rows, row)
+		selection_add(selection, rest, selection->cells.items[place]);
+}
+
+struct figures row_figures(const struct rows *rows, const struct row *row)
+{
+	struct figures figures = rows_rest(rows);
+
+	rows_add_to_rest(rows, &figures, row);
+	return figures;
+}
+
+struct figures row_total(const struct rows *rows, const struct row *row)
+{
+	return row->total == NO_ID ? rows_rest(rows) : rows->totals.items[row->total];
 }
 
 enum presence row_presence(const struct model *model, enum grouping by, const struct row *row,
-			   enum field field)
+			   const u64 values[NR_FIELDS], enum field field)
 {
 	enum field_scope scope = rows_are_files(by) ? fields[field].scope : SCOPE_ANY_FILE;
 
@@ -237,7 +295,7 @@ enum presence row_presence(const struct model *model, enum grouping by, const st
 	if (!field_available(model, field))
 		return VALUE_NULL;
 	/* A figure is never hidden, lest the rows fall short of the total. */
-	if (row && scope == SCOPE_REGULAR_FILE && !row->values[field] &&
+	if (row && scope == SCOPE_REGULAR_FILE && !values[field] &&
 	    model->files.items[row->id].kind != FILE_REGULAR)
 		return VALUE_NULL;
 	return VALUE_KNOWN;

@@ -28,19 +28,28 @@ static inline bool rows_are_files(enum grouping by)
 	return by == BY_FILE || by == BY_ENTRY;
 }
 
+/* It is small, as there may be one for each of a million files: row_figures() has the rest. */
 struct row {
 	u32 key;		/* equal for equal rows of models that share their ids */
 	u32 id;			/* in the model; NO_ID for a marker among libraries */
+	u32 first_cell;		/* in selection.cells, or NO_ID */
+	u32 total;		/* in rows.totals, or NO_ID */
 	const char *name;	/* for a stack, that of its leaf */
-	u64 weight;		/* the selection's metric, of @values... */
-	u64 total_weight;	/* ...and of @total */
-	u64 values[NR_FIELDS];
-	u64 total[NR_FIELDS];	/* where inclusive: of every stack that has it, once */
+	u64 weight;		/* the selection's metric, of its own cells... */
+	u64 total_weight;	/* ...and, where inclusive, of every stack that has it, once */
 };
 
 struct rows {
+	const struct selection *selection;
+	enum grouping by;
 	VECTOR(struct row) list;
+	u32 *next_cell;		/* by position in selection.cells: the next one of its row */
+	VECTOR(struct figures) totals;
 };
+
+/* @place is a position in selection.cells. */
+#define row_for_each_cell(place, rows, row) \
+	for (u32 place = (row)->first_cell; (place) != NO_ID; (place) = (rows)->next_cell[place])
 
 /*
  * The heaviest row comes first, and one with no figure is left out.  A function's
@@ -49,12 +58,19 @@ struct rows {
  * With --dsos only those libraries' frames count.
  */
 struct rows group_rows(const struct selection *selection, enum grouping by);
-/* The rows of BY_ENTRY that are entries, each archive's together, and otherwise in that order. */
+/* The rows of BY_ENTRY that are entries.  Their key is their archive, which sorts them first. */
 struct rows group_entries(const struct selection *selection);
 /* The first of those that is in @archive, and how many there are. */
-const struct row *entries_of(const struct rows *entries, const struct model *model, u32 archive,
-			     size_t *count);
+const struct row *entries_of(const struct rows *entries, u32 archive, size_t *count);
 void rows_free(struct rows *rows);
+
+/* The sum of the row's own cells. */
+struct figures row_figures(const struct rows *rows, const struct row *row);
+/* Of an inclusive row, the sum of every stack that has it. */
+struct figures row_total(const struct rows *rows, const struct row *row);
+/* Makes @rest, which starts as rows_rest(), the sum of one more row. */
+struct figures rows_rest(const struct rows *rows);
+void rows_add_to_rest(const struct rows *rows, struct figures *rest, const struct row *row);
 
 enum presence {
 	VALUE_ABSENT,		/* the field does not apply to such rows */
@@ -62,10 +78,8 @@ enum presence {
 	VALUE_KNOWN,
 };
 
-/* @row may be NULL, to ask about its kind of row. */
+/* @row and @values may be NULL, to ask about that kind of row. */
 enum presence row_presence(const struct model *model, enum grouping by, const struct row *row,
-			   enum field field);
-
-void values_add(u64 sum[NR_FIELDS], const u64 values[NR_FIELDS]);
+			   const u64 values[NR_FIELDS], enum field field);
 
 #endif

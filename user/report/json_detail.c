@@ -1,48 +1,47 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/json_detail.h"
 
-#include "base/memory.h"
+#include "base/bisect.h"
 
-static u64 step_ns(const struct model *model)
+/* Within a file, these two keep the model's order. */
+static int change_by_file(const void *first, const void *second)
 {
-	return model->duration_ns / SERIES_STEPS + 1;
+	const struct model_change *const *a = first, *const *b = second;
+
+	return compare((*a)->file, (*b)->file) ?: compare(*a, *b);
 }
 
-struct file_detail *file_details_gather(const struct selection *selection)
+static int sharer_by_file(const void *first, const void *second)
 {
-	const struct model *model = selection->model;
-	struct file_detail *details = xcalloc(model->files.count + 1, sizeof(*details));
+	const struct model_sharer *const *a = first, *const *b = second;
 
-	vector_for_each(cell, &selection->cells)
-		if ((*cell)->file != NO_ID)
-			details[(*cell)->file].loaded[load_cause(model, *cell)] +=
-				(*cell)->values[FIELD_LOADED];
-	vector_for_each(span, &model->spans) {
-		size_t step = min(span->time_ns / step_ns(model), SERIES_STEPS - 1);
+	return compare((*a)->file, (*b)->file) ?: compare(*a, *b);
+}
 
-		if (!selection_has_file(selection, finest_file(span)))
-			continue;
-		if (span->kind == SPAN_LOADED)
-			details[span->file].growth[step] += span->bytes;
-		else if (span->kind == SPAN_EVICTED)
-			details[span->file].growth[step] -= span->bytes;
-	}
-	vector_for_each(sharer, &model->sharers) {
-		json_t **sharers = &details[sharer->file].sharers;
+/* Over the items of a vector, sorted by file, that have this one. */
+#define for_each_of_file(item, v, id)							\
+	for (__typeof__(*(v)->items) *item = (v)->count ?					\
+	     &(v)->items[vector_bisect(other, v, (*other)->file < (id))] : NULL;	\
+	     (item) && (item) < (v)->items + (v)->count && (*(item))->file == (id); (item)++)
 
-		*sharers = *sharers ?: json_array();
-		json_array_append_new(*sharers, json_pack("{so so}",
-							  "pid", json_figure(sharer->pid),
-							  "name", json_text(sharer->name)));
-	}
+struct file_details file_details_gather(const struct selection *selection)
+{
+	struct file_details details = { .selection = selection };
+
+	vector_for_each(change, &selection->model->changes)
+		if (selection_has_file(selection, finest_file(change)))
+			*vector_push(&details.changes) = change;
+	vector_for_each(sharer, &selection->model->sharers)
+		*vector_push(&details.sharers) = sharer;
+	vector_sort(&details.changes, change_by_file);
+	vector_sort(&details.sharers, sharer_by_file);
 	return details;
 }
 
-void file_details_free(const struct model *model, struct file_detail *details)
+void file_details_free(struct file_details *details)
 {
-	for (size_t i = 0; details && i < model->files.count; i++)
-		json_decref(details[i].sharers);
-	free(details);
+	vector_free(&details->changes);
+	vector_free(&details->sharers);
 }
 
 void json_add_causes(json_t *object, const struct model *model, const u64 loaded[NR_LOAD_CAUSES])
@@ -63,33 +62,54 @@ static void add_point(json_t *series, u64 time_ns, u64 bytes)
 }
 
 /* Lost records can put the steps off; the last point is the exact count. */
-static json_t *describe_series(const struct model *model, const u64 *growth, u64 resident)
+static json_t *describe_series(const struct file_details *details, u32 file, u64 resident)
 {
+	const struct model *model = details->selection->model;
 	json_t *series = json_array();
-	u64 sum = 0;
+	u64 sum = 0, shown = 0, end_ns = 0;
 
-	for (u32 step = 0; step < SERIES_STEPS - 1; step++) {
-		sum += growth[step];
-		if (growth[step])
-			add_point(series, min((step + 1) * step_ns(model), model->duration_ns),
-				  (s64)sum < 0 ? 0 : sum);
+	for_each_of_file(change, &details->changes, file) {
+		u64 next_ns = ((*change)->step + 1) * model->step_ns;
+
+		if (next_ns != end_ns && sum != shown) {
+			add_point(series, end_ns, (s64)sum < 0 ? 0 : sum);
+			shown = sum;
+		}
+		end_ns = next_ns;
+		sum += (*change)->loaded - (*change)->evicted;
 	}
+	if (sum != shown && end_ns < model->duration_ns)
+		add_point(series, end_ns, (s64)sum < 0 ? 0 : sum);
 	add_point(series, model->duration_ns, resident);
 	return series;
 }
 
-void json_add_file_detail(json_t *row, const struct selection *selection,
-			  const struct file_detail *detail, u64 resident)
+void json_add_file_detail(json_t *object, const struct file_details *details,
+			  const struct rows *files, const struct row *file)
 {
+	const struct selection *selection = details->selection;
 	const struct model *model = selection->model;
+	u64 loaded[NR_LOAD_CAUSES] = {}, resident = 0;
+	json_t *sharers = json_array();
 
-	json_add_causes(row, model, detail->loaded);
-	/* Spans know their file, and not their stack. */
+	row_for_each_cell(place, files, file) {
+		const struct model_cell *cell = selection->cells.items[place];
+
+		loaded[load_cause(model, cell)] += cell_value(cell, FIELD_LOADED);
+		resident += cell_value(cell, FIELD_RESIDENT);
+	}
+	json_add_causes(object, model, loaded);
+	/* Changes know their file, and not their stack. */
 	if (field_available(model, FIELD_RESIDENT) && !filter_limits_libraries(selection->filter))
-		json_object_set_new(row, "resident_series",
-				    describe_series(model, detail->growth, resident));
-	if (detail->sharers)
-		json_object_set(row, "mapped_by", detail->sharers);
+		json_object_set_new(object, "resident_series",
+				    describe_series(details, file->id, resident));
+	for_each_of_file(sharer, &details->sharers, file->id)
+		json_array_append_new(sharers, json_pack("{so so}",
+							 "pid", json_figure((*sharer)->pid),
+							 "name", json_text((*sharer)->name)));
+	if (json_array_size(sharers))
+		json_object_set(object, "mapped_by", sharers);
+	json_decref(sharers);
 }
 
 json_t *json_memory(const struct model_memory *memory)

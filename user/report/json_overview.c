@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* All of the JSON report that is not a row. */
+#include "report/json_overview.h"
+
 #include <inttypes.h>
 
+#include "report/conditions.h"
 #include "report/coverage.h"
-#include "report/group.h"
 #include "report/json_detail.h"
 
 #define JSON_FORMAT 1
@@ -23,9 +24,9 @@ json_t *json_preamble(const struct selection *selection)
 			 "filters", filters);
 }
 
-static json_t *describe_recording(const struct model *model)
+json_t *json_recording(const struct model *model)
 {
-	return json_pack("{so so so so so so ss so so}",
+	return json_pack("{so so so so so so ss so so so}",
 			 "command", json_text(model->command),
 			 "pid", json_figure(model->pid),
 			 "kernel", json_text(model->kernel),
@@ -35,7 +36,8 @@ static json_t *describe_recording(const struct model *model)
 			 "duration_ns", json_figure(model->duration_ns),
 			 "end_reason", end_reason_names[model->end_reason],
 			 "found", model->found ? json_string(found_names[model->found]) : json_null(),
-			 "event", *model->event ? json_text(model->event) : json_null());
+			 "event", *model->event ? json_text(model->event) : json_null(),
+			 "conditions", conditions_json(model));
 }
 
 static void add_losses(json_t *report, const struct model *model)
@@ -77,6 +79,31 @@ static void add_fault_count(json_t *totals, const struct model *model, const cha
 		json_object_set_new(totals, name, known ? json_figure(count) : json_null());
 }
 
+void json_add_bounds(json_t *object, const struct model *model, const struct figures *figures)
+{
+	json_t *all = NULL;
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		struct metric metric = field_metric(field);
+		const char *reason = figures_inexact(figures, model, &metric);
+		struct bounds bounds;
+
+		if (!reason || !json_is_integer(json_object_get(object, metric.name)))
+			continue;
+		bounds = figures_bounds(figures, model, &metric);
+		/* Then all that is known is that it is not exact. */
+		if (!bounds.reason)
+			bounds = (struct bounds){ 0, UNBOUNDED, reason };
+		all = all ?: json_object();
+		json_object_set_new(all, metric.name, json_pack("{so so so}",
+			"low", json_figure(bounds.low),
+			"high", bounds.high == UNBOUNDED ? json_null() : json_figure(bounds.high),
+			"reason", json_text(reason)));
+	}
+	if (all)
+		json_object_set_new(object, "bounds", all);
+}
+
 static json_t *describe_totals(const struct selection *selection)
 {
 	const struct model *model = selection->model;
@@ -85,12 +112,13 @@ static json_t *describe_totals(const struct selection *selection)
 	for (int field = 0; field < NR_FIELDS; field++) {
 		if (field_available(model, field))
 			json_object_set_new(totals, fields[field].name,
-					    json_figure(selection->totals[field]));
+					    json_figure(selection->totals.values[field]));
 		else if (model->fields & FIELD_BIT(field))
 			json_object_set_new(totals, fields[field].name, json_null());
 	}
 	add_fault_count(totals, model, "other_faults", model->other_faults);
 	add_fault_count(totals, model, "unresolved_faults", model->unresolved_faults);
+	json_add_bounds(totals, model, &selection->totals);
 	return totals;
 }
 
@@ -141,15 +169,26 @@ static json_t *describe_finding(const struct model *model, const struct model_fi
 
 static json_t *describe_crash(const struct model *model, const struct model_crash *crash)
 {
-	return json_pack("{so so so so so so so}",
+	return json_pack("{ss so so so so so so so}",
+			 "kind", death_names[crash->kind],
 			 "pid", json_figure(crash->pid),
 			 "tid", json_figure(crash->tid),
 			 "signal", json_figure(crash->signal),
-			 "address", json_sprintf("0x%" PRIx64, crash->address),
+			 "address", crash->kind == DEATH_FAULT ?
+				    json_sprintf("0x%" PRIx64, crash->address) : json_null(),
 			 "time_ns", json_figure(crash->time_ns),
 			 "stack", json_frames(model, crash->stack),
 			 "memory", crash->memory.address_space ? json_memory(&crash->memory) :
 								 json_null());
+}
+
+json_t *json_crashes(const struct model *model)
+{
+	json_t *crashes = json_array();
+
+	vector_for_each(crash, &model->crashes)
+		json_array_append_new(crashes, describe_crash(model, crash));
+	return crashes;
 }
 
 static json_t *describe_eviction(const struct model *model, const struct model_eviction *eviction)
@@ -165,22 +204,28 @@ static json_t *describe_eviction(const struct model *model, const struct model_e
 			 "bytes", json_figure(eviction->bytes));
 }
 
-static void add_events(json_t *report, const struct selection *selection)
+void json_print_evictions(FILE *out, const struct selection *selection)
 {
-	json_t *findings = json_array(), *crashes = json_array(), *evictions = json_array();
-	const struct model *model = selection->model;
+	bool first = true;
 
-	vector_for_each(finding, &model->findings)
+	fputs("  \"evictions\": [", out);
+	vector_for_each(eviction, &selection->model->evictions) {
+		if (!selection_has_file(selection, finest_file(eviction)))
+			continue;
+		json_print_item(out, describe_eviction(selection->model, eviction), first);
+		first = false;
+	}
+	fputs("\n  ]", out);
+}
+
+static json_t *describe_findings(const struct selection *selection)
+{
+	json_t *findings = json_array();
+
+	vector_for_each(finding, &selection->model->findings)
 		if (selection_has_file(selection, finding->file))
-			json_array_append_new(findings, describe_finding(model, finding));
-	vector_for_each(crash, &model->crashes)
-		json_array_append_new(crashes, describe_crash(model, crash));
-	vector_for_each(eviction, &model->evictions)
-		if (selection_has_file(selection, finest_file(eviction)))
-			json_array_append_new(evictions, describe_eviction(model, eviction));
-	json_object_set_new(report, "findings", findings);
-	json_object_set_new(report, "crashes", crashes);
-	json_object_set_new(report, "evictions", evictions);
+			json_array_append_new(findings, describe_finding(selection->model, finding));
+	return findings;
 }
 
 json_t *json_overview(const struct selection *selection)
@@ -188,7 +233,7 @@ json_t *json_overview(const struct selection *selection)
 	const struct model *model = selection->model;
 	json_t *report = json_preamble(selection);
 
-	json_object_set_new(report, "recording", describe_recording(model));
+	json_object_set_new(report, "recording", json_recording(model));
 	add_losses(report, model);
 	json_object_set_new(report, "inexact",
 			    describe_caveats(model->inexact.items, model->inexact.count));
@@ -196,6 +241,7 @@ json_t *json_overview(const struct selection *selection)
 			    describe_caveats(model->unavailable.items, model->unavailable.count));
 	json_object_set_new(report, "totals", describe_totals(selection));
 	json_object_set_new(report, "stack_coverage", describe_coverage(selection));
-	add_events(report, selection);
+	json_object_set_new(report, "findings", describe_findings(selection));
+	json_object_set_new(report, "crashes", json_crashes(model));
 	return report;
 }

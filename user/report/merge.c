@@ -45,9 +45,12 @@ static void merge_files(struct merger *merger, const struct model *model, struct
 	maps->files = new_map(model->files.count);
 	for (size_t i = 0; i < model->files.count; i++) {
 		const struct model_file *file = &model->files.items[i];
-		const char *path = keep_name(merger, stable_path(file->path));
-		u32 id = number_name(&merger->files, path);
+		AUTO_FREE char *stable = stable_path(file->path);
+		u32 id = number_name(&merger->files, stable);
+		const char *path = file->path;
 
+		if (strcmp(path, stable) != 0)
+			path = index_intern(&merger->names->strings, stable);
 		*vector_at(&merger->names->files, id) = (struct model_file){
 			.path = path,
 			.kind = file->kind,
@@ -86,7 +89,7 @@ static u32 find_moved(const struct merger *merger, const char *path)
 		const char *other = merger->names->libraries.items[id].path;
 
 		if (merger->uses.items[id].build_ids[AFTER] ||
-		    strcmp(base_name(other), base_name(path)) != 0)
+		    strcmp(path_name(other), path_name(path)) != 0)
 			continue;
 		if (found != NO_ID)
 			return NO_ID;
@@ -150,7 +153,7 @@ static u32 merge_function(struct merger *merger, const struct model_function *fu
 
 	if (blur)
 		common.name = keep_name(merger, xasprintf("%s" ANY_OFFSET,
-				base_name(merger->names->libraries.items[library].path)));
+				path_name(merger->names->libraries.items[library].path)));
 	key = xasprintf("%u %u %s", common.kind, library, common.name);
 	id = number_name(&merger->functions, key);
 	*vector_at(&merger->names->functions, id) = common;

@@ -3,7 +3,13 @@
 #ifndef REPORT_MERGE_H
 #define REPORT_MERGE_H
 
-#include "report/diff.h"
+#include "model/model.h"
+
+enum side {
+	BEFORE,
+	AFTER,
+	NR_SIDES
+};
 
 /* By a model's own id: the common one. */
 struct id_maps {
@@ -14,7 +20,10 @@ struct id_maps {
 	u32 *threads;
 };
 
-/* Fills those five vectors of the zeroed @names.  The maps are the caller's to free. */
+/*
+ * Fills those five vectors of the zeroed @names, which borrows text from @models.
+ * The maps are the caller's to free.
+ */
 void merge_names(struct model *names, const struct model *const models[NR_SIDES],
 		 struct id_maps maps[NR_SIDES]);
 void id_maps_free(struct id_maps *maps);

@@ -1,10 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/names.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/strbuf.h"
 #include "base/text.h"
 
 const char *const file_kind_names[NR_FILE_KINDS] = {
@@ -32,13 +34,6 @@ u32 load_cause(const struct model *model, const struct model_cell *cell)
 const char *load_cause_name(u32 cause)
 {
 	return cause == LOAD_CAUSE_LOST ? "lost" : cause_names[cause];
-}
-
-const char *base_name(const char *path)
-{
-	const char *slash = strrchr(path, '/');
-
-	return slash ? slash + 1 : path;
 }
 
 const char *function_library(const struct model *model, const struct model_function *function)
@@ -76,31 +71,71 @@ u32 *stack_functions(const struct model *model, u32 stack, u32 *count)
 	return functions;
 }
 
-static void print_folded_name(FILE *out, const char *name)
+char *text_printable(const char *text)
 {
-	AUTO_FREE char *copy = xstrdup(name);
+	struct strbuf printable = {};
 
-	for (char *rest = copy; rest;) {
-		text_print(out, strsep(&rest, ";"));
-		if (rest)
-			fputs("\\x3b", out);
+	for (;;) {
+		size_t plain = text_plain_length(text);
+
+		strbuf_add(&printable, text, plain);
+		if (!text[plain])
+			return strbuf_take(&printable);
+		strbuf_printf(&printable, "\\x%02x", (u8)text[plain]);
+		text += plain + 1;
 	}
 }
 
-void stack_print_folded(FILE *out, const struct model *model, u32 stack)
+static void add_folded_name(struct strbuf *folded, const char *name)
+{
+	AUTO_FREE char *printable = text_printable(name);
+	const char *rest = printable;
+
+	for (const char *end; (end = strchr(rest, ';')); rest = end + 1)
+		strbuf_printf(folded, "%.*s\\x3b", (int)(end - rest), rest);
+	strbuf_add(folded, rest, strlen(rest));
+}
+
+char *stack_folded(const struct model *model, u32 stack)
 {
 	u32 count;
 	AUTO_FREE u32 *functions = stack_functions(model, stack, &count);
+	struct strbuf folded = {};
 
 	for (u32 i = 0; i < count; i++) {
 		const struct model_function *function = &model->functions.items[functions[i]];
 
 		if (i)
-			fputc(';', out);
-		print_folded_name(out, function->name);
+			strbuf_add(&folded, ";", 1);
+		add_folded_name(&folded, function->name);
 		if (function->kind == FRAME_KERNEL)
-			fputs("_[k]", out);
+			strbuf_printf(&folded, "_[k]");
 	}
+	return strbuf_take(&folded);
+}
+
+char *crash_describe(const struct model_crash *crash)
+{
+	/* The numbers are those of Linux on x86 and ARM, wherever the report is made. */
+	static const char *const signals[] = {
+		NULL, "HUP", "INT", "QUIT", "ILL", "TRAP", "ABRT", "BUS", "FPE", "KILL", "USR1",
+		"SEGV", "USR2", "PIPE", "ALRM", "TERM", "STKFLT", [24] = "XCPU", "XFSZ", "VTALRM",
+		"PROF", [29] = "IO", "PWR", "SYS",
+	};
+	static const char *const ways[NR_DEATHS] = {
+		[DEATH_FAULT] = "fault",
+		[DEATH_ABORT] = "abort",
+		[DEATH_OUT_OF_MEMORY] = "killed by the OOM killer",
+		[DEATH_SIGNAL] = "killed",
+	};
+	struct strbuf text = {};
+
+	strbuf_printf(&text, "%s, signal %u", ways[crash->kind], crash->signal);
+	if (crash->signal < ARRAY_SIZE(signals) && signals[crash->signal])
+		strbuf_printf(&text, " (SIG%s)", signals[crash->signal]);
+	if (crash->kind == DEATH_FAULT)
+		strbuf_printf(&text, " at address 0x%" PRIx64, crash->address);
+	return strbuf_take(&text);
 }
 
 FILE *string_open(struct string_stream *stream)
@@ -116,12 +151,4 @@ char *string_close(struct string_stream *stream)
 	if (ferror(stream->file) || fclose(stream->file))
 		die("out of memory");
 	return stream->text;
-}
-
-char *text_printable(const char *text)
-{
-	struct string_stream stream;
-
-	text_print(string_open(&stream), text);
-	return string_close(&stream);
 }

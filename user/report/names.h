@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "base/text.h"
 #include "model/model.h"
 
 /* Follows a library's name, for any of its frames that have no symbol. */
@@ -20,10 +21,9 @@ extern const char *const frame_kind_names[NR_FRAME_KINDS];
 u32 load_cause(const struct model *model, const struct model_cell *cell);
 const char *load_cause_name(u32 cause);
 
-/* Of a cell, a span or an eviction: its entry if it has one, or else its file. */
+/* Of a cell, a change or an eviction: its entry if it has one, or else its file. */
 #define finest_file(thing) ((thing)->entry ?: (thing)->file)
 
-const char *base_name(const char *path);
 /* "" for a marker. */
 const char *function_library(const struct model *model, const struct model_function *function);
 /* Whether it has only an address for a name, as in "libx.so+0x1234". */
@@ -33,8 +33,13 @@ const struct model_function *stack_root(const struct model *model, u32 stack);
 
 /* The functions of @stack, the root first.  The caller frees them. */
 u32 *stack_functions(const struct model *model, u32 stack, u32 *count);
-/* Prints "root;...;leaf", with _[k] after the kernel's functions. */
-void stack_print_folded(FILE *out, const struct model *model, u32 stack);
+/* What text_print() would print.  The caller frees it. */
+char *text_printable(const char *text);
+/* "root;...;leaf", printable, with _[k] after the kernel's functions.  The caller frees it. */
+char *stack_folded(const struct model *model, u32 stack);
+
+/* How it died, such as "abort, signal 6 (SIGABRT)".  The caller frees it. */
+char *crash_describe(const struct model_crash *crash);
 
 /* A stream whose bytes become a string. */
 struct string_stream {
@@ -46,7 +51,5 @@ struct string_stream {
 FILE *string_open(struct string_stream *stream);
 /* The caller frees the result. */
 char *string_close(struct string_stream *stream);
-/* What text_print() would print.  The caller frees it. */
-char *text_printable(const char *text);
 
 #endif

@@ -7,6 +7,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "report/conditions.h"
 #include "report/formats.h"
 #include "report/names.h"
 #include "report/warnings.h"
@@ -99,7 +100,16 @@ static void end_message(struct profile *profile, u32 field)
 		compress_pending(profile, Z_NO_FLUSH);
 }
 
-static void put_header(struct profile *profile, const struct metric *chosen)
+static void put_comment(struct profile *profile, const char *label, char *text)
+{
+	AUTO_FREE char *comment = text ? xasprintf("%s%s", label, text) : NULL;
+
+	if (comment)
+		put_text(profile, &profile->pending, PROFILE_COMMENT, comment);
+	free(text);
+}
+
+static void put_header(struct profile *profile, const struct selection *selection)
 {
 	static const char *const units[] = {
 		[UNIT_BYTES] = "bytes", [UNIT_COUNT] = "count", [UNIT_NANOSECONDS] = "nanoseconds",
@@ -113,13 +123,16 @@ static void put_header(struct profile *profile, const struct metric *chosen)
 		put_text(profile, &profile->message, TYPE_NAME, metric->name);
 		put_text(profile, &profile->message, TYPE_UNIT, units[metric->unit]);
 		end_message(profile, PROFILE_SAMPLE_TYPE);
+		put_comment(profile, "", warning_of_bounds(selection, metric));
 	}
-	put_text(profile, &profile->pending, PROFILE_DEFAULT_TYPE, chosen->name);
+	put_text(profile, &profile->pending, PROFILE_DEFAULT_TYPE, selection->metric->name);
 	put_number(&profile->pending, PROFILE_TIME, model->wall_ns);
 	put_number(&profile->pending, PROFILE_DURATION, model->duration_ns);
 	vector_for_each(line, &warnings.lines)
 		put_text(profile, &profile->pending, PROFILE_COMMENT, *line);
 	warnings_free(&warnings);
+	put_comment(profile, "options: ", conditions_join(model, false));
+	put_comment(profile, "system: ", conditions_join(model, true));
 }
 
 static void put_label(struct profile *profile, const char *key, const char *text)
@@ -139,7 +152,7 @@ static void put_sample(struct profile *profile, const struct model_cell *cell)
 	put_message(&profile->message, SAMPLE_LOCATION, &profile->part);
 	for (const struct metric *metric = metrics; metric->name; metric++)
 		if (metric_available(model, metric))
-			buffer_uleb128(&profile->part, metric_value(metric, cell->values));
+			buffer_uleb128(&profile->part, cell_weight(cell, metric));
 	put_message(&profile->message, SAMPLE_VALUE, &profile->part);
 	if (cell->file != NO_ID)
 		put_label(profile, "file", model->files.items[cell->file].path);
@@ -185,7 +198,8 @@ static void put_strings(struct profile *profile)
 	for (u32 i = 0; i < profile->strings.keys.count; i++) {
 		AUTO_FREE char *text = text_printable(index_key(&profile->strings, i));
 
-		put_bytes(&profile->pending, PROFILE_STRING, text, strlen(text));
+		buffer_append(&profile->message, text, strlen(text));
+		end_message(profile, PROFILE_STRING);
 	}
 }
 
@@ -200,7 +214,7 @@ int pprof_write(FILE *out, const struct selection *selection)
 		die("out of memory");
 	/* The format wants the empty string first. */
 	index_intern(&profile.strings, "");
-	put_header(&profile, selection->metric);
+	put_header(&profile, selection);
 	vector_for_each(cell, &selection->cells)
 		put_sample(&profile, *cell);
 	/* pprof's title is the first mapping, which would be any library. */

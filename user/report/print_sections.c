@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The sections of the text report that only some recordings have. */
-#include <inttypes.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/text.h"
 #include "report/print.h"
 
@@ -18,14 +18,12 @@ void print_crashes(FILE *out, const struct model *model)
 {
 	vector_for_each(crash, &model->crashes) {
 		const struct model_memory *memory = &crash->memory;
-		const char *name = sigabbrev_np((int)crash->signal);
+		AUTO_FREE char *how = crash_describe(crash);
 
-		fprintf(out, "\nCrash: signal %u", crash->signal);
-		if (name)
-			fprintf(out, " (SIG%s)", name);
-		fprintf(out, " at address 0x%" PRIx64 " in pid %u, tid %u, after %s\n",
-			crash->address, crash->pid, crash->tid,
-			format_duration(crash->time_ns).text);
+		fprintf(out, "\nCrash: %s in pid %u", how, crash->pid);
+		if (crash->stack != NO_ID)
+			fprintf(out, ", tid %u", crash->tid);
+		fprintf(out, ", after %s\n", format_duration(crash->time_ns).text);
 		if (memory->address_space)
 			fprintf(out, "  with %s of address space, %s anonymous and %s file RSS\n",
 				format_size(memory->address_space).text,
@@ -86,20 +84,26 @@ void print_evictions(FILE *out, const struct selection *selection)
 	index_free(&evictors);
 }
 
-static void print_entries(FILE *out, const struct selection *selection, const struct row *archive,
-			  const struct row *entries, size_t count)
+static void print_entries(FILE *out, const struct rows *entries, const struct row *archive)
 {
+	const struct selection *selection = entries->selection;
+	size_t count;
+	const struct row *rows = entries_of(entries, archive->id, &count);
+	struct figures figures = {};
 	u64 rest = archive->weight;
+	bool inexact = false;
 
 	print_line(out, "  %s", archive->name);
-	for (size_t i = 0; i < min(count, SHOWN_ENTRIES) && entries[i].weight; i++) {
-		print_part(out, selection, entries[i].weight, archive->weight);
-		print_line(out, "%s", selection->model->files.items[entries[i].id].entry_name);
-		rest -= entries[i].weight;
+	for (size_t i = 0; i < min(count, SHOWN_ENTRIES) && rows[i].weight; i++) {
+		figures = row_figures(entries, &rows[i]);
+		inexact = figures_inexact(&figures, selection->model, selection->metric);
+		print_part(out, selection, rows[i].weight, archive->weight, inexact);
+		print_line(out, "%s", selection->model->files.items[rows[i].id].entry_name);
+		rest -= rows[i].weight;
 	}
 	if (!rest)
 		return;
-	print_part(out, selection, rest, archive->weight);
+	print_part(out, selection, rest, archive->weight, inexact);
 	fputs("(the rest: --by entry lists all)\n", out);
 }
 
@@ -109,13 +113,13 @@ void print_archives(FILE *out, const struct selection *selection)
 	size_t shown = 0, count;
 
 	vector_for_each(file, &files.list) {
-		const struct row *first = entries_of(&entries, selection->model, file->id, &count);
+		const struct row *first = entries_of(&entries, file->id, &count);
 
 		if (!first || !first->weight || shown == SHOWN_ARCHIVES)
 			continue;
 		if (!shown++)
 			fputs("\nInside the largest archives\n", out);
-		print_entries(out, selection, file, first, count);
+		print_entries(out, &entries, file);
 	}
 	rows_free(&entries);
 	rows_free(&files);
@@ -144,6 +148,7 @@ static void print_mappers(FILE *out, const struct model *model, u32 file)
 void print_sharers(FILE *out, const struct selection *selection)
 {
 	struct selection cached = *selection;
+	struct figures figures;
 	struct rows files;
 
 	cached.metric = metric_find("already-cached");
@@ -159,8 +164,9 @@ void print_sharers(FILE *out, const struct selection *selection)
 				FIGURE_WIDTH, "");
 			break;
 		}
-		print_line(out, "%*s  %s", FIGURE_WIDTH, format_size(file->weight).text,
-			   file->name);
+		figures = row_figures(&files, file);
+		print_line(out, "%*s  %s", FIGURE_WIDTH,
+			   format_figure(&figures, cached.model, cached.metric).text, file->name);
 		print_mappers(out, selection->model, file->id);
 	}
 	rows_free(&files);

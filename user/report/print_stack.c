@@ -4,6 +4,8 @@
 
 #include "base/memory.h"
 #include "base/text.h"
+#include "report/call_path.h"
+#include "report/frames.h"
 #include "report/names.h"
 #include "report/print.h"
 
@@ -13,7 +15,6 @@
 #define EXPLAINED_FILES	5
 #define FEWEST_PATHS	3
 #define MOST_PATHS	6
-#define STEPS_PER_PATH	10
 /* A file or a path below one part in this many is not worth the lines. */
 #define NEGLIGIBLE	100
 
@@ -51,19 +52,9 @@ void print_stack(FILE *out, const struct model *model, u32 stack, int indent)
 	fputc('\n', out);
 }
 
-/*
- * The gist of a stack: its innermost user functions.  A run of frames with no
- * symbol is one step, so that a stripped library does not scatter a file's bytes
- * over paths that nobody can tell apart.
- */
 struct path {
 	u32 cause;
-	u32 nr_steps;
-	u32 continues;
-	struct step {
-		u32 function;	/* NO_ID for a run */
-		u32 library;
-	} steps[STEPS_PER_PATH];
+	struct call_path calls;
 };
 
 struct path_weight {
@@ -72,54 +63,6 @@ struct path_weight {
 	u64 weight;
 };
 
-/* The C library's way into a program or a thread is the same in every path. */
-static bool drop_startup(struct path *path, const struct model_function *function)
-{
-	static const char *const starters[] = {
-		"__libc_start_main", "__libc_init", "start_thread", "__start_thread",
-	};
-	u32 kept = path->nr_steps;
-
-	for (size_t i = 0; i < ARRAY_SIZE(starters); i++) {
-		if (strcmp(function->name, starters[i]) != 0)
-			continue;
-		while (kept && path->steps[kept - 1].library == function->library)
-			kept--;
-		/* In a static program, or a fault of the library's own, that is all there is. */
-		if (!kept)
-			return false;
-		memset(&path->steps[kept], 0, (path->nr_steps - kept) * sizeof(*path->steps));
-		path->nr_steps = kept;
-		return true;
-	}
-	return false;
-}
-
-static struct path find_path(const struct model *model, const struct model_cell *cell)
-{
-	struct path path = { .cause = cell->cause };
-
-	for (u32 node = cell->stack; node != NO_ID; node = model->stacks.items[node].parent) {
-		const struct model_function *function = stack_function(model, node);
-		struct step step = { model->stacks.items[node].function, function->library };
-
-		if (function->kind == FRAME_KERNEL)
-			continue;
-		if (drop_startup(&path, function))
-			break;
-		if (function_is_unnamed(function))
-			step.function = NO_ID;
-		if (path.nr_steps && !memcmp(&step, &path.steps[path.nr_steps - 1], sizeof(step)))
-			continue;
-		if (path.nr_steps == STEPS_PER_PATH) {
-			path.continues = true;
-			break;
-		}
-		path.steps[path.nr_steps++] = step;
-	}
-	return path;
-}
-
 static void print_path(FILE *out, const struct model *model, const struct path *path)
 {
 	struct chain chain = { .out = out, .indent = FIGURE_WIDTH + SHARE_WIDTH + 2 };
@@ -127,17 +70,20 @@ static void print_path(FILE *out, const struct model *model, const struct path *
 
 	if (!model_is_sampled(model))
 		chain.indent += fprintf(out, "%-9s ", cause);
-	for (u32 i = 0; i < path->nr_steps; i++) {
-		const struct step *step = &path->steps[i];
+	for (u32 i = 0; i < path->calls.nr_steps; i++) {
+		const struct path_step *step = &path->calls.steps[i];
+		AUTO_FREE char *name = NULL;
 
-		if (step->function == NO_ID)
-			chain_add(&chain, base_name(model->libraries.items[step->library].path),
+		if (step->function == NO_ID) {
+			chain_add(&chain, path_name(model->libraries.items[step->library].path),
 				  ANY_OFFSET);
-		else
-			chain_add(&chain, model->functions.items[step->function].name, "");
+		} else {
+			name = function_short_name(model->functions.items[step->function].name);
+			chain_add(&chain, name, "");
+		}
+		if (step->is_before_gap)
+			chain_add(&chain, "...", "");
 	}
-	if (path->continues)
-		chain_add(&chain, "...", "");
 	fputc('\n', out);
 }
 
@@ -148,48 +94,69 @@ static int heaviest_first(const void *first, const void *second)
 	return compare(b->weight, a->weight) ?: compare(a->arrival, b->arrival);
 }
 
-void print_part(FILE *out, const struct selection *selection, u64 part, u64 whole)
+void print_part(FILE *out, const struct selection *selection, u64 part, u64 whole, bool inexact)
 {
-	fprintf(out, "%*s%*s  ", FIGURE_WIDTH, format_value(selection->metric->unit, part).text,
+	fprintf(out, "%*s%*s  ", FIGURE_WIDTH,
+		format_marked(format_value(selection->metric->unit, part), inexact).text,
 		SHARE_WIDTH, format_share(part, whole).text);
 }
 
-/* A @file with no name stands for what belongs to none. */
-static void explain_file(FILE *out, const struct selection *selection, const struct row *file)
+static void print_file_name(FILE *out, const struct selection *selection, const char *name,
+			    const struct figures *figures)
 {
+	const struct metric *metric = selection->metric;
+	struct bounds bounds = figures_bounds(figures, selection->model, metric);
+
+	if (bounds.reason)
+		print_line(out, "  %s (%s %s)", name, metric->name,
+			   format_bounds(metric->unit, metric_value(metric, figures->values),
+					 bounds).text);
+	else
+		print_line(out, "  %s", name);
+}
+
+/* @file is NO_ID for what belongs to none. */
+static void explain_file(FILE *out, const struct selection *selection, u32 file,
+			 struct figures figures)
+{
+	u64 whole = metric_value(selection->metric, figures.values), rest = whole;
 	VECTOR(struct path_weight) paths = {};
 	struct index known = {};
-	u64 rest = file->weight;
 	size_t shown = 0;
+	bool inexact;
+
+	if (file != NO_ID)
+		print_file_name(out, selection, selection->model->files.items[file].path, &figures);
+	/* What was lost of this file may belong to any of its paths. */
+	selection_sum_lost(selection, file, figures.lost);
+	inexact = figures_inexact(&figures, selection->model, selection->metric);
 
 	vector_for_each(cell, &selection->cells) {
-		u64 weight = metric_value(selection->metric, (*cell)->values);
+		u64 weight = (*cell)->file == file ? cell_weight(*cell, selection->metric) : 0;
 		struct path_weight *sum;
 		struct path path;
 		u32 id;
 
-		if ((*cell)->file != file->id || !weight)
+		if (!weight)
 			continue;
-		path = find_path(selection->model, *cell);
+		path = (struct path){ (*cell)->cause, call_path_find(selection->model, (*cell)->stack) };
 		id = index_add(&known, &path, sizeof(path), NULL);
 		sum = vector_at(&paths, id);
 		*sum = (struct path_weight){ index_key(&known, id), id, sum->weight + weight };
 	}
 	vector_sort(&paths, heaviest_first);
 
-	if (file->name)
-		print_line(out, "  %s", file->name);
 	vector_for_each(path, &paths) {
-		if (shown == MOST_PATHS || (shown >= FEWEST_PATHS && rest < file->weight / 3) ||
-		    (shown && path->weight < file->weight / NEGLIGIBLE))
+		if (shown == MOST_PATHS || (shown >= FEWEST_PATHS && rest < whole / 3) ||
+		    (shown && path->weight < whole / NEGLIGIBLE))
 			break;
-		print_part(out, selection, path->weight, file->weight);
+		print_part(out, selection, path->weight, whole, inexact);
 		print_path(out, selection->model, path->path);
 		rest -= path->weight;
 		shown++;
 	}
 	if (rest) {
-		print_part(out, selection, rest, file->weight);
+		print_part(out, selection, rest, whole, inexact);
 		fprintf(out, "(%s more)\n", format_count(paths.count - shown).text);
 	}
 	vector_free(&paths);
@@ -202,8 +169,7 @@ void print_call_paths(FILE *out, const struct selection *selection)
 
 	if (!metric_has_files(selection->metric) && selection_weight(selection)) {
 		fputs("\nThe heaviest call paths, innermost first\n", out);
-		explain_file(out, selection,
-			     &(struct row){ .id = NO_ID, .weight = selection_weight(selection) });
+		explain_file(out, selection, NO_ID, selection->totals);
 	}
 	for (size_t i = 0; i < min(files.list.count, EXPLAINED_FILES); i++) {
 		const struct row *file = &files.list.items[i];
@@ -212,7 +178,7 @@ void print_call_paths(FILE *out, const struct selection *selection)
 			break;
 		if (!i)
 			fputs("\nCall paths behind the largest files, innermost first\n", out);
-		explain_file(out, selection, file);
+		explain_file(out, selection, file->id, row_figures(&files, file));
 	}
 	rows_free(&files);
 }

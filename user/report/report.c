@@ -5,41 +5,18 @@
 #include "report/formats.h"
 #include "report/warnings.h"
 
-const char *const format_names[NR_FORMATS] = {
-	[FORMAT_TEXT] = "text",
-	[FORMAT_JSON] = "json",
-	[FORMAT_CSV] = "csv",
-	[FORMAT_FOLDED] = "folded",
-	[FORMAT_HTML] = "html",
-	[FORMAT_PPROF] = "pprof",
-	[FORMAT_TRACE] = "trace",
-};
-
 struct model_options report_needs(enum report_format format)
 {
-	bool timeline = format == FORMAT_HTML || format == FORMAT_TRACE;
-
-	return (struct model_options){
-		.nr_slices = timeline ? TIMELINE_SLICES : 0,
-		.spans = timeline || format == FORMAT_JSON,
-	};
-}
-
-int report_settle(struct report_options *options, const struct model *model)
-{
-	if (!metric_default(model))
-		return fail("the recording has no figure at all: see 'pagetrail doctor'");
-	if (!options->metric)
-		options->metric = metric_default(model);
-	if (metric_require(model, options->metric, "this recording"))
-		return -1;
-	if (!rows_are_files(options->by) || metric_has_files(options->metric))
-		return 0;
-	if (options->by_given)
-		return fail("--by %s: the metric %s belongs to no file: try --by function",
-			    groupings[options->by].name, options->metric->name);
-	options->by = BY_FUNCTION;
-	return 0;
+	switch (format) {
+	case FORMAT_JSON:
+		return (struct model_options){ .nr_steps = SERIES_STEPS };
+	case FORMAT_HTML:
+		return (struct model_options){ .nr_slices = TIMELINE_SLICES, .spans = true };
+	case FORMAT_TRACE:
+		return (struct model_options){ .events = true };
+	default:
+		return (struct model_options){};
+	}
 }
 
 static int write_format(FILE *out, const struct selection *selection,
@@ -52,7 +29,7 @@ static int write_format(FILE *out, const struct selection *selection,
 	if (options->format == FORMAT_HTML)
 		return html_write(out, selection);
 
-	warnings_announce(selection->model, NULL);
+	warnings_announce(selection, NULL);
 	switch (options->format) {
 	case FORMAT_CSV:
 		return csv_write(out, selection, options->by);
@@ -71,7 +48,7 @@ int report_write(FILE *out, const struct model *model, const struct report_optio
 	struct selection selection;
 	int result;
 
-	if (report_settle(&settled, model))
+	if (report_resolve(&settled, model))
 		return -1;
 	filter_check(&settled.filter, &model, 1);
 	selection_init(&selection, model, &settled.filter, settled.metric);
@@ -79,4 +56,41 @@ int report_write(FILE *out, const struct model *model, const struct report_optio
 	result = write_format(out, &selection, &settled);
 	selection_free(&selection);
 	return result;
+}
+
+void report_summary(FILE *out, const struct model *model)
+{
+	struct report_options options = {};
+	struct selection selection;
+
+	if (report_resolve(&options, model))
+		return;
+	selection_init(&selection, model, &options.filter, options.metric);
+	selection_fill(&selection);
+	text_write_summary(out, &selection, options.by);
+	selection_free(&selection);
+}
+
+bool report_can_diff(enum report_format format)
+{
+	return format == FORMAT_TEXT || format == FORMAT_JSON || format == FORMAT_CSV ||
+	       format == FORMAT_HTML;
+}
+
+int report_write_diff(FILE *out, const struct diff *diff, const struct report_options *options)
+{
+	switch (options->format) {
+	case FORMAT_JSON:
+		return json_write_diff(out, diff, options->by);
+	case FORMAT_CSV:
+		vector_for_each(difference, &diff->differences.list)
+			notice("%s", difference->text);
+		for (int side = 0; side < NR_SIDES; side++)
+			warnings_announce(&diff->sides[side], diff->labels[side]);
+		return csv_write_diff(out, diff, options->by);
+	case FORMAT_HTML:
+		return html_write_diff(out, diff);
+	default:
+		return text_write_diff(out, diff, options);
+	}
 }

@@ -3,10 +3,10 @@
 
 #include <string.h>
 
+#include "base/bisect.h"
 #include "base/memory.h"
 #include "base/message.h"
-#include "report/group.h"
-#include "report/names.h"
+#include "base/strbuf.h"
 
 static u32 available_fields(const struct model *model)
 {
@@ -57,17 +57,15 @@ int metric_require(const struct model *model, const struct metric *metric, const
 {
 	const char *reason = metric_unavailable_reason(model, metric);
 	AUTO_FREE char *choices = NULL;
-	struct string_stream stream;
-	FILE *list;
+	struct strbuf list = {};
 
 	if (metric_available(model, metric))
 		return 0;
-	list = string_open(&stream);
 	for (const struct metric *other = metrics; other->name; other++)
 		if (metric_available(model, other))
-			fprintf(list, "%s %s", ftell(list) ? "," : "", other->name);
-	choices = string_close(&stream);
-	return fail("--metric %s is unavailable in %s: %s: %schoose among%s", metric->name, label,
+			strbuf_join(&list, ", ", other->name);
+	choices = strbuf_take(&list);
+	return fail("--metric %s is unavailable in %s: %s: %schoose among %s", metric->name, label,
 		    reason ?: "it was not recorded", how_to_record(metric), choices);
 }
 
@@ -98,9 +96,14 @@ void selection_init(struct selection *selection, const struct model *model,
 		.metric = metric,
 		.files = xcalloc(model->files.count + 1, sizeof(bool)),
 		.libraries = xcalloc(model->libraries.count + 1, sizeof(bool)),
+		.inexact = xcalloc(model->files.count + 1, sizeof(struct inexact)),
 	};
-	for (size_t i = 0; i < model->files.count; i++)
-		selection->files[i] = filter_passes_file(filter, &model->files.items[i]);
+	for (size_t i = 0; i < model->files.count; i++) {
+		const struct model_file *file = &model->files.items[i];
+
+		selection->files[i] = filter_passes_file(filter, file);
+		selection->inexact[i] = (struct inexact){ file->inexact_fields, file->inexact_reason };
+	}
 	for (size_t i = 0; i < model->libraries.count; i++)
 		selection->libraries[i] = filter_passes_library(filter, &model->libraries.items[i]);
 }
@@ -121,23 +124,63 @@ static bool *mark_stacks(const struct selection *selection)
 	return passes;
 }
 
+static int by_file(const void *first, const void *second)
+{
+	const struct model_cell *const *a = first, *const *b = second;
+
+	return compare((*a)->file, (*b)->file);
+}
+
+/* A lost event of an archive may have been in any entry, and under any stack. */
+static void collect_lost(struct selection *selection)
+{
+	const struct model *model = selection->model;
+	AUTO_FREE bool *in_part = xcalloc(model->files.count + 1, sizeof(*in_part));
+
+	vector_for_each(file, &model->files)
+		if (file->entry_name && selection->files[file - model->files.items])
+			in_part[file->archive] = true;
+	vector_for_each(cell, &model->cells) {
+		if (!cell_is_lost(model, cell))
+			continue;
+		if (selection_has_file(selection, finest_file(cell)) ||
+		    (cell->file != NO_ID && !cell->entry && in_part[cell->file])) {
+			*vector_push(&selection->lost_cells) = cell;
+			cell_sum(cell, selection->lost);
+		}
+	}
+	vector_sort(&selection->lost_cells, by_file);
+}
+
+/* A row that stands for many files may have had one that the filter asks for. */
+static bool is_of_unknown_file(const struct model *model, const struct model_cell *cell)
+{
+	return cell->file != NO_ID && (model->files.items[cell->file].kind == FILE_OTHER ||
+				       model->files.items[cell->file].kind == FILE_LOST);
+}
+
 void selection_fill(struct selection *selection)
 {
 	const struct model *model = selection->model;
-	AUTO_FREE bool *stacks = NULL;
 
 	vector_for_each(file, &model->files)
 		if (file->entry_name && selection->files[file->archive])
 			selection->files[file - model->files.items] = true;
 	if (filter_limits_libraries(selection->filter))
-		stacks = mark_stacks(selection);
+		selection->stacks = mark_stacks(selection);
+	collect_lost(selection);
+	values_add(selection->totals.lost, selection->lost);
 	vector_for_each(cell, &model->cells) {
-		if (!selection_has_file(selection, finest_file(cell)) ||
-		    (stacks && !stacks[cell->stack]))
+		if (!selection_has_file(selection, finest_file(cell))) {
+			if (is_of_unknown_file(model, cell))
+				cell_sum(cell, selection->totals.lost);
+			continue;
+		}
+		if (selection->stacks && !selection->stacks[cell->stack])
 			continue;
 		*vector_push(&selection->cells) = cell;
-		values_add(selection->totals, cell->values);
-		selection->loaded_by_cause[load_cause(model, cell)] += cell->values[FIELD_LOADED];
+		selection_add(selection, &selection->totals, cell);
+		selection->loaded_by_cause[load_cause(model, cell)] += cell_value(cell, FIELD_LOADED);
 	}
 }
 
@@ -145,7 +188,24 @@ void selection_free(struct selection *selection)
 {
 	free(selection->files);
 	free(selection->libraries);
+	free(selection->stacks);
+	free(selection->inexact);
 	vector_free(&selection->cells);
+	vector_free(&selection->lost_cells);
+}
+
+void selection_add(const struct selection *selection, struct figures *figures,
+		   const struct model_cell *cell)
+{
+	figures_add(figures, selection->model, cell,
+		    cell->file == NO_ID ? &(struct inexact){} : &selection->inexact[cell->file]);
+}
+
+void selection_sum_lost(const struct selection *selection, u32 file, u64 sum[NR_FIELDS])
+{
+	for (size_t i = vector_bisect(cell, &selection->lost_cells, (*cell)->file < file);
+	     i < selection->lost_cells.count && selection->lost_cells.items[i]->file == file; i++)
+		cell_sum(selection->lost_cells.items[i], sum);
 }
 
 bool selection_has_file(const struct selection *selection, u32 file)
@@ -155,5 +215,5 @@ bool selection_has_file(const struct selection *selection, u32 file)
 
 u64 selection_weight(const struct selection *selection)
 {
-	return metric_value(selection->metric, selection->totals);
+	return metric_value(selection->metric, selection->totals.values);
 }

@@ -3,6 +3,7 @@
 #ifndef REPORT_SELECTION_H
 #define REPORT_SELECTION_H
 
+#include "report/figures.h"
 #include "report/filter.h"
 #include "report/names.h"
 
@@ -12,8 +13,13 @@ struct selection {
 	const struct metric *metric;	/* one that the model has */
 	bool *files;			/* by id: does it pass? */
 	bool *libraries;		/* likewise */
+	bool *stacks;			/* likewise; NULL if all do */
+	struct inexact *inexact;	/* by file */
 	VECTOR(const struct model_cell *) cells;
-	u64 totals[NR_FIELDS];
+	/* Those under [lost], of the files that pass in whole or in part, by file. */
+	VECTOR(const struct model_cell *) lost_cells;
+	u64 lost[NR_FIELDS];		/* their sum */
+	struct figures totals;
 	u64 loaded_by_cause[NR_LOAD_CAUSES];
 };
 
@@ -41,8 +47,13 @@ void selection_init(struct selection *selection, const struct model *model,
 void selection_fill(struct selection *selection);
 void selection_free(struct selection *selection);
 
-/* For spans, evictions and findings.  @file may be NO_ID. */
+/* For events, evictions and findings.  @file may be NO_ID. */
 bool selection_has_file(const struct selection *selection, u32 file);
+/* Adds one of its cells to @figures. */
+void selection_add(const struct selection *selection, struct figures *figures,
+		   const struct model_cell *cell);
+/* Adds up what is under [lost] in one file. */
+void selection_sum_lost(const struct selection *selection, u32 file, u64 sum[NR_FIELDS]);
 /* The sum of its metric. */
 u64 selection_weight(const struct selection *selection);
 

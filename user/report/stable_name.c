@@ -1,58 +1,74 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/stable_name.h"
 
-#include <regex.h>
+#include <stdio.h>
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/message.h"
+#include "report/names.h"
 
-/* Internal storage, adopted storage, or a partition whose mount point is unknown. */
-#define APP_DIRECTORY	"^(/data|/mnt/expand/[^/]+|\\[device])/app/"
+static const char *whole(const char *path)
+{
+	return path;
+}
 
-/* Each rule deletes what its group matches, and puts @text there. */
+static const char *last_colon_of_label(const char *path)
+{
+	return *path == '[' ? strrchr(path, ':') : NULL;
+}
+
+/* On internal storage, adopted storage, or a partition whose mount point is unknown. */
+static const char *in_app_directory(const char *path)
+{
+	static const char *const directories[] = {
+		"/data/app/", "/mnt/expand/UUID/app/", "[device]/app/",
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
+		if (!strncmp(path, directories[i], strlen(directories[i])))
+			return path + strlen(directories[i]);
+	return NULL;
+}
+
+/*
+ * A rule applies if its sscanf() pattern matches up to the third %n, from where
+ * @start says.  What lies between the first two is then replaced with @text.
+ */
 static const struct rule {
+	const char *(*start)(const char *path);
 	const char *pattern;
-	int group;
 	const char *text;
 } rules[] = {
-	{ "^\\[(metadata of )?([0-9]+:[0-9]+)[]:]", 2, "device" },
-	{ "^\\[block device( [^ ]+): ", 1, "" },
-	{ "^\\[.*(: inode [0-9]+)]$", 1, "" },
+	{ whole, "[%n%*[0-9]:%*[0-9]%n%*[]:]%n", "device" },
+	{ whole, "[metadata of %n%*[0-9]:%*[0-9]%n%*[]:]%n", "device" },
+	{ whole, "[block device%n %*[0-9]:%*[0-9]%n:%n", "" },
+	{ whole, "[block device%n %*[^]:]%n:%*[ ]%n", "" },
+	{ last_colon_of_label, "%n: inode %*[0-9]%n]%n", "" },
+	{ whole, "/mnt/expand/%n%*[^/]%n/%n", "UUID" },
+	{ whole, "/apex/%*[^/@]%n@%*[0-9]%n/%n", "" },
 	/* Since Android 11: /data/app/~~RANDOM==/com.example-RANDOM==/ */
-	{ APP_DIRECTORY "(~~[^/]+/)", 2, "" },
+	{ in_app_directory, "%n~~%*[^/]/%n%n", "" },
 	/* A package's name has no hyphen.  Before Android 8 the suffix is 1 or 2. */
-	{ APP_DIRECTORY "[^/-]+(-([0-9]+|[^/]+==))(/|\\.apk)", 2, "" },
-	{ "^/mnt/expand/([^/]+)/", 1, "UUID" },
-	{ "^/apex/[^/@]+(@[0-9]+)/", 1, "" },
-	/* SQLite's temporary files, and Android's package installer's. */
-	{ "/etilqs_([0-9A-Za-z]+)$", 1, "RANDOM" },
-	{ APP_DIRECTORY "vmdl([0-9]+)\\.tmp/", 2, "RANDOM" },
+	{ in_app_directory, "%*[^/-]%n-%*[^/=]==%n/%n", "" },
+	{ in_app_directory, "%*[^/-]%n-%*[0-9]%n/%n", "" },
+	{ in_app_directory, "%*[^/-]%n-%*[0-9]%n.apk%n", "" },
+	/* The temporary files of Android's package installer, and of SQLite. */
+	{ in_app_directory, "vmdl%n%*[0-9]%n.tmp/%n", "RANDOM" },
+	{ path_name, "etilqs_%n%*[0-9A-Za-z]%n%n", "RANDOM" },
 };
-
-static const regex_t *compiled_rule(size_t number)
-{
-	static regex_t patterns[ARRAY_SIZE(rules)];
-	static bool ready[ARRAY_SIZE(rules)];
-
-	if (!ready[number] && regcomp(&patterns[number], rules[number].pattern, REG_EXTENDED))
-		die("out of memory");
-	ready[number] = true;
-	return &patterns[number];
-}
 
 char *stable_path(const char *path)
 {
 	char *name = xstrdup(path);
 
-	for (size_t i = 0; i < ARRAY_SIZE(rules); i++) {
-		regmatch_t groups[3], *group = &groups[rules[i].group];
+	for (const struct rule *rule = rules; rule < rules + ARRAY_SIZE(rules); rule++) {
+		const char *start = rule->start(name);
+		int from = 0, to = 0, matched = 0;
 		char *old = name;
 
-		if (regexec(compiled_rule(i), old, ARRAY_SIZE(groups), groups, 0))
+		if (!start || sscanf(start, rule->pattern, &from, &to, &matched) < 0 || !matched)
 			continue;
-		name = xasprintf("%.*s%s%s", (int)group->rm_so, old, rules[i].text,
-				 old + group->rm_eo);
+		name = xasprintf("%.*s%s%s", (int)(start - old) + from, old, rule->text, start + to);
 		free(old);
 	}
 	return name;

@@ -22,12 +22,28 @@ static void print_count(FILE *out, const struct model *model, const char *field,
 		    reason ?: meaning);
 }
 
+static void print_metric(FILE *out, const struct selection *selection, const struct metric *metric)
+{
+	const struct figures *totals = &selection->totals;
+	u64 value = metric_value(metric, totals->values);
+	struct bounds bounds = figures_bounds(totals, selection->model, metric);
+	struct figure figure = metric->unit == UNIT_COUNT ? format_count(value) :
+							    format_value(metric->unit, value);
+
+	figure = format_marked(figure, figures_inexact(totals, selection->model, metric));
+	print_line(out, "  %-*s%*s  %s%s%s", LABEL_WIDTH, metric->name, FIGURE_WIDTH, figure.text,
+		   metric->meaning, bounds.reason ? "; " : "",
+		   format_bounds(metric->unit, value, bounds).text);
+}
+
 static void print_fault_kinds(FILE *out, const struct selection *selection)
 {
 	const struct model *model = selection->model;
+	struct metric major = field_metric(FIELD_MAJOR_FAULTS);
 
-	print_count(out, model, "major_faults", "  major", selection->totals[FIELD_MAJOR_FAULTS],
-		    "the part that had to wait for storage");
+	major.name = "  major";
+	major.meaning = "the part that had to wait for storage";
+	print_metric(out, selection, &major);
 	if (selection->filter->terms.count)
 		return;
 	print_count(out, model, "other_faults", "other faults", model->other_faults,
@@ -44,23 +60,14 @@ static void print_totals(FILE *out, const struct selection *selection)
 	fputs("\nTotals\n", out);
 	for (const struct metric *metric = metrics; metric->name; metric++) {
 		const char *reason = metric_unavailable_reason(model, metric);
-		u64 value = metric_value(metric, selection->totals);
-		struct figure figure;
 
 		if (reason && metric->fields & shown_fields(model))
 			print_total(out, metric->name, "unavailable", reason);
 		if (!metric_available(model, metric))
 			continue;
-		figure = metric->unit == UNIT_COUNT ? format_count(value) :
-						      format_value(metric->unit, value);
-		print_total(out, metric->name, figure.text, metric->meaning);
+		print_metric(out, selection, metric);
 		if (metric->fields & FIELD_BIT(FIELD_MAJOR_FAULTS))
 			print_fault_kinds(out, selection);
-		if ((metric->fields & FIELD_BIT(FIELD_ALREADY_CACHED)) &&
-		    field_available(model, FIELD_MAYBE_ALREADY_CACHED))
-			print_total(out, "  maybe also",
-				    format_size(selection->totals[FIELD_MAYBE_ALREADY_CACHED]).text,
-				    "cached, and mapped along with those pages");
 	}
 	if (model_is_sampled(model) && !field_available(model, FIELD_LOADED))
 		print_total(out, "page cache", "unavailable",
@@ -69,7 +76,7 @@ static void print_totals(FILE *out, const struct selection *selection)
 
 static void print_causes(FILE *out, const struct selection *selection)
 {
-	u64 whole = selection->totals[FIELD_LOADED];
+	u64 whole = selection->totals.values[FIELD_LOADED];
 	const char *separator = "\nLoaded by cause: ";
 
 	if (!whole)
@@ -101,7 +108,7 @@ static void print_findings(FILE *out, const struct selection *selection)
 
 static void print_lost(FILE *out, const struct model *model)
 {
-	fputs(model->losses.count ? "\nLost\n" : "\nNothing was lost.\n", out);
+	print_losses_heading(out, has_losses(model));
 	print_losses(out, model, "  ");
 }
 
@@ -140,7 +147,7 @@ static void print_coverage(FILE *out, const struct selection *selection)
 /* The usual reason for an empty recording is a warm cache. */
 static void print_warm_hint(FILE *out, const struct selection *selection)
 {
-	if (field_available(selection->model, FIELD_LOADED) && !selection->totals[FIELD_LOADED] &&
+	if (field_available(selection->model, FIELD_LOADED) && !selection->totals.values[FIELD_LOADED] &&
 	    !selection->filter->terms.count)
 		fputs("Nothing was loaded: if the files were cached already, record with --cold.\n",
 		      out);
@@ -199,35 +206,32 @@ static void print_brief_totals(FILE *out, const struct selection *selection)
 	static const char *const wanted[] = {
 		"loaded", "unused", "evicted", "faults", "anon", "samples",
 	};
+	const struct figures *totals = &selection->totals;
+	const struct model *model = selection->model;
 	const char *separator = "";
 
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
 		const struct metric *metric = metric_find(wanted[i]);
-		u64 value = metric_value(metric, selection->totals);
+		struct bounds bounds = figures_bounds(totals, model, metric);
 
-		if (!metric_available(selection->model, metric))
+		if (!metric_available(model, metric))
 			continue;
-		fprintf(out, "%s%s %s", separator, format_value(metric->unit, value).text,
+		fprintf(out, "%s%s %s", separator, format_figure(totals, model, metric).text,
 			metric->name);
+		if (bounds.reason && metric_maybe(metric).fields)
+			fprintf(out, " (%s)", format_bounds(metric->unit,
+				metric_value(metric, totals->values), bounds).text);
 		separator = ", ";
 	}
-	fprintf(out, " in %s\n", format_duration(selection->model->duration_ns).text);
+	fprintf(out, " in %s\n", format_duration(model->duration_ns).text);
 }
 
-void report_summary(FILE *out, const struct model *model)
+void text_write_summary(FILE *out, const struct selection *selection, enum grouping by)
 {
-	struct report_options options = {};
-	struct selection selection;
-
-	if (report_settle(&options, model))
-		return;
-	selection_init(&selection, model, &options.filter, options.metric);
-	selection_fill(&selection);
-	print_brief_totals(out, &selection);
-	print_warm_hint(out, &selection);
-	print_idle_hint(out, &selection);
-	print_rows(out, &selection, options.by, SUMMARY_ROWS);
-	print_crashes(out, model);
-	print_lost(out, model);
-	selection_free(&selection);
+	print_brief_totals(out, selection);
+	print_warm_hint(out, selection);
+	print_idle_hint(out, selection);
+	print_rows(out, selection, by, SUMMARY_ROWS);
+	print_crashes(out, selection->model);
+	print_lost(out, selection->model);
 }

@@ -6,23 +6,67 @@
 #include <inttypes.h>
 
 #include "base/memory.h"
+#include "base/strbuf.h"
+#include "model/events.h"
 #include "report/formats.h"
-#include "report/json.h"
+#include "report/json_overview.h"
 #include "report/names.h"
 
 #define NSEC_PER_USEC	1000
 
-/* These happen at their cell's time; the others tell what became of a load later. */
-#define TIMED_FIELDS	(FIELD_BIT(FIELD_LOADED) | FIELD_BIT(FIELD_RELOADED) |		\
-			 FIELD_BIT(FIELD_ALREADY_CACHED) | FIELD_BIT(FIELD_MAJOR_FAULTS) |	\
-			 FIELD_BIT(FIELD_MINOR_FAULTS) | FIELD_BIT(FIELD_FAULT_WAIT) |	\
-			 FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_CPU) | FIELD_BIT(FIELD_SAMPLES))
+/* What a thread does to one file within this time is one event. */
+#define MERGED_NS	(100 * NSEC_PER_USEC)
+/* A counter has about this many points at most. */
+#define COUNTER_POINTS	2000
+
+/* The figures that an event has by itself.  The others tell what became of it later. */
+enum timed {
+	TIMED_LOADED,
+	TIMED_EVICTED,
+	TIMED_MAJOR_FAULTS,
+	TIMED_MINOR_FAULTS,
+	TIMED_FAULT_WAIT,
+	TIMED_ANON,
+	TIMED_CPU,
+	TIMED_SAMPLES,
+	NR_TIMED
+};
+
+static const enum field timed_fields[NR_TIMED] = {
+	FIELD_LOADED, FIELD_EVICTED, FIELD_MAJOR_FAULTS, FIELD_MINOR_FAULTS, FIELD_FAULT_WAIT,
+	FIELD_ANON, FIELD_CPU, FIELD_SAMPLES,
+};
+
+/* They wrap below zero. */
+struct amounts {
+	u64 of[NR_TIMED];
+};
+
+/* A thread's latest events, on one file or, by the CPU samples, in one function. */
+struct work {
+	const char *name;	/* NULL once it is written */
+	u32 pid;
+	u32 tid;
+	u64 first_ns;
+	u64 last_ns;
+	struct amounts amounts;
+};
+
+struct counter {
+	u64 value;
+	u64 time_ns;		/* of its latest change */
+	bool pending;		/* that is not written yet */
+};
 
 struct trace {
 	FILE *out;
 	const struct selection *selection;
 	const struct model *model;
 	bool started;
+	struct index tids;
+	VECTOR(struct work) works;		/* in the order of @tids */
+	VECTOR(struct amounts) written;		/* by file plus one, so that NO_ID comes first */
+	struct counter counters[NR_FIELDS];
 };
 
 /* Viewers print names as they are, on terminals too. */
@@ -53,8 +97,7 @@ static json_t *new_event(const char *phase, const char *name, u32 pid, u32 tid, 
 
 static void put_event(struct trace *trace, json_t *event)
 {
-	fputs(trace->started ? ",\n    " : "\n    ", trace->out);
-	json_print(trace->out, event);
+	json_print_item(trace->out, event, !trace->started);
 	trace->started = true;
 }
 
@@ -72,7 +115,8 @@ static void put_names(struct trace *trace)
 	vector_for_each(thread, &model->threads) {
 		if (thread->pid == thread->tid && thread->pid != model->pid)
 			put_name(trace, "process_name", thread->pid, thread->tid, thread->name);
-		put_name(trace, "thread_name", thread->pid, thread->tid, thread->name);
+		if (thread->tid)
+			put_name(trace, "thread_name", thread->pid, thread->tid, thread->name);
 	}
 }
 
@@ -86,7 +130,9 @@ static void put_notes(struct trace *trace)
 		put_event(trace, new_event("i", "lost", model->pid, model->pid, 0, data));
 	}
 	vector_for_each(crash, &model->crashes) {
-		json_t *data = json_pack("{so so}", "signal", json_figure(crash->signal),
+		AUTO_FREE char *how = crash_describe(crash);
+		json_t *data = json_pack("{so so so}", "detail", json_string(how),
+					 "signal", json_figure(crash->signal),
 					 "stack", json_frames(model, crash->stack));
 
 		put_event(trace, new_event("i", "crash", crash->pid, crash->tid, crash->time_ns,
@@ -94,106 +140,41 @@ static void put_notes(struct trace *trace)
 	}
 }
 
-/* What one thread did in one slice, to one file or, by the CPU samples, in one function. */
-struct work {
-	u32 slice;
-	u32 thread;
-	u32 file;
-	u32 function;		/* or NO_ID */
-	u64 values[NR_FIELDS];
-};
-
-struct activity {
-	VECTOR(struct work) works;
-};
-
-static int in_order(const void *first, const void *second)
+/* Returns NULL if all @values are 0. */
+static json_t *describe_values(const struct model *model, const u64 values[NR_FIELDS])
 {
-	const struct work *a = first, *b = second;
-
-	return compare(a->slice, b->slice) ?: compare(a->thread, b->thread) ?:
-	       compare(a->file, b->file) ?: compare(a->function, b->function);
-}
-
-static struct activity sum_activity(const struct selection *selection)
-{
-	struct activity activity = {};
-	struct index keys = {};
-
-	vector_for_each(item, &selection->cells) {
-		const struct model_cell *cell = *item;
-		struct work work = { cell->slice, cell->thread, finest_file(cell), NO_ID, {} };
-		bool added;
-		u32 id;
-
-		if (cell->values[FIELD_SAMPLES])
-			work.function = selection->model->stacks.items[cell->stack].function;
-		id = index_add(&keys, &work, offsetof(struct work, values), &added);
-		if (added)
-			*vector_push(&activity.works) = work;
-		values_add(activity.works.items[id].values, cell->values);
-	}
-	index_free(&keys);
-	vector_sort(&activity.works, in_order);
-	return activity;
-}
-
-static json_t *describe_work(const struct model *model, const struct work *work)
-{
-	json_t *arguments = json_object();
 	AUTO_FREE char *detail = NULL;
-	struct string_stream stream;
-	FILE *words = string_open(&stream);
+	struct strbuf words = {};
+	json_t *arguments = NULL;
 
 	for (int field = 0; field < NR_FIELDS; field++) {
-		if (!work->values[field] || !field_available(model, field))
+		if (!values[field] || !field_available(model, field))
 			continue;
-		fprintf(words, "%s%s %" PRIu64, json_object_size(arguments) ? ", " : "",
-			fields[field].name, work->values[field]);
-		json_object_set_new(arguments, fields[field].name,
-				    json_figure(work->values[field]));
+		arguments = arguments ?: json_object();
+		strbuf_join(&words, ", ", fields[field].name);
+		strbuf_printf(&words, " %" PRId64, (s64)values[field]);
+		json_object_set_new(arguments, fields[field].name, json_integer((s64)values[field]));
 	}
-	detail = string_close(&stream);
-	json_object_set_new(arguments, "detail", json_string(detail));
+	detail = strbuf_take(&words);
+	if (arguments)
+		json_object_set_new(arguments, "detail", json_string(detail));
 	return arguments;
 }
 
-static void put_work(struct trace *trace, const struct work *work, u64 start_ns, u64 ns)
+static void put_work(struct trace *trace, struct work *work)
 {
-	const struct model *model = trace->model;
-	const struct model_thread *thread = &model->threads.items[work->thread];
-	const char *name = "[no file]";
-	json_t *event;
+	u64 values[NR_FIELDS] = {};
+	json_t *arguments, *event;
 
-	if (work->file != NO_ID)
-		name = model->files.items[work->file].path;
-	else if (work->function != NO_ID)
-		name = model->functions.items[work->function].name;
-	event = new_event("X", name, thread->pid, thread->tid, start_ns,
-			  describe_work(model, work));
-	json_object_set_new(event, "dur", json_microseconds(ns));
-	put_event(trace, event);
-}
-
-/* A thread's works share their slice evenly, since viewers take overlap for nesting. */
-static void put_activity(struct trace *trace, const struct activity *activity)
-{
-	const struct work *works = activity->works.items;
-	u64 slice_ns = trace->model->slice_ns;
-
-	for (size_t first = 0, end; first < activity->works.count; first = end) {
-		u64 share;
-
-		for (end = first + 1; end < activity->works.count; end++)
-			if (works[end].slice != works[first].slice ||
-			    works[end].thread != works[first].thread)
-				break;
-		share = slice_ns / (end - first);
-		/* The gap keeps a reader's rounding from making neighbours overlap. */
-		for (size_t i = first; i < end; i++)
-			put_work(trace, &works[i], works[i].slice * slice_ns + (i - first) * share,
-				 share - share / 8);
+	for (int i = 0; i < NR_TIMED; i++)
+		values[timed_fields[i]] = work->amounts.of[i];
+	arguments = work->name ? describe_values(trace->model, values) : NULL;
+	if (arguments) {
+		event = new_event("X", work->name, work->pid, work->tid, work->first_ns, arguments);
+		json_object_set_new(event, "dur", json_microseconds(work->last_ns - work->first_ns));
+		put_event(trace, event);
 	}
+	*work = (struct work){};
 }
 
 static void put_counter(struct trace *trace, const char *name, u64 time_ns, u64 value)
@@ -202,57 +183,167 @@ static void put_counter(struct trace *trace, const char *name, u64 time_ns, u64 
 				   json_pack("{so}", "value", json_figure(value))));
 }
 
-/* By slice: how much @field grew in it. */
-static u64 *measure_growth(const struct trace *trace, enum field field)
+/* The moment of an eviction is known by file, and not by stack. */
+static bool has_counter(const struct trace *trace, enum field field)
 {
-	const struct selection *selection = trace->selection;
-	const struct model *model = trace->model;
-	u64 *growth = xcalloc(model->nr_slices + 1, sizeof(*growth));
+	bool is_timed = field == FIELD_RESIDENT;
 
-	if (field != FIELD_EVICTED)
-		vector_for_each(cell, &selection->cells)
-			growth[(*cell)->slice] +=
-				(*cell)->values[field == FIELD_RESIDENT ? FIELD_LOADED : field];
-	if (field != FIELD_EVICTED && field != FIELD_RESIDENT)
-		return growth;
-	vector_for_each(span, &model->spans)
-		if (span->kind == SPAN_EVICTED && selection_has_file(selection, finest_file(span)))
-			growth[min(span->time_ns / model->slice_ns, model->nr_slices - 1)] +=
-				field == FIELD_EVICTED ? span->bytes : -span->bytes;
-	return growth;
+	for (int i = 0; i < NR_TIMED; i++)
+		is_timed |= timed_fields[i] == field;
+	return is_timed && field_available(trace->model, field) &&
+	       !(trace->selection->stacks && (field == FIELD_EVICTED || field == FIELD_RESIDENT));
 }
 
-static void put_running_total(struct trace *trace, enum field field)
+static void flush_counter(struct trace *trace, enum field field)
 {
-	AUTO_FREE u64 *growth = measure_growth(trace, field);
-	const struct model *model = trace->model;
-	const char *name = fields[field].name;
-	u64 sum = 0;
+	struct counter *counter = &trace->counters[field];
 
-	put_counter(trace, name, 0, 0);
-	for (u32 slice = 0; slice + 1 < model->nr_slices; slice++) {
-		sum += growth[slice];
-		/* Lost records can leave an eviction ahead of its load. */
-		if (growth[slice])
-			put_counter(trace, name, (slice + 1) * model->slice_ns,
-				    (s64)sum < 0 ? 0 : sum);
+	/* Lost records can leave an eviction ahead of its load. */
+	if (counter->pending && has_counter(trace, field))
+		put_counter(trace, fields[field].name, counter->time_ns,
+			    (s64)counter->value < 0 ? 0 : counter->value);
+	counter->pending = false;
+}
+
+static void count(struct trace *trace, enum field field, u64 time_ns, u64 amount)
+{
+	u64 step_ns = trace->model->duration_ns / COUNTER_POINTS + 1;
+	struct counter *counter = &trace->counters[field];
+
+	if (!amount)
+		return;
+	if (time_ns / step_ns != counter->time_ns / step_ns)
+		flush_counter(trace, field);
+	*counter = (struct counter){ counter->value + amount, time_ns, true };
+}
+
+/* Returns false for an event that has no figure, or that the filters leave out. */
+static bool measure(const struct trace *trace, const struct record *record, struct amounts *amounts)
+{
+	const struct record_event *event = &record->event;
+	u64 bytes = (u64)event->pages * trace->model->page_size;
+	const bool *stacks = trace->selection->stacks;
+
+	switch (record->type) {
+	case RECORD_ADD:
+		amounts->of[TIMED_LOADED] = bytes;
+		break;
+	case RECORD_DELETE:
+		if (event->cause == CAUSE_PAST_END)
+			amounts->of[TIMED_LOADED] = -bytes;
+		else
+			amounts->of[TIMED_EVICTED] = bytes;
+		return !stacks;
+	case RECORD_FAULT:
+		amounts->of[event->flags & EVENT_MAJOR ? TIMED_MAJOR_FAULTS : TIMED_MINOR_FAULTS] = 1;
+		amounts->of[TIMED_FAULT_WAIT] = event->value;
+		break;
+	case RECORD_ANON:
+		amounts->of[TIMED_ANON] = bytes;
+		break;
+	case RECORD_SAMPLE:
+		amounts->of[TIMED_CPU] = event->value;
+		amounts->of[TIMED_SAMPLES] = 1;
+		break;
+	default:
+		return false;
 	}
-	/* Even so the total is exact. */
-	put_counter(trace, name, model->nr_slices * model->slice_ns,
-		    trace->selection->totals[field]);
+	return !stacks || (event->stack != NO_ID && stacks[event->stack]);
 }
 
-static void put_counters(struct trace *trace)
+static const char *file_name(const struct model *model, u32 file)
 {
-	u32 wanted = TIMED_FIELDS;
+	return file == NO_ID ? "[no file]" : model->files.items[file].path;
+}
 
-	/* The moment of an eviction is known by file, and not by stack. */
-	if (!filter_limits_libraries(trace->selection->filter))
-		wanted |= FIELD_BIT(FIELD_EVICTED) | FIELD_BIT(FIELD_RESIDENT);
+static struct work *find_work(struct trace *trace, const struct record *record, u32 file)
+{
+	const struct record_event *event = &record->event;
+	u32 place = index_add(&trace->tids, &event->tid, sizeof(event->tid), NULL);
+	struct work *work = vector_at(&trace->works, place);
+	const char *name = file_name(trace->model, file);
+
+	if (record->type == RECORD_SAMPLE && event->stack != NO_ID)
+		name = stack_function(trace->model, event->stack)->name;
+	if (work->name != name || record->time_ns - work->first_ns >= MERGED_NS) {
+		put_work(trace, work);
+		*work = (struct work){ name, event->pid, event->tid, record->time_ns, 0, {} };
+	}
+	work->last_ns = record->time_ns;
+	return work;
+}
+
+static void take_event(void *context, const struct record *record, u32 entry)
+{
+	u32 file = entry ?: record->event.file;
+	struct trace *trace = context;
+	struct amounts amounts = {}, *written;
+	struct work *work;
+
+	if (!selection_has_file(trace->selection, file) || !measure(trace, record, &amounts))
+		return;
+	work = find_work(trace, record, file);
+	written = vector_at(&trace->written, file + 1);
+	for (int i = 0; i < NR_TIMED; i++) {
+		work->amounts.of[i] += amounts.of[i];
+		written->of[i] += amounts.of[i];
+		count(trace, timed_fields[i], record->time_ns, amounts.of[i]);
+	}
+	count(trace, FIELD_RESIDENT, record->time_ns,
+	      amounts.of[TIMED_LOADED] - amounts.of[TIMED_EVICTED]);
+}
+
+/* What has no time of its own: what was lost, and what became of the pages. */
+static void put_remainder(struct trace *trace, u32 file, u64 values[NR_FIELDS])
+{
+	const struct amounts *written = vector_at(&trace->written, file + 1);
+	const struct model *model = trace->model;
+	json_t *arguments;
+
+	for (int i = 0; i < NR_TIMED; i++)
+		values[timed_fields[i]] -= written->of[i];
+	arguments = describe_values(model, values);
+	if (arguments)
+		put_event(trace, new_event("i", file_name(model, file), model->pid, 0,
+					   model->duration_ns, arguments));
+}
+
+static void put_remainders(struct trace *trace)
+{
+	struct rows files = group_rows(trace->selection, BY_ENTRY);
+	u64 no_file[NR_FIELDS] = {};
+
+	put_name(trace, "thread_name", trace->model->pid, 0, "[whole run]");
+	vector_for_each(file, &files.list) {
+		struct figures figures = row_figures(&files, file);
+
+		put_remainder(trace, file->id, figures.values);
+	}
+	rows_free(&files);
+	vector_for_each(cell, &trace->selection->cells)
+		if ((*cell)->file == NO_ID)
+			cell_sum(*cell, no_file);
+	put_remainder(trace, NO_ID, no_file);
+}
+
+static void put_timeline(struct trace *trace)
+{
+	const struct model *model = trace->model;
+
 	for (int field = 0; field < NR_FIELDS; field++)
-		if ((wanted & FIELD_BIT(field)) && field_available(trace->model, field))
-			put_running_total(trace, field);
-	vector_for_each(memory, &trace->model->memory) {
+		if (has_counter(trace, field))
+			put_counter(trace, fields[field].name, 0, 0);
+	model_stream_events(model, take_event, trace);
+	vector_for_each(work, &trace->works)
+		put_work(trace, work);
+	/* The last point has what was lost too. */
+	for (int field = 0; field < NR_FIELDS; field++) {
+		flush_counter(trace, field);
+		if (has_counter(trace, field))
+			put_counter(trace, fields[field].name, model->duration_ns,
+				    trace->selection->totals.values[field]);
+	}
+	vector_for_each(memory, &model->memory) {
 		put_counter(trace, "file_rss_bytes", memory->time_ns, memory->file_rss);
 		put_counter(trace, "anon_rss_bytes", memory->time_ns, memory->anon_rss);
 		put_counter(trace, "shared_rss_bytes", memory->time_ns, memory->shared_rss);
@@ -263,16 +354,18 @@ static void put_counters(struct trace *trace)
 int trace_write(FILE *out, const struct selection *selection)
 {
 	struct trace trace = { .out = out, .selection = selection, .model = selection->model };
-	struct activity activity = sum_activity(selection);
 
 	fputs("{\n  \"traceEvents\": [", out);
 	put_names(&trace);
 	put_notes(&trace);
-	put_activity(&trace, &activity);
-	put_counters(&trace);
-	fputs("\n  ],\n  \"displayTimeUnit\": \"ms\",\n  \"otherData\": ", out);
-	json_print(out, json_overview(selection));
-	fputs("\n}\n", out);
-	vector_free(&activity.works);
+	put_timeline(&trace);
+	put_remainders(&trace);
+	fputs("\n  ],\n  \"displayTimeUnit\": \"ms\",\n  \"otherData\": {\n", out);
+	json_print_members(out, json_overview(selection));
+	json_print_evictions(out, selection);
+	fputs("\n  }\n}\n", out);
+	index_free(&trace.tids);
+	vector_free(&trace.works);
+	vector_free(&trace.written);
 	return 0;
 }

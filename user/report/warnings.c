@@ -5,21 +5,21 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-#include "report/names.h"
+#include "base/strbuf.h"
+#include "report/spell.h"
 
 /* Takes the caveats from @first on that share its reason, and returns the next. */
 static size_t collect_inexact(struct warnings *warnings, const struct model *model, size_t first)
 {
 	const struct model_caveat *caveats = model->inexact.items;
-	struct string_stream stream;
-	FILE *line = string_open(&stream);
+	struct strbuf line = {};
 	size_t next = first + 1;
 
-	fprintf(line, "inexact %s", caveats[first].field);
+	strbuf_printf(&line, "inexact %s", caveats[first].field);
 	while (next < model->inexact.count && !strcmp(caveats[next].reason, caveats[first].reason))
-		fprintf(line, ", %s", caveats[next++].field);
-	fprintf(line, ": %s", caveats[first].reason);
-	*vector_push(&warnings->lines) = string_close(&stream);
+		strbuf_printf(&line, ", %s", caveats[next++].field);
+	strbuf_printf(&line, ": %s", caveats[first].reason);
+	*vector_push(&warnings->lines) = strbuf_take(&line);
 	return next;
 }
 
@@ -41,11 +41,30 @@ void warnings_free(struct warnings *warnings)
 	vector_free(&warnings->lines);
 }
 
-void warnings_announce(const struct model *model, const char *label)
+char *warning_of_bounds(const struct selection *selection, const struct metric *metric)
 {
-	struct warnings warnings = warnings_collect(model);
+	struct bounds bounds = figures_bounds(&selection->totals, selection->model, metric);
+	u64 value = metric_value(metric, selection->totals.values);
+
+	if (!bounds.reason)
+		return NULL;
+	return xasprintf("%s is %s (%s): %s", metric->name, format_value(metric->unit, value).text,
+			 format_bounds(metric->unit, value, bounds).text, bounds.reason);
+}
+
+static void announce(const char *label, const char *line)
+{
+	notice("%s%s%s", label ?: "", label ? ": " : "", line);
+}
+
+void warnings_announce(const struct selection *selection, const char *label)
+{
+	struct warnings warnings = warnings_collect(selection->model);
+	AUTO_FREE char *bounds = warning_of_bounds(selection, selection->metric);
 
 	vector_for_each(line, &warnings.lines)
-		notice("%s%s%s", label ?: "", label ? ": " : "", *line);
+		announce(label, *line);
+	if (bounds)
+		announce(label, bounds);
 	warnings_free(&warnings);
 }

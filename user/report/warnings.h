@@ -3,7 +3,7 @@
 #ifndef REPORT_WARNINGS_H
 #define REPORT_WARNINGS_H
 
-#include "model/model.h"
+#include "report/selection.h"
 
 struct warnings {
 	VECTOR(char *) lines;
@@ -12,7 +12,10 @@ struct warnings {
 struct warnings warnings_collect(const struct model *model);
 void warnings_free(struct warnings *warnings);
 
-/* Prints them on standard error, for a format with no place for them.  @label may be NULL. */
-void warnings_announce(const struct model *model, const char *label);
+/* How far off the total of @metric may be, or NULL if it is exact.  The caller frees it. */
+char *warning_of_bounds(const struct selection *selection, const struct metric *metric);
+
+/* Prints both on standard error, for a format with no place for them.  @label may be NULL. */
+void warnings_announce(const struct selection *selection, const char *label);
 
 #endif
