@@ -94,18 +94,18 @@ static void lower_floors(const void *context)
 			setting_write(floor->path, floor->old);
 }
 
-void cpus_raise_clocks(const struct cpus *cpus, struct guardian *guardian)
+void cpus_raise_clocks(const struct cpus *cpus, struct restorer *restorer)
 {
 	struct floors floors = {};
-	bool guarded;
+	bool can_restore;
 
 	/* All are read first, because the CPUs of a cluster share one setting. */
 	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
 		if (CPU_ISSET(cpu, &cpus->main) || CPU_ISSET(cpu, &cpus->workers))
 			read_floor(&floors, cpu);
-	guarded = !guardian_start(guardian, lower_floors, &floors);
+	can_restore = !restorer_start(restorer, lower_floors, &floors);
 	vector_for_each(floor, &floors.list) {
-		if (floor->raised && (!guarded || setting_write(floor->path, floor->raised)))
+		if (floor->raised && (!can_restore || setting_write(floor->path, floor->raised)))
 			warn(floor->cpu);
 		free(floor->path);
 		free(floor->old);

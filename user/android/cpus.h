@@ -16,7 +16,7 @@ struct cpus {
 int cpus_parse(const char *option, const char *text, struct cpus *cpus);
 /* Moves the calling thread there, and so the threads that it starts from now on. */
 int cpus_pin(const cpu_set_t *set);
-/* Until guardian_restore().  A CPU whose clock cannot be set gets a warning. */
-void cpus_raise_clocks(const struct cpus *cpus, struct guardian *guardian);
+/* Until restorer_run().  A CPU whose clock cannot be set gets a warning. */
+void cpus_raise_clocks(const struct cpus *cpus, struct restorer *restorer);
 
 #endif

@@ -11,9 +11,9 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "source/module/device.h"
+#include "system/helper.h"
 
 #define MODULE_FILE	"pagetrail.ko"
-#define OUR_PROGRAM	"/proc/self/exe"
 
 /* Returns its path if there is one, for the caller to free. */
 static char *find_beside(const char *program)
@@ -30,9 +30,10 @@ static char *find_beside(const char *program)
 /* In a folder such as /tmp, anyone could have put it there. */
 static bool has_trusted_owner(const struct stat *file)
 {
+	AUTO_FREE char *path = helper_own_program();
 	struct stat program;
 
-	return !file->st_uid || (!stat(OUR_PROGRAM, &program) && program.st_uid == file->st_uid);
+	return !file->st_uid || (!stat(path, &program) && program.st_uid == file->st_uid);
 }
 
 static const char *remedy(int error)
@@ -62,13 +63,13 @@ static int load(const char *path)
 
 int load_module_beside(const char *called_as)
 {
-	AUTO_FREE char *program = realpath(OUR_PROGRAM, NULL);
+	AUTO_FREE char *program = helper_own_program();
 	AUTO_FREE char *path = find_beside(program) ?: find_beside(called_as);
 
 	if (device_is_loaded())
 		return 0;
 	if (!path)
 		return fail("the module is not loaded, and there is no " MODULE_FILE " beside %s: copy it there, or load it with insmod",
-			    program ?: called_as);
+			    program);
 	return load(path);
 }

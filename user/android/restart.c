@@ -13,8 +13,6 @@
 #define INIT_PID	1
 #define EXIT_SECONDS	10
 
-#define WORDS(...) ((const char *const []){ __VA_ARGS__, NULL })
-
 static bool is_zygote(const struct process *process)
 {
 	return process_has_name(process, "zygote") || process_has_name(process, "zygote64");
@@ -91,7 +89,7 @@ static char *find_service(const struct restart *restart, char *lines)
 
 int restart_plan(struct restart *restart)
 {
-	CLEANUP(helper_free) struct helper getprop = { .argv = WORDS("getprop") };
+	CLEANUP(helper_free) struct helper getprop = { .argv = HELPER_WORDS("getprop") };
 	const char *name = restart->target->name;
 	bool from_init = list_processes(restart);
 
@@ -125,7 +123,7 @@ static int run(const struct restart *restart, const char *const *argv, int inher
 	CLEANUP(helper_free) struct helper helper = {
 		.argv = argv,
 		.inherited_fd = inherited_fd,
-		.chore = restart->chore,
+		.idle_work = restart->idle_work,
 	};
 	AUTO_FREE char *line = describe_arguments((char **)argv);
 
@@ -135,34 +133,34 @@ static int run(const struct restart *restart, const char *const *argv, int inher
 static int start_again(const struct restart *restart)
 {
 	const char *way_out = "run it yourself";
-	int error = restart->android ? run(restart, WORDS("start"), 0, way_out) : 0;
+	int error = restart->android ? run(restart, HELPER_WORDS("start"), 0, way_out) : 0;
 
-	if (restart->service && run(restart, WORDS("start", restart->service), 0, way_out))
+	if (restart->service && run(restart, HELPER_WORDS("start", restart->service), 0, way_out))
 		error = -1;
 	return error;
 }
 
-static void start_as_guardian(const void *context)
+static void start_in_restorer(const void *context)
 {
 	struct restart restart = *(const struct restart *)context;
 
-	restart.chore = NULL;
+	restart.idle_work = NULL;
 	start_again(&restart);
 }
 
-/* "stop" keeps the guardian's lifeline open, or the guardian's "start" could overtake it. */
+/* "stop" inherits the restorer's pipe, so that the restorer's "start" waits until it is done. */
 static int stop(struct restart *restart)
 {
 	const char *way_out = "run this as root";
 
-	if (guardian_start(&restart->guardian, start_as_guardian, restart))
-		return fail("cannot start a guardian: %s: free some memory or processes",
+	if (restorer_start(&restart->restorer, start_in_restorer, restart))
+		return fail("cannot fork the process that would start Android again: %s: free some memory or processes",
 			    strerror(errno));
-	if (restart->android && run(restart, WORDS("stop"), restart->guardian.lifeline, way_out))
+	if (restart->android && run(restart, HELPER_WORDS("stop"), restart->restorer.trigger, way_out))
 		return -1;
 	if (!restart->service)
 		return 0;
-	return run(restart, WORDS("stop", restart->service), restart->guardian.lifeline, way_out);
+	return run(restart, HELPER_WORDS("stop", restart->service), restart->restorer.trigger, way_out);
 }
 
 /*
@@ -191,7 +189,7 @@ static bool await_exit(const struct restart *restart, pid_t pid, u64 deadline)
 	while (process_read(&process, pid)) {
 		if (monotonic_ns() > deadline)
 			return false;
-		chore_nap(restart->chore);
+		idle_briefly(restart->idle_work);
 	}
 	return true;
 }
@@ -202,7 +200,7 @@ int restart_down(struct restart *restart)
 
 	if ((restart->android || restart->service) && stop(restart))
 		return -1;
-	if (restart->package && run(restart, WORDS("am", "force-stop", restart->package), 0,
+	if (restart->package && run(restart, HELPER_WORDS("am", "force-stop", restart->package), 0,
 				    "end the process with -k"))
 		return -1;
 	if (restart->kill && kill_old(restart))
@@ -228,9 +226,9 @@ int restart_up(struct restart *restart)
 	if (restart->kill)
 		vector_for_each(pid, &restart->old)
 			waitpid(*pid, NULL, WNOHANG | __WALL);
-	if (restart->guardian.pid)
+	if (restart->restorer.pid)
 		error = start_again(restart);
-	guardian_dismiss(&restart->guardian);
+	restorer_cancel(&restart->restorer);
 	return error;
 }
 

@@ -13,13 +13,13 @@ struct restart {
 	const struct target *target;
 	bool android;		/* stop and start all of it */
 	bool kill;
-	struct chore *chore;
+	struct idle_work *idle_work;
 
 	char *service;		/* init's name for the target, if it is to be stopped as that */
 	char *package;		/* likewise */
 	VECTOR(pid_t) old;	/* who has the name */
 	VECTOR(pid_t) apps;	/* who else ends when Android stops */
-	struct guardian guardian;
+	struct restorer restorer;
 };
 
 /* Decides how, and changes nothing yet. */
@@ -28,7 +28,7 @@ int restart_plan(struct restart *restart);
 bool restart_holds_target(const struct restart *restart);
 /* Returns once the old process has gone, and with it its mappings. */
 int restart_down(struct restart *restart);
-/* Call it in any case.  Should we be killed first, a guardian does its work. */
+/* Call it in any case.  Should we be killed first, a restorer does its work. */
 int restart_up(struct restart *restart);
 void restart_deinit(struct restart *restart);
 

@@ -10,7 +10,9 @@
 
 #include "base/types.h"
 
-#define EXIT_USAGE	2
+#define EXIT_USAGE		2
+/* With a command, the usual statuses are its own. */
+#define EXIT_OUR_FAILURE	125
 
 void notice(const char *format, ...) PRINTF_LIKE(1, 2);
 

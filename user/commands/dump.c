@@ -53,7 +53,7 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 
 	if (device_status(device, &status))
 		return -1;
-	/* The pid of a process that has gone may be a stranger's by now. */
+	/* The pid of a process that has gone may be another's by now. */
 	if (*device->info.name)
 		command = xstrdup(device->info.name);
 	else if (status.nr_processes)

@@ -51,7 +51,7 @@ struct catcher {
 	const struct catch_options *options;
 	struct recorder recorder;
 	struct restart restart;
-	struct chore draining;
+	struct idle_work draining;
 	int drain_error;
 };
 
@@ -156,9 +156,9 @@ static int parse_options(struct catch_options *options, int argc, char **argv)
 }
 
 /* A failure must not keep Android from being started, so it waits its turn. */
-static void drain(struct chore *chore)
+static void drain(struct idle_work *idle_work)
 {
-	struct catcher *catcher = container_of(chore, struct catcher, draining);
+	struct catcher *catcher = container_of(idle_work, struct catcher, draining);
 
 	if (!catcher->drain_error)
 		catcher->drain_error = recorder_drain(&catcher->recorder);
@@ -212,7 +212,7 @@ static int make_cold(struct catcher *catcher)
 	return 0;
 }
 
-static int capture_target(struct catcher *catcher, struct guardian *clocks)
+static int capture_target(struct catcher *catcher, struct restorer *clocks)
 {
 	int error;
 
@@ -293,7 +293,7 @@ static int run(int argc, char **argv)
 		.target = { .wait_ns = DEFAULT_WAIT_SECONDS * NSEC_PER_SEC, .not_running = true },
 		.buffer_pages = DEFAULT_BUFFER_PAGES,
 	};
-	CLEANUP(guardian_restore) struct guardian clocks = {};
+	CLEANUP(restorer_run) struct restorer clocks = {};
 	struct catcher catcher = { .options = &options, .draining.run = drain };
 	int error;
 
@@ -310,7 +310,7 @@ static int run(int argc, char **argv)
 		.target = &options.target,
 		.android = options.restart_android,
 		.kill = options.kill,
-		.chore = &catcher.draining,
+		.idle_work = &catcher.draining,
 	};
 	error = capture_target(&catcher, &clocks);
 	restart_deinit(&catcher.restart);

@@ -25,15 +25,15 @@ static int parse_options(struct live *live, int argc, char **argv)
 	return parse_target_end(&live->target, &stream_command, argv + optind, false);
 }
 
-/* Prints what @hear brings the listener. */
-static int relay(struct live *live, struct lines *lines, int (*hear)(struct listener *listener))
+/* Prints what @receive brings the listener. */
+static int relay(struct live *live, struct lines *lines, int (*receive)(struct listener *listener))
 {
 	AUTO_FREE char *text = NULL;
 	struct string_stream stream;
 	int error;
 
 	lines->out = string_open(&stream);
-	error = hear(&lines->listener);
+	error = receive(&lines->listener);
 	text = string_close(&stream);
 	return live_write(live, text) ?: error;
 }
@@ -61,7 +61,7 @@ static int follow(struct live *live, struct lines *lines)
 }
 
 /* Lets go of the device, which would keep the module loaded. */
-static int look_on(struct device *device)
+static int announce_other_session(struct device *device)
 {
 	AUTO_FREE char *target = NULL;
 
@@ -105,7 +105,7 @@ static int stream(struct live *live)
 		return -1;
 	lines.has_fault_wait = info->features & PAGETRAIL_FEATURE_FAULT_WAIT;
 	/* Ahead of the session, so as to get its first events. */
-	if (relay(live, &lines, listener_open) || live_start(live) || (!own && look_on(&live->device)))
+	if (relay(live, &lines, listener_open) || live_start(live) || (!own && announce_other_session(&live->device)))
 		return -1;
 	if (!(info->features & PAGETRAIL_FEATURE_PAGE_CACHE))
 		notice("this kernel has no tracepoints, so there are only faults: see 'pagetrail doctor'");

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Turns what a listener hears into JSON lines. */
+/* Turns what a listener receives into JSON lines. */
 #ifndef LIVE_LINES_H
 #define LIVE_LINES_H
 

@@ -10,8 +10,6 @@
 #include "system/near_names.h"
 #include "system/signals.h"
 
-/* With a command, the usual statuses are its own. */
-#define EXIT_OUR_FAILURE	125
 #define CHILD_GRACE_MS		5000
 #define LOOK_INTERVAL_NS	(250 * NSEC_PER_MSEC)
 

@@ -7,7 +7,7 @@
 #include <sys/mman.h>
 
 #include "base/message.h"
-#include "system/guardian.h"
+#include "system/setting.h"
 
 #define SETTING "/proc/sys/vm/drop_caches"
 

@@ -14,15 +14,15 @@
 
 #define EXIT_SIGNAL_BASE	128
 
-static void __attribute__((noreturn)) run_child(int gate, int verdict, char **argv)
+static void __attribute__((noreturn)) run_child(int go, int exec_error, char **argv)
 {
 	int error;
-	char go;
+	char byte;
 
-	if (read(gate, &go, 1) == 1) {
+	if (read(go, &byte, 1) == 1) {
 		execvp(argv[0], argv);
 		error = errno;
-		write_all(verdict, &error, sizeof(error));
+		write_all(exec_error, &error, sizeof(error));
 	}
 	_exit(EXIT_FAILURE);
 }
@@ -30,24 +30,24 @@ static void __attribute__((noreturn)) run_child(int gate, int verdict, char **ar
 /* Pipes, because a kernel with no networking has no socketpair(). */
 int child_fork(struct child *child, char **argv)
 {
-	int gate[2], verdict[2];
+	int go[2], exec_error[2];
 	pid_t pid = -1;
 
-	if (!pipe2(gate, O_CLOEXEC) && !pipe2(verdict, O_CLOEXEC))
+	if (!pipe2(go, O_CLOEXEC) && !pipe2(exec_error, O_CLOEXEC))
 		pid = fork();
 	if (pid < 0)
 		return fail("cannot start %s: %s: free some memory or processes", argv[0],
 			    strerror(errno));
 	if (!pid) {
-		close(gate[1]);
-		run_child(gate[0], verdict[1], argv);
+		close(go[1]);
+		run_child(go[0], exec_error[1], argv);
 	}
-	close(gate[0]);
-	close(verdict[1]);
+	close(go[0]);
+	close(exec_error[1]);
 
 	/* If it were ignored, the child would leave no status. */
 	signal(SIGCHLD, SIG_DFL);
-	*child = (struct child){ .pid = pid, .name = argv[0], .gate = gate[1], .verdict = verdict[0] };
+	*child = (struct child){ .pid = pid, .name = argv[0], .go = go[1], .exec_error = exec_error[0] };
 	return 0;
 }
 
@@ -58,25 +58,26 @@ static void reap(struct child *child, int flags)
 	if (child->exited || waitpid(child->pid, &status, flags) != child->pid)
 		return;
 	child->exited = true;
+	child->wait_status = status;
 	child->status = WIFSIGNALED(status) ? EXIT_SIGNAL_BASE + WTERMSIG(status) :
 					      WEXITSTATUS(status);
 }
 
-static void hang_up(struct child *child)
+static void close_pipes(struct child *child)
 {
-	close(child->gate);
-	close(child->verdict);
-	child->gate = -1;
+	close(child->go);
+	close(child->exec_error);
+	child->go = -1;
 }
 
 int child_release(struct child *child)
 {
 	int error = 0;
 
-	if (write_all(child->gate, "", 1) ||
-	    read(child->verdict, &error, sizeof(error)) != sizeof(error))
+	if (write_all(child->go, "", 1) ||
+	    read(child->exec_error, &error, sizeof(error)) != sizeof(error))
 		error = 0;
-	hang_up(child);
+	close_pipes(child);
 	if (!error)
 		return 0;
 	reap(child, 0);
@@ -107,10 +108,10 @@ void child_terminate(struct child *child)
 	if (!child->pid || child->terminated || child_wait(child, 0))
 		return;
 	child->terminated = true;
-	if (child->gate < 0) {
+	if (child->go < 0) {
 		kill(child->pid, SIGTERM);
 		return;
 	}
-	hang_up(child);
+	close_pipes(child);
 	reap(child, 0);
 }

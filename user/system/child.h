@@ -10,11 +10,12 @@
 struct child {
 	pid_t pid;		/* 0 if there is none */
 	const char *name;
-	int gate;		/* holds it back; -1 once it is released */
-	int verdict;		/* brings the errno of a failed exec */
+	int go;			/* a pipe that holds it back; -1 once it is released */
+	int exec_error;		/* a pipe that brings the errno of a failed exec */
 	bool terminated;
 	bool exited;
 	int status;		/* as a shell would give it, once it has exited */
+	int wait_status;	/* as waitpid() gave it */
 };
 
 /* The child waits just short of its exec, so that a session can start first. */

@@ -19,38 +19,7 @@ struct setting {
 	const char *value;
 };
 
-static void close_keeping_errno(int fd)
-{
-	int error = errno;
-
-	close(fd);
-	errno = error;
-}
-
-char *setting_read(const char *path)
-{
-	CLEANUP(buffer_free) struct buffer text = {};
-	int fd = open(path, O_RDONLY | O_CLOEXEC), result;
-
-	if (fd < 0)
-		return NULL;
-	result = read_rest(fd, &text);
-	close_keeping_errno(fd);
-	return result ? NULL : xstrdup((char *)text.data);
-}
-
-int setting_write(const char *path, const char *value)
-{
-	int fd = open(path, O_WRONLY | O_CLOEXEC), result;
-
-	if (fd < 0)
-		return -1;
-	result = write_all(fd, value, strlen(value));
-	close_keeping_errno(fd);
-	return result;
-}
-
-/* The device above all, or the session would outlive a killed recorder. */
+/* An open /dev/pagetrail would keep the module's session alive after a killed recorder. */
 static void close_all_but(int kept, int also_kept)
 {
 	DIR *open_files = opendir("/proc/self/fd");
@@ -66,57 +35,51 @@ static void close_all_but(int kept, int also_kept)
 }
 
 /*
- * It has a session and a name of its own, to survive what is aimed at ours.
- * Returns whether it is to act.
+ * It has a session and a name of its own, to survive a signal for all of ours.
+ * Returns false if it was cancelled.
  */
-static bool stand_guard(int lifeline, int ready)
+static bool wait_for_trigger(int trigger, int ready)
 {
 	sigset_t all;
-	char dismissal;
+	char cancelled;
 
 	sigfillset(&all);
 	sigprocmask(SIG_BLOCK, &all, NULL);
 	setsid();
-	prctl(PR_SET_NAME, "trail-guardian");
+	prctl(PR_SET_NAME, "trail-restorer");
 	setting_write("/proc/self/oom_score_adj", "-1000");
-	close_all_but(lifeline, ready);
+	close_all_but(trigger, ready);
 	write_all(ready, "", 1);
 	close(ready);
-	return read(lifeline, &dismissal, 1) != 1;
+	return read(trigger, &cancelled, 1) != 1;
 }
 
-int guardian_start(struct guardian *guardian, void (*undo)(const void *context), const void *context)
+int restorer_start(struct restorer *restorer, void (*undo)(const void *context), const void *context)
 {
-	int lifeline[2], ready[2];
+	int trigger[2] = { -1, -1 }, ready[2] = { -1, -1 }, error;
+	bool started;
+	pid_t pid = -1;
 	char byte;
-	pid_t pid;
-	bool stands;
 
-	if (pipe2(lifeline, O_CLOEXEC))
-		return -1;
-	if (pipe2(ready, O_CLOEXEC)) {
-		close_keeping_errno(lifeline[0]);
-		close_keeping_errno(lifeline[1]);
-		return -1;
-	}
-	pid = fork();
+	if (!pipe2(trigger, O_CLOEXEC) && !pipe2(ready, O_CLOEXEC))
+		pid = fork();
 	if (!pid) {
-		close(lifeline[1]);
-		if (stand_guard(lifeline[0], ready[1]))
+		close(trigger[1]);
+		if (wait_for_trigger(trigger[0], ready[1]))
 			undo(context);
 		_exit(EXIT_SUCCESS);
 	}
-	close_keeping_errno(lifeline[0]);
-	close_keeping_errno(ready[1]);
-	if (pid > 0) {
-		*guardian = (struct guardian){ .pid = pid, .lifeline = lifeline[1] };
-		errno = ECHILD;
-	} else {
-		close_keeping_errno(lifeline[1]);
-	}
-	stands = read(ready[0], &byte, 1) == 1;
-	close_keeping_errno(ready[0]);
-	return stands ? 0 : -1;
+	error = pid < 0 ? errno : ECHILD;
+	close(trigger[0]);
+	close(ready[1]);
+	if (pid > 0)
+		*restorer = (struct restorer){ .pid = pid, .trigger = trigger[1] };
+	else
+		close(trigger[1]);
+	started = read(ready[0], &byte, 1) == 1;
+	close(ready[0]);
+	errno = error;
+	return started ? 0 : -1;
 }
 
 static void put_back(const void *context)
@@ -126,27 +89,27 @@ static void put_back(const void *context)
 	setting_write(old->path, old->value);
 }
 
-int guardian_change(struct guardian *guardian, const char *path, const char *value)
+int restorer_change(struct restorer *restorer, const char *path, const char *value)
 {
 	AUTO_FREE char *old = setting_read(path);
 
-	if (!old || guardian_start(guardian, put_back, &(struct setting){ path, old }))
+	if (!old || restorer_start(restorer, put_back, &(struct setting){ path, old }))
 		return -1;
 	return setting_write(path, value);
 }
 
-void guardian_dismiss(struct guardian *guardian)
+void restorer_cancel(struct restorer *restorer)
 {
-	if (guardian->pid)
-		write_all(guardian->lifeline, "", 1);
-	guardian_restore(guardian);
+	if (restorer->pid)
+		write_all(restorer->trigger, "", 1);
+	restorer_run(restorer);
 }
 
-void guardian_restore(struct guardian *guardian)
+void restorer_run(struct restorer *restorer)
 {
-	if (!guardian->pid)
+	if (!restorer->pid)
 		return;
-	close(guardian->lifeline);
-	waitpid(guardian->pid, NULL, 0);
-	guardian->pid = 0;
+	close(restorer->trigger);
+	waitpid(restorer->pid, NULL, 0);
+	restorer->pid = 0;
 }

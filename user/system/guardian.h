@@ -5,24 +5,22 @@
 
 #include <sys/types.h>
 
-struct guardian {
+#include "system/setting.h"
+
+struct restorer {
 	pid_t pid;	/* 0 if nothing was changed */
-	int lifeline;	/* it acts when this is closed */
+	int trigger;	/* a pipe; it acts when this is closed */
 };
 
-/* These two print nothing: they set errno.  The caller frees the text. */
-char *setting_read(const char *path);
-int setting_write(const char *path, const char *value);
-
 /*
- * Has @undo called at guardian_restore(), in a copy of this process that has no
+ * Has @undo called at restorer_run(), in a copy of this process that has no
  * open file and blocks every signal.  On failure, sets errno.
  */
-int guardian_start(struct guardian *guardian, void (*undo)(const void *context), const void *context);
-/* Writes @value to @path until guardian_restore().  On failure, sets errno. */
-int guardian_change(struct guardian *guardian, const char *path, const char *value);
-void guardian_restore(struct guardian *guardian);
+int restorer_start(struct restorer *restorer, void (*undo)(const void *context), const void *context);
+/* Writes @value to @path until restorer_run().  On failure, sets errno. */
+int restorer_change(struct restorer *restorer, const char *path, const char *value);
+void restorer_run(struct restorer *restorer);
 /* For when there is nothing left to undo.  SIGPIPE must be ignored. */
-void guardian_dismiss(struct guardian *guardian);
+void restorer_cancel(struct restorer *restorer);
 
 #endif

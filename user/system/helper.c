@@ -15,15 +15,21 @@
 #include "base/memory.h"
 #include "base/units.h"
 
-#define NAP_MS		10
+#define OWN_PROGRAM	"/proc/self/exe"
+#define IDLE_MS		10
 #define LIMIT_SECONDS	60
 #define MAX_QUOTED	200
 
-void chore_nap(struct chore *chore)
+char *helper_own_program(void)
 {
-	if (chore)
-		chore->run(chore);
-	poll(NULL, 0, NAP_MS);
+	return realpath(OWN_PROGRAM, NULL) ?: xstrdup(OWN_PROGRAM);
+}
+
+void idle_briefly(struct idle_work *work)
+{
+	if (work)
+		work->run(work);
+	poll(NULL, 0, IDLE_MS);
 }
 
 /* Returns an errno, or 0. */
@@ -42,8 +48,10 @@ static int spawn(const struct helper *helper, int output, pid_t *pid)
 	posix_spawnattr_setflags(&attributes,
 				 POSIX_SPAWN_SETSID | POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
 	posix_spawn_file_actions_init(&files);
-	posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
-	posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+	if (!helper->shows_output) {
+		posix_spawn_file_actions_adddup2(&files, output, STDOUT_FILENO);
+		posix_spawn_file_actions_adddup2(&files, output, STDERR_FILENO);
+	}
 	posix_spawn_file_actions_addopen(&files, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
 	if (helper->inherited_fd)
 		posix_spawn_file_actions_adddup2(&files, helper->inherited_fd, STDERR_FILENO + 1);
@@ -65,14 +73,16 @@ static char *await_exit(struct helper *helper, pid_t pid, int output)
 
 	fcntl(output, F_SETFL, O_NONBLOCK);
 	while (!waitpid(pid, &status, WNOHANG)) {
-		if (monotonic_ns() > deadline) {
+		if (!helper->no_time_limit && monotonic_ns() > deadline) {
 			kill(-pid, SIGKILL);
 			return xasprintf("it has not ended in %d s", LIMIT_SECONDS);
 		}
 		read_rest(output, &helper->output);
-		chore_nap(helper->chore);
+		idle_briefly(helper->idle_work);
 	}
 	read_rest(output, &helper->output);
+	if (WIFEXITED(status))
+		helper->status = WEXITSTATUS(status);
 	if (!status)
 		return NULL;
 
@@ -89,6 +99,7 @@ int helper_run(struct helper *helper)
 	int ends[2], error;
 	pid_t pid;
 
+	helper->status = EXIT_FAILURE;
 	if (pipe2(ends, O_CLOEXEC)) {
 		helper->problem = xstrdup(strerror(errno));
 		return -1;

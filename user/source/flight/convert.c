@@ -97,14 +97,14 @@ static int for_each_file(struct converter *converter,
 	return 0;
 }
 
-static int put_thread(struct converter *converter, const struct pagetrail_snapshot_event *entry)
+static int put_thread(struct converter *converter, const struct pagetrail_snapshot_event *saved)
 {
 	return put(converter, (struct record){
 		.type = RECORD_THREAD,
 		.thread = {
-			.pid = entry->event.header.pid,
-			.tid = entry->event.header.tid,
-			.name = entry->comm,
+			.pid = saved->event.header.pid,
+			.tid = saved->event.header.tid,
+			.name = saved->comm,
 		},
 	});
 }
@@ -114,10 +114,10 @@ static int put_events(struct converter *converter)
 	const struct snapshot *snapshot = converter->snapshot;
 	const struct pagetrail_snapshot_event *named = NULL;
 
-	vector_for_each(entry, &snapshot->events) {
+	vector_for_each(saved, &snapshot->events) {
 		struct record record;
 
-		if (!translate_record(&entry->event.header, 0, &record))
+		if (!translate_record(&saved->event.header, 0, &record))
 			continue;
 		record.event.flags &= EVENT_MAJOR | EVENT_POPULATED;
 		if (!snapshot_find_file(snapshot, record.event.file))
@@ -125,10 +125,10 @@ static int put_events(struct converter *converter)
 		converter->time_ns = max(converter->time_ns,
 					 min(record.time_ns, snapshot->header.time_ns));
 
-		if (*entry->comm && (!named || named->event.header.tid != entry->event.header.tid ||
-				     strcmp(named->comm, entry->comm) != 0)) {
-			named = entry;
-			if (put_thread(converter, entry))
+		if (*saved->comm && (!named || named->event.header.tid != saved->event.header.tid ||
+				     strcmp(named->comm, saved->comm) != 0)) {
+			named = saved;
+			if (put_thread(converter, saved))
 				return -1;
 		}
 		if (put(converter, record))

@@ -66,13 +66,13 @@ static bool parse_header(struct cursor *in, struct pagetrail_snapshot *header)
 	       has_nul(header->machine) && has_nul(header->release) && has_nul(header->command);
 }
 
-static bool parse_event(struct cursor *in, struct pagetrail_snapshot_event *entry)
+static bool parse_event(struct cursor *in, struct pagetrail_snapshot_event *saved)
 {
-	const struct pagetrail_record *header = &entry->event.header;
+	const struct pagetrail_record *header = &saved->event.header;
 
-	return take(in, entry, sizeof(*entry)) && header->size == sizeof(entry->event) &&
+	return take(in, saved, sizeof(*saved)) && header->size == sizeof(saved->event) &&
 	       header->type >= PAGETRAIL_RECORD_ADD && header->type <= PAGETRAIL_RECORD_FAULT &&
-	       !entry->event.kernel_stack && has_nul(entry->comm);
+	       !saved->event.kernel_stack && has_nul(saved->comm);
 }
 
 static bool parse_file(struct cursor *in, u32 previous_id, struct snapshot_file *out)

@@ -59,7 +59,7 @@ static int put_target(struct capture *capture)
 	AUTO_FREE char *command = NULL;
 	struct process process;
 
-	/* The pid of a process that has gone may be a stranger's by now. */
+	/* The pid of a process that has gone may be another's by now. */
 	if (process_read(&process, info->target_pid) && process_has_name(&process, info->name))
 		command = describe_process(info->target_pid);
 	return put(capture, &(struct record){
@@ -145,7 +145,7 @@ const struct event_counts *capture_counts(struct capture *capture)
 	return vector_at(&capture->counts, capture->device->info.candidate);
 }
 
-/* Until one has won, any candidate may be the target. */
+/* Until one has matched the name, any candidate may be the target. */
 static bool may_be_targets(const struct capture *capture, const struct record *event)
 {
 	const struct pagetrail_info *info = &capture->device->info;
@@ -236,7 +236,7 @@ int capture_drain(struct capture *capture)
 	if ((!capture->has_target && look_for_target(capture)) ||
 	    device_status(capture->device, &capture->status))
 		return -1;
-	/* Every file that the events up to the horizon name is among these. */
+	/* Every file that the events up to the complete-until time name is among these. */
 	if (!is_full(capture) &&
 	    counters_record(&capture->counters, &capture->status, PASS_NEW_FILES))
 		return -1;

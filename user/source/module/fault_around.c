@@ -18,13 +18,13 @@ u32 fault_around_pages(u32 page_size)
 	return min(pages, PAGETRAIL_MAX_FAULT_AROUND);
 }
 
-int fault_around_disable(struct guardian *guardian, const struct pagetrail_info *info)
+int fault_around_disable(struct restorer *restorer, const struct pagetrail_info *info)
 {
 	AUTO_FREE char *one_page = xasprintf("%u\n", info->page_size);
 
 	if (!(info->features & PAGETRAIL_FEATURE_PAGE_CACHE))
 		return fail("--exact-use: this kernel has no tracepoints, so use is not measured: record without it");
-	if (guardian_change(guardian, SETTING, one_page))
+	if (restorer_change(restorer, SETTING, one_page))
 		return fail("--exact-use: cannot set %s: %s: mount debugfs there, or record without it",
 			    SETTING, strerror(errno));
 	notice("--exact-use: fault-around is off system-wide, for every process, until recording ends");

@@ -9,6 +9,6 @@
 
 /* The window's size, or 0 where it cannot be read, and so is the default. */
 u32 fault_around_pages(u32 page_size);
-int fault_around_disable(struct guardian *guardian, const struct pagetrail_info *info);
+int fault_around_disable(struct restorer *restorer, const struct pagetrail_info *info);
 
 #endif

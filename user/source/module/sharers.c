@@ -6,8 +6,8 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "system/guardian.h"
 #include "system/maps.h"
+#include "system/setting.h"
 
 /* On a phone every process maps the C library, which a few names say well enough. */
 #define MOST_FOR_A_FILE 32

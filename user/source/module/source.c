@@ -23,7 +23,7 @@ enum { POLL_DEVICE, POLL_MOUNTS, NR_POLLED = POLL_MOUNTS + MOUNTS_POLLED };
 struct session {
 	struct source source;
 	struct device device;
-	struct guardian fault_around;
+	struct restorer fault_around;
 	struct capture capture;
 	struct pollfd polled[NR_POLLED];
 };
@@ -125,7 +125,7 @@ static void session_close(struct source *source)
 	struct session *session = session_of(source);
 
 	capture_deinit(&session->capture);
-	guardian_restore(&session->fault_around);
+	restorer_run(&session->fault_around);
 	device_close(&session->device);
 }
 
