@@ -78,6 +78,11 @@ static void other_thread(void **state)
 	expect_complete(*state, "thread", "*;*;in_thread;" TO_FAULT);
 }
 
+static void a_name_does_not_end_a_stack(void **state)
+{
+	expect_complete(*state, "names", FROM_START "clone3;thread_start;" TO_FAULT);
+}
+
 static void call_through_null(void **state)
 {
 	expect_complete(*state, "null", FROM_START "call");
@@ -188,6 +193,9 @@ int main(void)
 		ON(main_thread, ABI_X86_64, "x86_64-static"),
 		ON(main_thread, ABI_ARM, "thumb-debug"),
 		ON_EVERY_ABI(other_thread),
+		ON(other_thread, ABI_X86_64, "x86_64-static"),
+		ON(other_thread, ABI_ARM, "thumb-static"),
+		ON_EVERY_ABI(a_name_does_not_end_a_stack),
 		ON_EVERY_ABI(call_through_null),
 		ON_EVERY_ABI(signal_handlers),
 		ON_EVERY_ABI(handler_on_its_own_stack),

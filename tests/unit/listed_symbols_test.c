@@ -9,6 +9,7 @@
 #define MAP		FOLDER "/tmp/perf-100.map"
 #define PROGRAM		"stacks/chain-x86_64-lld"
 #define CODE		0x70000000ULL
+#define TRUNCATED	"[truncated];"
 #define LINES		"70000000 100 void Main.run()\\n0x70000100 0x80 数据 <b>\\n"
 
 static struct raw raw;
@@ -53,7 +54,39 @@ static const char *finish(const char *sysroot)
 	assert_int_equal(raw_finish(&raw, &(struct finish_options){
 		.sysroot = sysroot ? raw_fixture(sysroot) : NULL,
 	}), 0);
-	return raw_names(&raw, 0);
+	/* Most of these chains are parts of a stack, and are here for their names. */
+	return raw_names(&raw, 0) +
+	       (raw_root(&raw, 0)->kind == FRAME_TRUNCATED ? strlen(TRUNCATED) : 0);
+}
+
+static void put_symbol(u32 file, u64 offset, const char *name)
+{
+	raw_put(&raw, (struct record){ .type = RECORD_SYMBOL,
+				       .symbol = { file, offset, 0x100, offset, name, 0 } });
+}
+
+TEST(a_chain_is_complete_only_at_the_start_of_a_thread)
+{
+	static const char *const chains[][4] = {
+		{ "/usr/lib/libaudio.so", "thread_start", "work", TRUNCATED "thread_start;work" },
+		{ "/usr/lib/libc.so.6", "thread_start", "work", "thread_start;work" },
+		{ "/usr/lib/libc.so.6", "qsort", "work", TRUNCATED "qsort;work" },
+		{ "/usr/lib/libc.so.6", "", "main", "libc.so.6+0x11f;main" },
+		{ "/usr/bin/app", "helper", "main", TRUNCATED "helper;main" },
+		{ "/system/bin/linker64", "__dl__start", "__dl__Z4workv", "_start;work()" },
+		{ "/lib/ld-musl-x86_64.so.1", "__clone", "__dl_seterr", "__clone;__dl_seterr" },
+	};
+
+	for (u32 i = 0; i < ARRAY_SIZE(chains); i++) {
+		map_file(RAW_PID, (struct record_file){ .id = i, .path = chains[i][0] });
+		put_symbol(i, 0x100, chains[i][1]);
+		put_symbol(i, 0x200, chains[i][2]);
+		put_chain(RAW_PID, 0, "", CODE + 0x220, CODE + 0x120);
+	}
+	finish(NULL);
+	for (size_t i = 0; i < ARRAY_SIZE(chains); i++)
+		assert_string_equal(raw_names(&raw, i), chains[i][3]);
+	assert_has(raw_root(&raw, 0)->reason, "--call-graph dwarf");
 }
 
 TEST(stored_symbols_name_a_chain)
@@ -70,7 +103,7 @@ TEST(stored_symbols_name_a_chain)
 	/* A call can be the last instruction of its function. */
 	assert_string_equal(finish(NULL), "outer(int);inner");
 	assert_int_equal(raw_frame(&raw, 0, 1)->address, 0x11ff);
-	assert_string_equal(raw_names(&raw, 1), "inner;inner");
+	assert_string_equal(raw_names(&raw, 1), TRUNCATED "inner;inner");
 	assert_string_equal(raw_names(&raw, 2), "[truncated];[unknown]+0x1234;libgone.so+0x900");
 	assert_string_equal(raw_root(&raw, 2)->reason, "no callers");
 	assert_string_equal(raw.messages, "");
@@ -177,7 +210,7 @@ TEST(each_process_has_its_own_map_also_for_a_memfd)
 	put_chain(101, 0, "", CODE + 0x110, 0);
 	raw_shell("printf '" LINES "' >" MAP "; echo 70000100 80 other >" FOLDER "/perf-101.map");
 	assert_string_equal(finish(FOLDER), "void Main.run();数据 <b>");
-	assert_string_equal(raw_names(&raw, 1), "other");
+	assert_string_equal(raw_names(&raw, 1), TRUNCATED "other");
 	assert_string_equal(raw.messages, "");
 }
 
@@ -214,6 +247,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CASE(stored_symbols_name_a_chain),
+		CASE(a_chain_is_complete_only_at_the_start_of_a_thread),
 		CASE(a_local_binary_needs_the_build_id),
 		CASE(a_path_may_name_an_entry),
 		CASE(a_perf_map_in_any_encoding),

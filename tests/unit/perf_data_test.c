@@ -196,7 +196,7 @@ TEST(perfs_records_are_put_in_order_across_a_round)
 	forge_record(&capture, ROUND, 0, &(struct buffer){});
 	save(&capture, "capture");
 	assert_string_equal(cli_run(0, "report -i capture --format folded").out,
-			    "first+0x1 3\nsecond+0x1 5\n");
+			    "[truncated];first+0x1 3\n[truncated];second+0x1 5\n");
 }
 
 /* Its code is linked at 0x5000, and is at 0x3000 in the file. */
@@ -257,7 +257,7 @@ TEST(a_modern_simpleperf_capture_is_named_compressed_or_not)
 
 		save_bytes("capture", bytes.data, bytes.size);
 		assert_string_equal(cli_run(0, "report -i capture --format folded --dev-inode 254:12_7").out,
-				    "main;load() 2117632\n");
+				    "[truncated];main;load() 2117632\n");
 	}
 }
 

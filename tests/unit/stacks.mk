@@ -16,6 +16,7 @@ STACKS_CC_arm64 = aarch64-linux-gnu-gcc
 STACKS_CC_arm64-bare = $(STACKS_CC_arm64) $(STACKS_BARE)
 STACKS_CC_arm64-signed = $(STACKS_CC_arm64) -mbranch-protection=pac-ret
 STACKS_CC_thumb = $(STACKS_THUMB) -funwind-tables
+STACKS_CC_thumb-static = $(STACKS_CC_thumb) -static
 STACKS_CC_thumb-debug = $(STACKS_THUMB) -g -gz
 STACKS_CC_thumb-bare = $(STACKS_THUMB) $(STACKS_BARE)
 STACKS_CC_arm = arm-linux-gnueabihf-gcc -marm -funwind-tables
@@ -32,7 +33,7 @@ $(STACKS)/chain-%: tests/unit/stacks/chain.c
 UNIT_FIXTURES += $(addprefix $(STACKS)/shapes-,x86_64 x86_64-bare i386 arm64 arm64-bare \
 	thumb thumb-bare arm-bare)
 UNIT_FIXTURES += $(addprefix $(STACKS)/chain-,x86_64 x86_64-lld x86_64-static i386 arm64 \
-	arm64-signed thumb thumb-debug thumb-bare arm)
+	arm64-signed thumb thumb-static thumb-debug thumb-bare arm)
 
 UNIT_PACKAGES += qemu-user lld zip xz-utils gcc-i686-linux-gnu libc6-dev-i386-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross

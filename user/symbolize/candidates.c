@@ -60,7 +60,7 @@ static bool counts_anything(const struct record_counters *counters)
 	return counters->loaded_pages || counters->major_faults || counters->minor_faults;
 }
 
-void candidates_settle(struct candidates *candidates, struct reader *reader)
+void candidates_select(struct candidates *candidates, struct reader *reader)
 {
 	struct record record;
 

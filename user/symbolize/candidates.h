@@ -20,7 +20,7 @@ struct candidates {
 /* Takes every record, in a first pass. */
 void candidates_note(struct candidates *candidates, const struct record *record);
 /* After that, and from the recording's start.  It rewinds. */
-void candidates_settle(struct candidates *candidates, struct reader *reader);
+void candidates_select(struct candidates *candidates, struct reader *reader);
 
 bool candidates_has_process(const struct candidates *candidates, u32 pid);
 bool candidates_has_file(const struct candidates *candidates, u32 file);

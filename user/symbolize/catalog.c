@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbolize/catalog.h"
 
-#include <link.h>
 #include <string.h>
-#include <sys/auxv.h>
-#include <sys/resource.h>
-#include <sys/utsname.h>
 
 #include "base/memory.h"
+#include "symbolize/host.h"
+
+/* In the header of an ELF file. */
+#define CLASS_OFFSET	4
+#define CLASS_64	2
 
 static struct bytes keep(struct catalog *catalog, struct bytes bytes)
 {
@@ -60,36 +61,17 @@ static void note_symbol(struct catalog *catalog, const struct record_symbol *sym
 	symbol_list_add(file->symbols, symbol->offset, symbol->size, symbol->address, symbol->name);
 }
 
-static bool runs_here(const struct record_info *info)
-{
-	struct utsname here;
-
-	return !uname(&here) && !strcmp(info->machine, here.machine) &&
-	       !strcmp(info->kernel, here.release);
-}
-
-/* Each binary stays open, and an Android app maps many hundreds. */
-static void allow_many_files(void)
-{
-	struct rlimit limit;
-
-	if (getrlimit(RLIMIT_NOFILE, &limit))
-		return;
-	limit.rlim_cur = limit.rlim_max;
-	setrlimit(RLIMIT_NOFILE, &limit);
-}
-
 int catalog_init(struct catalog *catalog, const char *sysroot)
 {
 	*catalog = (struct catalog){};
-	allow_many_files();
+	host_allow_many_files();
 	return sysroot_init(&catalog->sysroot, sysroot);
 }
 
 void catalog_note(struct catalog *catalog, const struct record *record)
 {
 	if (record->type == RECORD_INFO)
-		catalog->same_kernel = runs_here(&record->info);
+		catalog->same_kernel = host_has_kernel_of(&record->info);
 	else if (record->type == RECORD_FILE)
 		note_file(catalog, &record->file);
 	else if (record->type == RECORD_BINARY)
@@ -129,23 +111,9 @@ static struct object *adopt(struct catalog *catalog, struct binary *binary)
 	return object;
 }
 
-/* The kernel maps the whole file, which ends with its section headers. */
-static struct bytes own_vdso(void)
-{
-	/* NOLINTNEXTLINE(performance-no-int-to-ptr): that is how the kernel hands it over */
-	const ElfW(Ehdr) *header = (const void *)getauxval(AT_SYSINFO_EHDR);
-
-	if (!header)
-		return (struct bytes){};
-	return (struct bytes){
-		.data = (const u8 *)header,
-		.size = header->e_shoff + (size_t)header->e_shnum * header->e_shentsize,
-	};
-}
-
 static bool is_of_class(struct bytes elf, bool wide)
 {
-	return elf.size > EI_CLASS && (elf.data[EI_CLASS] == ELFCLASS64) == wide;
+	return elf.size > CLASS_OFFSET && (elf.data[CLASS_OFFSET] == CLASS_64) == wide;
 }
 
 /* A 64-bit kernel has one vDSO for 64-bit tasks, mapped high, and one for the others. */
@@ -157,7 +125,7 @@ static struct object *vdso_object(struct catalog *catalog, const struct record_m
 	if (catalog->vdsos[wide])
 		return catalog->vdsos[wide];
 	if (!is_of_class(image, wide) && catalog->same_kernel)
-		image = own_vdso();
+		image = host_vdso();
 	if (!is_of_class(image, wide))
 		image = (struct bytes){};
 	catalog->vdsos[wide] = adopt(catalog, binary_from_memory("[vdso]", image,
@@ -176,7 +144,7 @@ static struct object *file_object(struct catalog *catalog, struct catalog_file *
 	for (u32 i = 0; i < number; i++) {
 		const struct binary *binary = file->objects.items[i]->binary;
 
-		if (!binary->archived || (binary->image && offset - binary->start < binary->image->size)) {
+		if (!binary->archived || offset - binary->start < binary->size) {
 			object = file->objects.items[i];
 			goto found;
 		}
@@ -254,7 +222,7 @@ static bool describe_binary(struct catalog *catalog, const struct record_mapping
 	if (mapping->flags & MAPPING_VDSO) {
 		if (catalog->recorded_vdso.size)
 			return false;
-		catalog->recorded_vdso = (struct bytes){ binary->image->data, binary->image->size };
+		catalog->recorded_vdso = host_vdso();
 		description->flags = MAPPING_VDSO;
 		description->image = catalog->recorded_vdso;
 		return true;

@@ -121,7 +121,7 @@ static int look_ahead(struct finisher *finisher)
 		candidates_note(&finisher->candidates, &record);
 	}
 	reader_rewind(&finisher->reader);
-	candidates_settle(&finisher->candidates, &finisher->reader);
+	candidates_select(&finisher->candidates, &finisher->reader);
 	return 0;
 }
 

@@ -19,7 +19,7 @@ void generated_note(struct generated *generated, const struct record_symbol *sym
 	struct generated_code *code = code_of(generated, symbol->pid);
 
 	symbol_list_add(&code->symbols, symbol->offset, symbol->size, symbol->address, symbol->name);
-	code->settled = true;
+	code->searched = true;
 	code->in_recording = true;
 }
 
@@ -28,9 +28,9 @@ struct generated_code *generated_find(struct generated *generated, u32 pid, cons
 {
 	struct generated_code *code = code_of(generated, pid);
 
-	if (!code->settled && !(sysroot && perf_map_load(&code->symbols, sysroot, pid)) && here)
+	if (!code->searched && !(sysroot && perf_map_load(&code->symbols, sysroot, pid)) && here)
 		perf_map_load(&code->symbols, "", pid);
-	code->settled = true;
+	code->searched = true;
 	return code;
 }
 

@@ -8,7 +8,7 @@
 
 struct generated_code {
 	struct symbol_list symbols;	/* by address */
-	bool settled;			/* they were recorded, or looked for */
+	bool searched;			/* they were recorded, or looked for */
 	bool in_recording;
 	struct object *object;		/* the catalog's; NULL until it is needed */
 };

@@ -61,14 +61,6 @@ static u32 library_of(struct user_stacks *stacks, struct object *object)
 	return object->label;
 }
 
-static char *name_of(struct object *object, const struct site *site)
-{
-	char *name = site->has_code ? binary_function_name(object->binary, site->address) : NULL;
-
-	/* Counting from its start keeps an unnamed function in one piece. */
-	return name ?: xasprintf("%s+0x%" PRIx64, basename(object->binary->path), site->function);
-}
-
 void user_stacks_advise(const struct user_stacks *stacks)
 {
 	size_t count = stacks->without_tables.keys.count, named = min(count, MAX_NAMED_BINARIES);
@@ -92,9 +84,11 @@ static u32 add_frame(struct user_stacks *stacks, struct object *object, const st
 {
 	const struct listed_symbol *listed =
 		object->listed ? symbol_list_find(object->listed, site->offset) : NULL;
-	AUTO_FREE char *name = listed ? symbol_list_name(object->listed, listed) :
-					name_of(object, site);
+	AUTO_FREE char *name = object_function_name(object, site);
 
+	/* Counting from its start keeps an unnamed function in one piece. */
+	if (!name)
+		name = xasprintf("%s+0x%" PRIx64, binary_file_name(object->binary), site->function);
 	return tree_frame(stacks->tree, &(struct record_frame){
 		.kind = FRAME_USER,
 		.library = library_of(stacks, object),
@@ -119,7 +113,7 @@ static void note_missing_tables(struct user_stacks *stacks)
 		const struct site *site = &frame->object->sites.items[frame->site];
 
 		if (site->lacks_tables && !site->label)
-			index_intern(&stacks->without_tables, basename(frame->object->binary->path));
+			index_intern(&stacks->without_tables, binary_file_name(frame->object->binary));
 	}
 }
 
@@ -127,6 +121,10 @@ static char *reason_for(const struct walk *walk)
 {
 	const struct binary *last = NULL;
 
+	if (walk->end == WALK_COMPLETE)
+		return xstrdup("");
+	if (walk->end == WALK_SHORT_CHAIN)
+		return xstrdup("the capture's call chain stops before the thread's start: record with --call-graph dwarf, or build with -fno-omit-frame-pointer");
 	if (walk->frames.count)
 		last = walk->frames.items[walk->frames.count - 1].object->binary;
 	if (!last || walk->end == WALK_UNMAPPED)
@@ -141,7 +139,7 @@ static char *reason_for(const struct walk *walk)
 		return xstrdup("a signal handler ran on a stack of its own: install it without SA_ONSTACK");
 	case WALK_NO_TABLES:
 		return xasprintf("%s has no unwind tables there: build it with -funwind-tables",
-				 basename(last->path));
+				 binary_file_name(last));
 	case WALK_GENERATED_CODE:
 		return xstrdup("code made at run time has no unwind tables: have it keep frame pointers");
 	case WALK_NO_BINARY:
@@ -151,7 +149,7 @@ static char *reason_for(const struct walk *walk)
 				 last->path);
 	default:
 		return xasprintf("the unwind tables of %s do not fit the stack: build it with -fasynchronous-unwind-tables, and check its assembly",
-				 basename(last->path));
+				 binary_file_name(last));
 	}
 }
 
@@ -230,9 +228,8 @@ static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *re
 	note_missing_tables(stacks);
 	stacks->walked.record = *record;
 	memcpy(stacks->walked.registers, copy.registers, sizeof(copy.registers));
-	if (walk->end != WALK_COMPLETE)
-		reason = reason_for(walk);
-	return stack_of_walk(stacks, reason ?: "");
+	reason = reason_for(walk);
+	return stack_of_walk(stacks, reason);
 }
 
 void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
@@ -252,10 +249,13 @@ void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack
 
 void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_chain *chain)
 {
+	AUTO_FREE char *reason = NULL;
+
 	walk_chain(&stacks->walk, chain, space_of(stacks, chain->pid),
 		   catalog_unknown(stacks->catalog));
 	stacks->walked.stack = 0;
-	*latest_of(stacks, chain->pid, chain->tid) = stack_of_walk(stacks, chain->reason);
+	reason = *chain->reason ? xstrdup(chain->reason) : reason_for(&stacks->walk);
+	*latest_of(stacks, chain->pid, chain->tid) = stack_of_walk(stacks, reason);
 }
 
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)

@@ -6,7 +6,7 @@
 #include "symbolize/catalog.h"
 #include "symbolize/slots.h"
 #include "symbolize/tree.h"
-#include "symbolize/unwind/walk.h"
+#include "symbolize/unwind/chain.h"
 
 struct user_stack_level {
 	u32 frame;

@@ -38,6 +38,17 @@ LINK int call(int (*function)(void))
 	return function() + 1;
 }
 
+/* C libraries have functions of these names, in which threads begin. */
+LINK int thread_start(void)
+{
+	return outer() + 1;
+}
+
+LINK int clone3(void)
+{
+	return thread_start() + 1;
+}
+
 LINK void *in_thread(void *unused)
 {
 	return (char *)unused + outer();
@@ -68,6 +79,8 @@ int main(int argc, char **argv)
 		return deep(127) + 1;
 	if (!strcmp(way, "null"))
 		return call((int (*)(void))nowhere) + 1;
+	if (!strcmp(way, "names"))
+		return clone3() + 1;
 	if (!strcmp(way, "thread"))
 		return pthread_create(&thread, NULL, in_thread, NULL) ?: pthread_join(thread, NULL);
 	if (!strcmp(way, "signal"))

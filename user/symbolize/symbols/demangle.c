@@ -11,6 +11,7 @@
 
 /* Back-references let a short name stand for gigabytes. */
 #define MAX_NAME_SIZE 16384
+#define LOADER_PREFIX "__dl_"
 
 typedef int demangler(const char *name, int options, demangle_callbackref append, void *context);
 
@@ -48,4 +49,15 @@ char *demangle(const char *name)
 	}
 	buffer_uint(&output.text, 0, 1);
 	return (char *)output.text.data;
+}
+
+char *demangle_in(const char *path, const char *name)
+{
+	const char *slash = strrchr(path, '/');
+
+	/* Android's loader gives all its symbols this prefix.  In musl and glibc it is part of some. */
+	if (slash && !strncmp(slash, "/linker", strlen("/linker")) &&
+	    !strncmp(name, LOADER_PREFIX, strlen(LOADER_PREFIX)) && name[strlen(LOADER_PREFIX)])
+		name += strlen(LOADER_PREFIX);
+	return demangle(name);
 }

@@ -4,5 +4,7 @@
 
 /* A C++ or Rust name as its source has it, or any other as it is: a new string. */
 char *demangle(const char *name);
+/* The same for a symbol of the binary at @path. */
+char *demangle_in(const char *path, const char *name);
 
 #endif

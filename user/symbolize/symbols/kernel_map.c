@@ -11,16 +11,16 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text_file.h"
-#include "symbolize/symbols/table.h"
+#include "symbolize/elf/binary.h"
 
 #define MAX_TEXT_SIZE	(64U << 20)
 /* KASLR moves the kernel by whole pages at the least. */
 #define SLIDE_ALIGNMENT	4096
 #define THE_WAY_OUT	"give the vmlinux or System.map of the recorded kernel"
 
-static void add_entry(struct kernel_map *map, u64 address, const char *name)
+static void add_symbol(struct kernel_map *map, u64 address, const char *name)
 {
-	*vector_push(&map->entries) = (struct kernel_map_entry){
+	*vector_push(&map->symbols) = (struct kernel_symbol){
 		.address = address,
 		.name = name ? map->names.size : NO_ID,
 	};
@@ -28,18 +28,10 @@ static void add_entry(struct kernel_map *map, u64 address, const char *name)
 		buffer_append(&map->names, name, strlen(name) + 1);
 }
 
-static void read_vmlinux(struct kernel_map *map, const struct image *image)
+static void add_function(u64 start, u64 size, const char *name, void *map)
 {
-	struct symbol_table table;
-
-	symbol_table_init(&table, image, SHT_SYMTAB);
-	vector_for_each(symbol, &table.symbols) {
-		AUTO_FREE char *name = symbol_table_name(&table, symbol);
-
-		add_entry(map, symbol->start, name);
-		add_entry(map, symbol->start + symbol->size, NULL);
-	}
-	symbol_table_deinit(&table);
+	add_symbol(map, start, name);
+	add_symbol(map, start + size, NULL);
 }
 
 /* "ffffffff81000000 T _text" */
@@ -56,7 +48,7 @@ static void read_line(struct kernel_map *map, char *line)
 		return;
 	if (!strchr("tTwW", *type) || !strcmp(name, "_etext") || !strcmp(name, "_einittext"))
 		name = NULL;
-	add_entry(map, address, name);
+	add_symbol(map, address, name);
 }
 
 static int read_system_map(struct kernel_map *map, int fd)
@@ -77,17 +69,13 @@ static int read_file(struct kernel_map *map, const char *path)
 {
 	struct stat status;
 	int fd = open_regular(path, &status), error = 0;
-	struct image *image;
 
 	if (fd < 0)
 		return fail("cannot open %s: %s: " THE_WAY_OUT, path,
 			    errno == EINVAL ? "Not a regular file" : strerror(errno));
-	image = image_from_file(fd, 0, status.st_size);
-	if (image)
-		read_vmlinux(map, image);
-	else if (status.st_size <= MAX_TEXT_SIZE && read_system_map(map, fd))
+	if (!binary_list_functions(fd, status.st_size, add_function, map) &&
+	    status.st_size <= MAX_TEXT_SIZE && read_system_map(map, fd))
 		error = errno;
-	image_free(image);
 	close(fd);
 	if (error)
 		return fail("cannot read %s: %s: check the disk", path, strerror(error));
@@ -100,23 +88,23 @@ static int read_file(struct kernel_map *map, const char *path)
 /* Of those at one address the last wins, and that must be a name if there is any. */
 static int by_address(const void *left, const void *right)
 {
-	const struct kernel_map_entry *a = left, *b = right;
+	const struct kernel_symbol *a = left, *b = right;
 
 	return compare(a->address, b->address) ?: compare(a->name + 1, b->name + 1);
 }
 
-static const char *name_of(const struct kernel_map *map, const struct kernel_map_entry *entry)
+static const char *name_of(const struct kernel_map *map, const struct kernel_symbol *symbol)
 {
-	return entry->name == NO_ID ? NULL : (const char *)map->names.data + entry->name;
+	return symbol->name == NO_ID ? NULL : (const char *)map->names.data + symbol->name;
 }
 
 static int find_slide(struct kernel_map *map, const char *path, const char *anchor, u64 address)
 {
-	vector_for_each(entry, &map->entries) {
-		if (strcmp(name_of(map, entry) ?: "", anchor) != 0)
+	vector_for_each(symbol, &map->symbols) {
+		if (strcmp(name_of(map, symbol) ?: "", anchor) != 0)
 			continue;
 		/* A pointer to Thumb code is odd. */
-		map->slide = (address & ~1ULL) - (entry->address & ~1ULL);
+		map->slide = (address & ~1ULL) - (symbol->address & ~1ULL);
 		if (map->slide % SLIDE_ALIGNMENT)
 			return fail("%s is of another build, as it has %s elsewhere: " THE_WAY_OUT,
 				    path, anchor);
@@ -134,13 +122,13 @@ int kernel_map_load(struct kernel_map *map, const char *path, const char *anchor
 		kernel_map_free(map);
 		return -1;
 	}
-	vector_sort(&map->entries, by_address);
+	vector_sort(&map->symbols, by_address);
 	return 0;
 }
 
 void kernel_map_free(struct kernel_map *map)
 {
-	vector_free(&map->entries);
+	vector_free(&map->symbols);
 	buffer_free(&map->names);
 }
 
@@ -148,10 +136,10 @@ const char *kernel_map_name(const struct kernel_map *map, u64 return_address)
 {
 	/* A call can be the last instruction of its function. */
 	u64 address = return_address - 1 - map->slide;
-	size_t count = vector_bisect(entry, &map->entries, entry->address <= address);
+	size_t count = vector_bisect(symbol, &map->symbols, symbol->address <= address);
 
 	/* Above the last symbol are the modules. */
-	if (!count || count == map->entries.count)
+	if (!count || count == map->symbols.count)
 		return NULL;
-	return name_of(map, &map->entries.items[count - 1]);
+	return name_of(map, &map->symbols.items[count - 1]);
 }

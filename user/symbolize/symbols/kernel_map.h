@@ -6,14 +6,14 @@
 #include "base/buffer.h"
 #include "base/vector.h"
 
-struct kernel_map_entry {
+struct kernel_symbol {
 	u64 address;
 	u32 name;	/* where it is in the names; NO_ID where code ends */
 };
 
 /* A zeroed one names nothing. */
 struct kernel_map {
-	VECTOR(struct kernel_map_entry) entries;
+	VECTOR(struct kernel_symbol) symbols;
 	struct buffer names;
 	u64 slide;	/* what KASLR added */
 };

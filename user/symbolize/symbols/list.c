@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bisect.h"
-#include "symbolize/symbols/demangle.h"
 
 /* How far below an address to look for functions that overlap, which bounds the work. */
 #define MAX_OVERLAPPING 1024
@@ -61,9 +60,9 @@ const struct listed_symbol *symbol_list_find(struct symbol_list *list, u64 place
 	return best;
 }
 
-char *symbol_list_name(const struct symbol_list *list, const struct listed_symbol *symbol)
+const char *symbol_list_name(const struct symbol_list *list, const struct listed_symbol *symbol)
 {
-	return demangle((const char *)list->names.data + symbol->name);
+	return (const char *)list->names.data + symbol->name;
 }
 
 void symbol_list_free(struct symbol_list *list)

@@ -24,8 +24,7 @@ struct symbol_list {
 void symbol_list_add(struct symbol_list *list, u64 start, u64 size, u64 address, const char *name);
 /* Of those that cover @place, the one that was added last; or NULL. */
 const struct listed_symbol *symbol_list_find(struct symbol_list *list, u64 place);
-/* Demangled, as a new string. */
-char *symbol_list_name(const struct symbol_list *list, const struct listed_symbol *symbol);
+const char *symbol_list_name(const struct symbol_list *list, const struct listed_symbol *symbol);
 void symbol_list_free(struct symbol_list *list);
 
 #endif

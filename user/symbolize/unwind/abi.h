@@ -17,7 +17,6 @@
 #define ARM_CPSR_THUMB	(1U << 5)
 
 struct abi_layout {
-	u16 machine;		/* as ELF has it */
 	u8 word_size;
 	u8 nr_registers;
 	u8 pc;

@@ -3,7 +3,7 @@
 #include "symbolize/unwind/exidx.h"
 
 #include "base/cursor.h"
-#include "symbolize/unwind/machine.h"
+#include "symbolize/elf/machine.h"
 
 #define ENTRY_SIZE	8
 #define CANT_UNWIND	1

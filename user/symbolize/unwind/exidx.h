@@ -3,10 +3,10 @@
  * The unwind tables of 32-bit ARM.  They are made for exceptions, so they hold
  * at calls, but not while a function builds its frame or takes it down.
  */
-#ifndef SYMBOLIZE_UNWIND_EXIDX_H
-#define SYMBOLIZE_UNWIND_EXIDX_H
+#ifndef SYMBOLIZE_ELF_EXIDX_H
+#define SYMBOLIZE_ELF_EXIDX_H
 
-#include "symbolize/symbols/image.h"
+#include "symbolize/elf/image.h"
 #include "symbolize/unwind/rule.h"
 
 /* Gives where the entry that describes @address starts.  Equal neighbours share one. */

@@ -3,14 +3,12 @@
 
 #include <string.h>
 
-#include "base/cursor.h"
 #include "symbolize/unwind/sigframe.h"
 
 /* Frames in a row that take no stack: a leaf, and the odd stub that keeps lr elsewhere. */
 #define MAX_EMPTY_FRAMES	3
 /* Only signal frames may lead down the stack, so only they can make a loop. */
 #define MAX_SIGNAL_FRAMES	1024
-#define MAX_CHAIN_FRAMES	8192
 
 struct position {
 	struct frame_state state;
@@ -81,8 +79,7 @@ static bool evaluate(const struct walker *walker, struct position *from, const s
 	struct frame_state *state = &from->state;
 
 	if (place->kind == PLACE_COMPUTED)
-		return expression_evaluate(from->region->object->cfi.expressions.items +
-					   place->offset, state, value);
+		return examine_expression(from->region->object->examiner, place->offset, state, value);
 	if (place->kind == PLACE_UNKNOWN || !frame_register(state, place->base, value))
 		return false;
 	*value += place->offset;
@@ -235,7 +232,7 @@ static enum walk_end why_no_rule(const struct position *at)
 	return site_of(at)->has_code ? WALK_NO_TABLES : WALK_NO_BINARY;
 }
 
-static bool led_astray(enum walk_end end)
+static bool gave_no_frame(enum walk_end end)
 {
 	return end == WALK_BAD_TABLES || end == WALK_UNMAPPED;
 }
@@ -251,14 +248,14 @@ static bool step(const struct walker *walker, struct position *from, struct posi
 		rule = &guess;
 	if (rule && try_rule(walker, rule, from, to, end))
 		return true;
-	if (!rule || from->region->anonymous || (rule->flags & RULE_INFERRED && led_astray(*end))) {
+	if (!rule || from->region->anonymous || (rule->flags & RULE_INFERRED && gave_no_frame(*end))) {
 		*end = why_no_rule(from);
 		return false;
 	}
-	if (!led_astray(*end) || rule->flags & RULE_SIGNAL)
+	if (!gave_no_frame(*end) || rule->flags & RULE_SIGNAL)
 		return false;
 	/* Tables for assembly are written by hand, and even glibc has wrong ones. */
-	rule = object_second_opinion(from->region->object, from->site);
+	rule = object_fallback_rule(from->region->object, from->site);
 	return rule && try_rule(walker, rule, from, to, &ignored);
 }
 
@@ -306,46 +303,6 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 		};
 		if (!step(&walker, &positions[at], &positions[!at], &walk->end))
 			return;
-	}
-}
-
-/* A chain does not say what kind of process it is from, but a binary does. */
-static enum abi abi_of(const struct object *object)
-{
-	const struct image *image = object->binary->image;
-
-	for (int abi = 0; image && abi < NR_ABIS; abi++)
-		if (abi_layouts[abi].machine == image->header.e_machine)
-			return abi;
-	return ABI_X86_64;
-}
-
-void walk_chain(struct walk *walk, const struct record_call_chain *chain, const struct space *space,
-		struct object *unknown)
-{
-	struct cursor in = cursor_over(chain->frames.data, chain->frames.size);
-
-	walk->frames.count = 0;
-	walk->end = WALK_COMPLETE;
-	while (cursor_left(&in) >= sizeof(u64) && walk->frames.count < MAX_CHAIN_FRAMES) {
-		bool after_call = in.position && !(chain->flags & STACK_ALL_PCS);
-		u64 pc = cursor_uint(&in, sizeof(u64));
-		const struct region *region = space_find(space, pc - after_call);
-		struct object *object = region ? region->object : unknown;
-		u32 flags = after_call ? SITE_AFTER_CALL : 0;
-		enum abi abi = abi_of(object);
-
-		/* A walk by frame pointers ends on one. */
-		if (!pc)
-			continue;
-		if (abi == ABI_ARM && pc & 1) {
-			flags |= SITE_THUMB;
-			pc--;
-		}
-		if (region)
-			pc += region->offset - region->start;
-		*vector_push(&walk->frames) =
-			(struct walk_frame){ object, object_site(object, abi, pc, flags) };
 	}
 }
 

@@ -16,6 +16,7 @@ enum walk_end {
 	WALK_GENERATED_CODE,
 	WALK_UNMAPPED,		/* the next address is in no known mapping */
 	WALK_BAD_TABLES,	/* what they yield is no frame */
+	WALK_SHORT_CHAIN,	/* whoever walked the stack stopped there */
 };
 
 struct walk_frame {
@@ -31,9 +32,6 @@ struct walk {
 };
 
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space);
-/* Finds the frames of a ready chain.  Addresses in no mapping are given to @unknown. */
-void walk_chain(struct walk *walk, const struct record_call_chain *chain, const struct space *space,
-		struct object *unknown);
 void walk_deinit(struct walk *walk);
 
 #endif
