@@ -18,6 +18,18 @@
 #include "lib/sandbox.h"
 #include "lib/system.h"
 
+#ifdef __clang_analyzer__
+/*
+ * A failed EXPECT ends the analyzer's path, as assert() does.  Otherwise each one
+ * doubles the paths, and the analyzer gives up before it has seen the whole case.
+ */
+#undef OPTIONAL_HANDLER
+#define OPTIONAL_HANDLER(is_assert) for (; _metadata->trigger; __builtin_trap())
+/* That is the kernel's code, and the same in every program. */
+#undef TEST_HARNESS_MAIN
+#define TEST_HARNESS_MAIN
+#endif
+
 /* Enough for a debug kernel under emulation on a busy host. */
 #define CASE_TIMEOUT 900
 
