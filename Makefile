@@ -14,6 +14,7 @@ include scripts/make/dts.mk
 include scripts/make/fuzz.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk
+include scripts/make/ci.mk
 
 define HELP
 make demo [CMD='...']     record a cold start in a QEMU guest and leave its flame graph

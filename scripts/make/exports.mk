@@ -13,4 +13,5 @@ test-exports: $(UNIT)/write-samples $(UNIT)/pagetrail node_modules/.package-lock
 	$(Q)command -v go >/dev/null || scripts/require-packages golang-go
 	$(Q)command -v sqlite3 >/dev/null || scripts/require-packages sqlite3
 	$(Q)PAGETRAIL=$(abspath $(UNIT)/pagetrail) WRITE_SAMPLES=$(abspath $<) \
-		node --test --test-concurrency=1 tests/exports/*.test.js
+		scripts/run-node-tests $(BUILD)/exports.tap tests/exports/*.test.js
+	$(Q)scripts/count-results $(BUILD)/exports.tap

@@ -62,13 +62,12 @@ kselftest-x86_64: toolchain-i386
 kselftest-arm64: toolchain-arm
 $(ARCHES:%=kselftest-%): kselftest-%: toolchain-% kernel-scripts
 	$(call require,lld)
-	$(Q)rm -rf $(BUILD)/$*/kselftest
 	$(Q)mkdir -p $(BUILD)/$*/kselftest $(BUILD)/$*/kselftest-objects
 	$(Q)$(MAKE) $(if $(Q),-s) -C tests/kselftest install ARCH=$* CC='$(CC_$*)' \
 		$(if $(filter arm64,$*),CC_COMPAT='$(CC_arm)') KSELFTEST_INCLUDE=$(KSELFTEST_INCLUDE) \
 		OUTPUT=$(abspath $(BUILD)/$*/kselftest-objects) \
 		INSTALL_PATH=$(abspath $(BUILD)/$*/kselftest)
-	$(Q)cp -R $(addprefix $(KSELFTEST_INCLUDE)/,run_kselftest.sh kselftest) $(BUILD)/$*/kselftest
+	$(Q)cp -Ru $(addprefix $(KSELFTEST_INCLUDE)/,run_kselftest.sh kselftest) $(BUILD)/$*/kselftest
 
 # The guests
 

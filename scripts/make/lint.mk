@@ -6,7 +6,7 @@
 LINT := $(BUILD)/lint
 stamps = $(patsubst %,$(LINT)/%.$(1),$(filter $(if $(ONLY),$(addsuffix %,$(ONLY)),%),$(2)))
 
-.PHONY: lint lint-includes lint-module lint-tool lint-shell lint-js lint-packages test-page
+.PHONY: lint lint-includes lint-module lint-tool lint-shell lint-js lint-packages lint-prerequisites test-page
 lint: lint-module lint-tool lint-shell lint-js
 
 lint-includes:
@@ -14,6 +14,10 @@ lint-includes:
 
 lint-packages:
 	$(call require,clang-tidy perl shellcheck sparse)
+
+# What lint shares with the tests.
+lint-prerequisites: lint-packages unit-packages kernel-scripts $(LANE_BUILD)/make-command \
+	node_modules/.package-lock.json $(TOOL_SOURCES)
 
 lint-module: $(call stamps,checkpatch,$(filter %.c %.h,$(MODULE_SOURCES))) $(LINT)/$(LANE)/pagetrail.ko
 
@@ -29,16 +33,18 @@ $(LINT)/$(LANE)/pagetrail.ko: $(LANE_BUILD)/make-command $(MODULE_SOURCES) | lin
 	$(call step,SPARSE)
 	$(Q)scripts/build-module $(@D) $< W=1 C=1 KCFLAGS=-Werror CF=-Wsparse-error
 
-LINT_SOURCES := $(TOOL_SOURCES) $(wildcard tests/*/*.c tests/kselftest/*/*.c)
-LINT_CFLAGS := $(TOOL_CFLAGS) -Itests/kselftest -isystem $(KSELFTEST_INCLUDE)
+LINT_SOURCES := $(sort $(shell find docs tests user -name '*.c'))
+LINT_CFLAGS := $(TOOL_CFLAGS) -Itests/kselftest -isystem $(KSELFTEST_INCLUDE:$(CURDIR)/%=%)
+
+$(LINT)/docs/%.tidy: LINT_CFLAGS += -Imodule/uapi
 
 lint-tool: $(call stamps,tidy,$(LINT_SOURCES))
 
 # Some of GCC's warnings come only from its optimizer.
 $(LINT)/%.tidy: % .clang-tidy | lint-packages unit-packages kernel-scripts
 	$(call step,TIDY)
-	$(Q)$(CC_$(HOST_ARCH)) $(LINT_CFLAGS) -O2 -Werror -MMD -MP -MT $@ -MF $@.d -S $< -o /dev/null
-	$(Q)clang-tidy --quiet $< -- $(LINT_CFLAGS) -fno-caret-diagnostics
+	$(Q)$(CC_$(HOST_ARCH)) $(LINT_CFLAGS) -O2 -Werror -MD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	$(Q)scripts/tidy $< $@.d $(LINT_CFLAGS)
 	@touch $@
 
 -include $(wildcard $(LINT_SOURCES:%=$(LINT)/%.tidy.d))
@@ -65,4 +71,6 @@ lint-js: node_modules/.package-lock.json
 
 test-page: node_modules/.package-lock.json $(BUILD)/$(HOST_ARCH)/pagetrail
 	$(Q)command -v chromium >/dev/null || scripts/require-packages chromium
-	$(Q)PAGETRAIL=$(abspath $(BUILD)/$(HOST_ARCH)/pagetrail) npm test
+	$(Q)PAGETRAIL=$(abspath $(BUILD)/$(HOST_ARCH)/pagetrail) \
+		scripts/run-node-tests $(BUILD)/page.tap tests/browser/*.test.js
+	$(Q)scripts/count-results $(BUILD)/page.tap

@@ -51,7 +51,7 @@ test-unit: unit-build
 	$(Q)$(RUN_UNIT_TESTS)
 	$(Q)scripts/count-results $(UNIT_RESULTS)
 
-test-scripts: toolchain-$(HOST_ARCH)
+test-scripts: toolchain-$(HOST_ARCH) lint-packages node_modules/.package-lock.json
 	@mkdir -p $(BUILD)
 	$(Q)tests/scripts/judges >$(BUILD)/scripts.tap
 	$(Q)tests/scripts/includes >>$(BUILD)/scripts.tap

@@ -12,6 +12,8 @@ TEST_FLAGS := $(COMMON_FLAGS) -I. -I../../module -isystem $(KSELFTEST_INCLUDE) \
 	-isystem $(LIBRARIES)/include -L$(LIBRARIES)/lib
 
 TESTS := $(basename $(sort $(wildcard *_test.c)))
+LIST := $(INSTALL_PATH)/kselftest-list.txt
+PRINT_LIST := printf 'pagetrail:%s\n' $(TESTS)
 HEADERS := $(wildcard *.h lib/*.h ../../module/uapi/*.h) workloads/leaks.h workloads/pause.h
 LIB_SOURCES := $(wildcard lib/*.c)
 
@@ -37,11 +39,12 @@ include $(wildcard *.mk)
 
 all: $(addprefix $(OUTPUT)/,$(TESTS) $(WORKLOADS))
 
+# What is up to date stays untouched, since another lane may be reading it.
 install: all
 	mkdir -p $(COLLECTION)/workloads
-	cp settings $(addprefix $(OUTPUT)/,$(TESTS)) $(COLLECTION)
-	cp $(addprefix $(OUTPUT)/,$(WORKLOADS)) $(COLLECTION)/workloads
-	printf 'pagetrail:%s\n' $(TESTS) >$(INSTALL_PATH)/kselftest-list.txt
+	cp -u settings $(addprefix $(OUTPUT)/,$(TESTS)) $(COLLECTION)
+	cp -u $(addprefix $(OUTPUT)/,$(WORKLOADS)) $(COLLECTION)/workloads
+	$(PRINT_LIST) | cmp -s - $(LIST) || $(PRINT_LIST) >$(LIST)
 
 $(OUTPUT)/%.o: lib/%.c $(HEADERS)
 	$(CC) $(TEST_FLAGS) -c $< -o $@
