@@ -17,6 +17,14 @@ static const char *last_colon_of_label(const char *path)
 	return *path == '[' ? strrchr(path, ':') : NULL;
 }
 
+/* A label such as "[directory /a]" has a path in it. */
+static const char *past_label(const char *path)
+{
+	const char *blank = *path == '[' ? strstr(path, " /") : NULL;
+
+	return blank ? blank + 1 : path;
+}
+
 /* On internal storage, adopted storage, or a partition whose mount point is unknown. */
 static const char *in_app_directory(const char *path)
 {
@@ -24,6 +32,7 @@ static const char *in_app_directory(const char *path)
 		"/data/app/", "/mnt/expand/UUID/app/", "[device]/app/",
 	};
 
+	path = past_label(path);
 	for (size_t i = 0; i < ARRAY_SIZE(directories); i++)
 		if (!strncmp(path, directories[i], strlen(directories[i])))
 			return path + strlen(directories[i]);
@@ -44,12 +53,14 @@ static const struct rule {
 	{ whole, "[block device%n %*[0-9]:%*[0-9]%n:%n", "" },
 	{ whole, "[block device%n %*[^]:]%n:%*[ ]%n", "" },
 	{ last_colon_of_label, "%n: inode %*[0-9]%n]%n", "" },
-	{ whole, "/mnt/expand/%n%*[^/]%n/%n", "UUID" },
-	{ whole, "/apex/%*[^/@]%n@%*[0-9]%n/%n", "" },
+	{ past_label, "/mnt/expand/%n%*[^/]%n/%n", "UUID" },
+	{ past_label, "/apex/%*[^/@]%n@%*[0-9]%n/%n", "" },
+	/* On incfs, a file that no app's folder shows. */
+	{ past_label, "/data/incremental/MT_%n%*[^/]%n/%n", "RANDOM" },
 	/* Since Android 11: /data/app/~~RANDOM==/com.example-RANDOM==/ */
 	{ in_app_directory, "%n~~%*[^/]/%n%n", "" },
 	/* A package's name has no hyphen.  Before Android 8 the suffix is 1 or 2. */
-	{ in_app_directory, "%*[^/-]%n-%*[^/=]==%n/%n", "" },
+	{ in_app_directory, "%*[^/-]%n-%*[^/=]==%n%*[]/]%n", "" },
 	{ in_app_directory, "%*[^/-]%n-%*[0-9]%n/%n", "" },
 	{ in_app_directory, "%*[^/-]%n-%*[0-9]%n.apk%n", "" },
 	/* The temporary files of Android's package installer, and of SQLite. */

@@ -1,5 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The report for people, and the summary that ends a recording. */
+#include <string.h>
+
+#include "report/conditions.h"
 #include "report/coverage.h"
 #include "report/formats.h"
 #include "report/print.h"
@@ -144,13 +147,36 @@ static void print_coverage(FILE *out, const struct selection *selection)
 	coverage_free(&coverage);
 }
 
-/* The usual reason for an empty recording is a warm cache. */
-static void print_warm_hint(FILE *out, const struct selection *selection)
+static const char *why_nothing_was_loaded(const struct model *model, const u64 *totals)
 {
-	if (field_available(selection->model, FIELD_LOADED) && !selection->totals.values[FIELD_LOADED] &&
+	const struct record_condition *children = condition_find(model, CONDITION_CHILDREN);
+	const struct record_condition *target = condition_find(model, CONDITION_TARGET);
+	const struct record_condition *cold = condition_find(model, CONDITION_COLD);
+	bool was_cold = cold && cold->value;
+	bool used_files = totals[FIELD_MAJOR_FAULTS] || totals[FIELD_MINOR_FAULTS] ||
+			  totals[FIELD_ALREADY_CACHED];
+
+	if (used_files && !was_cold)
+		return "the files that the target used were cached already, so record with --cold";
+	if (children && !children->value)
+		return "its child processes may do the work, so record without --no-children";
+	if (used_files)
+		return "the pages that the target used stayed cached, as mapped ones do, so stop the processes that map them";
+	/* Reads of cached pages may have gone unseen. */
+	if (!was_cold && (!target || !field_available(model, FIELD_ALREADY_CACHED)))
+		return "the target was idle or its files were cached, so give it work, and record with --cold";
+	if (target && !strcmp(target->text, "command"))
+		return "the target's files may be on tmpfs or read with O_DIRECT, which is not counted";
+	return "the target used no file, so give it work while recording, or record its start with -- COMMAND or -n NAME";
+}
+
+static void print_empty_hint(FILE *out, const struct selection *selection)
+{
+	const u64 *totals = selection->totals.values;
+
+	if (field_available(selection->model, FIELD_LOADED) && !totals[FIELD_LOADED] &&
 	    !selection->filter->terms.count)
-		fputs("Nothing was loaded: if the files were cached already, record with --cold.\n",
-		      out);
+		fprintf(out, "Nothing was loaded: %s.\n", why_nothing_was_loaded(selection->model, totals));
 }
 
 static void print_idle_hint(FILE *out, const struct selection *selection)
@@ -186,7 +212,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_lost(out, model);
 	if (!options->counters_only) {
 		print_coverage(out, selection);
-		print_warm_hint(out, selection);
+		print_empty_hint(out, selection);
 		print_idle_hint(out, selection);
 	}
 	print_rows(out, selection, options->by, overview ? OVERVIEW_ROWS : ALL_ROWS);
@@ -229,7 +255,7 @@ static void print_brief_totals(FILE *out, const struct selection *selection)
 void text_write_summary(FILE *out, const struct selection *selection, enum grouping by)
 {
 	print_brief_totals(out, selection);
-	print_warm_hint(out, selection);
+	print_empty_hint(out, selection);
 	print_idle_hint(out, selection);
 	print_rows(out, selection, by, SUMMARY_ROWS);
 	print_crashes(out, selection->model);
