@@ -113,3 +113,33 @@ void index_free(struct index *index)
 	free(index->slots);
 	*index = (struct index){};
 }
+
+static u32 *probe(const struct lookup *lookup, const u8 *items, size_t item_size, const void *key,
+		  size_t key_size)
+{
+	size_t mask = lookup->nr_slots - 1, i = hash_bytes(key, key_size) & mask;
+
+	while (lookup->slots[i] && memcmp(items + (lookup->slots[i] - 1) * item_size, key, key_size) != 0)
+		i = (i + 1) & mask;
+	return &lookup->slots[i];
+}
+
+u32 *lookup_slot(struct lookup *lookup, const void *items, size_t count, size_t item_size,
+		 const void *key, size_t key_size)
+{
+	if (count * 2 >= lookup->nr_slots) {
+		free(lookup->slots);
+		for (lookup->nr_slots = 16; count * 2 >= lookup->nr_slots;)
+			lookup->nr_slots *= 2;
+		lookup->slots = xcalloc(lookup->nr_slots, sizeof(*lookup->slots));
+		for (size_t i = 0; i < count; i++)
+			*probe(lookup, items, item_size, (const u8 *)items + i * item_size, key_size) = i + 1;
+	}
+	return probe(lookup, items, item_size, key, key_size);
+}
+
+void lookup_free(struct lookup *lookup)
+{
+	free(lookup->slots);
+	*lookup = (struct lookup){};
+}

@@ -34,4 +34,29 @@ const void *index_key(const struct index *index, u32 number);
 const char *index_intern(struct index *index, const char *text);
 void index_free(struct index *index);
 
+/*
+ * The same for a vector whose items begin with their keys, which saves the copies.
+ * Only lookup_add() may add to that vector.  A zeroed lookup is empty.
+ */
+struct lookup {
+	u32 *slots;		/* an item's place plus one */
+	size_t nr_slots;
+};
+
+/* The place of the item that begins as *@item does.  If there is none, *@item is appended. */
+#define lookup_add(lookup, v, item, key_size) ({					\
+	u32 *slot_ = lookup_slot(lookup, (v)->items, (v)->count, sizeof(*(v)->items),	\
+				 item, key_size);					\
+											\
+	if (!*slot_) {									\
+		*vector_push(v) = *(item);						\
+		*slot_ = (v)->count;							\
+	}										\
+	*slot_ - 1;									\
+})
+
+u32 *lookup_slot(struct lookup *lookup, const void *items, size_t count, size_t item_size,
+		 const void *key, size_t key_size);
+void lookup_free(struct lookup *lookup);
+
 #endif

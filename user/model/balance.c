@@ -17,11 +17,29 @@ struct missing {
 	bool resident_unknown;
 };
 
-bool balance_put(struct balance *balance, const struct record_counters *file)
+static void add_lost_range(struct hindsight *hindsight, u32 file, u64 index, u64 pages)
 {
-	if (tables_file(balance->tables, file->file) == NO_ID)
+	struct file_hindsight *lost = vector_at(&hindsight->files, file);
+
+	lost->index = lost->end ? min(lost->index, index) : index;
+	lost->end = max(lost->end, index + min(pages, UINT64_MAX - index));
+}
+
+bool balance_put(struct balance *balance, const struct record_counters *counters)
+{
+	struct model *model = balance->tables->model;
+	u32 file = tables_file(balance->tables, counters->file);
+
+	if (file == NO_ID)
 		return false;
-	*vector_at(&balance->files, file->file) = *file;
+	*vector_at(&balance->files, counters->file) = (struct counted){
+		counters->loaded_pages, counters->evicted_pages, counters->past_end_pages,
+		counters->major_faults, counters->minor_faults, counters->fault_wait_ns,
+	};
+	model->files.items[file].cached_bytes = counters->cached_pages * model->page_size;
+	if (counters->lost_uses)
+		add_lost_range(&balance->lost_uses, file, counters->lost_use_index,
+			       counters->lost_use_pages);
 	return true;
 }
 
@@ -38,7 +56,7 @@ static struct missing *find_missing(const struct balance *balance, bool gross)
 	struct missing *files = xcalloc(model->files.count, sizeof(*files));
 
 	for (u32 id = 0; id < balance->files.count; id++) {
-		const struct record_counters *counted = &balance->files.items[id];
+		const struct counted *counted = &balance->files.items[id];
 		u64 apart = gross ? 0 : counted->past_end_pages;
 		u32 file = tables_file(balance->tables, id);
 
@@ -110,14 +128,6 @@ static const char *why_unplaced(const struct balance *balance, const struct miss
 	return NULL;
 }
 
-static void add_lost_range(struct hindsight *hindsight, u32 file, u64 index, u64 pages)
-{
-	struct file_hindsight *lost = vector_at(&hindsight->files, file);
-
-	lost->index = lost->end ? min(lost->index, index) : index;
-	lost->end = max(lost->end, index + min(pages, UINT64_MAX - index));
-}
-
 bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 			 struct hindsight *hindsight)
 {
@@ -126,10 +136,8 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 	bool too_late = false;
 
 	hindsight->unplaced = why_unplaced(balance, files, nr_unresolved);
-	vector_for_each(counted, &balance->files)
-		if (counted->lost_uses)
-			add_lost_range(hindsight, tables_file(tables, counted->file),
-				       counted->lost_use_index, counted->lost_use_pages);
+	vector_for_each(lost, &balance->lost_uses.files)
+		*vector_push(&hindsight->files) = *lost;
 
 	for (u32 file = 0; file < tables->model->files.count; file++) {
 		const struct file_hindsight *lost = hindsight_of(hindsight, file);
@@ -210,10 +218,6 @@ void balance_reconcile(struct balance *balance, const struct hindsight *hindsigh
 	struct model *model = tables->model;
 	AUTO_FREE struct missing *files = find_missing(balance, false);
 
-	for (u32 id = 0; id < balance->files.count; id++)
-		if (tables_file(tables, id) != NO_ID)
-			model->files.items[tables_file(tables, id)].cached_bytes =
-				balance->files.items[id].cached_pages * model->page_size;
 	for (u32 file = 0; file < model->files.count; file++)
 		reconcile_file(balance, file, &files[file], hindsight_of(hindsight, file));
 
@@ -235,4 +239,5 @@ void balance_reconcile(struct balance *balance, const struct hindsight *hindsigh
 void balance_deinit(struct balance *balance)
 {
 	vector_free(&balance->files);
+	hindsight_free(&balance->lost_uses);
 }

@@ -9,15 +9,26 @@
 #include "model/hindsight.h"
 #include "model/tables.h"
 
+/* Of a COUNTERS record. */
+struct counted {
+	u64 loaded_pages;
+	u64 evicted_pages;
+	u64 past_end_pages;
+	u64 major_faults;
+	u64 minor_faults;
+	u64 fault_wait_ns;
+};
+
 struct balance {
 	struct tables *tables;
-	VECTOR(struct record_counters) files;	/* the latest, by the recording's id */
+	VECTOR(struct counted) files;	/* the latest, by the recording's id */
+	struct hindsight lost_uses;	/* only its files' ranges */
 	struct record_totals totals;
 	bool incomplete;	/* reconciling found a file with more than its events */
 };
 
 /* False if the file is unknown. */
-bool balance_put(struct balance *balance, const struct record_counters *file);
+bool balance_put(struct balance *balance, const struct record_counters *counters);
 /*
  * Works out where uses may have been lost.  @nr_unresolved counts the UNRESOLVED events.
  * Returns true if that concerns a file whose evicted pages have been judged already.

@@ -31,8 +31,8 @@ struct model_file {
 	u64 mtime_ns;		/* 0 if unknown */
 	u64 cached_bytes;	/* at its latest event, whoever loaded them */
 	const char *entry_name;	/* NULL unless it is an entry... */
-	u32 archive;		/* ...of this file... */
-	u64 offset;		/* ...at this place */
+	u64 offset;		/* ...at this place... */
+	u32 archive;		/* ...of this file */
 	u32 inexact_fields;	/* FIELD_BIT()s that lost or unseen events made inexact here... */
 	const char *inexact_reason;	/* ...and why; NULL if there are none */
 };

@@ -21,7 +21,6 @@
 struct cached_block {
 	bool taken;
 	u32 number;
-	u64 key[2];		/* the file, and the index over BLOCK_PAGES */
 	struct page pages[BLOCK_PAGES];
 };
 
@@ -92,7 +91,7 @@ static void catch_up(const struct page_map *map, struct page_block *block,
 
 static struct cached_block *fetch(struct page_map *map, u32 number)
 {
-	struct page_block *block = vector_at(&map->blocks, number);
+	struct page_block *block = &map->blocks.items[number];
 	struct cached_block *cached;
 
 	if (!map->cache)
@@ -106,7 +105,6 @@ static struct cached_block *fetch(struct page_map *map, u32 number)
 		block->packed = NULL;
 		cached->taken = true;
 		cached->number = number;
-		memcpy(cached->key, index_key(&map->keys, number), sizeof(cached->key));
 	}
 	catch_up(map, block, cached->pages);
 	return cached;
@@ -114,14 +112,16 @@ static struct cached_block *fetch(struct page_map *map, u32 number)
 
 struct page *page_map_get(struct page_map *map, u32 file, u64 index)
 {
-	const u64 key[] = { file, index / BLOCK_PAGES };
+	const struct page_block wanted = { .index = index - index % BLOCK_PAGES, .file = file };
+	const struct page_block *latest = map->latest ? &map->blocks.items[map->latest->number] : NULL;
 
-	if (!map->latest || key[0] != map->latest->key[0] || key[1] != map->latest->key[1]) {
-		u32 number = index_add(&map->keys, key, sizeof(key), NULL);
+	if (!latest || latest->index != wanted.index || latest->file != file) {
+		u32 number = lookup_add(&map->lookup, &map->blocks, &wanted,
+					offsetof(struct page_block, nr_unresolved));
 
+		map->latest = fetch(map, number);
 		if (number >= MAX_BLOCKS)
 			return NULL;
-		map->latest = fetch(map, number);
 	}
 	return &map->latest->pages[index % BLOCK_PAGES];
 }
@@ -138,7 +138,6 @@ void page_map_visit(struct page_map *map,
 {
 	for (u32 number = 0; number < map->blocks.count; number++) {
 		struct cached_block *cached = &map->cache[number % CACHED_BLOCKS];
-		const u64 *key = index_key(&map->keys, number);
 		struct page unpacked[BLOCK_PAGES], *pages = cached->pages;
 		struct page_block block = map->blocks.items[number];
 
@@ -149,7 +148,7 @@ void page_map_visit(struct page_map *map,
 		catch_up(map, &block, pages);
 		for (int i = 0; i < BLOCK_PAGES; i++)
 			if (pages[i].flags)
-				visit(context, key[0], key[1] * BLOCK_PAGES + i, &pages[i]);
+				visit(context, block.file, block.index + i, &pages[i]);
 	}
 }
 
@@ -158,7 +157,7 @@ void page_map_free(struct page_map *map)
 	vector_for_each(block, &map->blocks)
 		free(block->packed);
 	vector_free(&map->blocks);
-	index_free(&map->keys);
+	lookup_free(&map->lookup);
 	free(map->cache);
 	*map = (struct page_map){};
 }

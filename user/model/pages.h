@@ -28,12 +28,14 @@ struct page {
 };
 
 struct page_block {
-	u8 *packed;		/* NULL while it is in the cache, or empty */
+	u64 index;		/* of its first page */
+	u32 file;
 	u32 nr_unresolved;	/* page_map.nr_unresolved when its pages were last looked at */
+	u8 *packed;		/* NULL while it is in the cache, or empty */
 };
 
 struct page_map {
-	struct index keys;
+	struct lookup lookup;
 	VECTOR(struct page_block) blocks;
 	struct cached_block *cache;
 	struct cached_block *latest;

@@ -26,8 +26,8 @@ static u32 merge_file(struct tables *tables, const struct record_file *file)
 {
 	bool stable = !(file->flags & FILE_UNSTABLE_INODE);
 	const u64 key[] = {
-		text_number(tables, file->path), file->major, file->minor, file->subvolume,
-		stable ? file->inode : 0, stable ? file->generation : 0,
+		(u64)text_number(tables, file->path) << 32 | (stable ? file->generation : 0),
+		(u64)file->major << 32 | file->minor, file->subvolume, stable ? file->inode : 0,
 	};
 
 	return index_add(&tables->file_index, key, sizeof(key), NULL);
@@ -223,16 +223,13 @@ bool tables_translate(const struct tables *tables, struct record *record)
 
 u32 tables_cell(struct tables *tables, const struct model_cell *key)
 {
-	const u32 words[] = { key->file, key->thread, key->stack, key->slice, key->cause, key->entry };
-	bool added;
-	u32 id = index_add(&tables->cell_index, words, sizeof(words), &added);
+	const struct model_cell empty = {
+		.file = key->file, .thread = key->thread, .stack = key->stack,
+		.slice = key->slice, .cause = key->cause, .entry = key->entry,
+	};
 
-	if (added)
-		*vector_push(&tables->model->cells) = (struct model_cell){
-			.file = words[0], .thread = words[1], .stack = words[2],
-			.slice = words[3], .cause = words[4], .entry = words[5],
-		};
-	return id;
+	return lookup_add(&tables->cell_lookup, &tables->model->cells, &empty,
+			  offsetof(struct model_cell, entry) + sizeof(empty.entry));
 }
 
 u32 tables_event_cell(struct tables *tables, const struct record *record)
@@ -302,7 +299,7 @@ void tables_shrink(struct tables *tables)
 	index_free(&tables->file_index);
 	index_free(&tables->function_index);
 	index_free(&tables->stack_index);
-	index_free(&tables->cell_index);
+	lookup_free(&tables->cell_lookup);
 	index_free(&tables->tid_index);
 }
 

@@ -22,7 +22,7 @@ struct tables {
 	struct index file_index;
 	struct index function_index;
 	struct index stack_index;
-	struct index cell_index;
+	struct lookup cell_lookup;
 	struct index tid_index;
 	VECTOR(u32) tid_threads;	/* the latest holder of each tid */
 	u32 lost_thread;	/* these three are NO_ID until they are needed */
