@@ -149,7 +149,7 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 			vector_at(&hindsight->files, file)->past_end_pages =
 				missing->past_end / tables->model->page_size;
 		lost = hindsight_of(hindsight, file);
-		too_late |= missing->has_evicted &&
+		too_late |= missing->has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
 			    (hindsight->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
 	}

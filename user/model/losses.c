@@ -193,12 +193,10 @@ static void explain_unseen_uses(struct model *model, u32 seen, const char *unpla
 		mark_fields_inexact(model, USE_FIELDS, unplaced);
 		add_gap(model, cached, UNBOUNDED, unplaced);
 	}
-	vector_for_each(cell, &model->cells) {
-		if (cell->file != NO_ID && model->files.items[cell->file].flags & FILE_UNSEEN_IO) {
-			add_gap(model, cached, UNBOUNDED, "some filesystems can read with no event");
-			break;
-		}
-	}
+	vector_for_each(file, &model->files)
+		if (file->kind == FILE_REGULAR && file->flags & FILE_UNSEEN_IO && !file->entry_name)
+			add_gap(model, cached, DIV_ROUND_UP(file->size, model->page_size) * model->page_size,
+				"the filesystem of some files can read them with no event");
 }
 
 void losses_explain(const struct balance *balance, const struct replay *replay, u32 end_flags,
