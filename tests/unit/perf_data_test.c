@@ -369,6 +369,10 @@ TEST(a_groups_samples_count_what_its_counters_say)
 	outcome = cli_run(0, "report -i capture --format json");
 	assert_int_equal(figure(outcome.json, "totals.cpu_events"), 871);
 	assert_has(outcome.err, "figures for page-faults, which are left out");
+	outcome = cli_run(0, "report -i capture --format json --event page-faults");
+	assert_int_equal(figure(outcome.json, "totals.cpu_events"), 42);
+	assert_int_equal(figure(outcome.json, "totals.cpu_samples"), 2);
+	cli_refuses(1, "report -i capture --event cycles", "(cpu-clock, page-faults)");
 }
 
 static struct outcome report_branches(u64 branch_type)

@@ -101,6 +101,9 @@ int request_take(struct request *request, int option, const char *value)
 	case REQUEST_INODE_FILE:
 		request->input.inode_file = value;
 		break;
+	case REQUEST_EVENT:
+		request->input.event = value;
+		break;
 	case REQUEST_SYSROOT:
 		request->input.finishing.sysroot = value;
 		break;

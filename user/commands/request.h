@@ -15,6 +15,7 @@ enum {
 	REQUEST_DEV_INODE,
 	REQUEST_DSOS,
 	REQUEST_INODE_FILE,
+	REQUEST_EVENT,
 	REQUEST_SYSROOT,
 	REQUEST_VMLINUX,
 	REQUEST_END		/* a command numbers its own from here */
@@ -31,6 +32,7 @@ enum {
 	{ "dsos", required_argument, NULL, REQUEST_DSOS },			\
 	{ "inode-file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "inode_file", required_argument, NULL, REQUEST_INODE_FILE },		\
+	{ "event", required_argument, NULL, REQUEST_EVENT },			\
 	{ "sysroot", required_argument, NULL, REQUEST_SYSROOT },		\
 	{ "vmlinux", required_argument, NULL, REQUEST_VMLINUX }
 
@@ -44,6 +46,7 @@ enum {
 	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
 	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \
 	"  --inode-file FILE     the paths of a perf capture's devices and inodes\n" \
+	"  --event NAME          only this one of a perf capture's events\n" \
 	"  --sysroot DIR         where the binaries of a raw recording or capture are\n" \
 	"  --vmlinux FILE        a vmlinux or System.map, to name kernel frames\n"
 
