@@ -65,6 +65,17 @@ TEST(java_frames_are_named)
 	assert_lacks(app, "[unknown]");
 }
 
+/* Seven of its distinct call chains begin in the middle of a call. */
+TEST(chains_that_reach_no_entry_point_are_truncated)
+{
+	const char *stacks = report("perf_display_bitmaps", "--format folded --metric samples").out;
+	long truncated = 0;
+
+	for (const char *line = stacks; (line = strstr(line, "[truncated];")); line++)
+		truncated++;
+	assert_int_equal(truncated, 7);
+}
+
 TEST(several_events_are_mentioned)
 {
 	assert_has(report("perf_with_tracepoint_event", "").err, "(sched:sched_switch, cpu-cycles)");
@@ -76,6 +87,7 @@ int main(void)
 		CLI_TEST(each_has_its_samples_and_periods),
 		CLI_TEST(stored_symbols_name_native_and_kernel_frames),
 		CLI_TEST(java_frames_are_named),
+		CLI_TEST(chains_that_reach_no_entry_point_are_truncated),
 		CLI_TEST(several_events_are_mentioned),
 	};
 

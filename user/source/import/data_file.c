@@ -21,7 +21,7 @@
 #define MAX_EVENTS		4096
 #define MAX_IDS			(1U << 22)
 #define MAX_RECORD_SIZE		(64U << 20)
-/* Stack copies that are mostly empty shrink a thousandfold. */
+/* Stack copies that are mostly empty compress to a thousandth. */
 #define MAX_EXPANSION		8192
 #define READ_SIZE		(256U << 10)
 
@@ -363,7 +363,7 @@ static int visit_kernel_record(struct walk *walk, struct bytes bytes)
 		return perf_data_damaged(data, "list of events");
 	if (data->events.count > 1)
 		event = perf_data_event(data, perf_decode_id(data->events.items, bytes));
-	/* The records that the tool made up have no id, and are laid out as the first event's. */
+	/* The records that the tool synthesized have no id, and are laid out as the first event's. */
 	if (event == NO_ID)
 		event = 0;
 	if (!perf_decode(&data->events.items[event], bytes, &record))
@@ -397,7 +397,7 @@ static int visit_plain(struct walk *walk, u32 type, struct bytes record)
 	return 0;
 }
 
-/* simpleperf cuts a record of over 64 KiB into pieces, for the sake of perf. */
+/* simpleperf cuts a record of over 64 KiB into pieces, so that perf can read the file. */
 static int visit(struct walk *walk, u32 type, struct bytes record)
 {
 	struct buffer *pieces = &walk->pieces;

@@ -171,9 +171,9 @@ static bool read_file_message(struct perf_names *names, struct cursor in)
 	struct perf_binary binary = {};
 	const char *path = "";
 	struct field field;
-	bool sound = true;
+	bool valid = true;
 
-	while (sound && next_field(&in, &field)) {
+	while (valid && next_field(&in, &field)) {
 		if (field.number == FILE_PATH)
 			path = text_of(names, &field.contents);
 		else if (field.number == FILE_KIND)
@@ -181,12 +181,12 @@ static bool read_file_message(struct perf_names *names, struct cursor in)
 		else if (field.number == FILE_CODE_ADDRESS)
 			binary.code_address = field.value;
 		else if (field.number == FILE_SYMBOL)
-			sound = read_symbol_message(names, field.contents, vector_push(&binary.symbols));
+			valid = read_symbol_message(names, field.contents, vector_push(&binary.symbols));
 		else if (field.number == FILE_ELF)
-			sound = read_elf_message(field.contents, &binary);
+			valid = read_elf_message(field.contents, &binary);
 	}
 	keep_file(names, path, &binary);
-	return sound && !in.failed;
+	return valid && !in.failed;
 }
 
 static bool read_each(struct perf_names *names, struct bytes feature,
