@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 /* Longer than any tool waits before it looks at its buffers. */
-#define SETTLE_SECONDS		1
+#define PAUSE_SECONDS		1
 #define CALIBRATION_MILLIONS	200
 
 static long long number_after(const char *text, const char *label)
@@ -56,7 +56,7 @@ static long long calibrate(void)
 	/* Two instructions a turn; and the sleep must count for nothing. */
 	for (; turns; turns--)
 		asm volatile("");
-	sleep(SETTLE_SECONDS);
+	sleep(PAUSE_SECONDS);
 	return (instructions() - start) / CALIBRATION_MILLIONS;
 }
 
@@ -96,14 +96,14 @@ static void time_command(char **command)
 	if (!fgets(control, sizeof(control), stdin))
 		exit(EXIT_FAILURE);
 	control[strcspn(control, "\n")] = '\0';
-	sleep(SETTLE_SECONDS);
+	sleep(PAUSE_SECONDS);
 
 	start = instructions();
 	peak = run(command);
 	exited = instructions();
 	if (*control)
 		wake_perf(control);
-	sleep(SETTLE_SECONDS);
+	sleep(PAUSE_SECONDS);
 	drained = instructions();
 
 	printf("%lld %lld %ld\n", exited - start, drained - start, peak);

@@ -23,8 +23,8 @@ test('every CSV table sums to the totals', withSqlite, () => {
 });
 
 test('awkward names keep to their cells, and start no formula', withSqlite, () => {
-	const disarmed = { '=SUM(A1)': "'=SUM(A1)", 'a;b;=1+1': "a;b;'=1+1" };
+	const escaped = { '=SUM(A1)': "'=SUM(A1)", 'a;b;=1+1': "a;b;'=1+1" };
 
 	assert.deepEqual(readRows(exported('awkward', 'csv', '--by', 'thread')).map(row => row.name).sort(),
-		AWKWARD_NAMES.map(name => disarmed[name] ?? name).sort());
+		AWKWARD_NAMES.map(name => escaped[name] ?? name).sort());
 });

@@ -35,7 +35,7 @@ static void need_injection(void)
 }
 
 /* Returns whether the failure was spent. */
-static bool disarm(void)
+static bool stop_injecting(void)
 {
 	char left[16] = "";
 
@@ -60,7 +60,7 @@ static void fail_each(const char *what, int (*attempt)(void), void (*undo)(void)
 
 		must(pwrite(fail_nth_fd, number, strlen(number), 0) > 0);
 		error = attempt();
-		spent = disarm();
+		spent = stop_injecting();
 		if (error && (!spent || (error != ENOMEM && error != EFAULT)))
 			fail("%s gave '%s' when failure %d was injected", what, strerror(error), nth);
 		refusals += !!error;

@@ -326,7 +326,7 @@ CASE(android_and_the_clocks_come_back_whatever_happens)
 	EXPECT_CONTAINS(disturb(STOP)->errors, "gave up after");
 	EXPECT_CONTAINS(disturb(STOP "; echo no luck; exit 1")->errors, "'stop' failed: no luck");
 	EXPECT_CONTAINS(disturb(STOP "; kill -INT $PPID")->errors, "interrupted");
-	/* The guardian's "start" must wait for this "stop". */
+	/* The restorer's "start" must wait for this "stop". */
 	EXPECT_EQ(128 + SIGKILL, disturb("kill -KILL $PPID; sleep 1; " STOP)->status);
 	EXPECT_EQ(4, logged("start"));
 }

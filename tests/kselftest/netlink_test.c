@@ -385,21 +385,21 @@ CASE(root_of_a_user_namespace_gets_nothing)
 
 CASE(next_holder_of_a_port_gets_nothing)
 {
-	struct listener *gone = subscribe(ROOMY), *witness = subscribe(ROOMY), heir = {};
+	struct listener *gone = subscribe(ROOMY), *other = subscribe(ROOMY), next = {};
 	struct sockaddr_nl address;
 	socklen_t size = sizeof(address);
 	struct process *target;
 
 	must(!getsockname(gone->fd, (void *)&address, &size) && !close(gone->fd));
-	heir.fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC);
-	must(!bind(heir.fd, (void *)&address, size));
+	next.fd = socket(AF_NETLINK, SOCK_RAW | SOCK_CLOEXEC, NETLINK_GENERIC);
+	must(!bind(next.fd, (void *)&address, size));
 	create_file("data", pages(4));
 	target = start_paused("touch data");
 	trace(target);
 	complete(target);
-	hear_all(witness);
-	EXPECT_GT(witness->nr_events, 0);
-	EXPECT_FALSE(hear(&heir, 0));
+	hear_all(other);
+	EXPECT_GT(other->nr_events, 0);
+	EXPECT_FALSE(hear(&next, 0));
 }
 
 CASE(bad_requests_are_refused)

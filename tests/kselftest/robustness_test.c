@@ -42,7 +42,7 @@ static void check_still_works(void)
 	check_touched(report(""), "data", SIZE);
 }
 
-/* The module arms a new CPU's fault counters a moment later, so wait for the target's to show. */
+/* The module enables a new CPU's fault counters a moment later, so wait for the target's to show. */
 static void move_to_new_cpu1(struct process *target)
 {
 	int fd = device_open();

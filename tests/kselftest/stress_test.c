@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The target at its worst.  In each case the books must balance, and the kernel
+ * The target at its worst.  In each case events and counters must agree, and the kernel
  * must not complain.  'make stress' runs them at full size.
  */
 #include <sys/mount.h>

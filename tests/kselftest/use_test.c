@@ -140,7 +140,7 @@ CASE(madv_random_wastes_nothing)
 	EXPECT_EQ(0, json_array_size(list(result, "findings")));
 }
 
-CASE(exact_use_leaves_no_doubt)
+CASE(exact_use_leaves_nothing_uncertain)
 {
 	long long before;
 	json_t *row;

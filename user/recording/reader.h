@@ -27,7 +27,7 @@ struct reader {
 int reader_open(struct reader *reader, const char *path);
 /*
  * Returns false at the end, or at a cut.  Only the encoding has been checked:
- * ids and enumerations are for the caller to doubt.
+ * ids and enumerations are for the caller to check.
  */
 bool reader_next(struct reader *reader, struct record *record);
 void reader_rewind(struct reader *reader);

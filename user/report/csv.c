@@ -27,7 +27,7 @@ static bool starts_formula(const char *text)
 }
 
 /*
- * An apostrophe disarms a formula.  Where the list separator is a semicolon,
+ * An apostrophe makes a formula text.  Where the list separator is a semicolon,
  * Excel starts a cell after each one, whatever the quotes say.
  */
 static void print_text(FILE *out, const char *text)

@@ -16,19 +16,19 @@ struct audit {
 	pthread_t reader;
 	atomic_bool ending;
 	bool misframed;
-	struct books received;
+	struct audit_counts received;
 };
 
-static void receive(struct books *books, const struct pagetrail_record *record)
+static void receive(struct audit_counts *counts, const struct pagetrail_record *record)
 {
 	const struct pagetrail_event *event = (const void *)record;
 
 	if (record->type == PAGETRAIL_RECORD_ADD)
-		books->added += event->pages;
+		counts->added += event->pages;
 	else if (record->type == PAGETRAIL_RECORD_DELETE)
-		books->deleted += event->pages;
+		counts->deleted += event->pages;
 	else if (record->type == PAGETRAIL_RECORD_FAULT)
-		books->faults++;
+		counts->faults++;
 }
 
 static void drain(struct audit *audit)
@@ -90,10 +90,10 @@ static void balance(const char *what, long long counted, long long received, lon
 		     received, lost);
 }
 
-struct books audit_end(struct audit *audit)
+struct audit_counts audit_end(struct audit *audit)
 {
 	struct pagetrail_status status;
-	struct books counted = {};
+	struct audit_counts counted = {};
 
 	must(!ioctl(audit->fd, PAGETRAIL_IOC_STOP));
 	atomic_store(&audit->ending, true);

@@ -158,7 +158,7 @@ static long long count_cached(const char *path)
 }
 
 /* mincore() leaves out a page that readahead has added and not yet filled. */
-static bool has_settled(const char *path, long long *bytes)
+static bool is_steady(const char *path, long long *bytes)
 {
 	*bytes = count_cached(path);
 	return disks_are_idle() && count_cached(path) == *bytes;
@@ -168,7 +168,7 @@ long long cached_bytes(const char *path)
 {
 	long long bytes;
 
-	await(has_settled(path, &bytes));
+	await(is_steady(path, &bytes));
 	return bytes;
 }
 
