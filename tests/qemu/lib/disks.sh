@@ -5,7 +5,7 @@
 
 # Busybox is static, so no library is in the cache until a test runs a program.
 USERLAND_PACKAGES=(busybox-static sqlite3 python3 binutils e2fsprogs dosfstools btrfs-progs
-	xfsprogs erofs-utils f2fs-tools)
+	xfsprogs erofs-utils f2fs-tools squashfs-tools)
 # Newer mke2fs turns on features that old kernels refuse to mount.
 EXT4_OPTIONS=(-q -F -t ext4 -b 4096 -O '^metadata_csum,^metadata_csum_seed,^orphan_file'
 	-E 'root_owner=0:0,lazy_journal_init')

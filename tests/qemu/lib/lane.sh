@@ -13,7 +13,7 @@ source "$TOP/tests/qemu/lib/source-kernel.sh"
 # What the guest needs to reach its root disk, and what tests may ask for.
 BOOT_MODULES=(virtio_pci virtio_mmio virtio_blk virtio_console crc32c_generic ext4)
 GUEST_MODULES=(loop overlay btrfs xfs erofs f2fs fuse vfat nls_cp437 nls_ascii nls_utf8
-	crc32_generic)
+	crc32_generic squashfs ecryptfs ecb)
 
 # collect_modules /lib/modules/RELEASE FOLDER
 #
