@@ -2,7 +2,8 @@
 /*
  * Writes a spool of any number of events, far faster than a guest could make them.
  * Its stacks are this program's own, so finishing it unwinds real code.  Every
- * page is a new one: a fault, the add that it causes, and at times a delete.
+ * page is a new one: a fault, the add that it causes, and at times a delete.  With
+ * THREADS, each stack comes from the next of that many threads.
  */
 #include <err.h>
 #include <fcntl.h>
@@ -13,12 +14,12 @@
 #include <sys/stat.h>
 #include <ucontext.h>
 
+#include "base/memory.h"
 #include "recording/writer.h"
 
 #define PID		100
 #define PAGE_BYTES	4096
-#define NR_FILES	256
-#define PROGRAM_FILE	(NR_FILES + 1)
+#define PROGRAM_FILE	(nr_files + 1)
 #define DEPTH		12	/* with two functions to choose from: 4,096 stacks */
 #define STACK_BLOCKS	16
 #define PAGES_PER_STACK	16
@@ -28,7 +29,8 @@
 extern char __executable_start[], etext[];
 
 static struct writer writer;
-static struct record_counters counters[NR_FILES + 1];
+static struct record_counters *counters;
+static u32 nr_files = 256, nr_threads = 1, tid = PID;
 static u64 now_ns, events_left;
 
 static void put(struct record record)
@@ -45,7 +47,7 @@ static bool put_event(enum record_type type, struct record_event event)
 	events_left--;
 	now_ns += EVENT_NS;
 	event.pid = PID;
-	event.tid = PID;
+	event.tid = tid;
 	event.pages = 1;
 	put((struct record){ .type = type, .event = event });
 	return true;
@@ -92,7 +94,7 @@ static __attribute__((noinline)) void put_stack(void)
 		.type = RECORD_USER_STACK,
 		.user_stack = {
 			.pid = PID,
-			.tid = PID,
+			.tid = tid,
 			.abi = ABI_X86_64,
 			.nr_blocks = STACK_BLOCKS,
 			.base = base,
@@ -147,20 +149,19 @@ static void put_program(void)
 			.end = (uintptr_t)etext,
 		},
 	});
-	put((struct record){ .type = RECORD_THREAD, .thread = { PID, PID, THREAD_FIRST, "generate" } });
 	free(path);
 }
 
 static void put_files(void)
 {
-	for (u32 id = 1; id <= NR_FILES; id++) {
-		char path[32];
+	for (u32 id = 1; id <= nr_files; id++) {
+		char path[64];
 
-		snprintf(path, sizeof(path), "/data/%u", id);
+		snprintf(path, sizeof(path), "/data/projects/example/sources/%u/file-%u.c", id / 100, id);
 		counters[id].file = id;
 		put((struct record){
 			.type = RECORD_FILE,
-			.file = { .id = id, .size = 1ULL << 32, .path = path },
+			.file = { .id = id, .inode = id, .size = 1ULL << 32, .path = path },
 		});
 	}
 }
@@ -169,8 +170,13 @@ int main(int argc, char **argv)
 {
 	int fd;
 
-	if (argc != 3)
-		errx(2, "usage: generate EVENTS FILE");
+	if (argc != 3 && argc != 5)
+		errx(2, "usage: generate EVENTS FILE [FILES THREADS]");
+	if (argc == 5) {
+		nr_files = max(strtoul(argv[3], NULL, 10), 1);
+		nr_threads = max(strtoul(argv[4], NULL, 10), 1);
+	}
+	counters = xcalloc(nr_files + 1, sizeof(*counters));
 	events_left = strtoull(argv[1], NULL, 10);
 	fd = open(argv[2], O_WRONLY | O_CREAT | O_TRUNC, 0644);
 	if (fd < 0)
@@ -192,11 +198,17 @@ int main(int argc, char **argv)
 	put_files();
 	put_program();
 	for (u32 path = 0; events_left; path++) {
+		tid = PID + path % nr_threads;
+		if (path < nr_threads)
+			put((struct record){
+				.type = RECORD_THREAD,
+				.thread = { PID, tid, THREAD_FIRST, "generate" },
+			});
 		descend(path, 0);
 		for (int i = 0; i < PAGES_PER_STACK; i++)
-			put_page(&counters[1 + path % NR_FILES]);
+			put_page(&counters[1 + path % nr_files]);
 	}
-	for (u32 id = 1; id <= NR_FILES; id++)
+	for (u32 id = 1; id <= nr_files; id++)
 		put((struct record){ .type = RECORD_COUNTERS, .counters = counters[id] });
 	put((struct record){ .type = RECORD_TOTALS });
 	put((struct record){ .type = RECORD_END, .end.reason = END_TARGET_EXITED });

@@ -134,6 +134,24 @@ function growth_line(label, figure, unit, small, large)
 			    ratio(large, small)), "10 times", large <= 10 * small)
 }
 
+function peak_line(label, workload, cases, limit_mib, names, i, peak, most, worst)
+{
+	for (i = split(cases, names); i; i--) {
+		peak = get(workload, names[i], "peak_kib") / 1024
+		if (peak >= most) {
+			most = peak
+			worst = names[i]
+		}
+	}
+	line(label, sprintf("%s: %.1f", worst, most), "below " limit_mib, most < limit_mib)
+}
+
+function page_line(bytes)
+{
+	bytes = get("page", "html", "bytes")
+	line("3 million", grouped(bytes / 1000), "below 8,000", bytes < 8e6)
+}
+
 function handheld_line(status)
 {
 	status = get("sqlite3", "handheld", "status")
@@ -189,7 +207,16 @@ END {
 
 	heading("From a spool of 1 and of 10 million events to HTML")
 	growth_line("millions", "exited", 1e6)
-	growth_line("MiB", "peak_kib", 1024)
+
+	heading("The peak memory of the costliest report, MiB")
+	EVERY_REPORT = "finish text json csv folded html pprof trace diff"
+	peak_line("10 million", "events", EVERY_REPORT, 64)
+	peak_line("250,000 threads", "threads", EVERY_REPORT, 64)
+	peak_line("200,000 files", "files", "finish", 75)
+	peak_line("200,000 files", "files", "diff", 145)
+
+	heading("The page, kB")
+	page_line()
 
 	heading("Unwinding and HTML on the 128 MiB lane, with no swap")
 	handheld_line()
