@@ -81,3 +81,15 @@ char **step_abort(char **args)
 	(void)args;
 	abort();
 }
+
+/* As Android's abort() did up to version 14: it blocks every other signal first. */
+FRAME char **step_masked_abort(char **args)
+{
+	sigset_t others;
+
+	sigfillset(&others);
+	sigdelset(&others, SIGABRT);
+	sigprocmask(SIG_SETMASK, &others, NULL);
+	syscall(SYS_tgkill, getpid(), gettid(), SIGABRT);
+	return args;
+}

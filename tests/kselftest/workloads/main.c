@@ -37,12 +37,14 @@ static const struct step {
 	{ "prefetch", step_prefetch },		/* fadvise|madvise|readahead FILE */
 	{ "populate", step_populate },		/* mmap|mlock|madvise FILE */
 	{ "use", step_use },			/* CALL FIRST_PAGE PAGES FILE */
+	{ "stuck-read", step_stuck_read },	/* FILE: in a thread, and it never returns */
 
 	{ "hold", step_hold },			/* private|shared KIB */
 	{ "leak-large", step_leak_large },	/* until a 32-bit address space is full */
 	{ "leak-small", step_leak_small },
 	{ "crash", step_crash },		/* HANDLER */
 	{ "abort", step_abort },
+	{ "masked-abort", step_masked_abort },
 
 	{ "threads", step_threads },		/* FILE: each page from a thread, all at once */
 	{ "forks", step_forks },		/* FILE: each page from a child */

@@ -2,9 +2,12 @@
 /* Steps that load pages without using them, or use them without a fault. */
 #include <fcntl.h>
 #include <linux/io_uring.h>
+#include <linux/userfaultfd.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/resource.h>
 #include <sys/sendfile.h>
@@ -168,4 +171,35 @@ FRAME char **step_use(char **args)
 	free(buffer);
 	close(fd);
 	return args + 4;
+}
+
+static struct {
+	int fd;
+	size_t size;
+	void *buffer;
+} stuck;
+
+static FRAME void *read_for_ever(void *unused)
+{
+	check(read(stuck.fd, stuck.buffer, stuck.size) > 0, "read");
+	return unused;
+}
+
+/* The read waits for the first page of its buffer, and nobody supplies that. */
+char **step_stuck_read(char **args)
+{
+	struct uffdio_register region = { .mode = UFFDIO_REGISTER_MODE_MISSING };
+	int faults = (int)syscall(SYS_userfaultfd, O_CLOEXEC);
+	struct uffd_msg fault;
+	pthread_t thread;
+
+	stuck.fd = open_file(*args);
+	stuck.size = count_pages(stuck.fd) * page_size;
+	stuck.buffer = mmap(NULL, stuck.size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+	region.range = (struct uffdio_range){ (unsigned long)stuck.buffer, stuck.size };
+	check(!ioctl(faults, UFFDIO_API, &(struct uffdio_api){ .api = UFFD_API }) &&
+	      !ioctl(faults, UFFDIO_REGISTER, &region), "userfaultfd");
+	check(!pthread_create(&thread, NULL, read_for_ever, NULL), "pthread_create");
+	check(read(faults, &fault, sizeof(fault)) == sizeof(fault), "the read's fault");
+	return args + 1;
 }

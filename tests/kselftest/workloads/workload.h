@@ -56,6 +56,7 @@ char **step_sweep(char **args);
 char **step_prefetch(char **args);
 char **step_populate(char **args);
 char **step_use(char **args);
+char **step_stuck_read(char **args);
 
 /* leaks.c */
 char **step_hold(char **args);
@@ -65,6 +66,7 @@ char **step_leak_small(char **args);
 /* crashes.c */
 char **step_crash(char **args);
 char **step_abort(char **args);
+char **step_masked_abort(char **args);
 
 /* storms.c */
 char **step_threads(char **args);
