@@ -8,13 +8,13 @@ $(error ARCH=$(ARCH) is not one of: $(ARCHES))
 endif
 CFLAGS ?= -O2 -g
 
-TOOL_SOURCES := $(wildcard user/*.c user/*/*.c user/*/*/*.c)
+TOOL_SOURCES := $(filter-out user/reader/%,$(wildcard user/*.c user/*/*.c user/*/*/*.c))
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Imodule -Wall -Wextra
 # Where a native build finds libnl's headers.
 TOOL_CFLAGS += -idirafter =/usr/include/libnl3 -idirafter /usr/include/libnl3
-TOOL_LIBS := -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson
+TOOL_LIBS := -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson -lunistring -lm
 TOOL_LIBRARY_PACKAGES := libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libbz2-dev \
-	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev
+	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev libunistring-dev
 
 PAGE_FILES := $(sort $(wildcard $(addprefix user/report/page/*.,html css js)))
 TOOL_SOURCES += $(BUILD)/html_files.c

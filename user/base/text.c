@@ -2,45 +2,19 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <unistr.h>
 
 size_t utf8_decode(const char *text, u32 *code_point)
 {
-	static const u32 smallest[] = { 0, 0, 0x80, 0x800, 0x10000 };
-	const u8 *bytes = (const u8 *)text;
-	u32 value = bytes[0];
-	size_t length;
+	/* The library gives no length for a NUL, which is a character here. */
+	int length = u8_strmbtouc(code_point, (const u8 *)text);
 
-	if (value < 0x80) {
-		*code_point = value;
-		return 1;
-	}
-	if (value < 0xc0 || value >= 0xf8)
-		return 0;
-
-	length = 2 + (value >= 0xe0) + (value >= 0xf0);
-	value &= 0x7f >> length;
-	for (size_t i = 1; i < length; i++) {
-		if ((bytes[i] & 0xc0) != 0x80)
-			return 0;
-		value = value << 6 | (bytes[i] & 0x3f);
-	}
-	if (value < smallest[length] || value > 0x10ffff || (value >= 0xd800 && value < 0xe000))
-		return 0;
-	*code_point = value;
-	return length;
+	return length < 0 ? 0 : max(length, 1);
 }
 
 bool utf8_valid(const char *text)
 {
-	size_t length;
-	u32 c;
-
-	for (; *text; text += length) {
-		length = utf8_decode(text, &c);
-		if (!length)
-			return false;
-	}
-	return true;
+	return !u8_check((const u8 *)text, strlen(text));
 }
 
 bool text_is_control(u32 c)

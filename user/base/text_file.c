@@ -4,69 +4,44 @@
 #include <errno.h>
 #include <string.h>
 #include <unistd.h>
+#include <unistr.h>
 
 #include "base/file.h"
+#include "base/memory.h"
 
 #define UTF8_MARK	"\xef\xbb\xbf"
-#define HIGH_SURROGATE	0xd800
-#define LOW_SURROGATE	0xdc00
-#define SURROGATE_BITS	10
-#define REPLACEMENT	0xfffd
 
-static void append_utf8(struct buffer *out, u32 c)
+/* UTF-16 starts with its mark, or with the two bytes of an ASCII character. */
+static bool starts_utf16(u8 low, u8 high)
 {
-	static const u8 leads[] = { 0, 0xc0, 0xe0, 0xf0 };
-	int more = (c >= 0x80) + (c >= 0x800) + (c >= 0x10000);
-
-	buffer_uint(out, leads[more] | c >> 6 * more, 1);
-	while (more--)
-		buffer_uint(out, 0x80 | (c >> 6 * more & 0x3f), 1);
+	return (low == 0xff && high == 0xfe) || (low && low < 0x80 && !high);
 }
 
-static u32 unit_at(const struct buffer *text, size_t at, bool big_endian)
-{
-	return at + 2 > text->size ? 0 : text->data[at + big_endian] | text->data[at + !big_endian] << 8;
-}
-
-static bool is_surrogate(u32 unit, u32 first)
-{
-	return unit - first < 1U << SURROGATE_BITS;
-}
-
+/* What is not valid UTF-16 stays as it is. */
 static void decode_utf16(struct buffer *text, bool big_endian)
 {
-	struct buffer out = {};
+	size_t count = text->size / 2, size;
+	u16 *units = xcalloc(count, sizeof(*units));
+	u8 *utf8;
 
-	for (size_t at = 0; at + 2 <= text->size; at += 2) {
-		u32 c = unit_at(text, at, big_endian), next = unit_at(text, at + 2, big_endian);
-
-		if (is_surrogate(c, HIGH_SURROGATE) && is_surrogate(next, LOW_SURROGATE)) {
-			c = 0x10000 + ((c - HIGH_SURROGATE) << SURROGATE_BITS) + next - LOW_SURROGATE;
-			at += 2;
-		} else if (is_surrogate(c, HIGH_SURROGATE) || is_surrogate(c, LOW_SURROGATE)) {
-			c = REPLACEMENT;
-		}
-		append_utf8(&out, c);
+	for (size_t i = 0; i < count; i++)
+		units[i] = text->data[2 * i + big_endian] | text->data[2 * i + !big_endian] << 8;
+	utf8 = u16_to_u8(units, count, NULL, &size);
+	if (utf8) {
+		text->size = 0;
+		buffer_append(text, utf8, size);
 	}
-	buffer_free(text);
-	*text = out;
-}
-
-/* With no mark, UTF-16 shows in the zero half of a first character that is ASCII. */
-static bool is_utf16(const struct buffer *text, bool big_endian)
-{
-	u32 first = unit_at(text, 0, big_endian);
-
-	return first == 0xfeff || (first && first < 0x80);
+	free(utf8);
+	free(units);
 }
 
 void text_normalize(struct buffer *text)
 {
 	size_t kept = 0, at = 0;
 
-	if (is_utf16(text, false))
+	if (text->size >= 2 && starts_utf16(text->data[0], text->data[1]))
 		decode_utf16(text, false);
-	else if (is_utf16(text, true))
+	else if (text->size >= 2 && starts_utf16(text->data[1], text->data[0]))
 		decode_utf16(text, true);
 	*buffer_reserve(text, 1) = '\0';
 
