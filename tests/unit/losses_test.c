@@ -123,9 +123,19 @@ TEST(in_format_1_a_loss_that_may_be_a_read_concerns_every_file)
 	expect_pages("already-cached", quiet, 0, UNBOUNDED);
 }
 
-TEST(events_left_out_of_the_spool_concern_every_file)
+TEST(events_left_out_of_the_spool_concern_their_own_file)
 {
 	begin(SEEN_LOST_USES);
+	lose_use(noisy, 10, 5);
+	script.totals.oversize_records = 1;
+	model = replay_end(&script);
+	expect_pages("unused", quiet, 99, 99);
+	expect_pages("unused", noisy, 94, 99);
+}
+
+TEST(in_format_1_they_concern_every_file)
+{
+	begin(0);
 	script.totals.lost_records = script.totals.oversize_records = 1;
 	model = replay_end(&script);
 	expect_pages("unused", quiet, 0, 99);
@@ -195,7 +205,8 @@ int main(void)
 		CLI_TEST(a_stack_may_own_what_was_lost),
 		CLI_TEST(in_format_1_lost_faults_concern_only_their_file),
 		CLI_TEST(in_format_1_a_loss_that_may_be_a_read_concerns_every_file),
-		CLI_TEST(events_left_out_of_the_spool_concern_every_file),
+		CLI_TEST(events_left_out_of_the_spool_concern_their_own_file),
+		CLI_TEST(in_format_1_they_concern_every_file),
 		CLI_TEST(an_unresolved_fault_may_be_any_files),
 		CLI_TEST(a_cut_recording_has_no_upper_bounds),
 		CLI_TEST(pages_past_the_end_are_a_figure_of_their_own_whatever_is_lost),

@@ -119,10 +119,12 @@ static const char *why_unplaced(const struct balance *balance, const struct miss
 		return "some child processes were not followed";
 	if (totals->late_cpus)
 		return "a CPU came online while recording";
-	if (totals->lost_samples || totals->oversize_records || added > totals->lost_added_pages ||
+	if (totals->lost_samples || added > totals->lost_added_pages ||
 	    faults > totals->lost_faults || totals->unresolved_faults > nr_unresolved)
 		return "some events are missing, of unknown files";
-	if (!(balance->tables->seen & SEEN_LOST_USES) &&
+	if (balance->tables->seen & SEEN_LOST_USES)
+		return NULL;
+	if (totals->oversize_records ||
 	    totals->lost_records > totals->lost_faults + with_adds + with_deletes)
 		return "some events were lost, and the recording does not say of which files";
 	return NULL;
