@@ -55,4 +55,5 @@ test-scripts: toolchain-$(HOST_ARCH) lint-packages node_modules/.package-lock.js
 	@mkdir -p $(BUILD)
 	$(Q)tests/scripts/judges >$(BUILD)/scripts.tap
 	$(Q)tests/scripts/includes >>$(BUILD)/scripts.tap
+	$(Q)tests/scripts/phone-recipe >>$(BUILD)/scripts.tap
 	$(Q)scripts/count-results $(BUILD)/scripts.tap
