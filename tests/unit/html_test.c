@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "report/formats.h"
 #include "report/names.h"
+#include "system/string_stream.h"
 
 #include <cmocka.h>
 

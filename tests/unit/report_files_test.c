@@ -108,6 +108,18 @@ TEST(a_damaged_spool_is_left)
 	assert_alone(SPOOL);
 }
 
+TEST(a_full_disk_leaves_the_spool_and_names_it)
+{
+	const char *said;
+
+	write_spool(false);
+	/* The limit is for files, and not for the pipe that the messages go through. */
+	said = cli_run(0, "--version; (trap '' XFSZ; ulimit -f 0; \"$PAGETRAIL\" report) 2>&1 | cat").out;
+	assert_has(said, "reading " SPOOL);
+	assert_has(said, SPOOL " is kept, and opens if TMPDIR names a disk with room");
+	assert_alone(SPOOL);
+}
+
 TEST(a_later_spool_is_mentioned)
 {
 	const struct timespec long_ago[2] = { { .tv_sec = 1 }, { .tv_sec = 1 } };
@@ -217,6 +229,7 @@ int main(void)
 		CLI_TEST(a_running_recorders_spool_is_left),
 		CLI_TEST(a_raw_recording_by_name_is_left),
 		CLI_TEST(a_damaged_spool_is_left),
+		CLI_TEST(a_full_disk_leaves_the_spool_and_names_it),
 		CLI_TEST(a_later_spool_is_mentioned),
 		CLI_TEST(bad_input_gets_one_line),
 		CLI_TEST(the_extension_picks_the_format),

@@ -7,6 +7,7 @@
 #include "commands/commands.h"
 #include "model/builder.h"
 #include "report/report.h"
+#include "source/conditions.h"
 #include "source/module/capture.h"
 #include "system/near_names.h"
 #include "system/process.h"
@@ -44,6 +45,17 @@ static int parse_options(struct dump_options *options, int argc, char **argv)
 	return 0;
 }
 
+/* A session does not say what was done to the caches, or whether it follows children. */
+static int put_conditions(const struct device *device, struct record_sink *sink)
+{
+	const struct record_condition conditions[] = {
+		{ CONDITION_SOURCE, .text = "module" },
+		{ CONDITION_TARGET, .text = *device->info.name ? "name" : "pid" },
+	};
+
+	return conditions_put(sink, conditions, ARRAY_SIZE(conditions)) ?: conditions_put_system(sink);
+}
+
 static int snapshot(struct device *device, struct record_sink *sink, struct spool *spool)
 {
 	CLEANUP(capture_deinit) struct capture capture = {};
@@ -60,7 +72,8 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 		command = describe_process(device->info.target_pid);
 	else
 		command = xasprintf("pid %d", device->info.target_pid);
-	if (capture_init(&capture, device, sink, spool, &target, command))
+	if (capture_init(&capture, device, sink, spool, &target, command) ||
+	    put_conditions(device, sink))
 		return -1;
 	return capture_end(&capture, END_SNAPSHOT);
 }

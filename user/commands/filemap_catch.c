@@ -287,6 +287,7 @@ static int run(int argc, char **argv)
 		.recorder = {
 			.source.target = &options.target,
 			.output = DEFAULT_CAPTURE,
+			.cold = true,
 			.limit_ns = DEFAULT_SECONDS * NSEC_PER_SEC,
 			.finish.readable = true,
 		},

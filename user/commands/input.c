@@ -96,16 +96,35 @@ static int load_existing(const struct input *input, const char *path)
 	return model_load(input->model, path, input->needs);
 }
 
+/* The disk that the spool is on may be full, or mounted read-only. */
+static int load_in_place(const struct input *input, const char *spool, const char *path)
+{
+	AUTO_FREE char *postscript =
+		xasprintf("; %s is kept, and opens if TMPDIR names a disk with room", spool);
+	int result;
+
+	notice("%s is missing, and cannot be written: reading %s", path, spool);
+	set_failure_postscript(postscript);
+	result = load_finished_copy(input, spool);
+	set_failure_postscript("");
+	return result;
+}
+
 /* The spool goes only once nothing more can be had from it. */
 static int finish_spool(const struct input *input, const char *spool, const char *path)
 {
 	struct finish_options finishing = *input->finishing;
+	struct reader reader;
 	u32 refused = 0;
 
+	if (reader_open(&reader, spool))
+		return -1;
+	reader_close(&reader);
 	notice("%s is missing: finishing %s into it", path, spool);
 	finishing.refused = &refused;
-	if (finish_recording(spool, path, &finishing) ||
-	    model_load(input->model, path, input->needs))
+	if (finish_recording(spool, path, &finishing))
+		return load_in_place(input, spool, path);
+	if (model_load(input->model, path, input->needs))
 		return -1;
 	if (refused)
 		notice("%s is kept, as binaries were missing or changed: %s", spool,
@@ -134,8 +153,7 @@ static int load_spool(const struct input *input, const char *spool, const char *
 		notice("%s is still being recorded: this is what %s holds so far", path, spool);
 		result = load_finished_copy(input, spool);
 	} else if (!can_create(path)) {
-		notice("%s is missing, and cannot be written: reading %s", path, spool);
-		result = load_finished_copy(input, spool);
+		result = load_in_place(input, spool, path);
 	} else {
 		result = finish_spool(input, spool, path);
 	}

@@ -12,7 +12,6 @@
 struct record_options {
 	struct recorder_options recorder;
 	struct target target;
-	bool cold;
 };
 
 enum {
@@ -127,7 +126,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 
 	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS,
 				     names)) != -1) {
-		options->cold |= option == OPT_COLD;
+		options->recorder.cold |= option == OPT_COLD;
 		if (parse_target_option(&options->target, option) ||
 		    parse_option(&options->recorder, option))
 			return -1;
@@ -137,8 +136,10 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 }
 
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
-static int capture_target(struct recorder *recorder, bool cold)
+static int capture_target(struct recorder *recorder)
 {
+	bool cold = recorder->options->cold;
+
 	if (recorder_open(recorder, sources_choose(&recorder->options->source)))
 		return -1;
 	if (cold)
@@ -178,7 +179,7 @@ static int run(int argc, char **argv)
 	if (parse_options(&options, argc, argv))
 		return EXIT_USAGE;
 	recorder_init(&recorder, &options.recorder);
-	error = capture_target(&recorder, options.cold);
+	error = capture_target(&recorder);
 	error = recorder_close(&recorder, error) ?: summarize(&options.recorder);
 	return target_exit_status(&options.target, error);
 }

@@ -8,6 +8,7 @@
 #include "live/lines.h"
 #include "live/live.h"
 #include "report/names.h"
+#include "system/string_stream.h"
 
 #define CHECK_INTERVAL_NS	NSEC_PER_SEC
 

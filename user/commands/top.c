@@ -10,6 +10,7 @@
 #include "live/screen.h"
 #include "report/names.h"
 #include "report/print.h"
+#include "system/string_stream.h"
 
 #define DEFAULT_ROWS	20
 #define MIN_INTERVAL_NS	(50 * NSEC_PER_MSEC)

@@ -8,6 +8,7 @@
 #include "report/json.h"
 #include "report/names.h"
 #include "source/module/names.h"
+#include "system/string_stream.h"
 
 static struct lines *lines_of(struct listener *listener)
 {

@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "report/names.h"
+#include "system/string_stream.h"
 
 /* The title and the footer. */
 #define OWN_LINES	2

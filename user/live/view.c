@@ -9,6 +9,7 @@
 #include "base/text.h"
 #include "report/names.h"
 #include "report/print.h"
+#include "system/string_stream.h"
 
 #define MIN_NAME_WIDTH	22
 #define ELLIPSIS	"..."

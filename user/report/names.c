@@ -5,7 +5,6 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "base/message.h"
 #include "base/strbuf.h"
 #include "base/text.h"
 
@@ -136,19 +135,4 @@ char *crash_describe(const struct model_crash *crash)
 	if (crash->kind == DEATH_FAULT)
 		strbuf_printf(&text, " at address 0x%" PRIx64, crash->address);
 	return strbuf_take(&text);
-}
-
-FILE *string_open(struct string_stream *stream)
-{
-	stream->file = open_memstream(&stream->text, &stream->size);
-	if (!stream->file)
-		die("out of memory");
-	return stream->file;
-}
-
-char *string_close(struct string_stream *stream)
-{
-	if (ferror(stream->file) || fclose(stream->file))
-		die("out of memory");
-	return stream->text;
 }

@@ -3,8 +3,6 @@
 #ifndef REPORT_NAMES_H
 #define REPORT_NAMES_H
 
-#include <stdio.h>
-
 #include "base/text.h"
 #include "model/model.h"
 
@@ -40,16 +38,5 @@ char *stack_folded(const struct model *model, u32 stack);
 
 /* How it died, such as "abort, signal 6 (SIGABRT)".  The caller frees it. */
 char *crash_describe(const struct model_crash *crash);
-
-/* A stream whose bytes become a string. */
-struct string_stream {
-	FILE *file;
-	char *text;
-	size_t size;
-};
-
-FILE *string_open(struct string_stream *stream);
-/* The caller frees the result. */
-char *string_close(struct string_stream *stream);
 
 #endif

@@ -9,6 +9,7 @@
 #include "base/message.h"
 #include "base/units.h"
 #include "base/vector.h"
+#include "source/conditions.h"
 #include "system/signals.h"
 
 #define RECORDER_NICE		-10
@@ -26,11 +27,37 @@ static int put(struct recorder *recorder, const struct record *record)
 	return recorder->spool.sink.put(&recorder->spool.sink, record);
 }
 
+static const char *target_kind(const struct target *target)
+{
+	if (target->command)
+		return "command";
+	return target->name ? "name" : "pid";
+}
+
+static int put_conditions(struct recorder *recorder)
+{
+	const struct recorder_options *options = recorder->options;
+	AUTO_FREE char *sources = xasprintf("%s%s%s", recorder->first->type->name,
+					    recorder->second ? "+" : "",
+					    recorder->second ? recorder->second->type->name : "");
+	const struct record_condition conditions[] = {
+		{ CONDITION_SOURCE, .text = sources },
+		{ CONDITION_TARGET, .text = target_kind(recorder->target) },
+		{ CONDITION_COLD, .value = options->cold },
+		{ CONDITION_EXACT_USE, .value = options->source.exact_use },
+		{ CONDITION_CHILDREN, .value = !recorder->target->no_children },
+		{ CONDITION_TIME_LIMIT, .value = options->limit_ns },
+	};
+	struct record_sink *sink = &recorder->spool.sink;
+
+	return conditions_put(sink, conditions, ARRAY_SIZE(conditions)) ?: conditions_put_system(sink);
+}
+
 static int put_info(struct recorder *recorder, struct record record)
 {
 	if (recorder->second)
 		record.info.seen |= recorder->second->seen;
-	return put(recorder, &record);
+	return put(recorder, &record) ?: put_conditions(recorder);
 }
 
 static int drain_second(struct recorder *recorder, u64 until_ns)

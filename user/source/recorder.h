@@ -17,6 +17,7 @@ struct recorder_options {
 	struct source_options source;
 	struct finish_options finish;
 	const char *output;
+	bool cold;		/* the caller drops the caches before the run */
 	u64 limit_ns;		/* from when the target is found; 0 for none */
 	u64 max_size;		/* of the spool; 0 for none */
 };

@@ -13,6 +13,7 @@ struct output {
 	struct record_sink sink;
 	struct writer writer;
 	const char *path;
+	const char *source;
 };
 
 struct source *source_open(const struct source_type *type, const struct source_options *options,
@@ -43,8 +44,14 @@ static int cannot_write(const struct output *output)
 static int put(struct record_sink *sink, const struct record *record)
 {
 	struct output *output = container_of(sink, struct output, sink);
+	const struct record source = {
+		.type = RECORD_CONDITION, .condition = { CONDITION_SOURCE, .text = output->source },
+	};
 
-	return writer_put(&output->writer, record) ? cannot_write(output) : 0;
+	if (writer_put(&output->writer, record) ||
+	    (record->type == RECORD_INFO && writer_put(&output->writer, &source)))
+		return cannot_write(output);
+	return 0;
 }
 
 static int drain_to_file(struct source *source, struct output *output)
@@ -65,7 +72,7 @@ static int drain_to_file(struct source *source, struct output *output)
 int source_convert(const struct source_type *type, const struct source_options *options,
 		   const char *path)
 {
-	struct output output = { .sink.put = put, .path = path };
+	struct output output = { .sink.put = put, .path = path, .source = type->name };
 	struct source *source = source_open(type, options, &output.sink);
 	int error = source ? drain_to_file(source, &output) : -1;
 
