@@ -262,6 +262,23 @@ CASE(without_a_terminal_it_prints_a_table_each_interval)
 	EXPECT_EQ(NULL, strchr(top->output, '\033'));
 }
 
+/* The pages of files that the table has no room for are not followed. */
+CASE(evictions_that_may_be_unseen_are_marked)
+{
+	struct process *target;
+	const char *tables;
+
+	need_tracepoints();
+	create_sparse_file("a", pages(2));
+	create_sparse_file("b", pages(2));
+	target = start_paused("read a read b pause");
+	session_start((struct pagetrail_start){ .pid = target->pid, .max_files = 1 });
+	advance(target);
+	tables = run("pagetrail top -d 0.1 -t 0.1")->output;
+	EXPECT_CONTAINS(tables, "~ not exact (pages whose eviction is not seen: ");
+	EXPECT_CONTAINS(tables, " ~0 B ");
+}
+
 CASE(it_ends_with_the_session_that_it_watches)
 {
 	struct process *target = start_paused("pause"), *top;

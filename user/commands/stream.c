@@ -77,6 +77,26 @@ static int announce_other_session(struct device *device)
 	return 0;
 }
 
+/* The module made no event of these, so no "lost" line has them. */
+static int print_gaps(struct live *live)
+{
+	AUTO_FREE char *text = NULL, *reasons = NULL;
+	struct pagetrail_status status;
+	struct string_stream stream;
+	struct gaps gaps;
+
+	if (device_status(&live->device, &status))
+		return -1;
+	gaps = gaps_find(&status);
+	if (!gaps.count)
+		return 0;
+	reasons = gaps_describe(&gaps);
+	notice("some events may have no line: %s", reasons);
+	lines_print_gaps(string_open(&stream), &gaps);
+	text = string_close(&stream);
+	return live_write(live, text);
+}
+
 static int conclude(const struct live *live, const struct lines *lines)
 {
 	const struct listener *listener = &lines->listener;
@@ -110,7 +130,7 @@ static int stream(struct live *live)
 		return -1;
 	if (!(info->features & PAGETRAIL_FEATURE_PAGE_CACHE))
 		notice("this kernel has no tracepoints, so there are only faults: see 'pagetrail doctor'");
-	if (follow(live, &lines))
+	if (follow(live, &lines) || (own && !live->unread && print_gaps(live)))
 		return -1;
 	return live->unread ? 0 : conclude(live, &lines);
 }

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/target.h"
+#include "live/gaps.h"
 #include "live/live.h"
 #include "live/screen.h"
 #include "report/names.h"
@@ -96,6 +97,9 @@ static char *title(const struct top *top)
 {
 	const struct table *table = &top->table;
 	u32 alive = table->status.nr_processes;
+	const struct gaps gaps = gaps_find(&table->status);
+	AUTO_FREE char *reasons = gaps_describe(&gaps);
+	AUTO_FREE char *inexact = reasons ? xasprintf(", " INEXACT_MARK " not exact (%s)", reasons) : NULL;
 	AUTO_FREE char *state = NULL;
 
 	if (!table->has_target)
@@ -105,7 +109,7 @@ static char *title(const struct top *top)
 	return xasprintf("%.1f s, %s%s%s: %s",
 			 (double)(table->time_ns - table->info.start_ns) / NSEC_PER_SEC, state,
 			 view_has_column(&top->view, COLUMN_LOADED) ? "" : ", only faults on this kernel",
-			 table->status.untracked_pages ? ", some evictions unseen" : "", top->target);
+			 inexact ?: "", top->target);
 }
 
 static int print_plain(struct top *top, const char *heading)
@@ -119,6 +123,8 @@ static int print_plain(struct top *top, const char *heading)
 	count = view_print(out, &top->view, &top->table);
 	if (count > top->view.nr_rows)
 		fprintf(out, "and %s more (--rows)\n", format_count(count - top->view.nr_rows).text);
+	if (top->last && view_shows_column(&top->view, COLUMN_RESIDENT))
+		fputs(VIEW_LEGEND "\n", out);
 	fputc('\n', out);
 	text = string_close(&stream);
 	return live_write(&top->live, text);

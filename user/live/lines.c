@@ -115,6 +115,13 @@ static void print_lost(struct listener *listener, const struct pagetrail_tally *
 		missed->added_bytes, missed->deleted_bytes, missed->faulted_bytes);
 }
 
+void lines_print_gaps(FILE *out, const struct gaps *gaps)
+{
+	for (const struct gap *gap = gaps->items; gap < gaps->items + gaps->count; gap++)
+		fprintf(out, "{\"event\": \"unseen\", \"cause\": \"%s\", \"count\": %" PRIu64 ", \"missing\": %s}\n",
+			gap->cause, gap->count, gap->events);
+}
+
 void lines_init(struct lines *lines, const struct target *target)
 {
 	*lines = (struct lines){

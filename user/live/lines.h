@@ -5,6 +5,7 @@
 
 #include <stdio.h>
 
+#include "live/gaps.h"
 #include "live/listener.h"
 #include "source/target.h"
 #include "system/mounts.h"
@@ -28,5 +29,8 @@ struct lines {
 
 void lines_init(struct lines *lines, const struct target *target);
 void lines_deinit(struct lines *lines);
+
+/* A line for each. */
+void lines_print_gaps(FILE *out, const struct gaps *gaps);
 
 #endif

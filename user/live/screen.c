@@ -15,6 +15,8 @@
 static void print_footer(FILE *out, const struct screen *screen, size_t count)
 {
 	const struct view *view = screen->view;
+	const char *legend = view_shows_column(view, COLUMN_RESIDENT) &&
+			     view_shows_column(view, COLUMN_CACHED) ? "    " VIEW_LEGEND : "";
 	AUTO_FREE char *place = NULL, *line = NULL;
 
 	if (screen->editing) {
@@ -24,8 +26,8 @@ static void print_footer(FILE *out, const struct screen *screen, size_t count)
 	}
 	place = count > view->nr_rows ? xasprintf("  up/down: %zu-%zu of %zu", view->first + 1,
 						  view->first + view->nr_rows, count) : xstrdup("");
-	line = xasprintf("q quit  < > sort  r reverse%s  / filter%s%s", place, *view->filter ? ": " : "",
-			 view->filter);
+	line = xasprintf("q quit  < > sort  r reverse%s  / filter%s%s", place,
+			 *view->filter ? ": " : legend, view->filter);
 	print_head(out, line, view->width);
 }
 

@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text.h"
+#include "live/gaps.h"
 #include "report/names.h"
 #include "report/print.h"
 #include "system/string_stream.h"
@@ -144,8 +145,26 @@ static u32 choose_columns(const struct view *view)
 	return chosen;
 }
 
+bool view_shows_column(const struct view *view, enum column column)
+{
+	return choose_columns(view) & 1U << column;
+}
+
+/* Returns a bit for each of the @figures that may be wrong. */
+static u32 find_inexact(const struct gaps *gaps, const u64 *figures)
+{
+	u32 inexact = 0;
+
+	/* A page whose eviction is not seen counts as resident, so only such rows can have one. */
+	for (size_t i = 0; i < gaps->count; i++)
+		if (figures[COLUMN_RESIDENT] || gaps->items[i].columns & 1U << COLUMN_FAULTS)
+			inexact |= gaps->items[i].columns;
+	return inexact;
+}
+
 /* With no @figures it is the heading, in which a star marks the order. */
-static void print_row(FILE *out, const struct view *view, const u64 *figures, const char *name)
+static void print_row(FILE *out, const struct view *view, const u64 *figures, u32 inexact,
+		      const char *name)
 {
 	u32 chosen = choose_columns(view);
 	size_t used = 2;
@@ -156,7 +175,8 @@ static void print_row(FILE *out, const struct view *view, const u64 *figures, co
 		if (!(chosen & 1U << column))
 			continue;
 		if (figures)
-			figure = format_value(columns[column].unit, figures[column]);
+			figure = format_marked(format_value(columns[column].unit, figures[column]),
+					       inexact & 1U << column);
 		else
 			snprintf(figure.text, sizeof(figure.text), "%s%s",
 				 column == view->sort ? "*" : "", columns[column].name);
@@ -170,6 +190,7 @@ static void print_row(FILE *out, const struct view *view, const u64 *figures, co
 size_t view_print(FILE *out, struct view *view, const struct table *table)
 {
 	AUTO_FREE const struct table_row **rows = xcalloc(table->rows.count + 1, sizeof(void *));
+	const struct gaps gaps = gaps_find(&table->status);
 	u64 totals[COLUMN_FILE] = {};
 	AUTO_FREE char *label = NULL;
 	size_t count = 0;
@@ -185,9 +206,10 @@ size_t view_print(FILE *out, struct view *view, const struct table *table)
 	view->first = min(view->first, count - min(count, view->nr_rows));
 
 	label = xasprintf("total of %s file%s", format_count(count).text, count == 1 ? "" : "s");
-	print_row(out, view, NULL, view->sort == COLUMN_FILE ? "*file" : "file");
-	print_row(out, view, totals, label);
+	print_row(out, view, NULL, 0, view->sort == COLUMN_FILE ? "*file" : "file");
+	print_row(out, view, totals, find_inexact(&gaps, totals), label);
 	for (size_t i = view->first; i < count && i - view->first < view->nr_rows; i++)
-		print_row(out, view, rows[i]->figures, rows[i]->name);
+		print_row(out, view, rows[i]->figures, find_inexact(&gaps, rows[i]->figures),
+			  rows[i]->name);
 	return count;
 }

@@ -22,6 +22,11 @@ struct view {
 int view_parse_column(const char *option, const char *name, enum column *column);
 const char *view_column_name(enum column column);
 bool view_has_column(const struct view *view, enum column column);
+/* Whether there is room for it too. */
+bool view_shows_column(const struct view *view, enum column column);
+
+/* For a view that shows both. */
+#define VIEW_LEGEND "resident: loaded by the target; cached: loaded by anyone"
 
 /* The heading and the totals. */
 #define VIEW_HEAD_LINES	2
