@@ -23,7 +23,8 @@ static void assert_marks(struct pagetrail_status status, const char *loaded, con
 	const char *line;
 
 	view_print(string_open(&stream), &view, &table);
-	line = text = string_close(&stream);
+	text = string_close(&stream);
+	line = text;
 	for (size_t row = 0; row < ARRAY_SIZE(expected); row++) {
 		char marks[COLUMN_FILE + 1] = {};
 
