@@ -60,17 +60,19 @@ TEST(time_is_the_innermost_frames_also_in_the_kernel)
 	assert_cycles(json, "libraries", "[kernel]", 2000, 2000);
 }
 
+#define ALL_INEXACT "cpu_events cpu_samples total_cpu_events total_cpu_samples\r\n"
+
 TEST(csv_of_one_library_has_self_children_and_address)
 {
 	sample_cpu("data");
-	/* The script puts frame N at 0x1000 + 16 N. */
+	/* The script puts frame N at 0x1000 + 16 N.  The two lost samples may be any row's. */
 	assert_string_equal(cli_run(0, "report data --format csv --dsos libc.so").out,
-			    "\xef\xbb\xbfname,kind,library,address,cpu_events,cpu_samples,total_cpu_events,total_cpu_samples\r\n"
-			    "\"start_thread\",user,\"" LIBC "\",0x1080,4000,1,4000,1\r\n"
-			    "\"memcpy\",user,\"" LIBC "\",0x1070,3000,1,3000,1\r\n"
-			    "\"pread\",user,\"" LIBC "\",0x1040,2000,1,2000,1\r\n");
+			    "\xef\xbb\xbfname,kind,library,address,cpu_events,cpu_samples,total_cpu_events,total_cpu_samples,inexact\r\n"
+			    "\"start_thread\",user,\"" LIBC "\",0x1080,4000,1,4000,1," ALL_INEXACT
+			    "\"memcpy\",user,\"" LIBC "\",0x1070,3000,1,3000,1," ALL_INEXACT
+			    "\"pread\",user,\"" LIBC "\",0x1040,2000,1,2000,1," ALL_INEXACT);
 	assert_has(cli_run(0, "report data --format csv --by library").out,
-		   "\"" LIBC "\",\"01\",3000,1,9000,3\r\n");
+		   "\"" LIBC "\",\"01\",3000,1,9000,3," ALL_INEXACT);
 }
 
 TEST(samples_in_text_folded_and_the_trace)
@@ -81,7 +83,7 @@ TEST(samples_in_text_folded_and_the_trace)
 	sample_cpu("data");
 	text = cli_run(0, "report data").out;
 	assert_has(text, "event: cpu-cycles\n");
-	assert_has(text, "4,000  40.0%      7,000  70.0%  walk (app)\n");
+	assert_has(text, "~4,000  40.0%        ~7,000  70.0%  walk (app)\n");
 	assert_has(text, "3,000  30.0%  memcpy < walk < main < _start\n");
 	assert_has(text, "samples lost: 2;");
 	assert_lacks(text, "evicted");
@@ -104,10 +106,12 @@ TEST(samples_compare_with_samples)
 	script_open(&script, "after", SEEN_CPU);
 	script_sample(&script, 12345678901, "_start|main|walk");
 	script_close(&script);
-	json = cli_run(3, "diff data after --format json --fail-above 1000").json;
+	/* The lost samples may have had any period, but they were only two. */
+	json = cli_run(1, "diff data after --format json --fail-above 1000").json;
+	cli_run(3, "diff after data --metric samples --fail-above 1");
 	assert_json(member(row_named(json, "functions", "name", "walk"), "cpu_events"),
 		    "{'before': 4000, 'after': 12345678901, 'delta': 12345674901}");
-	assert_has(cli_run(0, "diff data after").out, " 4,000     12.3 G      +12.3 G");
+	assert_has(cli_run(0, "diff data after").out, " ~4,000      12.3 G      ~+12.3 G");
 
 	sample_start("start", SCRIPT_SEEN_ALL);
 	cli_refuses(1, "diff data start", "no metric in common");
