@@ -84,7 +84,7 @@ TEST(samples_in_text_folded_and_the_trace)
 	text = cli_run(0, "report data").out;
 	assert_has(text, "event: cpu-cycles\n");
 	assert_has(text, "~4,000  40.0%        ~7,000  70.0%  walk (app)\n");
-	assert_has(text, "3,000  30.0%  memcpy < walk < main < _start\n");
+	assert_has(text, "3,000  30.0%  memcpy < walk < main\n");
 	assert_has(text, "samples lost: 2;");
 	assert_lacks(text, "evicted");
 
