@@ -8,9 +8,11 @@ import { makePage, scratchFile } from './browser.js';
 import { DATABASE, gallery } from './gallery.js';
 import { leaker } from './leaker.js';
 import { Recording, SEEN_CPU, SEEN_NO_WAIT } from './recording.js';
-import { bars, flameLabels, flameRow, json, onFrame, pageTest, pages, pixel, showView, tableRows, totals } from './views.js';
+import {
+	bars, flameLabels, flameRow, fragment, json, mapAt, onFrame, pageTest, pages, pixel, press, reportOn, showView, tableRows, totals,
+} from './views.js';
 
-const report = ['report', '-i', gallery().save(scratchFile('data'))];
+const report = reportOn(gallery());
 const galleryPage = makePage(...report);
 
 pageTest('it opens on the totals and the flame graph', async (page, open) => {
@@ -18,7 +20,7 @@ pageTest('it opens on the totals and the flame graph', async (page, open) => {
 	const { loaded, evicted, resident, faults, wait, cpu } = await totals(page);
 
 	assert.deepEqual([loaded, evicted, resident, faults, wait, cpu], ['12.0 MiB', '2.0 MiB', '10.0 MiB', '32', '4.0 ms', undefined]);
-	assert.deepEqual((await flameRow(page, 1)).slice(0, 3), ['_start', '__start_thread', '[truncated]']);
+	assert.deepEqual((await flameRow(page, 1)).slice(0, 3), ['[start-up]', '__start_thread', '[truncated]']);
 
 	await page.getByRole('button', { name: 'Pages' }).click();
 	assert.equal((await totals(page)).loaded, pages(json(...report).totals.loaded_bytes));
@@ -45,9 +47,9 @@ pageTest('the flame graph explains, zooms, searches, inverts and splits', async 
 		['512.0 KiB no unwind table', '256.0 KiB the stack copy ended']);
 
 	await onFrame(page, 'click', 'open_assets');
-	assert.deepEqual(await flameRow(page, 5), ['pread64', 'openat']);
+	assert.deepEqual(await flameRow(page, 4), ['pread64', 'openat']);
 	await page.reload();
-	assert.deepEqual(await flameRow(page, 5), ['pread64', 'openat']);
+	assert.deepEqual(await flameRow(page, 4), ['pread64', 'openat']);
 	await page.getByText('Reset zoom').click();
 
 	// It recurs, and still counts once.
@@ -123,7 +125,7 @@ pageTest('an archive on the disk is split by entry', async (page, open) => {
 	spool.wait(1000);
 	spool.evict(apk, 42, 16);
 	spool.wait(2000);
-	await open(makePage('report', '-i', spool.save(scratchFile('data'))), 'view=files&pages=1');
+	await open(makePage(...reportOn(spool)), 'view=files&pages=1');
 	assert.deepEqual((await tableRows(page)).slice(1).map(row => [row.name, row.loaded, row.evicted]), [
 		[basename(path), '44 pages', '16 pages'], ['lib/arm64/', '32 pages', '16 pages'], ['libx.so', '32 pages', '16 pages'],
 		['classes.dex', '11 pages', '0 pages'], ['[the rest of the archive]', '1 page', '0 pages'],
@@ -131,11 +133,14 @@ pageTest('an archive on the disk is split by entry', async (page, open) => {
 
 	await page.getByRole('link', { name: 'libx.so' }).click();
 	assert.equal((await totals(page)).loaded, '32 pages');
+	// An entry's map counts from its own start.
+	assert.deepEqual(await mapAt(page, 0, 8 / 64, 24 / 64, 40 / 64), ['unused', 'unused', '']);
+	assert.deepEqual(await mapAt(page, 1, 8 / 64, 24 / 64), ['evicted', '']);
 
-	const { width, height } = await page.locator('#offsets').boundingBox();
-	const isCached = async ownPage => (await pixel(page, '#offsets', 0.9 * width, height * ownPage / 64))[3] > 0;
-
-	assert.deepEqual([await isCached(8), await isCached(24), await isCached(40)], [false, true, false]);
+	await page.goBack();
+	await page.getByRole('link', { name: basename(path), exact: true }).click();
+	assert.deepEqual(await mapAt(page, 2, 20 / 116, 70 / 116), ['classes.dex', 'libx.so']);
+	assert.deepEqual(await mapAt(page, 0, 20 / 116, 35 / 116, 70 / 116, 80 / 116), ['', 'unused', 'unused', '']);
 });
 
 pageTest('a CPU recording shows its cycles, and no page cache', async (page, open) => {
@@ -144,7 +149,7 @@ pageTest('a CPU recording shows its cycles, and no page cache', async (page, ope
 	recording.sample(3000, ['_start', 'main', 'decode']);
 	recording.wait(10);
 	recording.sample(1000, ['_start', 'main', 'read', 'copy_page@[kernel]']);
-	await open(makePage('report', '-i', recording.save(scratchFile('data'))));
+	await open(makePage(...reportOn(recording)));
 	assert.deepEqual(await totals(page), { cpu: '4,000', samples: '2' });
 	assert.match(await page.innerText('#totals'), /cpu-cycles/);
 	assert.deepEqual(await flameRow(page, 3), ['decode', 'read']);
@@ -159,20 +164,15 @@ pageTest('a CPU recording shows its cycles, and no page cache', async (page, ope
 	assert.deepEqual(await page.locator('.lane h2').allInnerTexts(), ['CPU']);
 });
 
-pageTest('picking a file draws its offsets, and filters every view', async (page, open) => {
+pageTest('picking a file draws its map, and filters every view', async (page, open) => {
 	await open(galleryPage, 'view=files');
 	await page.getByRole('link', { name: 'photos.db' }).click();
 	assert.match(await page.innerText('#file'), /266338316_25269504/);
-
-	const { width, height } = await page.locator('#offsets').boundingBox();
-	const isCached = async (seconds, mebibytes) =>
-		(await pixel(page, '#offsets', width * seconds / 10, height * mebibytes / 16))[3] > 0;
-
-	assert.deepEqual([await isCached(1, 1), await isCached(5, 1), await isCached(9, 1), await isCached(9, 7), await isCached(9, 9)],
-		[false, true, false, true, false]);
+	assert.deepEqual(await mapAt(page, 0, 1 / 16, 7 / 16, 9 / 16), ['unused', 'unused', '']);
+	assert.deepEqual(await mapAt(page, 1, 1 / 16, 3 / 16), ['evicted', '']);
 
 	await showView(page, 'Flame graph');
-	assert.deepEqual(await flameRow(page, 4), ['load_albums']);
+	assert.deepEqual(await flameRow(page, 3), ['load_albums']);
 	assert.equal((await totals(page)).loaded, '8.0 MiB');
 	await page.locator('.chip', { hasText: DATABASE }).click();
 	assert.equal((await totals(page)).loaded, '12.0 MiB');
@@ -204,9 +204,9 @@ pageTest('dragging over the timeline filters every view', async (page, open) => 
 	const moveTo = seconds => page.mouse.move(x + width * seconds / 10, y + 40);
 
 	await moveTo(9);
-	assert.match(await page.innerText('#tooltip'), /Resident\s+10\.0 MiB/);
+	assert.match(await page.innerText('#tooltip'), /In the page cache\s+10\.0 MiB/);
 	await moveTo(7.5);
-	assert.match(await page.innerText('#tooltip'), /Resident\s+11\.2 MiB/);
+	assert.match(await page.innerText('#tooltip'), /In the page cache\s+11\.2 MiB/);
 	await page.mouse.down();
 	await moveTo(5);
 	await page.mouse.up();
@@ -218,35 +218,30 @@ pageTest('dragging over the timeline filters every view', async (page, open) => 
 });
 
 pageTest('the keyboard alone reaches the frames, the range and the theme', async (page, open) => {
-	const press = async (...keys) => {
-		for (const key of keys)
-			await page.keyboard.press(key);
-	};
-
 	await open(galleryPage);
 	await page.focus('#flame');
-	await press('ArrowDown', 'ArrowRight', 'ArrowDown');
+	await press(page, 'ArrowDown', 'ArrowRight', 'ArrowDown');
 	assert.equal(await page.innerText('#frame h2'), 'decode_worker');
-	await press('Enter', 'ArrowDown');
+	await press(page, 'Enter', 'ArrowDown');
 	assert.deepEqual(await flameRow(page, 1), ['__start_thread']);
 	assert.equal(await page.innerText('#frame h2'), 'decode_jpeg');
 
-	await press('Escape', '/', 'm', 'a', 'i', 'n');
-	assert.equal(new URL(page.url()).hash, '#search=main');
-	await press('Escape', '5');
+	await press(page, 'Escape', '/', 'm', 'a', 'i', 'n');
+	assert.equal(await fragment(page), 'search=main');
+	await press(page, 'Escape', '5');
 	await page.focus('#range');
-	await press(...Array(9).fill('Shift+ArrowLeft'));
+	await press(page, ...Array(9).fill('Shift+ArrowLeft'));
 	assert.equal((await totals(page)).loaded, '11.2 MiB');
 
-	await press('Escape', 'm', 'd');
-	assert.equal(new URL(page.url()).hash, '#view=timeline&metric=evicted&theme=dark');
+	await press(page, 'Escape', 'm', 'd');
+	assert.equal(await fragment(page), 'view=timeline&metric=evicted&theme=dark');
 	assert.equal(await page.$eval('html', html => getComputedStyle(html).colorScheme), 'dark');
-	await press('?');
+	await press(page, '?');
 	assert.ok(await page.isVisible('#keys'));
 });
 
 pageTest('what is lost or unavailable shows in every view, and is never 0', async (page, open) => {
-	const damaged = ['report', '-i', gallery({ losing: true, seen: SEEN_NO_WAIT }).save(scratchFile('data'))];
+	const damaged = reportOn(gallery({ losing: true, seen: SEEN_NO_WAIT }));
 	const { warnings, inexact, unavailable } = json(...damaged);
 
 	assert.ok(warnings.length && unavailable.fault_wait_ns);
@@ -263,10 +258,10 @@ pageTest('what is lost or unavailable shows in every view, and is never 0', asyn
 	assert.deepEqual([loaded, wait], ['13.0 MiB', 'n/a']);
 	assert.ok((await flameRow(page, 1)).includes('[lost]'));
 
-	// It has no time, so no range holds it.
+	// It has no time, so no range holds it, and any range may lack it.
 	await page.evaluate(() => (location.hash = 'to=20'));
 	await page.locator('.chip').waitFor();
-	assert.equal((await totals(page)).loaded, '1.2 MiB');
+	assert.equal((await totals(page)).loaded, '~1.2 MiB');
 });
 
 pageTest('hostile names stay text', async (page, open) => {
@@ -278,7 +273,7 @@ pageTest('hostile names stay text', async (page, open) => {
 	recording.add(recording.file('/数据/照片.db', 2), 0, 2, [`[truncated]${markup}`, '__proto__']);
 	recording.add(recording.file(Buffer.from('/a\n\x1b[2J\xff', 'latin1'), 3), 0, 1, ['constructor']);
 	recording.wait(1);
-	await open(makePage('report', '-i', recording.save(scratchFile('data'))), 'flat=1&pages=1');
+	await open(makePage(...reportOn(recording)), 'flat=1&pages=1');
 	assert.equal(await page.title(), `${markup} · pagetrail`);
 	await onFrame(page, 'hover', markup);
 	assert.equal(await page.innerText('#tooltip h2'), markup);
@@ -292,27 +287,22 @@ pageTest('hostile names stay text', async (page, open) => {
 		[[`/${markup}`, '3 pages'], ['/数据/照片.db', '2 pages'], ['/a\\x0a\\x1b[2J\\xff', '1 page']]);
 });
 
-pageTest('scattered pages are paler than a full run, and a long list opens', async (page, open) => {
+pageTest('one page of a large file shows on its map, and a long list opens', async (page, open) => {
 	const recording = new Recording(), file = recording.file('/a', 1, 6000 * 4096);
 
 	recording.add(file, 0, 3000, ['reader']);
 	for (let i = 0; i < 20; i++) {
-		recording.add(file, 4000 + 10 * i, 1, ['reader']);
+		recording.add(file, 4000 + 60 * i, 1, ['reader']);
 		recording.add(recording.file(`/small${i}`, 2 + i), 0, 1, ['reader']);
 	}
 	recording.wait(1000);
-	await open(makePage('report', '-i', recording.save(scratchFile('data'))), 'view=functions');
+	await open(makePage(...reportOn(recording)), 'view=functions');
 	await page.getByRole('button', { name: '5 others' }).click();
 	assert.equal((await bars(page, '[aria-label="Files"]')).length, 21);
 
 	await showView(page, 'Files');
 	await page.getByRole('link', { name: '/a', exact: true }).click();
-
-	const { height } = await page.locator('#offsets').boundingBox();
-	const opacityAt = async index => (await pixel(page, '#offsets', 100, height * index / 6000))[3];
-	const [full, scattered, absent] = [await opacityAt(1000), await opacityAt(4100), await opacityAt(5000)];
-
-	assert.ok(full === 255 && scattered > 0 && scattered < 80 && absent === 0, `${full} ${scattered} ${absent}`);
+	assert.deepEqual(await mapAt(page, 0, 1000 / 6000, 4001 / 6000, 4030 / 6000), ['unused', 'unused', '']);
 });
 
 pageTest('a narrow frame keeps the telling end of a C++ name', async (page, open) => {
@@ -320,19 +310,19 @@ pageTest('a narrow frame keeps the telling end of a C++ name', async (page, open
 
 	recording.add(file, 0, 93, ['wide']);
 	recording.add(file, 93, 7, ['android::uirenderer::Cache<std::pair<int, int> >::trim(std::string const&) const']);
-	await open(makePage('report', '-i', recording.save(scratchFile('data'))));
+	await open(makePage(...reportOn(recording)));
 	assert.deepEqual(await flameRow(page, 1), ['wide', 'Cache::trim']);
 });
 
 pageTest('an empty recording, or a senseless fragment, still gives every view', async (page, open) => {
-	await open(makePage('report', '-i', new Recording().save(scratchFile('data'))));
+	await open(makePage(...reportOn(new Recording())));
 	for (const view of ['Overview', 'Files', 'Functions', 'Timeline', 'Flame graph'])
 		await showView(page, view);
 	assert.match(await page.innerText('#view'), /Nothing here counts as “loaded”/);
 
 	await open(galleryPage, 'view=x&metric=x&file=99&thread=-7&function=1e9&from=900&zoom=x.99&sort=%');
 	assert.equal((await totals(page)).loaded, '12.0 MiB');
-	assert.equal((await flameRow(page, 1))[0], '_start');
+	assert.equal((await flameRow(page, 1))[0], '[start-up]');
 });
 
 pageTest('a page that was cut short says so', async (page, open) => {
@@ -371,15 +361,15 @@ pageTest('a comparison is red where it grew and blue where it shrank', async (pa
 	assert.deepEqual((await bars(page, '[aria-label="Loaded by file"]'))[0], ['photos.db', '+1,024 pages']);
 });
 
-pageTest('use is a bar in each row, and dark among the offsets', async (page, open) => {
-	const life = ['report', '-i', leaker().save(scratchFile('data'))];
+pageTest('use is a bar in each row, and a finding leads to its file', async (page, open) => {
+	const life = reportOn(leaker());
 	const { totals: expected, findings } = json(...life);
 
 	await open(makePage(...life), 'view=files&flat=1&pages=1');
 	const shown = await totals(page);
 
 	for (const metric of ['used', 'maybe-used', 'unused', 'already-cached', 'anon', 'anon-resident'])
-		assert.equal(shown[metric], pages(expected[`${metric.replace('-', '_')}_bytes`]), metric);
+		assert.equal(shown[metric], (metric.startsWith('anon') ? '~' : '') + pages(expected[`${metric.replace('-', '_')}_bytes`]), metric);
 	assert.deepEqual((await tableRows(page)).map(row => [row.name, row.use, row['already-cached']]),
 		[['weights.bin', '75.0%', '0 pages'], ['[metadata of /]', 'n/a', 'n/a'], ['libc.so', 'n/a', '1 page']]);
 	assert.match(await page.locator('td .use-bar').getAttribute('title'), /Used: 1,024 pages[^]*Unused: 3,072 pages/);
@@ -388,27 +378,23 @@ pageTest('use is a bar in each row, and dark among the offsets', async (page, op
 	assert.match(await page.innerText('#file'), /Also mapped by\s+init \(1\)/);
 
 	await showView(page, 'Overview');
-	assert.deepEqual(await page.locator('.findings strong').allTextContents(), findings.map(finding => finding.summary));
+	assert.deepEqual(await page.locator('.findings li:not(.death) strong').allTextContents(), findings.map(finding => finding.summary));
 	await page.getByText('Show the file').click();
 	assert.match(await page.innerText('#file'), /Kswapd\s+256 pages/);
-
-	const { width, height } = await page.locator('#offsets').boundingBox();
-	const redAt = async mebibytes => (await pixel(page, '#offsets', width * 0.9, height * mebibytes / 16))[0];
-
-	assert.ok(await redAt(2) + 100 < await redAt(7), 'used pages are darker than the others');
+	assert.deepEqual(await mapAt(page, 0, 2 / 16, 7 / 16), ['used', 'unused']);
 });
 
 pageTest('a leak shows as growth, a mapping, a stack and a crash', async (page, open) => {
-	await open(makePage('report', '-i', leaker().save(scratchFile('data'))), 'view=timeline');
+	await open(makePage(...reportOn(leaker())), 'view=timeline');
 	await page.hover('#range', { position: { x: (await page.locator('#range').boundingBox()).width * 10.5 / 41, y: 40 } });
 	assert.match(await page.innerText('#tooltip'), /File\s+4\.0 MiB\s+Anonymous\s+20\.0 MiB\s+Shared\s+0 B/);
 
 	await showView(page, 'Overview');
-	assert.match(await page.innerText('.crash'), /SIGSEGV at 0x0[^]*extract[^]*main[^]*Anonymous\s+80\.0 MiB/);
+	assert.match(await page.innerText('.crash'), /SIGSEGV\) at address 0x0[^]*extract[^]*main[^]*Anonymous\s+80\.0 MiB/);
 	assert.match(await page.innerText('[aria-label^="Memory"]'), /Anonymous\s+80\.0 MiB\s+80\.0 MiB\s+\+2\.0 MiB\/s/);
 	assert.match(await page.innerText('[aria-label^="Mappings"]'), /\[anon:glue\][^]*\+2\.0 MiB\/s/);
 
 	await page.locator('.findings li', { hasText: /anonymous/i }).getByText('Show the stack').click();
 	assert.equal(await page.innerText('#frame h2'), 'copy_input');
-	assert.match(await page.innerText('#frame .headline'), /80\.0 MiB 100% of anon-resident/);
+	assert.match(await page.innerText('#frame .headline'), /~80\.0 MiB 100% of anon-resident/);
 });

@@ -7,11 +7,14 @@ const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
 	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26, sample: 27,
+	exit: 33, condition: 35,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
-const CAUSE = { other: 0, fault: 1, read: 2, kswapd: 7 };
-const EVENT = { major: 1 << 2, fatal: 1 << 5, fromFault: 1 << 6 };
-const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1, SIGSEGV = 11;
+const CAUSE = { other: 0, fault: 1, read: 2, advice: 4, kswapd: 7, pastEnd: 11 };
+const CONDITION = { source: 0, cold: 2, memory: 10 };
+const EVENT = { major: 1 << 2, populated: 1 << 3, outOfMemory: 1 << 4, fatal: 1 << 5, fromFault: 1 << 6 };
+const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1;
+const SIGABRT = 6, SIGKILL = 9, SIGSEGV = 11;
 const CHUNK_SIZE = 100000;
 const PID = 4100;
 
@@ -150,7 +153,7 @@ export class Recording {
 
 	/** A path in brackets is a filesystem's metadata. @param {string | Buffer} path @param {number | bigint} inode */
 	file(path, inode, size = 8 << 20) {
-		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0 }) - 1;
+		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0, pastEnd: 0 }) - 1;
 
 		this.#put('file', id, Number(path[0] === '['), HAS_DEVICE_AND_INODE, 254, 12, 0, inode, 0, size, 0, path);
 		return id;
@@ -163,9 +166,21 @@ export class Recording {
 	}
 
 	/** @param {number} file @param {number} index @param {number} pages */
-	evict(file, index, pages) {
+	evict(file, index, pages, cause = 'kswapd') {
 		this.#counters[file].evicted += pages;
-		this.#event('delete', { file, index, pages, cause: CAUSE.kswapd }, []);
+		this.#counters[file].pastEnd += cause === 'pastEnd' ? pages : 0;
+		this.#event('delete', { file, index, pages, cause: CAUSE[cause] }, []);
+	}
+
+	/** Loads and maps pages, whose use then cannot be seen. @param {number} file @param {number} index @param {number} pages @param {string[]} frames */
+	populate(file, index, pages, frames) {
+		this.#counters[file].loaded += pages;
+		this.#event('add', { file, index, pages, cause: CAUSE.fault, flags: EVENT.populated }, frames);
+	}
+
+	/** @param {keyof CONDITION} kind @param {number} value */
+	condition(kind, value, text = '') {
+		this.#put('condition', CONDITION[kind], value, text, 0, 0);
 	}
 
 	/** One that waited is major. @param {number} file @param {number} index @param {number} waitNs @param {string[]} frames */
@@ -212,10 +227,19 @@ export class Recording {
 		this.#event('signal', { index: 0, pages: 0, flags: EVENT.fatal | EVENT.fromFault, value: SIGSEGV }, frames);
 	}
 
+	/** @param {string[]} frames */
+	abort(frames) {
+		this.#event('signal', { index: 0, pages: 0, flags: EVENT.fatal, value: SIGABRT }, frames);
+	}
+
+	runOutOfMemory() {
+		this.#event('exit', { index: 0, pages: 0, flags: EVENT.outOfMemory, value: SIGKILL }, []);
+	}
+
 	/** @param {string} path */
 	save(path) {
-		this.#counters.forEach(({ loaded, evicted, major, minor, waitNs }, file) =>
-			this.#put('counters', file, loaded, evicted, loaded - evicted, major, minor, waitNs));
+		this.#counters.forEach(({ loaded, evicted, major, minor, waitNs, pastEnd }, file) =>
+			this.#put('counters', file, loaded, evicted, loaded - evicted, major, minor, waitNs, pastEnd));
 		this.#put('totals', 0, 0, this.#lost.records, this.#lost.add, this.#lost.delete, this.#lost.fault, 0, 0);
 		this.#put('end', TARGET_EXITED);
 		this.#flush();

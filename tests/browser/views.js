@@ -3,12 +3,12 @@
 import assert from 'node:assert/strict';
 import { after, test } from 'node:test';
 import { pathToFileURL } from 'node:url';
-import { launchBrowser, pagetrail } from './browser.js';
+import { launchBrowser, pagetrail, scratchFile } from './browser.js';
 
 /** @typedef {import('playwright-core').Page} Page */
 
 const browser = await launchBrowser();
-const context = await browser.newContext({ viewport: { width: 2000, height: 800 }, offline: true });
+const context = await browser.newContext({ offline: true });
 
 context.setDefaultTimeout(60000);
 after(() => browser.close());
@@ -34,29 +34,35 @@ function watchCanvas() {
 
 await context.addInitScript(watchCanvas);
 
+// All the tests use one tab, as a new one starts a process, which costs more than most tests.
+const tab = await context.newPage(), devTools = await context.newCDPSession(tab);
+const opened = new Set(), faults = [];
+
+tab.on('request', request => opened.has(request.url().split('#')[0]) || faults.push(`request: ${request.url()}`));
+tab.on('console', message => faults.push(`console: ${message.text()}`));
+tab.on('pageerror', error => faults.push(error.stack));
+tab.on('dialog', dialog => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
+
+/** @param {string} path */
+async function openPage(path, hash = '') {
+	opened.add(pathToFileURL(path).href);
+	await tab.goto(`${pathToFileURL(path)}#${hash}`);
+	assert.deepEqual(faults, []);
+}
+
 /**
  * A test that also fails if the page asks for anything, or reports any error.
- * @param {string} name
- * @param {(page: Page, open: (path: string, fragment?: string) => Promise<unknown>) => Promise<void>} body
+ * @param {string} name @param {(page: Page, open: typeof openPage) => Promise<void>} body
  */
 export function pageTest(name, body) {
 	test(name, async () => {
-		const page = await context.newPage(), opened = new Set(), faults = [];
-
-		page.on('request', request => opened.has(request.url().split('#')[0]) || faults.push(`request: ${request.url()}`));
-		page.on('console', message => faults.push(`console: ${message.text()}`));
-		page.on('pageerror', error => faults.push(error.stack));
-		page.on('dialog', dialog => faults.push(`dialog: ${dialog.message()}`) && dialog.dismiss());
-		try {
-			await body(page, async (path, fragment = '') => {
-				opened.add(pathToFileURL(path).href);
-				await page.goto(`${pathToFileURL(path)}#${fragment}`);
-				assert.deepEqual(faults, []);
-			});
-			assert.deepEqual(faults, []);
-		} finally {
-			await page.close();
-		}
+		await tab.goto('about:blank');
+		await tab.mouse.move(0, 0);
+		await tab.setViewportSize({ width: 2000, height: 800 });
+		await devTools.send('Page.resetNavigationHistory');
+		faults.length = 0;
+		await body(tab, openPage);
+		assert.deepEqual(faults, []);
 	});
 }
 
@@ -68,6 +74,52 @@ export function json(...args) {
 /** How the page spells bytes when it counts pages, which is exact. @param {number} bytes */
 export function pages(bytes, pageSize = 4096) {
 	return `${(bytes / pageSize).toLocaleString('en-US')} page${bytes === pageSize ? '' : 's'}`;
+}
+
+/** Saves a recording, and returns the arguments that report on it. @param {import('./recording.js').Recording} recording */
+export function reportOn(recording) {
+	return ['report', '-i', recording.save(scratchFile('data'))];
+}
+
+/** @param {Page} page @param {string[]} keys */
+export async function press(page, ...keys) {
+	for (const key of keys)
+		await page.keyboard.press(key);
+}
+
+/** @param {Page} page */
+export function fragment(page) {
+	return page.evaluate(() => location.hash.slice(1));
+}
+
+/** Drags between two places, from 0 to 1, across an element. @param {Page} page @param {string} selector @param {number} from @param {number} to */
+export async function drag(page, selector, from, to) {
+	const { x, y, width } = await page.locator(selector).boundingBox();
+
+	await page.mouse.move(x + width * from, y + 20);
+	await page.mouse.down();
+	await page.mouse.move(x + width * to, y + 20);
+	await page.mouse.up();
+}
+
+/** Whether all of an element is in the window, with nothing over its middle. @param {Page} page @param {string} selector */
+export function isInSight(page, selector) {
+	return page.locator(selector).first().evaluate(element => {
+		const { left, right, top, bottom } = element.getBoundingClientRect();
+
+		return left >= 0 && top >= 0 && right <= document.documentElement.clientWidth && bottom <= innerHeight &&
+			element.contains(document.elementFromPoint((left + right) / 2, (top + bottom) / 2));
+	});
+}
+
+/** What a lane of a file's map has painted at places from 0 to 1 across it; '' for nothing. @param {Page} page @param {number} lane @param {number[]} places */
+export function mapAt(page, lane, ...places) {
+	return page.locator('.map-lane > div').nth(lane).evaluate((area, across) => {
+		const { left, width, bottom } = area.getBoundingClientRect();
+
+		return across.map(place => document.elementsFromPoint(left + width * place, bottom - 2)
+			.find(element => element.parentElement === area)).map(element => element?.className || element?.textContent || '');
+	}, places);
 }
 
 /** @param {Page} page @param {string} title */
@@ -82,8 +134,8 @@ export function totals(page) {
 }
 
 /** The table's rows: the name, and the text of each column. @param {Page} page */
-export function tableRows(page) {
-	return page.$$eval('tbody tr', rows => rows.map(row => ({
+export function tableRows(page, within = '#files, #functions') {
+	return page.$$eval(`:is(${within}) tbody tr`, rows => rows.map(row => ({
 		...Object.fromEntries([...row.cells].map(cell => [cell.dataset.column, cell.textContent])),
 		name: row.querySelector('a').textContent,
 		title: row.querySelector('a').title,

@@ -29,7 +29,7 @@ static void fill_model(struct model *model)
 	*vector_push(&model->threads) = (struct model_thread){ "main", 5, 5 };
 	*vector_push(&model->memory) = (struct model_memory){ 10, 20, 30, 40, 1ULL << 40 };
 	*vector_push(&model->crashes) = (struct model_crash){
-		10, 5, 6, 11, UINT64_MAX, NO_ID, { 10, 1, 2, 3, 4 } };
+		10, 5, 6, DEATH_FAULT, 11, UINT64_MAX, NO_ID, { 10, 1, 2, 3, 4 } };
 	*vector_push(&model->regions) = (struct model_region){ "[heap]", 5, 8, 4, 2, -1 };
 	model->growth = (struct model_growth){ -1, 2, 3, 4 };
 
@@ -37,9 +37,10 @@ static void fill_model(struct model *model)
 		*vector_push(&model->files) = (struct model_file){ .path = id ? "/b" : "/a" };
 		*vector_push(&model->cells) = (struct model_cell){
 			.file = id, .values = { [FIELD_LOADED] = 32768 << id, [FIELD_USED] = id } };
-		*vector_push(&model->spans) = (struct model_span){
-			id, SPAN_USED, 7000 * (id + 1ULL), 49152, 32768, 0 };
-		*vector_push(&model->evictions) = (struct model_eviction){ id, 0, "kswapd0", 71, 9, 0 };
+		*vector_push(&model->ranges) = (struct model_range){
+			.file = id, .offset = 49152 << id, .size = 32768, .loaded = 32768 };
+		*vector_push(&model->evictions) = (struct model_eviction){
+			.file = id, .task = "kswapd0", .pid = 71, .bytes = 9 + id };
 		*vector_push(&model->sharers) = (struct model_sharer){ id, 1, "init" };
 		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", id, 0 };
 	}
@@ -82,21 +83,45 @@ static void assert_member(const json_t *object, const char *key, const char *exp
 	assert_string_equal(text, expected);
 }
 
+/* @expected is all its figures, which data.js gets in the same way. */
+static void assert_column(const json_t *table, const char *key, const char *expected)
+{
+	const json_t *column = json_object_get(table, key), *run;
+	json_int_t base = json_integer_value(json_object_get(column, "base"));
+	json_int_t scale = json_integer_value(json_object_get(column, "scale"));
+	json_t *unpacked = json_pack("{s[]}", key), *figures = json_object_get(unpacked, key);
+	size_t i;
+
+	json_array_foreach(json_object_get(column, "runs"), i, run) {
+		json_int_t value = json_integer_value(run);
+
+		if (value >= 0)
+			json_array_append_new(figures, json_integer(base + scale * value));
+		for (; value < 0; value++)
+			json_array_append(figures, json_array_get(figures, json_array_size(figures) - 1));
+	}
+	assert_int_equal(json_integer_value(json_object_get(column, "count")), json_array_size(figures));
+	assert_member(unpacked, key, expected);
+	json_decref(unpacked);
+}
+
 static void every_part_of_the_model_is_written(void **state __attribute__((unused)))
 {
 	json_t *data = page_data(NULL);
 	json_t *recording = json_array_get(json_object_get(data, "recordings"), 0);
+	json_t *values = json_object_get(json_object_get(data, "cells"), "values");
 
 	assert_string_equal(json_string_value(json_object_get(recording, "command")),
 			    "</script>\"\\\\x0a\\xff");
-	assert_member(json_object_get(data, "cells"), "values",
-		      "{'loaded_bytes':[32768,65536],'used_bytes':[0,1]}");
-	assert_member(data, "spans",
-		      "{'file':[0,1],'kind':[1,1],'stepUs':[7,7],'page':[3,3],'pages':[2,2]}");
-	assert_member(data, "memory",
-		      "{'timeNs':[10],'file':[20],'anon':[30],'shared':[40],'addressSpace':[1099511627776]}");
+	assert_column(values, "loaded_bytes", "[32768,65536]");
+	assert_column(values, "used_bytes", "[0,1]");
+	assert_null(json_object_get(values, "unused_bytes"));
+	assert_column(json_object_get(data, "ranges"), "page", "[3,6]");
+	assert_column(json_object_get(data, "ranges"), "pages", "[2,2]");
+	assert_column(json_object_get(data, "ranges"), "evictionSlice", "[-1,-1]");
+	assert_column(json_object_get(data, "memory"), "addressSpace", "[1099511627776]");
 	assert_member(data, "crashes",
-		      "[{'timeNs':10,'pid':5,'tid':6,'signal':11,'address':'0xffffffffffffffff','stack':-1,'memory':{'file':1,'anon':2,'shared':3,'addressSpace':4}}]");
+		      "[{'timeNs':10,'pid':5,'tid':6,'how':'fault, signal 11 (SIGSEGV) at address 0xffffffffffffffff','stack':-1,'memory':{'file':1,'anon':2,'shared':3,'addressSpace':4}}]");
 	assert_member(data, "growth", "{'file':-1,'anon':2,'shared':3,'addressSpace':4}");
 	assert_member(data, "regions",
 		      "[{'name':'[heap]','pid':5,'size':8,'rss':4,'sizeRate':2,'rssRate':-1}]");
@@ -107,9 +132,10 @@ static void a_filter_leaves_out_the_other_files(void **state __attribute__((unus
 {
 	json_t *data = page_data("/b");
 
-	assert_member(json_object_get(data, "cells"), "file", "[1]");
-	assert_member(data, "spans", "{'file':[1],'kind':[1],'stepUs':[14],'page':[3],'pages':[2]}");
-	assert_member(data, "evictions", "[{'file':1,'cause':0,'task':'kswapd0','pid':71,'bytes':9}]");
+	assert_column(json_object_get(data, "cells"), "file", "[1]");
+	assert_column(json_object_get(data, "ranges"), "page", "[6]");
+	assert_column(json_object_get(data, "evictions"), "bytes", "[10]");
+	assert_member(data, "evictors", "['kswapd0 (71)']");
 	assert_member(data, "sharers", "[{'file':1,'pid':1,'name':'init'}]");
 	assert_member(data, "findings",
 		      "[{'kind':'k','summary':'s','advice':'a','file':1,'stack':0}]");

@@ -74,5 +74,5 @@ int html_write(FILE *out, const struct selection *selection)
 int html_write_diff(FILE *out, const struct diff *diff)
 {
 	return write_page(out, &(struct html_subject){
-		.sides = diff->sides, .nr_sides = NR_SIDES, .labels = diff->labels });
+		.sides = diff->sides, .nr_sides = NR_SIDES, .diff = diff });
 }

@@ -2,30 +2,18 @@
 #include "report/html_data.h"
 
 #include <inttypes.h>
+#include <string.h>
 
-#include "report/html_stream.h"
+#include "base/memory.h"
+#include "report/conditions.h"
+#include "report/frames.h"
+#include "report/html_tables.h"
 #include "report/names.h"
 #include "version.h"
-
-/* The long tables go by columns, which are shorter and faster to parse than rows. */
-#define WRITE_COLUMN(stream, key, each, write, value)	\
-	do {						\
-		html_open(stream, key, '[');		\
-		each					\
-			write(stream, NULL, value);	\
-		html_close(stream, ']');		\
-	} while (0)
 
 #define for_each_side(side, subject) \
 	for (const struct selection *side = (subject)->sides; \
 	     side < (subject)->sides + (subject)->nr_sides; side++)
-
-#define for_each_cell(cell, side, subject) \
-	for_each_side(side, subject) vector_for_each(cell, &side->cells)
-
-#define for_each_span(span, selection) \
-	vector_for_each(span, &(selection)->model->spans) \
-		if (selection_has_file(selection, finest_file(span)))
 
 static const char *const unit_words[] = {
 	[UNIT_BYTES] = "bytes",
@@ -52,6 +40,33 @@ static void write_caveats(struct html_stream *stream, const char *key,
 	html_close(stream, ']');
 }
 
+static void write_conditions(struct html_stream *stream, const struct model *model)
+{
+	struct conditions conditions = conditions_describe(model);
+
+	html_open(stream, "conditions", '[');
+	vector_for_each(line, &conditions.lines) {
+		html_open(stream, NULL, '{');
+		html_text(stream, "name", line->name);
+		html_text(stream, "value", line->value);
+		html_close(stream, '}');
+	}
+	html_close(stream, ']');
+	conditions_free(&conditions);
+}
+
+static void write_end(struct html_stream *stream, const struct model *model)
+{
+	html_text(stream, "endReason", end_reason_names[model->end_reason]);
+	if (model->has_exit_status && model->exit_status >> 8)
+		html_number(stream, "exitCode", model->exit_status >> 8);
+	if (model->crashes.count) {
+		AUTO_FREE char *how = crash_describe(&model->crashes.items[model->crashes.count - 1]);
+
+		html_text(stream, "lastDeath", how);
+	}
+}
+
 static void write_recording(struct html_stream *stream, const struct model *model,
 			    const char *label)
 {
@@ -65,11 +80,14 @@ static void write_recording(struct html_stream *stream, const struct model *mode
 	html_number(stream, "pageSize", model->page_size);
 	html_number(stream, "startMs", model->wall_ns / NSEC_PER_MSEC);
 	html_number(stream, "durationNs", model->duration_ns);
-	html_text(stream, "endReason", end_reason_names[model->end_reason]);
+	write_end(stream, model);
 	html_number(stream, "otherFaults", model->other_faults);
 	html_number(stream, "unresolvedFaults", model->unresolved_faults);
-	WRITE_COLUMN(stream, "losses", vector_for_each(loss, &model->losses),
-		     html_text, loss->sentence);
+	write_conditions(stream, model);
+	html_open(stream, "losses", '[');
+	vector_for_each(loss, &model->losses)
+		html_text(stream, NULL, loss->sentence);
+	html_close(stream, ']');
 	write_caveats(stream, "inexact", model->inexact.items, model->inexact.count);
 	write_caveats(stream, "unavailable", model->unavailable.items, model->unavailable.count);
 	html_close(stream, '}');
@@ -87,37 +105,110 @@ static void write_filter(struct html_stream *stream, const struct filter *filter
 	html_close(stream, ']');
 }
 
-static void write_metrics(struct html_stream *stream, u32 applying)
+static void write_field_set(struct html_stream *stream, const char *key, u32 field_set)
 {
-	html_open(stream, "metrics", '[');
-	for (const struct metric *metric = metrics; metric->name; metric++) {
-		if (metric->fields & ~applying)
-			continue;
-		html_open(stream, NULL, '{');
-		html_text(stream, "name", metric->name);
-		html_text(stream, "meaning", metric->meaning);
-		html_text(stream, "unit", unit_words[metric->unit]);
-		html_text(stream, "scope", scope_words[fields[__builtin_ctz(metric->fields)].scope]);
-		html_open(stream, "fields", '[');
-		for (int field = 0; field < NR_FIELDS; field++)
-			if (metric->fields & FIELD_BIT(field))
-				html_text(stream, NULL, fields[field].name);
-		html_close(stream, ']');
-		html_close(stream, '}');
-	}
+	html_open(stream, key, '[');
+	for (int field = 0; field < NR_FIELDS; field++)
+		if (field_set & FIELD_BIT(field))
+			html_text(stream, NULL, fields[field].name);
 	html_close(stream, ']');
 }
 
-static void write_file(struct html_stream *stream, const struct model_file *file)
+static void write_bounds(struct html_stream *stream, const struct selection *side,
+			 const struct metric *metric)
 {
+	struct bounds bounds = figures_bounds(&side->totals, side->model, metric);
+	u64 value = metric_value(metric, side->totals.values);
+
+	html_open(stream, NULL, '{');
+	html_signed(stream, "more", bounds.high == UNBOUNDED ? -1 : (s64)(bounds.high - value));
+	html_number(stream, "less", value - bounds.low);
+	html_close(stream, '}');
+}
+
+/* Whether the caveat only sums up what some files say of themselves. */
+static bool is_about_files(const struct selection *side, const struct model_caveat *caveat)
+{
+	for (size_t file = 0; file < side->model->files.count; file++)
+		if (side->inexact[file].fields && strstr(caveat->reason, side->inexact[file].reason))
+			return true;
+	return false;
+}
+
+/* Why the metric is uncertain in every file and under every stack, or NULL. */
+static const char *general_uncertainty(const struct selection *side, const struct metric *metric)
+{
+	const struct model *model = side->model;
+
+	for (int field = 0; field < NR_FIELDS; field++) {
+		if (!(metric->fields & FIELD_BIT(field)))
+			continue;
+		if (model->gaps[field].reason)
+			return model->gaps[field].reason;
+		if (fields[field].variance)
+			return figures_bounds(&side->totals, model, metric).reason;
+		vector_for_each(caveat, &model->inexact)
+			if (!strcmp(caveat->field, fields[field].name) && !is_about_files(side, caveat))
+				return caveat->reason;
+	}
+	return NULL;
+}
+
+static void write_metric(struct html_stream *stream, const struct html_subject *subject,
+			 const struct metric *metric)
+{
+	const char *uncertainty = NULL;
+
+	html_open(stream, NULL, '{');
+	html_text(stream, "name", metric->name);
+	html_text(stream, "meaning", metric->meaning);
+	html_text(stream, "unit", unit_words[metric->unit]);
+	html_text(stream, "scope", scope_words[fields[__builtin_ctz(metric->fields)].scope]);
+	write_field_set(stream, "fields", metric->fields);
+	write_field_set(stream, "maybe", metric_maybe(metric).fields);
+	html_open(stream, "bounds", '[');
+	for_each_side(side, subject) {
+		write_bounds(stream, side, metric);
+		uncertainty = uncertainty ?: general_uncertainty(side, metric);
+	}
+	html_close(stream, ']');
+	if (uncertainty)
+		html_text(stream, "uncertain", uncertainty);
+	html_close(stream, '}');
+}
+
+static void write_file_uncertainty(struct html_stream *stream, const struct html_subject *subject,
+				   u32 id)
+{
+	struct inexact both = {};
+
+	for_each_side(side, subject) {
+		both.fields |= side->inexact[id].fields;
+		both.reason = both.reason ?: side->inexact[id].reason;
+	}
+	if (!both.fields)
+		return;
+	html_open(stream, "uncertain", '{');
+	write_field_set(stream, "fields", both.fields);
+	html_text(stream, "reason", both.reason);
+	html_close(stream, '}');
+}
+
+static void write_file(struct html_stream *stream, const struct html_subject *subject, u32 id)
+{
+	const struct model_file *file = &subject->sides->model->files.items[id];
 	char text[24];
 
 	html_open(stream, NULL, '{');
 	html_text(stream, "path", file->path);
 	html_text(stream, "kind", file_kind_names[file->kind]);
 	html_number(stream, "size", file->size);
-	if (file->flags & FILE_DELETED)
-		html_number(stream, "deleted", 1);
+	html_flag(stream, "deleted", file->flags & FILE_DELETED);
+	if (file->entry_name) {
+		html_number(stream, "archive", file->archive);
+		html_number(stream, "offset", file->offset);
+	}
+	write_file_uncertainty(stream, subject, id);
 	if (file->flags & FILE_HAS_DEVICE) {
 		snprintf(text, sizeof(text), "%u:%u", file->major, file->minor);
 		html_text(stream, "dev", text);
@@ -150,30 +241,27 @@ static void write_code(struct html_stream *stream, const struct selection *selec
 		html_text(stream, "name", function->name);
 		html_text(stream, "kind", frame_kind_names[function->kind]);
 		html_id(stream, "library", function->library);
+		html_flag(stream, "unnamed", function_is_unnamed(function));
+		html_flag(stream, "startup", function_is_startup(model, function));
 		if (*function->reason)
 			html_text(stream, "reason", function->reason);
 		html_close(stream, '}');
 	}
 	html_close(stream, ']');
-
-	html_open(stream, "stacks", '{');
-	WRITE_COLUMN(stream, "up", vector_for_each(stack, &model->stacks), html_number,
-		     stack->parent == NO_ID ? 0 : (u32)(stack - model->stacks.items) - stack->parent);
-	WRITE_COLUMN(stream, "function", vector_for_each(stack, &model->stacks), html_number,
-		     stack->function);
-	html_close(stream, '}');
 }
 
-static void write_names(struct html_stream *stream, const struct selection *selection)
+static void write_names(struct html_stream *stream, const struct html_subject *subject)
 {
-	const struct model *model = selection->model;
+	const struct model *model = subject->sides->model;
 
-	WRITE_COLUMN(stream, "causes", for (int cause = 0; cause < NR_CAUSES; cause++),
-		     html_text, cause_names[cause]);
+	html_open(stream, "causes", '[');
+	for (int cause = 0; cause < NR_CAUSES; cause++)
+		html_text(stream, NULL, cause_names[cause]);
+	html_close(stream, ']');
 
 	html_open(stream, "files", '[');
-	vector_for_each(file, &model->files)
-		write_file(stream, file);
+	for (u32 id = 0; id < model->files.count; id++)
+		write_file(stream, subject, id);
 	html_close(stream, ']');
 
 	html_open(stream, "threads", '[');
@@ -185,82 +273,7 @@ static void write_names(struct html_stream *stream, const struct selection *sele
 	}
 	html_close(stream, ']');
 
-	write_code(stream, selection);
-}
-
-static void write_cells(struct html_stream *stream, const struct html_subject *subject,
-			u32 available)
-{
-#define WRITE_CELLS(key, write, value) \
-	WRITE_COLUMN(stream, key, for_each_cell(cell, side, subject), write, value)
-
-	html_open(stream, "cells", '{');
-	WRITE_CELLS("file", html_id, finest_file(*cell));
-	WRITE_CELLS("thread", html_number, (*cell)->thread);
-	WRITE_CELLS("stack", html_number, (*cell)->stack);
-	WRITE_CELLS("slice", html_number, (*cell)->slice);
-	WRITE_CELLS("cause", html_number, (*cell)->cause);
-	if (subject->nr_sides > 1)
-		WRITE_CELLS("after", html_number, side != subject->sides);
-
-	html_open(stream, "values", '{');
-	for (int field = 0; field < NR_FIELDS; field++)
-		if (available & FIELD_BIT(field))
-			WRITE_CELLS(fields[field].name, html_number, (*cell)->values[field]);
-	html_close(stream, '}');
-	html_close(stream, '}');
-#undef WRITE_CELLS
-}
-
-/* Moves *@last_us on to the span.  One that is out of order takes the time of the last. */
-static u64 step_to(const struct model_span *span, u64 *last_us)
-{
-	u64 step = max(span->time_ns / 1000, *last_us) - *last_us;
-
-	*last_us += step;
-	return step;
-}
-
-/* An entry's pages count from its own first. */
-static u64 first_page(const struct model *model, const struct model_span *span)
-{
-	u64 page = span->offset / model->page_size;
-
-	return page - min(page, model->files.items[finest_file(span)].offset / model->page_size);
-}
-
-static void write_spans(struct html_stream *stream, const struct selection *selection)
-{
-#define WRITE_SPANS(key, value) \
-	WRITE_COLUMN(stream, key, for_each_span(span, selection), html_number, value)
-
-	u32 page_size = selection->model->page_size;
-	u64 last_us = 0;
-
-	html_open(stream, "spans", '{');
-	WRITE_SPANS("file", finest_file(span));
-	WRITE_SPANS("kind", span->kind);
-	WRITE_SPANS("stepUs", step_to(span, &last_us));
-	WRITE_SPANS("page", first_page(selection->model, span));
-	WRITE_SPANS("pages", DIV_ROUND_UP(span->bytes, page_size));
-	html_close(stream, '}');
-#undef WRITE_SPANS
-}
-
-static void write_memory(struct html_stream *stream, const struct model *model)
-{
-#define WRITE_SAMPLES(key, member) \
-	WRITE_COLUMN(stream, key, vector_for_each(sample, &model->memory), html_number, \
-		     sample->member)
-
-	html_open(stream, "memory", '{');
-	WRITE_SAMPLES("timeNs", time_ns);
-	WRITE_SAMPLES("file", file_rss);
-	WRITE_SAMPLES("anon", anon_rss);
-	WRITE_SAMPLES("shared", shared_rss);
-	WRITE_SAMPLES("addressSpace", address_space);
-	html_close(stream, '}');
-#undef WRITE_SAMPLES
+	write_code(stream, subject->sides);
 }
 
 /* @from is a struct model_memory or a struct model_growth. */
@@ -307,36 +320,17 @@ static void write_sharers(struct html_stream *stream, const struct selection *se
 	html_close(stream, ']');
 }
 
-static void write_evictions(struct html_stream *stream, const struct selection *selection)
-{
-	html_open(stream, "evictions", '[');
-	vector_for_each(eviction, &selection->model->evictions) {
-		if (!selection_has_file(selection, finest_file(eviction)))
-			continue;
-		html_open(stream, NULL, '{');
-		html_id(stream, "file", finest_file(eviction));
-		html_number(stream, "cause", eviction->cause);
-		html_text(stream, "task", eviction->task);
-		html_number(stream, "pid", eviction->pid);
-		html_number(stream, "bytes", eviction->bytes);
-		html_close(stream, '}');
-	}
-	html_close(stream, ']');
-}
-
 static void write_crashes(struct html_stream *stream, const struct model *model)
 {
-	char address[24];
-
 	html_open(stream, "crashes", '[');
 	vector_for_each(crash, &model->crashes) {
-		snprintf(address, sizeof(address), "0x%" PRIx64, crash->address);
+		AUTO_FREE char *how = crash_describe(crash);
+
 		html_open(stream, NULL, '{');
 		html_number(stream, "timeNs", crash->time_ns);
 		html_number(stream, "pid", crash->pid);
 		html_number(stream, "tid", crash->tid);
-		html_number(stream, "signal", crash->signal);
-		html_text(stream, "address", address);
+		html_text(stream, "how", how);
 		html_id(stream, "stack", crash->stack);
 		WRITE_MEMORY_KINDS(stream, "memory", html_number, crash->memory);
 		html_close(stream, '}');
@@ -366,36 +360,45 @@ void html_write_data(FILE *out, const struct html_subject *subject)
 	/* The sides of a diff share their names, and have nothing that is in time. */
 	const struct selection *first = subject->sides;
 	u32 applying = ~0U, unavailable = 0;
-	struct html_stream stream;
+	struct html_stream stream = { .out = out };
 
-	html_stream_init(&stream, out);
 	html_open(&stream, NULL, '{');
 	html_text(&stream, "version", PAGETRAIL_VERSION);
 
 	html_open(&stream, "recordings", '[');
 	for_each_side(side, subject) {
-		write_recording(&stream, side->model,
-				subject->labels ? subject->labels[side - first] : "");
+		if (subject->diff)
+			write_recording(&stream, subject->diff->originals[side - first],
+					subject->diff->labels[side - first]);
+		else
+			write_recording(&stream, side->model, "");
 		applying &= shown_fields(side->model);
 		unavailable |= side->model->unavailable_fields;
 	}
 	html_close(&stream, ']');
 
+	html_open(&stream, "differences", '[');
+	for (size_t i = 0; subject->diff && i < subject->diff->differences.list.count; i++)
+		html_text(&stream, NULL, subject->diff->differences.list.items[i].text);
+	html_close(&stream, ']');
+
 	write_filter(&stream, first->filter);
 	html_text(&stream, "metric", first->metric->name);
-	write_metrics(&stream, applying);
+	html_open(&stream, "metrics", '[');
+	for (const struct metric *metric = metrics; metric->name; metric++)
+		if (!(metric->fields & ~applying))
+			write_metric(&stream, subject, metric);
+	html_close(&stream, ']');
 	html_number(&stream, "sliceNs", first->model->slice_ns);
 	html_number(&stream, "sliceCount", first->model->nr_slices);
-	write_names(&stream, first);
-	write_cells(&stream, subject, applying & ~unavailable);
-	write_spans(&stream, first);
-	write_memory(&stream, first->model);
+	write_names(&stream, subject);
+	html_write_tables(&stream, first, subject->nr_sides, applying & ~unavailable);
+	html_open(&stream, "sections", '[');
+	html_close(&stream, ']');
 	write_growth(&stream, first->model);
 	write_sharers(&stream, first);
-	write_evictions(&stream, first);
 	write_crashes(&stream, first->model);
 	write_findings(&stream, first);
 
 	html_close(&stream, '}');
-	html_stream_deinit(&stream);
 }

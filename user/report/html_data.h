@@ -5,13 +5,13 @@
 
 #include <stdio.h>
 
-#include "report/selection.h"
+#include "report/diff.h"
 
-/* One selection, or the two sides of a diff with their labels. */
+/* One selection, or the two sides of a diff. */
 struct html_subject {
 	const struct selection *sides;
 	size_t nr_sides;
-	const char *const *labels;
+	const struct diff *diff;	/* or NULL */
 };
 
 void html_write_data(FILE *out, const struct html_subject *subject);

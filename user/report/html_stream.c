@@ -3,38 +3,8 @@
 
 #include <inttypes.h>
 
-#include "base/message.h"
-#include "base/text.h"
-
-/*
- * text_print() has dealt with control characters.  With no '<' the text can
- * neither end its element nor open a comment in it.
- */
-static ssize_t write_quoted(void *out, const char *text, size_t size)
-{
-	for (size_t i = 0; i < size; i++) {
-		if (text[i] == '"' || text[i] == '\\' || text[i] == '<')
-			fprintf(out, "\\u%04x", text[i]);
-		else
-			putc(text[i], out);
-	}
-	return size;
-}
-
-void html_stream_init(struct html_stream *stream, FILE *out)
-{
-	*stream = (struct html_stream){
-		.out = out,
-		.quoted = fopencookie(out, "w", (cookie_io_functions_t){ .write = write_quoted }),
-	};
-	if (!stream->quoted)
-		die("out of memory: free some, then try again");
-}
-
-void html_stream_deinit(struct html_stream *stream)
-{
-	fclose(stream->quoted);
-}
+#include "base/memory.h"
+#include "report/names.h"
 
 static void start_value(struct html_stream *stream, const char *key)
 {
@@ -82,11 +52,71 @@ void html_id(struct html_stream *stream, const char *key, u32 id)
 		html_number(stream, key, id);
 }
 
+void html_flag(struct html_stream *stream, const char *key, bool set)
+{
+	if (set)
+		html_number(stream, key, 1);
+}
+
 void html_text(struct html_stream *stream, const char *key, const char *text)
 {
+	AUTO_FREE char *printable = text_printable(text);
+
 	start_value(stream, key);
 	putc('"', stream->out);
-	text_print(stream->quoted, text);
-	fflush(stream->quoted);
+	/* With no '<', the text can neither end its element nor open a comment in it. */
+	for (const char *at = printable; *at; at++) {
+		if (*at == '"' || *at == '\\' || *at == '<')
+			fprintf(stream->out, "\\u%04x", *at);
+		else
+			putc(*at, stream->out);
+	}
 	putc('"', stream->out);
+}
+
+void html_column_measure(struct html_column *column, u64 value)
+{
+	column->count++;
+	/* Euclid's algorithm. */
+	while (value && column->scale != 1) {
+		u64 rest = column->scale % value;
+
+		column->scale = value;
+		value = rest;
+	}
+}
+
+void html_column_open(struct html_column *column, const char *key, int base)
+{
+	column->scale = max(column->scale, 1);
+	html_open(column->stream, key, '{');
+	html_number(column->stream, "count", column->count);
+	html_signed(column->stream, "base", base);
+	html_number(column->stream, "scale", column->scale);
+	html_open(column->stream, "runs", '[');
+}
+
+static void write_repeats(struct html_column *column)
+{
+	if (column->repeats)
+		html_signed(column->stream, NULL, -(s64)column->repeats);
+	column->repeats = 0;
+}
+
+void html_column_add(struct html_column *column, u64 value)
+{
+	if (column->stream->follows && value == column->last) {
+		column->repeats++;
+		return;
+	}
+	write_repeats(column);
+	html_number(column->stream, NULL, value / column->scale);
+	column->last = value;
+}
+
+void html_column_close(struct html_column *column)
+{
+	write_repeats(column);
+	html_close(column->stream, ']');
+	html_close(column->stream, '}');
 }

@@ -11,7 +11,9 @@ struct model_options report_needs(enum report_format format)
 	case FORMAT_JSON:
 		return (struct model_options){ .nr_steps = SERIES_STEPS };
 	case FORMAT_HTML:
-		return (struct model_options){ .nr_slices = TIMELINE_SLICES, .spans = true };
+		return (struct model_options){
+			.nr_slices = TIMELINE_SLICES, .max_ranges = PAGE_RANGES, .ranges_by_load = true,
+		};
 	case FORMAT_TRACE:
 		return (struct model_options){ .events = true };
 	default:

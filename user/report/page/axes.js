@@ -1,10 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-// The frame around a chart whose horizontal axis is the recording's time.
-import { data, recording } from 'report/page/data.js';
+// The axes of the charts.
+import { data } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
+import { formatOffset } from 'report/page/format.js';
 
 /** The time at a chart's right edge: the end of the last slice. */
-export const chartNs = Math.max(data.sliceNs * data.sliceCount, recording.durationNs, 1);
+export const chartNs = Math.max(data.sliceNs * data.sliceCount, 1);
 
 /** The least of 1, 2, 5, 10, 20... that is at least `value`. @param {number} value */
 export function roundUp(value) {
@@ -20,7 +21,7 @@ export function timeAxis() {
 
 	for (let ns = 0; ns < chartNs * 0.98; ns += step)
 		ticks.push(el('span', { style: `left: ${100 * ns / chartNs}%` }, ns ? `${ns / scale} ${unit}` : '0'));
-	return el('div', { class: 'time-axis', 'aria-hidden': 'true' }, ...ticks);
+	return el('div', { class: 'axis', 'aria-hidden': 'true' }, ...ticks);
 }
 
 /** @param {string[]} labels from the top down, evenly spaced @param {import('report/page/dom.js').Child[]} layers */
@@ -30,10 +31,12 @@ export function plot(labels, ...layers) {
 		el('div', { class: 'area' }, ...layers));
 }
 
-/** Veils the time outside a range of slices. @param {HTMLElement} veil @param {number} from @param {number} to */
-export function placeVeil(veil, from, to) {
-	veil.hidden = to - from >= data.sliceCount;
-	veil.style.left = `${100 * from * data.sliceNs / chartNs}%`;
-	veil.style.width = `${100 * (to - from) * data.sliceNs / chartNs}%`;
-	return veil;
+/** Ticks at round offsets. @param {{start: number, end: number}} pages */
+export function offsetAxis({ start, end }) {
+	const step = 2 ** Math.max(Math.ceil(Math.log2((end - start) / 8)), 0);
+	const ticks = [];
+
+	for (let page = Math.ceil(start / step) * step; page < start + 0.97 * (end - start); page += step)
+		ticks.push(el('span', { style: `left: ${100 * (page - start) / (end - start)}%` }, formatOffset(page)));
+	return el('div', { class: 'axis', 'aria-hidden': 'true' }, ...ticks);
 }

@@ -3,18 +3,18 @@
 // into children only when asked, so the work follows what is wide enough to be seen.
 import { data } from 'report/page/data.js';
 import { functionName, threadName } from 'report/page/format.js';
-import { paths } from 'report/page/paths.js';
-import { weightsOf } from 'report/page/query.js';
+import { pathsFor } from 'report/page/paths.js';
+import { sumOf, totalFor, weightsOf } from 'report/page/query.js';
 import { currentMetric, state } from 'report/page/state.js';
 
 /**
- * @typedef {object} Frame
+ * @typedef {Place & import('report/page/query.js').Amount} Frame
+ *
+ * @typedef {object} Place
  * @property {number} key a function; or, counting on from the last of those, a thread; -1 for the root
  * @property {Frame | null} parent
  * @property {number} level 0 for the root
  * @property {import('report/page/query.js').CellList} cells
- * @property {number} value
- * @property {number} change
  * @property {Frame[]} [children]
  */
 
@@ -47,30 +47,27 @@ export function zoomFor(frame) {
 export class CallTree {
 	/** @param {import('report/page/query.js').CellList} selected */
 	constructor(selected) {
-		this.weights = weightsOf(currentMetric());
-		this.depths = state.kernel ? paths.depth : paths.userDepth;
+		const weights = weightsOf(currentMetric());
+
+		this.metric = currentMetric();
+		this.paths = pathsFor(state);
 		this.invert = state.invert;
 		this.threads = state.threads;
+		// A cell that only may have a figure takes no room, but counts in the bounds of the frames above it.
+		const cells = selected.filter(cell => weights.value[cell] || weights.more[cell] || weights.less[cell]);
 
-		const cells = selected.filter(cell => this.weights.value[cell] > 0);
-
-		this.root = this.makeFrame(-1, null, cells);
+		/** @type {Frame} */
+		this.root = { key: -1, parent: null, level: 0, cells, ...totalFor(cells, this.metric) };
 	}
 
-	/** @param {number} key @param {Frame | null} parent @param {Uint32Array} cells @returns {Frame} */
+	/** @param {number} key @param {Frame} parent @param {Uint32Array} cells @returns {Frame} */
 	makeFrame(key, parent, cells) {
-		let value = 0, change = 0;
-
-		for (let i = 0; i < cells.length; i++) {
-			value += this.weights.value[cells[i]];
-			change += this.weights.change[cells[i]];
-		}
-		return { key, parent, level: parent ? parent.level + 1 : 0, cells, value, change };
+		return { key, parent, level: parent.level + 1, cells, ...sumOf(cells, this.metric) };
 	}
 
 	/** The key of a cell's frame below `level`, or -1 if it ends there. @param {number} cell @param {number} level */
 	keyBelow(cell, level) {
-		const stack = data.cells.stack[cell], depth = this.depths[stack];
+		const { paths } = this, stack = data.cells.stack[cell], depth = paths.depth[stack];
 
 		if (this.threads && level-- === 0)
 			return data.functions.length + data.cells.thread[cell];
@@ -115,7 +112,7 @@ export class CallTree {
 		for (const key of zoom.split('.')) {
 			const child = this.childrenOf(frame).find(each => String(each.key) === key);
 
-			if (!child)
+			if (!child?.value)
 				break;
 			frame = child;
 		}

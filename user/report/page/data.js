@@ -2,13 +2,22 @@
 // The model, as html_data.c writes it. An id is a position in a list, and -1 is none.
 
 /**
+ * @typedef {Float64Array} Column
  * @typedef {'bytes' | 'count' | 'nanoseconds'} Unit
  * @typedef {'any file' | 'regular file' | 'no file'} Scope
- * @typedef {{name: string, meaning: string, unit: Unit, scope: Scope, fields: string[]}} Metric
  * @typedef {{field: string, reason: string}} Caveat
  * @typedef {{name: string, tid: number}} Thread
- *
  * @typedef {'file' | 'anon' | 'shared' | 'addressSpace'} MemoryKind
+ *
+ * @typedef {object} Metric
+ * @property {string} name
+ * @property {string} meaning
+ * @property {Unit} unit
+ * @property {Scope} scope
+ * @property {string[]} fields it is their sum
+ * @property {string[]} maybe the true figure may also include these fields
+ * @property {{more: number, less: number}[]} bounds of each recording's total; -1 for no limit
+ * @property {string} [uncertain] why it is uncertain for every file and stack
  *
  * @typedef {object} Recording
  * @property {string} label in a comparison, its file's name
@@ -21,8 +30,11 @@
  * @property {number} startMs
  * @property {number} durationNs
  * @property {string} endReason
+ * @property {number} [exitCode] of a target that failed
+ * @property {string} [lastDeath] how the last process that was killed died
  * @property {number} otherFaults
  * @property {number} unresolvedFaults
+ * @property {{name: string, value: string}[]} conditions
  * @property {string[]} losses
  * @property {Caveat[]} inexact
  * @property {Caveat[]} unavailable
@@ -34,34 +46,43 @@
  * @property {1} [deleted]
  * @property {string} [dev]
  * @property {string} [inode]
+ * @property {number} [archive] of an entry, the file that holds it...
+ * @property {number} [offset] ...and where
+ * @property {{fields: string[], reason: string}} [uncertain]
  *
  * @typedef {object} FunctionInfo
  * @property {string} name
- * @property {'user' | 'kernel' | 'marker' | 'truncated' | 'lost'} kind
+ * @property {'user' | 'kernel' | 'marker' | 'truncated' | 'lost' | 'folded'} kind
  * @property {number} library
  * @property {string} [reason] why the walk stopped
+ * @property {1} [unnamed] it has no symbol
+ * @property {1} [startup] it starts every program or thread
  *
- * @typedef {object} Cells one list for each member, all of one length
- * @property {number[]} file
- * @property {number[]} thread
- * @property {number[]} stack
- * @property {number[]} slice
- * @property {number[]} cause
- * @property {Record<string, number[]>} values by field; an unavailable one is absent
- * @property {number[]} [after] in a comparison, 1 for the second recording's
+ * @typedef {object} Cells one column for each member, all of one length
+ * @property {Column} file
+ * @property {Column} thread
+ * @property {Column} stack
+ * @property {Column} slice
+ * @property {Column} cause
+ * @property {Record<string, Column>} values by field; an unavailable one is absent
+ * @property {Column} [after] in a comparison, 1 for the second recording's
+ *
+ * @typedef {'loaded' | 'used' | 'maybe-used' | 'unused' | 'evicted'} RangeFigure in bytes
+ * @typedef {Record<'file' | 'page' | 'pages' | 'thread' | 'stack' | 'slice' | 'evictionSlice' | RangeFigure, Column>} Ranges
+ *	by file and then by page; an entry's pages count from the start of its archive
  *
  * @typedef {object} Crash
  * @property {number} timeNs
  * @property {number} pid
  * @property {number} tid
- * @property {number} signal
- * @property {string} address
+ * @property {string} how
  * @property {number} stack
  * @property {Record<MemoryKind, number>} memory of its process; all 0 if unknown
  *
  * @typedef {object} Data
  * @property {string} version
  * @property {Recording[]} recordings one, or the two of a comparison
+ * @property {string[]} differences between the conditions of those two
  * @property {string} metric the one to open with
  * @property {Metric[]} metrics
  * @property {{option: string, text: string}[]} filters those of the command line
@@ -72,20 +93,50 @@
  * @property {{path: string, buildId: string, passes: 0 | 1}[]} libraries `passes` is for --dsos
  * @property {FunctionInfo[]} functions
  * @property {Thread[]} threads
- * @property {{up: number[], function: number[]}} stacks the parent is `up` ids back; 0 for a root
+ * @property {{up: Column, function: Column, asker: Column}} stacks the parent is `up` ids back, 0 for a root;
+ *	`asker` is the function that asked, or -1 if that is the stack's own
  * @property {Cells} cells
- * @property {{file: number[], kind: number[], stepUs: number[], page: number[], pages: number[]}} spans
- * @property {Record<'timeNs' | MemoryKind, number[]>} memory
+ * @property {Ranges} ranges
+ * @property {{file: number, name: string, offset: number, size: number}[]} sections of programs and libraries
+ * @property {Record<'timeNs' | MemoryKind, Column>} memory
  * @property {Record<MemoryKind, number>} growth in bytes a second
  * @property {{name: string, pid: number, size: number, rss: number, sizeRate: number, rssRate: number}[]} regions
  * @property {{file: number, pid: number, name: string}[]} sharers
- * @property {{file: number, cause: number, task: string, pid: number, bytes: number}[]} evictions
+ * @property {string[]} evictors who evicted pages, as in "kswapd0 (71)", or ''
+ * @property {Record<'file' | 'thread' | 'slice' | 'cause' | 'evictor' | 'bytes', Column>} evictions
  * @property {Crash[]} crashes
  * @property {{kind: string, summary: string, advice: string, file: number, stack: number}[]} findings
  */
 
+/**
+ * In `runs`, -N stands for N more of the figure before it. A figure is `base + scale * run`.
+ * @param {{count: number, base: number, scale: number, runs: number[]}} packed
+ */
+function unpackColumn({ count, base, scale, runs }) {
+	const column = new Float64Array(count);
+	let at = 0;
+
+	for (const run of runs) {
+		if (run >= 0)
+			column[at++] = base + scale * run;
+		else
+			column.fill(column[at - 1], at, at -= run);
+	}
+	return column;
+}
+
+/** @param {Record<string, any>} table of columns, or of tables */
+function unpack(table) {
+	for (const [key, member] of Object.entries(table))
+		table[key] = member.runs ? unpackColumn(member) : unpack(member);
+	return table;
+}
+
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
+
+[data.stacks, data.cells, data.ranges, data.memory, data.evictions].forEach(unpack);
+
 export const recording = data.recordings[data.recordings.length - 1];
 export const comparing = data.recordings.length === 2;
 
@@ -99,8 +150,8 @@ export function isSplit(id) {
 	return archivePaths.has(data.files[id].path);
 }
 
-/** The kinds of span. */
-export const [LOADED, USED, EVICTED] = [0, 1, 2];
+/** Samples belong to no file, and two recordings share no clock. */
+export const viewNames = ['overview', 'flame', ...sampled ? [] : ['files'], 'functions', ...comparing ? [] : ['timeline']];
 
 /** @param {string} name */
 export function findMetric(name) {
@@ -119,31 +170,19 @@ export function isListed(id) {
 	return !limitsLibraries || !!data.libraries[data.functions[id].library]?.passes;
 }
 
-/** Why a metric is inexact or unavailable, or ''. @param {Metric} metric @param {'inexact' | 'unavailable'} kind */
-export function caveatOf(metric, kind) {
-	return data.recordings.flatMap(each => each[kind])
-		.find(caveat => metric.fields.includes(caveat.field))?.reason ?? '';
+/** @param {Metric} metric */
+export function whyUnavailable(metric) {
+	return data.recordings.flatMap(each => each.unavailable).find(caveat => metric.fields.includes(caveat.field))?.reason ?? '';
+}
+
+/** Why a file's figure is uncertain, or ''. @param {Metric} metric @param {number} file or -1 */
+export function uncertaintyOf(metric, file) {
+	const own = data.files[file]?.uncertain;
+
+	return own?.fields.some(field => metric.fields.includes(field)) ? own.reason : metric.uncertain ?? '';
 }
 
 /** @param {number} id */
 export function libraryOf(id) {
 	return data.libraries[data.functions[id].library]?.path ?? '';
-}
-
-/** The functions of a stack, outermost first. @param {number} stack */
-export function framesOf(stack) {
-	const frames = [];
-
-	for (let up = 1; stack >= 0 && up; stack -= up) {
-		frames.push(data.stacks.function[stack]);
-		up = data.stacks.up[stack];
-	}
-	return frames.reverse();
-}
-
-/** When each span happened, in nanoseconds. */
-export function spanTimes() {
-	let time = 0;
-
-	return data.spans.stepUs.map(step => (time += step * 1000));
 }

@@ -7,7 +7,7 @@
  */
 
 /** @template {Element} E @param {E} element @param {Attributes} attributes @param {Child[]} children */
-function furnish(element, attributes, children) {
+function assemble(element, attributes, children) {
 	for (const [name, value] of Object.entries(attributes)) {
 		if (typeof value === 'function')
 			element.addEventListener(name, value);
@@ -27,12 +27,12 @@ function furnish(element, attributes, children) {
  * @param {Tag} tag @param {Attributes} [attributes] @param {Child[]} children
  */
 export function el(tag, attributes = {}, ...children) {
-	return furnish(document.createElement(tag), attributes, children);
+	return assemble(document.createElement(tag), attributes, children);
 }
 
 /** @param {string} tag @param {Attributes} attributes @param {Child[]} children */
 export function svg(tag, attributes, ...children) {
-	return furnish(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
+	return assemble(document.createElementNS('http://www.w3.org/2000/svg', tag), attributes, children);
 }
 
 /** @param {string} id */
@@ -40,15 +40,10 @@ export function byId(id) {
 	return /** @type {HTMLElement} */ (document.getElementById(id));
 }
 
-/** Replaces the contents. The focus passes to the new element with the same data-key.
- * @param {HTMLElement} element @param {Child[]} children */
+/** Replaces the contents. @param {HTMLElement} element @param {Child[]} children */
 export function fill(element, ...children) {
-	const key = element.contains(document.activeElement) && document.activeElement?.getAttribute('data-key');
-
 	element.replaceChildren();
-	furnish(element, {}, children);
-	if (key)
-		/** @type {HTMLElement | null} */ (element.querySelector(`[data-key="${CSS.escape(key)}"]`))?.focus({ preventScroll: true });
+	assemble(element, {}, children);
 }
 
 /** The present value of one of theme.css's variables. @param {string} name */

@@ -1,19 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
-// The table of files, and the details of the one that is picked.
-import { comparing, data, isAvailable } from 'report/page/data.js';
-import { el, fill } from 'report/page/dom.js';
+// The table of files, under the details of the one that is picked.
+import { comparing, data, isAvailable, isSplit } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import { fileDetails } from 'report/page/file-details.js';
 import { isArchive, nestFiles } from 'report/page/file-tree.js';
-import { counted, fileName, folderName, formatPercent, formatSize, formatValue, titleOf } from 'report/page/format.js';
-import { offsetsChart } from 'report/page/offsets.js';
+import { UNCERTAIN_MARK, counted, fileName, folderName, formatPercent, formatSize, titleOf } from 'report/page/format.js';
 import { selectCells, shareAt, sumByFile } from 'report/page/query.js';
-import { currentMetric, matchesSearch, state } from 'report/page/state.js';
-import { amountColumns, chosenOrder, noFigure, table } from 'report/page/table.js';
-import { causeBars, emptyNote, evictionBars, facts, legend, link, ownerBars, twoWay, useBar, useMetrics } from 'report/page/widgets.js';
+import { matchesSearch } from 'report/page/search.js';
+import { currentMetric, setState, state } from 'report/page/state.js';
+import { amountColumns, chosenOrder, noFigure, noRows, table } from 'report/page/table.js';
+import { useBar, useMetrics } from 'report/page/use.js';
+import { emptyNote, figure, legend, link, twoWay } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
- * @typedef {import('report/page/file-tree.js').Entry} Entry
- * @typedef {import('report/page/table.js').Column<Entry>} FileColumn
+ * @typedef {import('report/page/file-tree.js').Row} Row
+ * @typedef {import('report/page/table.js').Column<Row>} FileColumn
  */
 
 /** These have a column whichever metric is chosen. */
@@ -21,52 +23,67 @@ const USUAL_COLUMNS = ['loaded', 'evicted', 'already-cached', 'faults', 'wait'];
 /** In a larger tree, only this many levels start open. */
 const SMALL_TREE = 60, OPEN_LEVELS = 1;
 
-/** The folders that the reader opened or closed. @type {Map<string, boolean>} */
-const openFolders = new Map();
-const shownFiles = { limit: 0 };
+const shownFiles = { limit: 100 };
 
-/** @param {Entry} entry @param {boolean} open @param {() => void} toggled */
-function entryName(entry, open, toggled) {
-	const file = data.files[entry.file];
-	const name = isArchive(entry) ? entry.name.slice(0, -2) : entry.name;
-	const tag = file?.deleted ? 'deleted' : isArchive(entry) && 'archive';
+/** @param {string} lines @param {string} path */
+function without(lines, path) {
+	return lines.split('\n').filter(line => line && line !== path);
+}
 
-	return el('span', { class: 'entry', style: `padding-left: ${entry.level * 18}px` },
+/** @param {string} path @param {boolean} open */
+function setFolder(path, open) {
+	const opened = without(state.opened, path), closed = without(state.closed, path);
+
+	(open ? opened : closed).push(path);
+	setState({ opened: opened.join('\n'), closed: closed.join('\n') });
+}
+
+/** @param {Row} row @param {boolean} open */
+function rowName(row, open) {
+	const file = data.files[row.file];
+	const name = isArchive(row) ? row.name.slice(0, -2) : row.name;
+	const tag = file?.deleted ? 'deleted' : isArchive(row) && 'archive';
+
+	return el('span', { class: 'row', style: `padding-left: ${row.level * 18}px` },
 		!state.flat && (file ? el('span', { class: 'twisty' }) : el('button', {
-			type: 'button', class: 'twisty', 'aria-expanded': String(open), 'aria-label': name, 'data-key': entry.path,
-			click() {
-				openFolders.set(entry.path, !open);
-				toggled();
-			},
+			type: 'button', class: 'twisty', 'aria-expanded': String(open), 'aria-label': name, 'data-key': row.path,
+			click: () => setFolder(row.path, !open),
 		})),
-		link(file ? { file: entry.file, under: '' } : { file: -1, under: entry.path },
-			state.flat ? fileName(entry.file) : name, entry.path),
+		link(file ? { file: row.file, under: '' } : { file: -1, under: row.path },
+			state.flat ? fileName(row.file) : name, row.path),
 		tag && el('span', { class: 'tag' }, tag),
-		state.flat && el('span', { class: 'muted' }, folderName(entry.path)));
+		state.flat && el('span', { class: 'muted' }, folderName(row.path)));
 }
 
 /**
- * @param {Metric[]} metrics those of Entry.amounts @param {Entry[]} scale the longest bar is among these
+ * @param {Metric[]} metrics those of Row.amounts @param {Row[]} scale the longest bar is among these
  * @returns {FileColumn[]}
  */
 function figureColumns(metrics, scale) {
 	const use = useMetrics().map(metric => metrics.indexOf(metric));
-	/** @param {Entry} entry */
-	const useOf = entry => use.map(i => entry.amounts[i].value);
-	/** @param {Entry} entry */
-	const useTotal = entry => useOf(entry).reduce((sum, part) => sum + part, 0);
+	/** @param {Row} row */
+	const useOf = row => use.map(i => row.amounts[i].value);
+	/** @param {Row} row */
+	const useTotal = row => useOf(row).reduce((sum, part) => sum + part, 0);
 	/** @type {FileColumn} */
 	const useColumn = {
-		name: 'use', title: 'Share unused', kind: 'figure',
-		key: entry => useTotal(entry) ? useOf(entry)[2] / useTotal(entry) : null,
-		show: entry => useTotal(entry) ? el('span', { class: 'metered' },
-			formatPercent(useOf(entry)[2], useTotal(entry)), useBar(useOf(entry))) :
-			noFigure(entry.regular ? 'Nothing was loaded' : 'Known only for regular files'),
+		name: 'use', title: 'Share unused', kind: 'figure', minor: true,
+		key: row => useTotal(row) ? useOf(row)[2] / useTotal(row) : null,
+		show(row) {
+			if (!useTotal(row))
+				return noFigure(row.regular ? 'Nothing was loaded' : 'Known only for regular files');
+
+			const { value, more, uncertain } = row.amounts[use[2]];
+			const most = more > 0 && ` up to ${formatPercent(Math.min(value + more, useTotal(row)), useTotal(row))}`;
+
+			return el('span', { class: 'metered' }, el('span', { class: 'figure' },
+				uncertain > 0 && UNCERTAIN_MARK, formatPercent(value, useTotal(row)), most && el('small', {}, most)), useBar(useOf(row)));
+		},
 	};
 	const [chosen, ...others] = metrics.map((metric, i) => {
-		/** @param {Entry} entry */
-		const amountOf = entry => entry.regular || metric.scope === 'any file' || entry.amounts[i].value ?
-			entry.amounts[i] : null;
+		/** @param {Row} row */
+		const amountOf = row => row.regular || metric.scope === 'any file' || row.amounts[i].value ?
+			row.amounts[i] : null;
 		const [column, ...rest] = amountColumns(metric.name, titleOf(metric.name), metric.unit, scale, amountOf);
 
 		if (i === 0)
@@ -74,9 +91,9 @@ function figureColumns(metrics, scale) {
 		if (comparing || !USUAL_COLUMNS.includes(metric.name))
 			return [];
 		return [{
-			...column, meaning: titleOf(metric.meaning),
-			show: (/** @type {Entry} */ entry) => !amountOf(entry) ? column.show(entry) : el('span', { class: !entry.amounts[i].value && 'muted' },
-				formatValue(entry.amounts[i].value, metric.unit)),
+			...column, meaning: titleOf(metric.meaning), minor: true,
+			show: (/** @type {Row} */ row) => !amountOf(row) ? column.show(row) :
+				el('span', { class: !row.amounts[i].value && 'muted' }, figure(row.amounts[i], metric.unit)),
 		}];
 	});
 
@@ -85,24 +102,27 @@ function figureColumns(metrics, scale) {
 
 /** @returns {FileColumn[]} */
 function identityColumns() {
-	/** @param {Entry} entry @returns {Partial<import('report/page/data.js').FileInfo>} */
-	const fileOf = entry => data.files[entry.file] ?? {};
+	/** @param {Row} row @returns {Partial<import('report/page/data.js').FileInfo>} */
+	const fileOf = row => data.files[row.file] ?? {};
 
 	return [
-		{ name: 'size', title: 'Size', kind: 'figure', key: entry => fileOf(entry).size || null,
-		  show: entry => fileOf(entry).size ? formatSize(data.files[entry.file].size) : '' },
-		{ name: 'dev', title: 'Device', kind: 'text', key: entry => fileOf(entry).dev ?? null,
-		  show: entry => fileOf(entry).dev },
-		{ name: 'inode', title: 'Inode', kind: 'text', key: entry => fileOf(entry).inode?.padStart(20) ?? null,
-		  show: entry => fileOf(entry).inode },
+		{ name: 'size', title: 'Size', kind: 'figure', least: true, key: row => fileOf(row).size || null,
+		  show: row => fileOf(row).size ? formatSize(data.files[row.file].size) : '' },
+		{ name: 'dev', title: 'Device', kind: 'text', least: true, key: row => fileOf(row).dev ?? null,
+		  show: row => fileOf(row).dev },
+		{ name: 'inode', title: 'Inode', kind: 'text', least: true, key: row => fileOf(row).inode?.padStart(20) ?? null,
+		  show: row => fileOf(row).inode },
 	];
 }
 
-/** The files with any figure. @param {Metric[]} metrics @returns {Entry[]} */
-function fileEntries(metrics) {
+/** The files with any figure. @param {Metric[]} metrics @returns {Row[]} */
+function fileRows(metrics) {
 	const cells = selectCells(), sums = metrics.map(metric => sumByFile(cells, metric));
+	/** @param {number} file */
+	const isShown = file => sums.some(sum => sum.value[file]) &&
+		matchesSearch(data.files[file].path + (isSplit(file) ? ' [the rest] [the rest of the archive]' : ''));
 
-	return data.files.flatMap(({ path, kind }, file) => sums.some(sum => sum.value[file]) && matchesSearch(path) ? [{
+	return data.files.flatMap(({ path, kind }, file) => isShown(file) ? [{
 		name: path, path, file, children: [], level: 0, regular: kind === 'file',
 		amounts: sums.map(sum => shareAt(sum, file)),
 	}] : []);
@@ -110,58 +130,28 @@ function fileEntries(metrics) {
 
 /** @param {Metric[]} metrics */
 function filesCard(metrics) {
-	const files = fileEntries(metrics), top = state.flat ? files : nestFiles(files);
-	const holder = el('div');
-	/** @param {Entry} entry */
-	const isOpen = entry => openFolders.get(entry.path) ??
-		(files.length <= SMALL_TREE || entry.level < OPEN_LEVELS);
+	const files = fileRows(metrics), top = state.flat ? files : nestFiles(files);
+	const [opened, closed] = [state.opened, state.closed].map(lines => new Set(lines.split('\n')));
+	/** @param {Row} row */
+	const isOpen = row => opened.has(row.path) ||
+		(!closed.has(row.path) && (files.length <= SMALL_TREE || row.level < OPEN_LEVELS));
 	/** @type {FileColumn[]} */
 	const columns = [
-		{ name: 'path', title: 'File', kind: 'name', key: entry => entry.path,
-		  show: entry => entryName(entry, isOpen(entry), refresh) },
+		{ name: 'path', title: 'File', kind: 'name', key: row => row.path,
+		  show: row => rowName(row, isOpen(row)) },
 		...figureColumns(metrics, [...top, ...files]),
 		...comparing ? [] : identityColumns(),
 	];
 	const order = chosenOrder(columns, metrics[0].name);
-	/** @param {Entry[]} entries @returns {Entry[]} */
-	const unfold = entries => order.sort(entries).flatMap(entry =>
-		entry.children.length && isOpen(entry) ? [entry, ...unfold(entry.children)] : [entry]);
+	/** @param {Row[]} rows @returns {Row[]} */
+	const unfold = rows => order.sort(rows).flatMap(row =>
+		row.children.length && isOpen(row) ? [row, ...unfold(row.children)] : [row]);
 
-	function refresh() {
-		fill(holder, table(columns, order, unfold(top), entry => entry.file >= 0 && entry.file === state.file, shownFiles));
-	}
-
-	refresh();
 	return el('section', { id: 'files', class: 'card' },
 		el('div', { class: 'tools' }, twoWay('flat', 'Tree', 'List'),
 			el('span', { class: 'muted' }, `${counted(files.length, 'file')}. Pick one to filter every view.`),
 			legend(useMetrics().map(metric => [metric.name, titleOf(metric.name)]))),
-		holder);
-}
-
-/** @param {number} id */
-function fileDetails(id) {
-	const { path, size, dev, inode } = data.files[id];
-	const cells = selectCells(), evictions = evictionBars(3);
-	const sharers = data.sharers.filter(sharer => sharer.file === id).map(({ name, pid }) => `${name} (${pid})`);
-	const [major, minor] = dev?.split(':').map(Number) ?? [];
-
-	return el('div', { class: 'split' },
-		el('section', { class: 'card' }, el('h2', { class: 'subject' }, path),
-			comparing ? emptyNote('Offsets are in each recording’s own report.') : offsetsChart(id)),
-		el('aside', { id: 'file', class: 'card' },
-			facts([
-				['Size', size > 0 && formatSize(size)], ['Device', dev], ['Inode', inode],
-				['--dev-inode', dev && inode && `${major * 2 ** 20 + minor}_${inode}`],
-				['Also mapped by', sharers.length > 0 && el('div', { class: 'sharers' }, sharers.join(', '))],
-			]),
-			el('h3', {}, `${titleOf(state.metric)} by function`),
-			ownerBars(cells, 4),
-			el('h3', {}, `${titleOf(state.metric)} by cause`),
-			causeBars(cells),
-			evictions && el('h3', {}, 'Evictions'),
-			evictions,
-			el('p', { class: 'onward' }, link({ view: 'flame' }, 'Its flame graph →'), link({ file: -1 }, 'All files'))));
+		files.length ? table(columns, order, unfold(top), row => row.file >= 0 && row.file === state.file, shownFiles) : noRows());
 }
 
 export function filesView() {
@@ -170,5 +160,5 @@ export function filesView() {
 
 	if (!metrics.length)
 		return [emptyNote('This recording has no figures for files.')];
-	return [state.file >= 0 && fileDetails(state.file), filesCard(metrics)];
+	return [...fileDetails(), filesCard(metrics)];
 }

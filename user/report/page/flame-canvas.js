@@ -3,8 +3,8 @@
 import { frameName, isFunction, lineage } from 'report/page/call-tree.js';
 import { comparing, data, libraryOf } from 'report/page/data.js';
 import { prepareCanvas, themeValue } from 'report/page/dom.js';
-import { formatAmount } from 'report/page/format.js';
-import { currentMetric, matchesSearch, state } from 'report/page/state.js';
+import { briefNames, formatAmount, formatBounds } from 'report/page/format.js';
+import { currentMetric } from 'report/page/state.js';
 
 /**
  * @typedef {import('report/page/call-tree.js').Frame} Frame
@@ -66,13 +66,13 @@ function plainColour(frame, dark) {
 
 	if (kind === 'kernel')
 		return dark ? `hsl(212 30% ${27 + shade / 2}%)` : `hsl(212 58% ${84 + shade / 2}%)`;
-	if (kind !== 'user')
+	if (!isFunction(frame) || data.functions[frame.key].library < 0)
 		return dark ? 'hsl(220 9% 27%)' : 'hsl(220 14% 89%)';
 
 	// A dark yellow is olive, so the dark theme stops at orange.
 	const hue = 12 + (dark ? 22 : 34) * scatter(libraryOf(frame.key));
 
-	if (/\+0x[0-9a-f]+$/.test(frameName(frame)))
+	if (kind === 'folded' || data.functions[frame.key].unnamed)
 		return dark ? `hsl(${hue} 34% ${24 + shade / 2}%)` : `hsl(${hue} 82% ${83 + shade / 2}%)`;
 	return dark ? `hsl(${hue} 58% ${31 + shade}%)` : `hsl(${hue} 92% ${69 + shade}%)`;
 }
@@ -106,20 +106,12 @@ function shortened(context, text, room) {
 	return '';
 }
 
-/** A C++ name without its parameters and templates, then with ever fewer scopes. @param {string} name */
-function briefNames(name) {
-	let bare = name.replaceAll('(anonymous namespace)::', '');
-
-	for (let longer = ''; bare.includes('::') && bare !== longer;)
-		[longer, bare] = [bare, bare.replace(/(?<!operator)(<[^<>]*>|\([^()]*\)( const)?)/g, '')];
-	return [name, ...bare.split('::').map((_, i, scopes) => scopes.slice(i).join('::'))];
-}
-
 /** @param {CanvasRenderingContext2D} context @param {Box} box */
 function paintLabel(context, { frame, x, width }) {
 	const y = (frame.level + 0.5) * ROW_HEIGHT, room = width - 2 * LABEL_PADDING;
 	const sign = frame.change ? (frame.change > 0 ? '+ ' : '− ') : '';
-	const name = frameName(frame), figure = formatAmount(frame, currentMetric().unit);
+	const name = frameName(frame), { unit } = currentMetric();
+	const figure = [formatAmount(frame, unit), formatBounds(frame, unit)].filter(Boolean).join(', ');
 	const bothFit = context.measureText(`${name}    ${figure}`).width <= room;
 	const labels = bothFit ? [name] : briefNames(name).map(text => sign + text);
 	const label = labels.find(text => context.measureText(text).width <= room);
@@ -139,8 +131,11 @@ function paintNarrowChildren(context, { frame, narrow }) {
 		context.fillRect(Math.round(narrow.x + x), (frame.level + 1) * ROW_HEIGHT, 1, ROW_HEIGHT / 2);
 }
 
-/** @param {HTMLCanvasElement} canvas @param {Box[][]} rows @param {Frame} widest */
-export function paintFlame(canvas, rows, widest) {
+/**
+ * @param {HTMLCanvasElement} canvas @param {Box[][]} rows @param {Frame} widest
+ * @param {Uint8Array | null} matching by the key of a frame; null with no search
+ */
+export function paintFlame(canvas, rows, widest, matching) {
 	const context = prepareCanvas(canvas, rows.length * ROW_HEIGHT);
 	const dark = document.documentElement.dataset.theme === 'dark';
 	const ink = themeValue('ink');
@@ -152,8 +147,8 @@ export function paintFlame(canvas, rows, widest) {
 	context.strokeStyle = ink;
 	for (const box of rows.flat()) {
 		const { frame, x, width } = box;
-		const found = !!state.search && isFunction(frame) && matchesSearch(data.functions[frame.key].name);
-		const faded = state.search ? !found : frame.level < widest.level;
+		const found = !!matching?.[frame.key];
+		const faded = matching ? !found : frame.level < widest.level;
 
 		context.globalAlpha = faded ? 0.45 : 1;
 		context.fillStyle = (comparing ? changeColour : plainColour)(frame, dark);

@@ -1,40 +1,37 @@
 // SPDX-License-Identifier: GPL-2.0
 // The flame graph's view: the pointer, the keys, and what is said about a frame.
+import { codeBars, fileBars, metricHasFiles, truncationReasons } from 'report/page/bars.js';
 import { CallTree, frameName, isFunction, zoomFor } from 'report/page/call-tree.js';
 import { comparing, data, libraryOf } from 'report/page/data.js';
 import { drawWhenSized, el, fill, hideTooltip, showTooltip } from 'report/page/dom.js';
 import { ROW_HEIGHT, layOut, paintFlame } from 'report/page/flame-canvas.js';
-import { formatAmount, formatPercent, formatSides, formatValue } from 'report/page/format.js';
-import { passingThrough } from 'report/page/paths.js';
+import { formatAmount, formatBounds, formatPercent, formatSides, formatValue, threadName } from 'report/page/format.js';
+import { passesThrough, pathsFor } from 'report/page/paths.js';
 import { selectCells, sumOf } from 'report/page/query.js';
-import { currentMetric, matchesSearch, setState, state } from 'report/page/state.js';
-import { checkbox, emptyNote, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from 'report/page/widgets.js';
+import { matchesSearch, matchingFunctions, searchText } from 'report/page/search.js';
+import { currentMetric, setState, state } from 'report/page/state.js';
+import { useSummary } from 'report/page/use.js';
+import { checkbox, emptyNote, legend, link } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/call-tree.js').Frame} Frame
  * @typedef {import('report/page/flame-canvas.js').Box} Box
  */
 
-/** How much of a frame's bytes was needed. @param {Frame} frame */
-function frameUse(frame) {
-	const parts = state.metric === 'loaded' ? useMetrics().map(metric => sumOf(frame.cells, metric).value) : [];
-
-	return parts.some(Boolean) && el('div', { class: 'frame-use' },
-		useBar(parts), el('span', { class: 'muted' }, `${formatValue(parts[2], 'bytes')} unused`));
-}
-
 /** @param {CallTree} tree @param {Frame} frame @param {number} fileLimit */
 function describeFrame(tree, frame, fileLimit) {
 	const { unit, name } = currentMetric();
-	const truncated = data.functions[frame.key]?.kind === 'truncated';
+	const kind = data.functions[frame.key]?.kind;
 	const share = comparing ? formatSides(frame, unit) : `${formatPercent(frame.value, tree.root.value)} of ${name}`;
 
 	return [
 		el('h2', { class: 'subject' }, frame.parent ? frameName(frame) : 'All stacks'),
 		isFunction(frame) && el('p', { class: 'muted path' }, libraryOf(frame.key)),
+		kind === 'folded' && el('p', { class: 'muted' }, 'Several frames, folded into one. ', link({ fold: false }, 'Unfold')),
 		el('p', { class: 'headline' }, el('strong', {}, formatAmount(frame, unit)), ' ', el('span', { class: 'muted' }, share)),
-		truncated && truncationReasons(frame.cells),
-		frameUse(frame),
+		el('p', { class: 'muted' }, formatBounds(frame, unit)),
+		kind === 'truncated' && truncationReasons(frame.cells),
+		!!frame.parent && name === 'loaded' && useSummary(frame.cells),
 		...metricHasFiles() ? [el('h3', {}, 'Files'), fileBars(frame.cells, fileLimit)] : [],
 	];
 }
@@ -42,22 +39,38 @@ function describeFrame(tree, frame, fileLimit) {
 /** @param {CallTree} tree @param {Frame} frame */
 function framePanel(tree, frame) {
 	return [
-		...describeFrame(tree, frame, 7),
-		el('h3', {}, 'Innermost functions'),
-		ownerBars(frame.cells, 5),
-		isFunction(frame) && el('p', { class: 'onward' },
+		...describeFrame(tree, frame, 5),
+		...codeBars(frame.cells, 5),
+		isFunction(frame) && data.functions[frame.key].kind !== 'folded' && el('p', { class: 'onward' },
 			link({ view: 'functions', function: frame.key }, 'Callers and callees →')),
 	];
 }
 
-/** Counts a stack once, however many of its frames match. @param {CallTree} tree */
-function searchSummary(tree) {
-	const wanted = Uint8Array.from(data.functions, each => Number(matchesSearch(each.name)));
-	const found = sumOf(passingThrough(tree.root.cells, tree.depths, wanted), currentMetric());
-	const share = comparing ? '' : ` (${formatPercent(found.value, tree.root.value)})`;
+/** For each key that a frame can have, whether the search finds it. */
+function matchingFrames() {
+	return Uint8Array.from([...matchingFunctions(),
+		...data.threads.map((_, id) => Number(state.threads && matchesSearch(threadName(id))))]);
+}
 
-	return el('output', { id: 'matched' },
-		found.value ? `Matched: ${formatAmount(found, currentMetric().unit)}${share}` : 'No frame matches');
+/** Counts a stack once, however many of its frames match. @param {Frame} widest @param {Uint8Array} matching */
+function searchSummary(widest, matching) {
+	const metric = currentMetric(), where = widest.parent ? ' of the zoomed frame' : '';
+	/** @param {boolean} fold */
+	const matched = fold => {
+		const paths = pathsFor({ fold, kernel: state.kernel });
+
+		return sumOf(widest.cells.filter(cell =>
+			matching[data.functions.length + data.cells.thread[cell]] || passesThrough(cell, paths, matching)), metric);
+	};
+	const found = matched(state.fold), bounds = formatBounds(found, metric.unit);
+	const share = comparing ? '' : ` (${formatPercent(found.value, widest.value)}${where})`;
+
+	return [
+		el('output', { id: 'matched' }, found.value || bounds ?
+			`Matched: ${formatAmount(found, metric.unit)}${share}${bounds && `, ${bounds}`}` :
+			`No frame${widest.parent ? ' in this zoom' : ''} matches`),
+		state.fold && matched(false).value > found.value && link({ fold: false }, 'Folded frames match: unfold them'),
+	];
 }
 
 /** Where an arrow key leads from a box. @param {Box[][]} rows @param {Box} box @param {string} key */
@@ -78,8 +91,11 @@ function neighbour(rows, box, key) {
 	}
 }
 
-/** @param {CallTree} tree @param {Frame} widest @param {HTMLElement} panel follows the arrow keys */
-function flameGraph(tree, widest, panel) {
+/**
+ * @param {CallTree} tree @param {Frame} widest @param {Uint8Array | null} matching
+ * @param {HTMLElement} panel follows the arrow keys
+ */
+function flameGraph(tree, widest, matching, panel) {
 	const outline = el('div', { class: 'outline', hidden: true });
 	const canvas = el('canvas', {
 		id: 'flame', tabindex: 0, role: 'application', 'data-key': 'flame',
@@ -142,26 +158,39 @@ function flameGraph(tree, widest, panel) {
 	drawWhenSized(canvas, () => {
 		rows = layOut(tree, widest, canvas.clientWidth);
 		point(undefined);
-		paintFlame(canvas, rows, widest);
+		paintFlame(canvas, rows, widest, matching);
 	});
-	return el('div', { class: 'flame' }, canvas, outline);
+	return el('div', { class: 'flame' }, canvas, outline,
+		el('div', { class: 'zoomed', 'data-reveal': '', style: `top: ${widest.level * ROW_HEIGHT}px; height: ${ROW_HEIGHT}px` }));
+}
+
+/** @param {Frame} root */
+function nothingNote(root) {
+	const { name, unit } = currentMetric();
+
+	if (name === 'unused' && root.more && !comparing) {
+		return emptyNote(`Nothing here is unused for certain, but up to ${formatValue(root.more, unit)} may be. `,
+			link({ metric: 'maybe-used' }, 'Show that →'));
+	}
+	return emptyNote(`Nothing here counts as “${name}”. Choose another total above, or remove a filter.`);
 }
 
 export function flameView() {
 	const tree = new CallTree(selectCells());
-	const widest = tree.find(state.zoom);
-	const panel = el('aside', { id: 'frame', class: 'card panel', 'aria-live': 'polite' }, ...framePanel(tree, widest));
+	const widest = tree.find(state.zoom), matching = searchText() ? matchingFrames() : null;
+	const panel = el('aside', { id: 'frame', class: `card panel${widest.parent ? ' docked' : ''}`, 'aria-live': 'polite' },
+		...framePanel(tree, widest));
 	const tools = el('div', { class: 'tools' },
 		checkbox('invert', 'Invert', 'Start from the innermost frames (i)'),
-		checkbox('threads', 'By thread', 'One tower for each thread (t)'),
+		checkbox('threads', 'By thread', 'One graph for each thread (t)'),
 		checkbox('kernel', 'Kernel frames', 'Show what the kernel was doing (k)'),
+		checkbox('fold', 'Fold', 'Draw each run of unnamed or start-up frames as one (f)'),
 		widest !== tree.root && link({ zoom: '' }, 'Reset zoom'),
-		state.search && searchSummary(tree),
+		...matching ? searchSummary(widest, matching) : [],
 		legend(comparing ? [['grew', '+ more'], ['shrank', '− less'], ['same', 'width: before and after together']] :
 			[['user', 'User code, a hue for each library'], ['kernel', 'Kernel [k]']]));
 
 	return [el('div', { class: 'split' },
-		el('section', { class: 'card' }, tools, tree.root.value ? flameGraph(tree, widest, panel) :
-			emptyNote(`Nothing here counts as “${state.metric}”. Choose another total above, or remove a filter.`)),
+		el('section', { class: 'card' }, tools, tree.root.value ? flameGraph(tree, widest, matching, panel) : nothingNote(tree.root)),
 		panel)];
 }

@@ -3,7 +3,10 @@
 import { comparing, data, isSplit, recording } from 'report/page/data.js';
 import { state } from 'report/page/state.js';
 
-/** @typedef {import('report/page/data.js').Unit} Unit */
+/**
+ * @typedef {import('report/page/data.js').Unit} Unit
+ * @typedef {import('report/page/query.js').Amount} Amount
+ */
 
 const GROUPED = new Intl.NumberFormat('en-US', { maximumFractionDigits: 0 });
 
@@ -57,22 +60,50 @@ export function formatValue(value, unit) {
 	return unit === 'count' ? formatCount(value) : formatDuration(value);
 }
 
+const OFFSET = new Intl.NumberFormat('en-US', { minimumFractionDigits: 1, maximumFractionDigits: 3 });
+
+/** A place in a file, with enough digits to tell one page from the next. @param {number} page */
+export function formatOffset(page) {
+	const bytes = page * recording.pageSize;
+
+	if (state.pages || !page)
+		return formatCount(page);
+	return bytes < 2 ** 20 ? `${bytes / 1024} KiB` : `${OFFSET.format(bytes / 2 ** 20)} MiB`;
+}
+
+/** @param {{start: number, end: number}} pages */
+export function formatOffsets({ start, end }) {
+	return `${state.pages ? 'page ' : ''}${formatOffset(start)} to ${formatOffset(end)}`;
+}
+
 /** @param {number} change @param {Unit} unit */
 export function formatChange(change, unit) {
 	return change ? `${change > 0 ? '+' : '−'}${formatValue(Math.abs(change), unit)}` : 'same';
 }
 
-/** The one figure to show: in a comparison, the change. @param {import('report/page/query.js').Amount} amount @param {Unit} unit */
+/** As in the text report, it comes before a figure that lost or unseen events may have changed. */
+export const UNCERTAIN_MARK = '~';
+
+/** The one figure to show: in a comparison, the change. @param {Amount} amount @param {Unit} unit */
 export function formatAmount(amount, unit) {
-	return comparing ? formatChange(amount.change, unit) : formatValue(amount.value, unit);
+	return (amount.uncertain ? UNCERTAIN_MARK : '') + (comparing ? formatChange(amount.change, unit) : formatValue(amount.value, unit));
 }
 
-/** @param {import('report/page/query.js').Amount} amount */
+/** How far the true figure may be from that one, or ''. @param {Amount} amount @param {Unit} unit */
+export function formatBounds({ change, more, less }, unit) {
+	if (more + less === Infinity)
+		return comparing || (more && less) ? 'may differ by any amount' : `maybe ${more ? 'more' : 'less'}`;
+	if (comparing)
+		return more || less ? `may be ${formatChange(change - less, unit)} to ${formatChange(change + more, unit)}`.replaceAll('same', '0') : '';
+	return [more && `up to ${formatValue(more, unit)} more`, less && `up to ${formatValue(less, unit)} less`].filter(Boolean).join(', or ');
+}
+
+/** @param {Amount} amount */
 export function sidesOf({ value, change }) {
 	return { before: (value - change) / 2, after: (value + change) / 2 };
 }
 
-/** @param {import('report/page/query.js').Amount} amount @param {Unit} unit */
+/** @param {Amount} amount @param {Unit} unit */
 export function formatSides(amount, unit) {
 	const { before, after } = sidesOf(amount);
 
@@ -106,6 +137,15 @@ export function functionName(id) {
 	return kind === 'kernel' ? `${name} [k]` : name;
 }
 
+/** A C++ name without its parameters and templates, then with ever fewer scopes. @param {string} name */
+export function briefNames(name) {
+	let bare = name.replaceAll('(anonymous namespace)::', '');
+
+	for (let longer = ''; bare.includes('::') && bare !== longer;)
+		[longer, bare] = [bare, bare.replace(/(?<!operator)(<[^<>]*>|\([^()]*\)( const)?)/g, '')];
+	return [name, ...bare.split('::').map((_, i, scopes) => scopes.slice(i).join('::'))];
+}
+
 /** @param {number} id */
 export function threadName(id) {
 	const { name, tid } = data.threads[id];
@@ -114,7 +154,7 @@ export function threadName(id) {
 }
 
 /** @param {number} slice */
-export function sliceTime(slice) {
+function sliceTime(slice) {
 	return Math.min(slice * data.sliceNs, recording.durationNs);
 }
 

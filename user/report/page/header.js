@@ -1,15 +1,22 @@
 // SPDX-License-Identifier: GPL-2.0
 // What stays above every view: the totals, what the recording lacks, and the filters.
-import { caveatOf, comparing, data, findMetric, isAvailable, recording } from 'report/page/data.js';
+import { comparing, data, isAvailable, recording, whyUnavailable } from 'report/page/data.js';
 import { byId, el, fill } from 'report/page/dom.js';
-import { formatAmount, formatDuration, formatPercent, formatRange, formatSides, hasOnePageSize, threadName, titleOf } from 'report/page/format.js';
+import {
+	UNCERTAIN_MARK, formatAmount, formatBounds, formatDuration, formatPercent, formatRange, formatSides,
+	hasOnePageSize, threadName, titleOf,
+} from 'report/page/format.js';
 import { rootedIn } from 'report/page/paths.js';
-import { selectCells, sumOf } from 'report/page/query.js';
-import { currentMetric, fragmentFor, setState, state } from 'report/page/state.js';
+import { selectCells, sumOf, totalFor } from 'report/page/query.js';
+import { currentMetric, filtersFiles, filtersTime, fragmentFor, setState, state } from 'report/page/state.js';
 import { twoWay } from 'report/page/widgets.js';
 
-/** The metrics that are a part of `loaded`. */
-const PARTS_OF_LOADED = ['evicted', 'resident', 'reloaded', 'used', 'maybe-used', 'unused'];
+/**
+ * @typedef {import('report/page/data.js').Metric} Metric
+ * @typedef {import('report/page/query.js').Amount} Amount
+ */
+
+const UNCERTAIN = `${UNCERTAIN_MARK} Uncertain`;
 
 export function showSubject() {
 	const commands = [...new Set(data.recordings.map(each => each.command))].join(' → ');
@@ -21,38 +28,27 @@ export function showSubject() {
 			`Linux ${recording.kernel} · ${recording.machine} · ${formatDuration(recording.durationNs)}`));
 }
 
-/** @param {import('report/page/data.js').Metric} metric @param {import('report/page/query.js').CellList} cells */
+/** Why a metric has no figure for the files that are picked, or ''. @param {Metric} metric @param {Amount} amount */
+function whyNoFigure(metric, amount) {
+	if (!isAvailable(metric))
+		return 'unavailable';
+	if (state.file >= 0 && metric.scope === 'regular file' && data.files[state.file].kind !== 'file' && !amount.value)
+		return 'not a regular file';
+	return filtersFiles() && metric.scope === 'no file' ? 'belongs to no file' : '';
+}
+
+/** @param {Metric} metric @param {import('report/page/query.js').CellList} cells */
 function totalTile(metric, cells) {
-	const loaded = findMetric('loaded');
-	const inexact = caveatOf(metric, 'inexact');
-	const amount = sumOf(cells, metric);
-	let figure = formatAmount(amount, metric.unit), note = '', title = titleOf(metric.meaning);
+	const amount = totalFor(cells, metric), missing = whyNoFigure(metric, amount);
+	const notes = missing ? [missing] :
+		[comparing && formatSides(amount, metric.unit), formatBounds(amount, metric.unit), metric.name === 'cpu' && recording.event];
 
-	if (!isAvailable(metric)) {
-		[figure, note, title] = ['n/a', 'unavailable', caveatOf(metric, 'unavailable')];
-	} else if (state.file >= 0 && metric.scope === 'regular file' && data.files[state.file].kind !== 'file' &&
-		   !amount.value) {
-		[figure, note] = ['n/a', 'not a regular file'];
-	} else if ((state.file >= 0 || state.under) && metric.scope === 'no file') {
-		[figure, note] = ['n/a', 'belongs to no file'];
-	} else if (comparing) {
-		note = formatSides(amount, metric.unit);
-	} else if (metric.name === 'already-cached') {
-		const maybe = sumOf(cells, { ...metric, name: 'maybe-already-cached', fields: ['maybe_already_cached_bytes'] });
-
-		note = maybe.value ? `maybe ${formatAmount(maybe, 'bytes')} more` : 'a lower bound';
-	} else if (inexact) {
-		note = 'inexact';
-	} else if (loaded && PARTS_OF_LOADED.includes(metric.name)) {
-		note = `${formatPercent(amount.value, sumOf(cells, loaded).value)} of loaded`;
-	} else {
-		note = { loaded: 'into the cache', faults: 'major and minor', wait: 'in faults', cpu: recording.event }[metric.name] ?? '';
-	}
 	return el('button', {
-		type: 'button', class: 'total', 'data-key': metric.name, disabled: !isAvailable(metric),
-		'aria-pressed': String(metric.name === state.metric), title: inexact ? `${title}. Inexact: ${inexact}` : title,
-		click: () => setState({ metric: metric.name, sort: '' }),
-	}, el('span', {}, titleOf(metric.name)), el('strong', {}, figure), el('small', {}, note));
+		type: 'button', class: amount.value || amount.more ? 'total' : 'total muted', 'data-key': metric.name,
+		disabled: !isAvailable(metric), 'aria-pressed': String(metric.name === state.metric),
+		title: whyUnavailable(metric) || titleOf(metric.meaning), click: () => setState({ metric: metric.name }),
+	}, el('span', {}, titleOf(metric.name)), el('strong', {}, missing ? 'n/a' : formatAmount(amount, metric.unit)),
+	...notes.map(note => note && el('small', {}, note)));
 }
 
 export function showTotals() {
@@ -61,30 +57,49 @@ export function showTotals() {
 	fill(byId('totals'), ...data.metrics.map(metric => totalTile(metric, cells)));
 }
 
+/** @param {string} field */
+function nameOfField(field) {
+	return data.metrics.find(({ fields }) => fields.length === 1 && fields[0] === field)?.name ?? field.replaceAll('_', ' ');
+}
+
 /** One line for each reason, naming all its fields. @param {import('report/page/data.js').Caveat[]} caveats */
 function caveatLines(caveats) {
 	return [...new Set(caveats.map(caveat => caveat.reason))].map(reason =>
-		`${caveats.filter(caveat => caveat.reason === reason).map(caveat => caveat.field).join(', ')}: ${reason}`);
+		`${caveats.filter(caveat => caveat.reason === reason).map(caveat => nameOfField(caveat.field)).join(', ')}: ${reason}`);
+}
+
+/** The reasons for the marks that the recordings' own lines do not give. */
+function otherUncertainties() {
+	const given = data.recordings.flatMap(each => each.inexact.map(caveat => caveat.reason));
+	const own = data.files[state.file]?.uncertain;
+
+	return caveatLines([
+		...data.metrics.filter(isAvailable).flatMap(({ name, uncertain }) => uncertain ? [{ field: name, reason: uncertain }] : []),
+		...own ? [{ field: 'this file', reason: own.reason }] : [],
+	].filter(caveat => !given.includes(caveat.reason)));
 }
 
 export function showCaveats() {
 	const cells = selectCells(), metric = currentMetric();
 	const truncated = sumOf(rootedIn(cells, 'truncated'), metric).value;
 	/** @param {string} kind @param {import('report/page/dom.js').Child[]} text */
-	const line = (kind, ...text) => el('p', { class: kind.toLowerCase() }, el('b', {}, kind), el('span', {}, ...text));
+	const line = (kind, ...text) => el('p', { class: kind.replace(/^\W+/, '').toLowerCase() }, el('b', {}, kind), el('span', {}, ...text));
 
 	fill(byId('caveats'),
 		data.filters.length > 0 && line('Filtered', 'This page holds only ',
 			el('code', {}, data.filters.map(({ option, text }) => `${option} ${text}`).join(' '))),
+		...data.differences.map(text => line('Differs', text)),
 		...data.recordings.flatMap((each, i) => {
 			const side = comparing ? ['Before: ', 'After: '][i] : '';
 
 			return [
+				comparing && each.lastDeath && line('Died', side, each.lastDeath),
 				...each.losses.map(text => line('Lost', side, text)),
-				...caveatLines(each.inexact).map(text => line('Inexact', side, text)),
+				...caveatLines(each.inexact).map(text => line(UNCERTAIN, side, text)),
 				...caveatLines(each.unavailable).map(text => line('Unavailable', side, text)),
 			];
 		}),
+		...otherUncertainties().map(text => line(UNCERTAIN, text)),
 		truncated > 0 && line('Truncated',
 			`${formatPercent(truncated, sumOf(cells, metric).value)} of ${metric.name} has an incomplete stack${comparing ? ', in the two together' : ''}. `,
 			el('a', { href: fragmentFor({ view: 'overview' }) }, 'See why')));
@@ -92,7 +107,7 @@ export function showCaveats() {
 
 /** @param {string} kind @param {string} text @param {Partial<import('report/page/state.js').State>} removal */
 function filterChip(kind, text, removal) {
-	return el('button', { type: 'button', class: 'chip', title: 'Remove this filter', click: () => setState(removal) },
+	return el('button', { type: 'button', class: 'chip', 'data-key': kind, title: 'Remove this filter', click: () => setState(removal) },
 		el('b', {}, kind), el('span', {}, text), '×');
 }
 
@@ -103,11 +118,10 @@ export function showFilters() {
 			change: event => setState({ thread: Number(event.target.value) }),
 		}, el('option', { value: -1 }, 'All threads'), ...data.threads.map((_, id) =>
 			el('option', { value: id, selected: id === state.thread }, threadName(id)))),
-		hasOnePageSize && twoWay('pages', 'Bytes', 'Pages'));
+		hasOnePageSize && data.metrics.some(metric => metric.unit === 'bytes') && twoWay('pages', 'Bytes', 'Pages'));
 	fill(byId('filters'),
 		state.file >= 0 && filterChip('File', data.files[state.file].path, { file: -1 }),
 		state.under && filterChip('Under', state.under, { under: '' }),
 		state.thread >= 0 && filterChip('Thread', threadName(state.thread), { thread: -1 }),
-		state.to - state.from < data.sliceCount &&
-			filterChip('Time', formatRange(state.from, state.to), { from: 0, to: data.sliceCount }));
+		filtersTime() && filterChip('Time', formatRange(state.from, state.to), { from: 0, to: data.sliceCount }));
 }

@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 // What the timeline draws: series with one value for each slice of time.
-import { EVICTED, USED, data, findMetric, isAvailable, recording, spanTimes } from 'report/page/data.js';
+import { data, findMetric, isAvailable, recording } from 'report/page/data.js';
 import { formatDuration, titleOf } from 'report/page/format.js';
-import { selectCells, selectedFiles, sliceOf, sumBy } from 'report/page/query.js';
-import { currentMetric, state } from 'report/page/state.js';
+import { selectCells, sliceOf, sumBy } from 'report/page/query.js';
+import { currentMetric } from 'report/page/state.js';
 
 /**
  * @typedef {{name: string, style: string, values: Float64Array}} Series NaN is no figure
@@ -16,6 +16,10 @@ import { currentMetric, state } from 'report/page/state.js';
  */
 
 const withoutLost = recording.losses.length ? ', without what was lost' : '';
+const inEachSlice = `in each ${formatDuration(data.sliceNs)}${withoutLost}`;
+
+/** These are no events. They say what became of a load, and stand at its time. */
+const AT_LOAD = ['resident', 'used', 'maybe-used', 'unused'];
 
 /** @param {number} ns */
 function sliceAt(ns) {
@@ -27,25 +31,37 @@ function perSlice(cells, metric) {
 	return sumBy(cells, metric, data.sliceCount, sliceOf).value;
 }
 
-/** From the spans, since a cell keeps an eviction at the time of the load. @returns {Lane[]} */
-function residentLane() {
-	const { file, kind, pages } = data.spans, files = selectedFiles();
-	const values = new Float64Array(data.sliceCount);
-	const note = `loaded by the target${state.thread >= 0 ? ', in any thread,' : ''} and still cached${withoutLost}`;
+/** @param {import('report/page/query.js').CellList} cells @returns {Lane[]} */
+function cacheLane(cells) {
+	const loaded = findMetric('loaded'), evicted = findMetric('evicted');
 
-	spanTimes().forEach((ns, span) => {
-		if (files[file[span]] && kind[span] !== USED)
-			values[sliceAt(ns)] += (kind[span] === EVICTED ? -1 : 1) * pages[span] * recording.pageSize;
-	});
-	for (let slice = 1; slice < values.length; slice++)
-		values[slice] = Math.max(values[slice] + values[slice - 1], 0);
-	return file.length ? [{
-		title: 'Resident', note, unit: 'bytes', shape: 'lines',
-		series: [{ name: 'Resident', style: 'filled', values }],
-	}] : [];
+	if (!isAvailable(loaded) || !isAvailable(evicted))
+		return [];
+
+	const leaving = perSlice(cells, evicted);
+	let cached = 0;
+	const values = perSlice(cells, loaded).map((coming, slice) => Math.max(cached += coming - leaving[slice], 0));
+
+	return [{
+		title: 'In the page cache', note: `loaded so far, less what was evicted${withoutLost}`, unit: 'bytes', shape: 'lines',
+		series: [{ name: 'In the page cache', style: 'filled', values }],
+	}];
 }
 
-/** A sample holds until the next. @param {number[]} samples */
+/** @param {import('report/page/query.js').CellList} cells @param {import('report/page/data.js').Metric} metric @returns {Lane} */
+function metricLane(cells, metric) {
+	const { value, more } = sumBy(cells, metric, data.sliceCount, sliceOf), title = titleOf(metric.name);
+
+	return {
+		title, note: AT_LOAD.includes(metric.name) ? `of what was loaded ${inEachSlice}` : inEachSlice, unit: metric.unit, shape: 'bars',
+		series: [
+			{ name: title, style: 'used', values: value },
+			...more.some(Boolean) ? [{ name: `May also be ${metric.name}`, style: 'cached', values: more }] : [],
+		],
+	};
+}
+
+/** A sample holds until the next. @param {Float64Array} samples */
 function held(samples) {
 	const values = new Float64Array(data.sliceCount).fill(NaN);
 
@@ -71,21 +87,14 @@ function memoryLanes() {
 /** @returns {Lane[]} */
 export function timelineLanes() {
 	const cells = selectCells({ anyTime: true }), metric = currentMetric(), faults = findMetric('faults');
-	const each = `in each ${formatDuration(data.sliceNs)}${withoutLost}`;
-	const afterLoad = ['evicted', 'resident', 'used', 'maybe-used', 'unused'].includes(metric.name);
-	/** @type {Lane[]} */
-	const chosen = metric === faults ? [] : [{
-		title: titleOf(metric.name), note: afterLoad ? `of what was loaded ${each}` : each, unit: metric.unit, shape: 'bars',
-		series: [{ name: titleOf(metric.name), style: 'used', values: perSlice(cells, metric) }],
-	}];
 	/** @type {Lane[]} */
 	const faultLane = isAvailable(faults) ? [{
-		title: 'Faults', note: each, unit: 'count', shape: 'bars',
+		title: 'Faults', note: inEachSlice, unit: 'count', shape: 'bars',
 		series: faults.fields.map((field, i) => ({
 			name: titleOf(field), style: i ? 'cached' : 'used',
 			values: perSlice(cells, { ...faults, name: field, fields: [field] }),
 		})),
 	}] : [];
 
-	return [...chosen, ...residentLane(), ...faultLane, ...memoryLanes()];
+	return [...metric === faults ? [] : [metricLane(cells, metric)], ...cacheLane(cells), ...faultLane, ...memoryLanes()];
 }

@@ -1,24 +1,29 @@
 // SPDX-License-Identifier: GPL-2.0
 // Draws the page anew from the state, each time that it changes.
-import { comparing, data, sampled } from 'report/page/data.js';
+import { viewNames } from 'report/page/data.js';
 import { byId, el, fill, hideTooltip } from 'report/page/dom.js';
 import { filesView } from 'report/page/files.js';
 import { flameView } from 'report/page/flame.js';
 import { functionsView } from 'report/page/functions.js';
 import { showCaveats, showFilters, showSubject, showTotals } from 'report/page/header.js';
 import { listenForKeys, showKeys, toggleTheme } from 'report/page/keys.js';
+import { lead } from 'report/page/lead.js';
 import { overviewView } from 'report/page/overview.js';
-import { fragmentFor, setState, state, watchState } from 'report/page/state.js';
+import { keepPlace } from 'report/page/place.js';
+import { endStep, filtersFiles, fragmentFor, goTo, setState, state, watchState } from 'report/page/state.js';
 import { timelineView } from 'report/page/timeline.js';
 
-const VIEWS = [
-	{ name: 'overview', title: 'Overview', draw: overviewView },
-	{ name: 'flame', title: 'Flame graph', draw: flameView },
-	...sampled ? [] : [{ name: 'files', title: 'Files', draw: filesView }],
-	{ name: 'functions', title: 'Functions', draw: functionsView },
-	// Two recordings share no clock.
-	...comparing ? [] : [{ name: 'timeline', title: 'Timeline', draw: timelineView }],
-];
+/**
+ * `search` is what the search box looks for there, and `leads` puts the findings above it.
+ * @type {Record<string, {title: string, draw: () => import('report/page/dom.js').Child[], search?: string, leads?: true}>}
+ */
+const VIEWS = {
+	overview: { title: 'Overview', draw: overviewView, leads: true },
+	flame: { title: 'Flame graph', draw: flameView, search: 'frames', leads: true },
+	files: { title: 'Files', draw: filesView, search: 'files' },
+	functions: { title: 'Functions', draw: functionsView, search: 'functions' },
+	timeline: { title: 'Timeline', draw: timelineView },
+};
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
 const searchBox = /** @type {HTMLInputElement} */ (byId('search'));
@@ -30,33 +35,50 @@ function applyTheme() {
 	byId('theme').textContent = dark ? 'Light' : 'Dark';
 }
 
-function overviewBadge() {
-	const text = data.crashes.length ? 'crash' : String(data.findings.length || '');
-
-	return text && el('span', { class: 'badge' }, text);
-}
-
 function render() {
-	const view = VIEWS.find(each => each.name === state.view) ?? VIEWS[1];
+	const view = VIEWS[state.view];
 
 	applyTheme();
 	hideTooltip();
 	if (searchBox.value !== state.search)
 		searchBox.value = state.search;
-	searchBox.disabled = ['overview', 'timeline'].includes(view.name);
+	searchBox.disabled = !view.search;
+	searchBox.placeholder = view.search ? `Search ${view.search} ( / )` : '';
+	fill(byId('tabs'), ...viewNames.map(name => el('a', {
+		href: fragmentFor({ view: name }), 'aria-current': name === state.view && 'page', 'data-key': name,
+	}, VIEWS[name].title)));
+	showFilters();
+	fill(byId('lead'), ...view.leads ? lead() : []);
 	showTotals();
 	showCaveats();
-	showFilters();
-	fill(byId('tabs'), ...VIEWS.map(({ name, title }) => el('a', {
-		href: fragmentFor({ view: name, sort: '' }), 'aria-current': name === view.name && 'page', 'data-key': name,
-	}, title, name === 'overview' && overviewBadge())));
 	fill(byId('view'), ...view.draw());
 }
 
-searchBox.addEventListener('input', () => setState({ search: searchBox.value }, 'replaceState'));
-prefersDark.addEventListener('change', render);
+/** @param {import('report/page/state.js').State} before @param {boolean} isNewStep */
+function scrollAfter(before, isNewStep) {
+	const pickedFile = state.view === 'files' && filtersFiles() && (state.file !== before.file || state.under !== before.under);
+
+	if (state.view === 'flame' && state.zoom && (state.zoom !== before.zoom || before.view !== 'flame'))
+		return 'reveal';
+	return isNewStep && (state.view !== before.view || pickedFile) ? 'top' : 'stay';
+}
+
+/** A link to the present state must add no step, and the browser alone cannot tell. @param {MouseEvent} event */
+function followLink(event) {
+	const fragment = /** @type {Element} */ (event.target).closest('a')?.getAttribute('href');
+
+	if (fragment && !event.ctrlKey && !event.metaKey && !event.shiftKey && !event.altKey) {
+		event.preventDefault();
+		goTo(fragment);
+	}
+}
+
+searchBox.addEventListener('input', () => setState({ search: searchBox.value }, searchBox.value && 'search'));
+searchBox.addEventListener('blur', endStep);
+prefersDark.addEventListener('change', () => keepPlace(render, 'stay'));
+addEventListener('click', followLink);
 byId('theme').addEventListener('click', toggleTheme);
 byId('help').addEventListener('click', showKeys);
-listenForKeys(VIEWS.map(view => view.name));
+listenForKeys();
 showSubject();
-watchState(render);
+watchState((before, isNewStep) => keepPlace(render, scrollAfter(before, isNewStep)));

@@ -1,40 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
-// The overview: what to act on, where the total went, and how far to trust it.
-import { comparing, data, framesOf, isSplit } from 'report/page/data.js';
+// The overview: where the total went, how the recording was made, and how far to trust it.
+import {
+	askerBars, barList, causeBars, evictionBars, fileBars, metricHasFiles, ownerBars, truncationReasons,
+} from 'report/page/bars.js';
+import { comparing, data, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { baseName, formatCount, formatDuration, formatPercent, formatSize, formatValue, threadName, titleOf } from 'report/page/format.js';
+import { baseName, formatCount, formatDuration, formatPercent, formatValue, threadName, titleOf } from 'report/page/format.js';
 import { crashCard, growthCard, regionsCard } from 'report/page/memory.js';
-import { ownerOf, rootedIn, shownAs } from 'report/page/paths.js';
+import { ownerOf, rootedIn } from 'report/page/paths.js';
 import { ranked, selectCells, sumBy, sumOf } from 'report/page/query.js';
-import { NO_FILTERS, currentMetric, state } from 'report/page/state.js';
-import { barList, card, causeBars, evictionBars, facts, fileBars, legend, link, metricHasFiles, ownerBars, truncationReasons, useBar, useMetrics } from 'report/page/widgets.js';
+import { currentMetric, state } from 'report/page/state.js';
+import { card, facts, link } from 'report/page/widgets.js';
 
 /** @typedef {import('report/page/query.js').CellList} CellList */
 
 const OVERVIEW_ROWS = 6;
-
-/** The metric that shows each kind of finding. @type {Record<string, string>} */
-const FINDING_METRICS = { 'unused': 'unused', 'thrashing': 'reloaded', 'leak': 'anon-resident', 'heap-growth': 'anon' };
-
-function findingsCard() {
-	return card('Findings', el('ol', { class: 'findings' }, ...data.findings.map(({ kind, summary, advice, file, stack }) =>
-		el('li', {}, el('strong', {}, summary), el('p', {}, advice), el('p', { class: 'onward' },
-			file >= 0 && link({ ...NO_FILTERS, view: 'files', ...isSplit(file) ? { under: `${data.files[file].path}!/` } : { file } },
-				'Show the file →'),
-			stack >= 0 && link({
-				...NO_FILTERS, view: 'flame', metric: FINDING_METRICS[kind] ?? state.metric,
-				invert: false, threads: false, kernel: true, zoom: framesOf(stack).map(id => shownAs[id]).join('.'),
-			}, 'Show the stack →'))))));
-}
-
-/** @param {CellList} cells */
-function useCard(cells) {
-	const metrics = useMetrics(), parts = metrics.map(metric => sumOf(cells, metric).value);
-
-	return parts.some(Boolean) && card('Was it needed?', useBar(parts), legend(metrics.map((metric, i) =>
-		[metric.name, el('span', { title: titleOf(metric.meaning) },
-			`${titleOf(metric.name)} `, el('strong', {}, formatValue(parts[i], 'bytes')))])));
-}
 
 /** @param {CellList} cells */
 function stacksCard(cells) {
@@ -43,16 +23,16 @@ function stacksCard(cells) {
 		.map(kind => sumOf(rootedIn(cells, kind), metric).value);
 	const expected = complete + truncated + lost;
 	/** @param {number} value */
-	const figure = value => value > 0 && formatValue(value, metric.unit);
+	const shown = value => value > 0 && formatValue(value, metric.unit);
 
 	return expected > 0 && card(comparing ? 'Stacks, in the two together' : 'Stacks',
 		el('p', { class: 'headline' }, el('strong', {}, formatPercent(complete, expected)), ' ',
 			el('span', { class: 'muted' }, `complete, by ${metric.name}`)),
 		facts([
-			['Complete', figure(complete)],
-			['None to take', none > 0 && `${figure(none)}, as during exec; left out of the share`],
-			['[lost]', figure(lost)],
-			['[truncated]', figure(truncated)],
+			['Complete', shown(complete)],
+			['None to take', none > 0 && `${shown(none)}, as during exec; left out of the share`],
+			['[lost]', shown(lost)],
+			['[truncated]', shown(truncated)],
 		]),
 		truncationReasons(cells));
 }
@@ -69,13 +49,14 @@ function recordingCard(each, i) {
 		['Process', each.pid > 0 && String(each.pid)],
 		['Kernel', `${each.kernel}, ${each.machine}`],
 		['Event', each.event],
-		['Page size', formatSize(each.pageSize)],
 		['Started', each.startMs > 0 && `${new Date(each.startMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`],
 		['Length', formatDuration(each.durationNs)],
 		['Ended', each.endReason.replace(/[-_]/g, ' ')],
+		['Exit status', each.exitCode?.toString()],
 		['Other faults', faultCount('other_faults', each.otherFaults)],
 		['Unresolved faults', faultCount('unresolved_faults', each.unresolvedFaults)],
-		['Lost', each.losses.length ? 'see above' : 'nothing'],
+		['Dropped events', each.losses.length ? 'see above' : 'none'],
+		...each.conditions.map(({ name, value }) => /** @type {[string, string]} */ ([titleOf(name), value])),
 		['Made by', `pagetrail ${data.version}`],
 	]));
 }
@@ -94,16 +75,15 @@ export function overviewView() {
 
 	return [
 		...data.crashes.map(crashCard),
-		data.findings.length > 0 && findingsCard(),
-		useCard(cells),
 		el('div', { class: 'columns' },
 			metricHasFiles() && card(`${title} by file`, fileBars(cells, OVERVIEW_ROWS)),
+			!sampled && card(`${title} by the code that asked`, askerBars(cells, OVERVIEW_ROWS)),
 			card(`${title} by function`, ownerBars(cells, OVERVIEW_ROWS)),
 			breakdown('library', noLibrary + 1, cell => ownerLibrary(cell) < 0 ? noLibrary : ownerLibrary(cell),
 				id => el('span', { title: data.libraries[id]?.path }, baseName(data.libraries[id]?.path ?? '[no library]'))),
 			breakdown('thread', data.threads.length, cell => data.cells.thread[cell], id => link({ thread: id }, threadName(id))),
 			metricHasFiles() && card(`${title} by cause`, causeBars(cells)),
-			evictions && card('Evictions, over the whole recording', evictions),
+			evictions && card('Evictions by cause', evictions),
 			growthCard(),
 			regionsCard(),
 			stacksCard(cells),

@@ -1,9 +1,26 @@
 // SPDX-License-Identifier: GPL-2.0
 // Each stack that has a figure, spelled out, so that it can be read from either end.
 import { data, isListed, sampled } from 'report/page/data.js';
+import { foldTree } from 'report/page/fold.js';
+
+/**
+ * @typedef {{up: ArrayLike<number>, function: ArrayLike<number>}} Tree like data.stacks
+ *
+ * @typedef {object} Paths A stack's functions are `frames[start[stack]]` onwards, outermost first.
+ * @property {Uint32Array} frames
+ * @property {Int32Array} start
+ * @property {Int32Array} depth how many they are
+ */
+
+export const foldedTree = foldTree();
 
 /** For each function, the one that it is shown as: [truncated] is one frame for all its reasons. */
-export const shownAs = mergeMarkers();
+const shownAs = mergeMarkers();
+const isKernel = Uint8Array.from(data.functions, each => Number(each.kind === 'kernel'));
+const inherited = inherit();
+
+/** @type {Map<string, Paths>} */
+const spelledOut = new Map();
 
 function mergeMarkers() {
 	const markers = new Map();
@@ -15,35 +32,34 @@ function mergeMarkers() {
 	});
 }
 
-/** What each stack inherits from its parent. */
-function measureStacks() {
+/** What each stack takes from its parent. */
+function inherit() {
 	const { up, function: functionOf } = data.stacks;
-	const isKernel = Uint8Array.from(data.functions, each => Number(each.kind === 'kernel'));
 	const listed = Uint8Array.from(data.functions, (_, id) => Number(isListed(id)));
-	const [depth, userDepth, root, owner] = [0, 1, 2, 3].map(() => new Int32Array(up.length));
+	const [root, owner, userPart] = [0, 1, 2].map(() => new Int32Array(up.length));
 
 	for (let stack = 0; stack < up.length; stack++) {
 		const parent = stack - up[stack], id = functionOf[stack], isRoot = parent === stack;
-		const heir = isRoot ? -1 : owner[parent];
+		const above = isRoot ? -1 : owner[parent];
 
-		depth[stack] = isRoot ? 1 : depth[parent] + 1;
-		userDepth[stack] = !isRoot && isKernel[id] ? userDepth[parent] : depth[stack];
 		root[stack] = isRoot ? id : root[parent];
-		owner[stack] = listed[id] && (sampled || !isKernel[id] || heir < 0 || isKernel[heir]) ? shownAs[id] : heir;
+		userPart[stack] = !isRoot && isKernel[id] ? userPart[parent] : stack;
+		owner[stack] = listed[id] && (sampled || !isKernel[id] || above < 0 || isKernel[above]) ? shownAs[id] : above;
 	}
-	return { depth, userDepth, root, owner };
+	return { root, owner, userPart };
 }
 
-function spellOutStacks() {
-	const { up, function: functionOf } = data.stacks;
-	const measures = measureStacks();
-	const start = new Int32Array(up.length).fill(-1);
+/** @param {Tree} tree @param {boolean} withKernel @returns {Paths} */
+function spellOut({ up, function: functionOf }, withKernel) {
+	const depth = new Int32Array(up.length), start = new Int32Array(up.length).fill(-1);
 	let size = 0;
 
+	for (let stack = 0; stack < up.length; stack++)
+		depth[stack] = up[stack] ? depth[stack - up[stack]] + Number(withKernel || !isKernel[functionOf[stack]]) : 1;
 	for (const stack of data.cells.stack) {
 		if (start[stack] < 0) {
 			start[stack] = size;
-			size += measures.depth[stack];
+			size += depth[stack];
 		}
 	}
 
@@ -52,26 +68,59 @@ function spellOutStacks() {
 	for (let stack = 0; stack < up.length; stack++) {
 		if (start[stack] < 0)
 			continue;
-		for (let node = stack, level = measures.depth[stack]; level--; node -= up[node])
+		for (let node = withKernel ? stack : userPartOf(stack), level = depth[stack]; level--; node -= up[node])
 			frames[start[stack] + level] = shownAs[functionOf[node]];
 	}
-	return { frames, start, ...measures };
+	return { frames, start, depth };
 }
 
-/**
- * A stack's functions are `frames[start[stack]]` onwards, outermost first: `depth[stack]`
- * of them, or `userDepth[stack]` without the kernel's.
- */
-export const paths = spellOutStacks();
+/** @param {{fold: boolean, kernel: boolean}} options */
+export function pathsFor({ fold, kernel }) {
+	const key = `${fold} ${kernel}`;
+	const paths = spelledOut.get(key) ?? spellOut(fold ? foldedTree : data.stacks, kernel);
+
+	spelledOut.set(key, paths);
+	return paths;
+}
+
+/** The functions of a stack, outermost first. @param {number} stack or -1 @param {Tree} tree */
+export function framesOf(stack, tree = data.stacks) {
+	const frames = [];
+
+	for (let up = 1; stack >= 0 && up; stack -= up) {
+		frames.push(tree.function[stack]);
+		up = tree.up[stack];
+	}
+	return frames.reverse();
+}
+
+/** The changes of state that zoom the flame graph on a stack. @param {number} stack */
+export function zoomOn(stack) {
+	const zoom = framesOf(stack, foldedTree).map(id => shownAs[id]).join('.');
+
+	return { view: 'flame', invert: false, threads: false, kernel: true, fold: true, zoom };
+}
+
+/** The stack without the kernel's frames. @param {number} stack */
+export function userPartOf(stack) {
+	return inherited.userPart[stack];
+}
 
 /** The function that is charged for a cell: its innermost, outside the kernel unless `sampled`. @param {number} cell */
 export function ownerOf(cell) {
-	return paths.owner[data.cells.stack[cell]];
+	return inherited.owner[data.cells.stack[cell]];
+}
+
+/** The code that asked, and not the C library that acted for it; with --dsos, a function that is listed. @param {number} stack */
+export function askerOf(stack) {
+	const id = data.stacks.asker[stack] < 0 ? data.stacks.function[stack] : data.stacks.asker[stack];
+
+	return isListed(id) || inherited.owner[stack] < 0 ? shownAs[id] : inherited.owner[stack];
 }
 
 /** The function that a cell's stack starts with, which keeps its own reason. @param {number} cell */
 export function rootOf(cell) {
-	return paths.root[data.cells.stack[cell]];
+	return inherited.root[data.cells.stack[cell]];
 }
 
 /** @param {Uint32Array} cells @param {import('report/page/data.js').FunctionInfo['kind']} kind */
@@ -79,18 +128,13 @@ export function rootedIn(cells, kind) {
 	return cells.filter(cell => data.functions[rootOf(cell)].kind === kind);
 }
 
-/**
- * The cells whose stacks have a wanted function.
- * @param {Uint32Array} cells @param {Int32Array} depths how far to look @param {Uint8Array} wanted by function
- */
-export function passingThrough(cells, depths, wanted) {
-	return cells.filter(cell => {
-		const stack = data.cells.stack[cell];
+/** Whether the cell's stack has a wanted function. @param {number} cell @param {Paths} paths @param {Uint8Array} wanted by function */
+export function passesThrough(cell, paths, wanted) {
+	const stack = data.cells.stack[cell];
 
-		for (let at = paths.start[stack], end = at + depths[stack]; at < end; at++) {
-			if (wanted[paths.frames[at]])
-				return true;
-		}
-		return false;
-	});
+	for (let at = paths.start[stack], end = at + paths.depth[stack]; at < end; at++) {
+		if (wanted[paths.frames[at]])
+			return true;
+	}
+	return false;
 }

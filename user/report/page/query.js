@@ -1,52 +1,109 @@
 // SPDX-License-Identifier: GPL-2.0
 // Sums over cells. Every figure on the page comes from here, so all views agree.
-import { data } from 'report/page/data.js';
-import { ownerOf } from 'report/page/paths.js';
-import { state } from 'report/page/state.js';
+import { comparing, data, uncertaintyOf } from 'report/page/data.js';
+import { askerOf, ownerOf, rootOf } from 'report/page/paths.js';
+import { filtersFiles, filtersTime, hasFilters, state } from 'report/page/state.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
  * @typedef {Uint32Array} CellList
- * @typedef {{value: number, change: number}} Amount In a comparison, `value` is the sum
- *	of both recordings, and `change` is the second less the first.
+ *
+ * @typedef {object} Amount
+ * @property {number} value in a comparison, the sum of both recordings
+ * @property {number} change in a comparison, the second less the first
+ * @property {number} more the figure that is shown may be this much higher...
+ * @property {number} less ...or lower
+ * @property {number} uncertain not 0 if lost or unseen events may have changed it
+ *
  * @typedef {Amount & {id: number}} Share
- * @typedef {{value: Float64Array, change: Float64Array}} Amounts
+ * @typedef {Record<keyof Amount, Float64Array>} Amounts
  */
 
-/** @type {Map<string, Amounts>} */
+/** @type {(keyof Amount)[]} */
+const PARTS = ['value', 'change', 'more', 'less', 'uncertain'];
+
+/** @type {Map<string, Amounts & {parts: (keyof Amount)[]}>} */
 const weightsByMetric = new Map();
+
+/** @template T @param {(part: keyof Amount) => T} make */
+function byPart(make) {
+	return { value: make('value'), change: make('change'), more: make('more'), less: make('less'), uncertain: make('uncertain') };
+}
 
 /** @param {number} count @returns {Amounts} */
 export function zeroAmounts(count) {
-	return { value: new Float64Array(count), change: new Float64Array(count) };
+	return byPart(() => new Float64Array(count));
 }
 
 /** @param {Amounts} amounts @param {number} id @returns {Share} */
 export function shareAt(amounts, id) {
-	return { id, value: amounts.value[id], change: amounts.change[id] };
+	return { id, ...byPart(part => amounts[part][id]) };
 }
 
-/** What each cell has of a metric. @param {Metric} metric */
+/** @param {Amount[]} amounts @returns {Amount} */
+export function totalOf(amounts) {
+	return byPart(part => amounts.reduce((sum, amount) => sum + amount[part], 0));
+}
+
+/** @param {Amounts} to @param {number} at @param {Amounts} from @param {number} id */
+export function addAmount(to, at, from, id) {
+	to.value[at] += from.value[id];
+	to.change[at] += from.change[id];
+	to.more[at] += from.more[id];
+	to.less[at] += from.less[id];
+	to.uncertain[at] += from.uncertain[id];
+}
+
+/** @param {string[]} fields @param {number} cell */
+function fieldSum(fields, cell) {
+	let sum = 0;
+
+	for (const field of fields)
+		sum += data.cells.values[field]?.[cell] ?? 0;
+	return sum;
+}
+
+/** What is under [lost] may belong to any other stack of its file. @param {Amounts} weights @param {Metric} metric */
+function markUncertain(weights, metric) {
+	/** @param {number} cell */
+	const isLost = cell => data.functions[rootOf(cell)].kind === 'lost';
+	/** @param {number} file */
+	const holderOf = file => data.files[file]?.archive ?? file;
+	const withLost = new Set();
+
+	data.cells.file.forEach((file, cell) => (weights.value[cell] || weights.more[cell]) && isLost(cell) && withLost.add(holderOf(file)));
+	data.cells.file.forEach((file, cell) => {
+		weights.uncertain[cell] = Number(!!uncertaintyOf(metric, file) || (withLost.has(holderOf(file)) && !isLost(cell)));
+	});
+}
+
+/** What each cell has of a metric. `parts` are those that are not all 0. @param {Metric} metric */
 export function weightsOf(metric) {
-	let weights = weightsByMetric.get(metric.name);
+	const known = weightsByMetric.get(metric.name);
 
-	if (weights)
-		return weights;
-	weights = zeroAmounts(data.cells.stack.length);
-	for (const field of metric.fields) {
-		const column = data.cells.values[field] ?? [];
+	if (known)
+		return known;
 
-		for (let cell = 0; cell < column.length; cell++)
-			weights.value[cell] += column[cell];
+	const weights = zeroAmounts(data.cells.stack.length);
+
+	for (let cell = 0; cell < weights.value.length; cell++) {
+		const isBefore = comparing && !data.cells.after?.[cell];
+
+		weights.value[cell] = fieldSum(metric.fields, cell);
+		if (comparing)
+			weights.change[cell] = isBefore ? -weights.value[cell] : weights.value[cell];
+		weights[isBefore ? 'less' : 'more'][cell] = fieldSum(metric.maybe, cell);
 	}
-	for (const [cell, after] of data.cells.after?.entries() ?? [])
-		weights.change[cell] = after ? weights.value[cell] : -weights.value[cell];
-	weightsByMetric.set(metric.name, weights);
-	return weights;
+	markUncertain(weights, metric);
+
+	const made = { ...weights, parts: PARTS.filter(part => weights[part].some(Boolean)) };
+
+	weightsByMetric.set(metric.name, made);
+	return made;
 }
 
 /** A directory ends in '/', and an archive in '!/'. @param {string} path @param {string} folder */
-export function isUnder(path, folder) {
+function isUnder(path, folder) {
 	return path.startsWith(folder) || `${path}!/` === folder;
 }
 
@@ -64,32 +121,28 @@ export function sliceOf(cell) {
 	return data.cells.thread[cell] === timelessThread ? -1 : data.cells.slice[cell];
 }
 
+/** @param {number} thread */
+export function passesThread(thread) {
+	return state.thread < 0 || thread === state.thread;
+}
+
+/** @param {number} slice or -1 */
+export function passesTime(slice) {
+	return !filtersTime() || (slice >= state.from && slice < state.to);
+}
+
 /** The cells that pass the filters. */
 export function selectCells({ anyTime = false } = {}) {
 	const { file, thread } = data.cells;
-	const files = state.file < 0 && !state.under ? null : selectedFiles();
-	const timed = !anyTime && (state.from > 0 || state.to < data.sliceCount);
+	const files = filtersFiles() ? selectedFiles() : null;
 	const cells = new Uint32Array(file.length);
 	let count = 0;
 
 	for (let cell = 0; cell < cells.length; cell++) {
-		if ((!files || files[file[cell]]) && (state.thread < 0 || thread[cell] === state.thread) &&
-		    (!timed || (sliceOf(cell) >= state.from && sliceOf(cell) < state.to)))
+		if ((!files || files[file[cell]]) && passesThread(thread[cell]) && (anyTime || passesTime(sliceOf(cell))))
 			cells[count++] = cell;
 	}
 	return cells.subarray(0, count);
-}
-
-/** @param {CellList} cells @param {Metric} metric @returns {Amount} */
-export function sumOf(cells, metric) {
-	const weights = weightsOf(metric);
-	let value = 0, change = 0;
-
-	for (let i = 0; i < cells.length; i++) {
-		value += weights.value[cells[i]];
-		change += weights.change[cells[i]];
-	}
-	return { value, change };
 }
 
 /**
@@ -98,37 +151,86 @@ export function sumOf(cells, metric) {
  * @param {(cell: number) => number} idOf
  */
 export function sumBy(cells, metric, count, idOf) {
-	const weights = weightsOf(metric);
-	const sums = zeroAmounts(count);
+	const weights = weightsOf(metric), sums = zeroAmounts(count);
 
-	for (let i = 0; i < cells.length; i++) {
-		const cell = cells[i], id = idOf(cell);
+	for (const part of weights.parts) {
+		const from = weights[part], to = sums[part];
 
-		if (id >= 0) {
-			sums.value[id] += weights.value[cell];
-			sums.change[id] += weights.change[cell];
+		for (let i = 0; i < cells.length; i++) {
+			const id = from[cells[i]] ? idOf(cells[i]) : -1;
+
+			if (id >= 0)
+				to[id] += from[cells[i]];
 		}
 	}
 	return sums;
 }
 
-/** The ids that have anything: the most changed first, then the largest. @param {Amounts} sums */
+/** @param {CellList} cells @param {Metric} metric @returns {Amount} */
+export function sumOf(cells, metric) {
+	const weights = weightsOf(metric), sum = totalOf([]);
+
+	for (const part of weights.parts) {
+		const from = weights[part];
+		let total = 0;
+
+		for (let i = 0; i < cells.length; i++)
+			total += from[cells[i]];
+		sum[part] = total;
+	}
+	return sum;
+}
+
+/** The sum of all the cells that pass the filters. @param {CellList} cells @param {Metric} metric @returns {Amount} */
+export function totalFor(cells, metric) {
+	const sum = sumOf(cells, metric);
+	const hasWholeFiles = state.thread < 0 && !filtersTime() && data.files[state.file]?.archive === undefined;
+	const isMarked = metric.uncertain || selectedFiles().some((selected, file) => selected && uncertaintyOf(metric, file));
+	const [after, before = { more: 0, less: 0 }] = metric.bounds.map(({ more, less }) =>
+		({ more: more < 0 ? Infinity : more, less: less < 0 ? Infinity : less })).reverse();
+
+	return {
+		...sum,
+		...!hasFilters() && after && { more: after.more + before.less, less: after.less + before.more },
+		uncertain: Number(!!isMarked) || (hasWholeFiles ? 0 : sum.uncertain),
+	};
+}
+
+/** The ids that have anything, or may have: the most changed first, then the largest. @param {Amounts} sums */
 export function ranked(sums) {
 	const shares = [];
 
 	for (let id = 0; id < sums.value.length; id++) {
-		if (sums.value[id])
+		if (sums.value[id] || sums.more[id] || sums.less[id])
 			shares.push(shareAt(sums, id));
 	}
-	return shares.sort((a, b) => Math.abs(b.change) - Math.abs(a.change) || b.value - a.value);
+	return shares.sort((a, b) => Math.abs(b.change) - Math.abs(a.change) || b.value - a.value || b.more - a.more);
 }
 
 /** @param {CellList} cells @param {Metric} metric */
 export function sumByFile(cells, metric) {
-	return sumBy(cells, metric, data.files.length, cell => data.cells.file[cell]);
+	const sums = sumBy(cells, metric, data.files.length, cell => data.cells.file[cell]);
+
+	// With all of a file's cells, it does not matter to which stack its lost events belong.
+	if (sums.uncertain.some(Boolean)) {
+		const missing = new Int32Array(data.files.length);
+
+		data.cells.file.forEach(file => missing[file]++);
+		cells.forEach(cell => missing[data.cells.file[cell]]--);
+		data.files.forEach(({ archive }, file) => {
+			if (!missing[file] && archive === undefined && !uncertaintyOf(metric, file))
+				sums.uncertain[file] = 0;
+		});
+	}
+	return sums;
 }
 
 /** Each function's own share. @param {CellList} cells @param {Metric} metric */
 export function sumByOwner(cells, metric) {
 	return sumBy(cells, metric, data.functions.length, ownerOf);
+}
+
+/** @param {CellList} cells @param {Metric} metric */
+export function sumByAsker(cells, metric) {
+	return sumBy(cells, metric, data.functions.length, cell => askerOf(data.cells.stack[cell]));
 }

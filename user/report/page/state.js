@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-// Everything that the reader chose. The URL's fragment holds what differs from the defaults.
-import { data, findMetric, isAvailable } from 'report/page/data.js';
+// Everything that the reader chose. The URL's fragment holds what differs from the defaults,
+// and each step is one entry in the browser's history.
+import { data, findMetric, isAvailable, viewNames } from 'report/page/data.js';
 
 const DEFAULTS = {
 	view: 'flame',
@@ -18,20 +19,40 @@ const DEFAULTS = {
 	invert: false,
 	threads: false,
 	kernel: true,
+	fold: true,
 	zoom: '',
 	// The tables. `sort` is a column, with a leading '-' for the reverse of its usual order.
 	flat: false,
 	sort: '',
 	function: -1,
+	// The folders that the reader opened and closed, one on each line.
+	opened: '',
+	closed: '',
+	// A file's map: the pages shown, where an `end` of 0 leaves it to the map, and the chosen range.
+	start: 0,
+	end: 0,
+	range: '',
 };
 
 /** @typedef {typeof DEFAULTS} State */
 
+/**
+ * A change of one of the first keys gives the second ones another meaning, so they are reset.
+ * @type {[(keyof State)[], (keyof State)[]][]}
+ */
+const RESETS = [
+	[['view'], ['search', 'sort']],
+	[['metric'], ['sort']],
+	[['invert', 'threads', 'kernel', 'fold'], ['zoom']],
+	[['file', 'under'], ['start', 'end', 'range']],
+];
+
 export const state = { ...DEFAULTS };
 export const NO_FILTERS = { file: -1, under: '', thread: -1, from: 0, to: data.sliceCount };
 
-/** @type {() => void} */
+/** @type {(before: State, isNewStep: boolean) => void} */
 let onStateChange;
+let openStep = '', chosenTheme = '';
 
 /** A fragment can be mistyped, or come from another recording's page. */
 function dropImpossible() {
@@ -47,10 +68,13 @@ function dropImpossible() {
 		Object.assign(state, { from: DEFAULTS.from, to: DEFAULTS.to });
 	if (!isAvailable(findMetric(state.metric)))
 		state.metric = DEFAULTS.metric;
+	if (!viewNames.includes(state.view))
+		state.view = DEFAULTS.view;
 }
 
-function readFragment() {
-	const given = new URLSearchParams(location.hash.slice(1));
+/** @param {boolean} isNewStep */
+function readFragment(isNewStep) {
+	const given = new URLSearchParams(location.hash.slice(1)), before = { ...state };
 
 	for (const [key, fallback] of Object.entries(DEFAULTS)) {
 		const text = given.get(key);
@@ -63,38 +87,75 @@ function readFragment() {
 		Object.assign(state, { [key]: value });
 	}
 	dropImpossible();
-	onStateChange();
+	if (chosenTheme && state.theme !== chosenTheme) {
+		state.theme = chosenTheme;
+		history.replaceState(null, '', fragmentFor({}));
+	}
+	onStateChange(before, isNewStep);
 }
 
 /** The link to the present state with some changes. @param {Partial<State>} changes */
 export function fragmentFor(changes) {
+	const resets = RESETS.flatMap(([causes, keys]) =>
+		causes.some(key => key in changes && changes[key] !== state[key]) ? keys.map(key => [key, DEFAULTS[key]]) : []);
 	const fragment = new URLSearchParams();
 
-	for (const [key, value] of Object.entries({ ...state, ...changes })) {
+	for (const [key, value] of Object.entries({ ...state, ...Object.fromEntries(resets), ...changes })) {
 		if (value !== DEFAULTS[/** @type {keyof State} */ (key)])
 			fragment.set(key, String(typeof value === 'boolean' ? Number(value) : value));
 	}
 	return `#${fragment}`;
 }
 
-/** @param {Partial<State>} changes @param {'pushState' | 'replaceState'} [step] */
-export function setState(changes, step = 'pushState') {
-	history[step](null, '', fragmentFor(changes));
-	readFragment();
+/**
+ * @param {string} fragment from fragmentFor()
+ * @param {string} [step] changes that follow each other under one name, as in typing, are one step
+ */
+export function goTo(fragment, step = '') {
+	if (fragment === fragmentFor({}))
+		return;
+	history[step && step === openStep ? 'replaceState' : 'pushState'](null, '', fragment);
+	openStep = step;
+	readFragment(true);
 }
 
-/** Calls the listener now, and after each change. @param {() => void} listener */
+export function endStep() {
+	openStep = '';
+}
+
+/** @param {Partial<State>} changes @param {string} [step] */
+export function setState(changes, step) {
+	goTo(fragmentFor(changes), step);
+}
+
+/** It is no step: Back and Forward leave it as it is. @param {'light' | 'dark'} theme */
+export function setTheme(theme) {
+	chosenTheme = theme;
+	readFragment(false);
+}
+
+/** Calls the listener now, and after each change. @param {typeof onStateChange} listener */
 export function watchState(listener) {
 	onStateChange = listener;
-	addEventListener('popstate', readFragment);
-	readFragment();
+	addEventListener('popstate', () => {
+		endStep();
+		readFragment(false);
+	});
+	readFragment(false);
 }
 
 export function currentMetric() {
 	return findMetric(state.metric) ?? data.metrics[0];
 }
 
-/** @param {string} text */
-export function matchesSearch(text) {
-	return text.toLowerCase().includes(state.search.toLowerCase());
+export function filtersTime() {
+	return state.to - state.from < data.sliceCount;
+}
+
+export function filtersFiles() {
+	return state.file >= 0 || !!state.under;
+}
+
+export function hasFilters() {
+	return filtersFiles() || filtersTime() || state.thread >= 0;
 }

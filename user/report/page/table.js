@@ -2,9 +2,10 @@
 // Sortable tables. They show a batch of rows at a time, so any length opens at once.
 import { comparing } from 'report/page/data.js';
 import { el, fill } from 'report/page/dom.js';
-import { formatChange, formatCount, formatValue, sidesOf } from 'report/page/format.js';
+import { formatCount, formatValue, sidesOf } from 'report/page/format.js';
+import { searchText } from 'report/page/search.js';
 import { setState, state } from 'report/page/state.js';
-import { emptyNote, magnitude, meter } from 'report/page/widgets.js';
+import { emptyNote, figure, magnitude, meter } from 'report/page/widgets.js';
 
 /**
  * @template Row
@@ -15,9 +16,9 @@ import { emptyNote, magnitude, meter } from 'report/page/widgets.js';
  * @property {(row: Row) => string | number | null} key null sorts last
  * @property {(row: Row) => import('report/page/dom.js').Child} show
  * @property {string} [meaning]
+ * @property {boolean} [minor] a narrow table leaves it out
+ * @property {boolean} [least] so does one of medium width
  */
-
-const BATCH_ROWS = 100;
 
 /** @param {string} why */
 export function noFigure(why) {
@@ -42,6 +43,7 @@ export function amountColumns(name, title, unit, rows, amountOf) {
 		name: suffix && suffix !== 'change' ? `${name}-${suffix}` : name,
 		title: `${title} ${suffix}`.trim(),
 		kind: 'figure',
+		minor: !!suffix && suffix !== 'change',
 		key(row) {
 			const amount = amountOf(row);
 
@@ -56,7 +58,7 @@ export function amountColumns(name, title, unit, rows, amountOf) {
 	const sides = /** @type {const} */ (['before', 'after']).map(side =>
 		column(side, amount => sidesOf(amount)[side], amount => formatValue(sidesOf(amount)[side], unit)));
 	const main = column(comparing ? 'change' : '', magnitude, amount => el('span', { class: 'metered' },
-		comparing ? formatChange(amount.change, unit) : formatValue(amount.value, unit), meter(amount, most)));
+		figure(amount, unit), meter(amount, most)));
 
 	return comparing ? [...sides, main] : [main];
 }
@@ -81,42 +83,81 @@ export function chosenOrder(columns, fallback) {
 	return { column, reversed, ascending: sign > 0, sort };
 }
 
+/** The rows are one stop for the Tab key, and the arrow keys move within them. @param {KeyboardEvent} event */
+function moveInRows(event) {
+	const row = /** @type {Element} */ (event.target).closest('tr'), body = row?.parentElement;
+	/** @type {Record<string, () => void>} */
+	const actions = {
+		ArrowUp: () => row?.previousElementSibling?.querySelector('a')?.focus(),
+		ArrowDown: () => row?.nextElementSibling?.querySelector('a')?.focus(),
+		Home: () => body?.firstElementChild?.querySelector('a')?.focus(),
+		End: () => body?.lastElementChild?.querySelector('a')?.focus(),
+		ArrowLeft: () => /** @type {HTMLElement | null} */ (row?.querySelector('[aria-expanded="true"]'))?.click(),
+		ArrowRight: () => /** @type {HTMLElement | null} */ (row?.querySelector('[aria-expanded="false"]'))?.click(),
+	};
+
+	if (Object.hasOwn(actions, event.key) && !event.altKey) {
+		event.preventDefault();
+		actions[event.key]();
+	}
+}
+
+/** @param {Element} body @param {Element | null | undefined} stop */
+function setTabStop(body, stop) {
+	for (const control of body.querySelectorAll('[tabindex="0"], :is(a, button):not([tabindex])'))
+		control.setAttribute('tabindex', '-1');
+	stop?.setAttribute('tabindex', '0');
+}
+
 /**
+ * Each row needs a link.
  * @template Row
  * @param {Column<Row>[]} columns @param {ReturnType<typeof chosenOrder<Row>>} order
  * @param {Row[]} rows in that order @param {(row: Row) => boolean} isChosen
  * @param {{limit: number}} shown how many rows to show, which outlives the table
  */
 export function table(columns, order, rows, isChosen, shown) {
-	const body = el('tbody');
+	const body = el('tbody', { keydown: moveInRows, focusin: event => setTabStop(event.currentTarget, event.target) });
 	const more = el('div', { class: 'more' });
+	/** @param {Column<Row>} column */
+	const classOf = column => column === order.column ? column.kind :
+		[column.kind, column.minor && 'minor', column.least && 'least'].filter(Boolean).join(' ');
 
 	/** @param {Column<Row>} column */
 	function heading(column) {
 		const sorted = column === order.column;
 
-		return el('th', { class: column.kind, 'aria-sort': sorted && (order.ascending ? 'ascending' : 'descending') },
+		return el('th', { class: classOf(column), 'aria-sort': sorted && (order.ascending ? 'ascending' : 'descending') },
 			el('button', {
 				type: 'button', title: column.meaning, 'data-key': `sort ${column.name}`,
 				click: () => setState({ sort: sorted && !order.reversed ? `-${column.name}` : column.name }),
 			}, column.title));
 	}
 
-	/** @param {number} limit */
-	function showUpTo(limit) {
-		shown.limit = limit;
-		for (const row of rows.slice(body.rows.length, limit)) {
+	function addRows() {
+		for (const row of rows.slice(body.rows.length, shown.limit)) {
 			body.append(el('tr', { class: isChosen(row) && 'chosen' }, ...columns.map(column =>
-				el('td', { class: column.kind, 'data-column': column.name }, column.show(row)))));
+				el('td', { class: classOf(column), 'data-column': column.name }, column.show(row)))));
 		}
-		fill(more, rows.length > limit && el('button', {
-			type: 'button', 'data-key': 'more', click: () => showUpTo(limit * 2),
-		}, `Show more (${formatCount(limit)} of ${formatCount(rows.length)} rows)`));
+		setTabStop(body, body.querySelector('.chosen a') ?? body.querySelector('a'));
+		fill(more, rows.length > shown.limit && el('button', { type: 'button', click: showMore },
+			`Show more (${formatCount(shown.limit)} of ${formatCount(rows.length)} rows)`));
 	}
 
-	if (!rows.length)
-		return emptyNote(state.search ? 'Nothing matches the search.' : 'Nothing was recorded here.');
-	showUpTo(Math.max(shown.limit, BATCH_ROWS));
+	function showMore() {
+		const first = shown.limit;
+
+		shown.limit *= 2;
+		addRows();
+		body.rows[first].querySelector('a')?.focus();
+	}
+
+	addRows();
 	return el('div', { class: 'scroller' },
 		el('table', {}, el('thead', {}, el('tr', {}, ...columns.map(heading))), body), more);
+}
+
+/** What stands in for a table with no rows. */
+export function noRows() {
+	return emptyNote(searchText() ? 'Nothing matches the search.' : 'Nothing was recorded here.');
 }

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 // The timeline: lanes over one time axis, on which dragging picks a range.
-import { chartNs, placeVeil, plot, roundUp, timeAxis } from 'report/page/axes.js';
+import { chartNs, plot, roundUp, timeAxis } from 'report/page/axes.js';
+import { codeBars, fileBars, metricHasFiles } from 'report/page/bars.js';
 import { data, recording } from 'report/page/data.js';
-import { el, hideTooltip, showTooltip, svg } from 'report/page/dom.js';
+import { el, svg } from 'report/page/dom.js';
+import { dragLayer, placeVeil } from 'report/page/drag.js';
 import { formatRange, formatValue, titleOf } from 'report/page/format.js';
 import { timelineLanes } from 'report/page/lanes.js';
-import { signalName } from 'report/page/memory.js';
 import { selectCells } from 'report/page/query.js';
 import { setState, state } from 'report/page/state.js';
-import { emptyNote, facts, fileBars, legend, metricHasFiles, ownerBars } from 'report/page/widgets.js';
+import { emptyNote, facts, legend } from 'report/page/widgets.js';
 
 /** @typedef {import('report/page/lanes.js').Lane} Lane */
 
@@ -61,7 +62,7 @@ function laneChart(lane) {
 		el('div', { class: 'tools' }, el('h2', {}, lane.title), el('span', { class: 'muted' }, lane.note),
 			lane.series.length > 1 && legend(lane.series.map(each => [each.style, each.name]))),
 		plot([formatValue(top, lane.unit), formatValue(top / 2, lane.unit), '0'],
-			svg('svg', { viewBox: `0 0 ${chartNs / data.sliceNs} 100`, preserveAspectRatio: 'none' }, ...laneShapes(lane, top))));
+			svg('svg', { viewBox: `0 0 ${data.sliceCount} 100`, preserveAspectRatio: 'none' }, ...laneShapes(lane, top))));
 }
 
 /** The arrows move the range, and with Shift its end alone. @param {KeyboardEvent} event */
@@ -75,55 +76,26 @@ function moveRange(event) {
 
 	const shift = Math.min(Math.max(direction * step, event.shiftKey ? from + 1 - to : -from), data.sliceCount - to);
 
-	setState({ from: event.shiftKey ? from : from + shift, to: to + shift }, 'replaceState');
+	setState({ from: event.shiftKey ? from : from + shift, to: to + shift }, 'range');
 }
 
 /** Lies over all the lanes, and takes the pointer and the keys. @param {Lane[]} lanes */
 function rangePicker(lanes) {
-	const veil = placeVeil(el('div', { class: 'veil' }), state.from, state.to);
-	const cursor = el('div', { class: 'cursor', hidden: true });
-	const picker = el('div', {
-		id: 'range', tabindex: 0, role: 'application', 'data-key': 'range', keydown: moveRange,
+	const count = data.sliceCount;
+	const picker = dragLayer({
+		id: 'range', 'data-key': 'range', keydown: moveRange,
 		'aria-label': 'Time range. Shift and the arrow keys move its end, and the arrow keys move all of it.',
-	}, veil, cursor, ...data.crashes.map(crash =>
-		el('div', { class: 'crash-mark', style: `left: ${Math.min(100 * crash.timeNs / chartNs, 99.9)}%` },
-			el('span', {}, signalName(crash.signal)))));
-	let anchor = -1;
-
-	/** @param {PointerEvent} event */
-	function sliceUnder({ clientX }) {
-		const { left, width } = picker.getBoundingClientRect();
-
-		return Math.min(Math.max(Math.floor((clientX - left) / width * chartNs / data.sliceNs), 0), data.sliceCount - 1);
-	}
-
-	picker.addEventListener('pointerdown', event => {
-		if (event.button)
-			return;
-		anchor = sliceUnder(event);
-		picker.setPointerCapture(event.pointerId);
-	});
-	picker.addEventListener('pointermove', event => {
-		const slice = sliceUnder(event);
-
-		if (anchor >= 0)
-			placeVeil(veil, Math.min(anchor, slice), Math.max(anchor, slice) + 1);
-		cursor.hidden = false;
-		cursor.style.left = `${100 * (slice + 0.5) * data.sliceNs / chartNs}%`;
-		showTooltip(event, [el('h2', {}, formatRange(slice, slice + 1)), facts(lanes.flatMap(lane =>
+	}, {
+		count,
+		veil: placeVeil(el('div', { class: 'veil' }), state.from / count, state.to / count),
+		pick: (from, to) => setState({ from, to }),
+		describe: slice => [el('h2', {}, formatRange(slice, slice + 1)), facts(lanes.flatMap(lane =>
 			lane.series.map(({ name, values }) => /** @type {[string, string]} */ (
-				[name, Number.isNaN(values[slice]) ? '' : formatValue(values[slice], lane.unit)]))))]);
+				[name, Number.isNaN(values[slice]) ? '' : formatValue(values[slice], lane.unit)]))))],
 	});
-	picker.addEventListener('pointerup', event => {
-		const slice = sliceUnder(event);
 
-		if (anchor >= 0)
-			setState({ from: Math.min(anchor, slice), to: Math.max(anchor, slice) + 1 });
-	});
-	picker.addEventListener('pointerleave', () => {
-		cursor.hidden = true;
-		hideTooltip();
-	});
+	picker.append(...data.crashes.map(crash =>
+		el('div', { class: 'crash-mark', style: `left: ${Math.min(100 * crash.timeNs / chartNs, 99.9)}%` }, el('span', {}, `${crash.pid} died`))));
 	return picker;
 }
 
@@ -140,6 +112,5 @@ export function timelineView() {
 			el('h2', { class: 'subject' }, formatRange(state.from, state.to)),
 			el('p', { class: 'muted' }, 'Drag across the charts to filter every view.'),
 			...metricHasFiles() ? [el('h3', {}, `${titleOf(state.metric)} by file`), fileBars(cells, 6)] : [],
-			el('h3', {}, `${titleOf(state.metric)} by function`),
-			ownerBars(cells, 6)))];
+			...codeBars(cells, 5)))];
 }

@@ -1,0 +1,98 @@
+// SPDX-License-Identifier: GPL-2.0
+// What the page opens with: how the target died, the findings, and the total in one sentence.
+import { comparing, data, findMetric, isSplit, libraryOf, sampled } from 'report/page/data.js';
+import { el } from 'report/page/dom.js';
+import {
+	baseName, fileName, formatAmount, formatBounds, formatCount, formatSides, formatValue, functionName, titleOf,
+} from 'report/page/format.js';
+import { crashTitle } from 'report/page/memory.js';
+import { askerOf, zoomOn } from 'report/page/paths.js';
+import { ranked, selectCells, sumByAsker, sumByFile, sumByOwner, totalFor } from 'report/page/query.js';
+import { NO_FILTERS, currentMetric, hasFilters, state } from 'report/page/state.js';
+import { useMetrics, useSummary } from 'report/page/use.js';
+import { figure, functionLink, link } from 'report/page/widgets.js';
+
+/**
+ * @typedef {import('report/page/data.js').Metric} Metric
+ * @typedef {import('report/page/query.js').CellList} CellList
+ */
+
+const LARGEST_ROWS = 3;
+
+/** The metric that shows each kind of finding. @type {Record<string, string>} */
+const FINDING_METRICS = { 'unused': 'unused', 'thrashing': 'reloaded', 'leak': 'anon-resident', 'heap-growth': 'anon' };
+
+/** The changes of state that show a file's map, or a whole archive's. @param {number} file */
+function mapOf(file) {
+	return { view: 'files', ...isSplit(file) ? { file: -1, under: `${data.files[file].path}!/` } : { file, under: '' } };
+}
+
+/** The last to die, which is the target itself if that was killed. */
+function deathItem() {
+	const crash = data.crashes[data.crashes.length - 1], others = data.crashes.length - 1;
+
+	return el('li', { class: 'death' },
+		el('strong', {}, crashTitle(crash), crash.stack >= 0 && `, in ${functionName(askerOf(crash.stack))}`),
+		el('p', {}, others > 0 && `${formatCount(others)} more died before it. `,
+			state.view !== 'overview' && link({ view: 'overview' }, 'Show how it died →')));
+}
+
+/** @param {import('report/page/data.js').Data['findings'][number]} finding */
+function findingItem({ kind, summary, advice, file, stack }) {
+	return el('li', {}, el('strong', {}, summary), el('p', {}, `${advice[0].toUpperCase()}${advice.slice(1)}.`,
+		file >= 0 && link({ ...NO_FILTERS, ...mapOf(file) }, 'Show the file →'),
+		stack >= 0 && link({ ...NO_FILTERS, ...zoomOn(stack), metric: FINDING_METRICS[kind] ?? state.metric }, 'Show the stack →')));
+}
+
+function findings() {
+	const items = [...data.crashes.length ? [deathItem()] : [], ...data.findings.map(findingItem)];
+
+	return items.length > 0 && el('div', { class: 'findings' },
+		el('h3', {}, hasFilters() ? 'Findings in the whole recording, whatever the filters' : 'Findings'), el('ol', {}, ...items));
+}
+
+/** @param {CellList} cells @param {Metric} metric */
+function sentence(cells, metric) {
+	const total = totalFor(cells, metric), shown = formatAmount(total, metric.unit), bounds = formatBounds(total, metric.unit);
+	const unusedMetric = metric.name === 'loaded' && total.value > 0 && useMetrics()[2];
+
+	if (comparing)
+		return `${titleOf(metric.name)}: ${shown} (${formatSides(total, metric.unit)})${bounds && `; the change ${bounds}`}`;
+	if (!unusedMetric)
+		return `${titleOf(metric.name)}: ${shown}${bounds && `, and ${bounds}`}`;
+
+	const unused = totalFor(cells, unusedMetric);
+	const more = unused.more < Infinity ? `up to ${formatValue(unused.more, 'bytes')} more` : 'more';
+
+	return `${shown} loaded. ${formatAmount(unused, 'bytes')} of it was never used${unused.more ? `, and ${more} may be unused` : ''}.`;
+}
+
+/** The largest files, each with the code that asked for most of it. @param {CellList} cells @param {Metric} metric */
+function largestFiles(cells, metric) {
+	return ranked(sumByFile(cells, metric)).slice(0, LARGEST_ROWS).map(share => {
+		const [asker] = ranked(sumByAsker(cells.filter(cell => data.cells.file[cell] === share.id), metric));
+
+		return el('li', {},
+			link({ view: 'files', file: share.id, under: '' }, fileName(share.id), data.files[share.id].path),
+			figure(share, metric.unit),
+			el('span', { class: 'muted' }, `${formatAmount(asker, metric.unit)} by `, functionLink(asker.id)));
+	});
+}
+
+/** @param {CellList} cells @param {Metric} metric */
+function largestCode(cells, metric) {
+	return ranked((sampled ? sumByOwner : sumByAsker)(cells, metric)).slice(0, LARGEST_ROWS).map(share =>
+		el('li', {}, functionLink(share.id), figure(share, metric.unit), el('span', { class: 'muted' }, baseName(libraryOf(share.id)))));
+}
+
+/** It keeps to the metric that the page opened with, so that the totals under it do not move when one is clicked. */
+export function lead() {
+	const cells = selectCells(), metric = findMetric(data.metric) ?? currentMetric();
+	const largest = metric.scope === 'no file' || sampled ? largestCode : largestFiles;
+
+	return [
+		findings(),
+		el('div', { class: 'answer' }, el('h2', {}, sentence(cells, metric)), metric.name === 'loaded' && useSummary(cells, totalFor)),
+		el('ol', { class: 'largest', 'aria-label': 'The largest parts' }, ...largest(cells, metric)),
+	];
+}
