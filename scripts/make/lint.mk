@@ -33,7 +33,8 @@ $(LINT)/$(LANE)/pagetrail.ko: $(LANE_BUILD)/make-command $(MODULE_SOURCES) | lin
 	$(call step,SPARSE)
 	$(Q)scripts/build-module $(@D) $< W=1 C=1 KCFLAGS=-Werror CF=-Wsparse-error
 
-LINT_SOURCES := $(sort $(shell find docs tests user -name '*.c'))
+# Those for Windows need its headers.
+LINT_SOURCES := $(filter-out user/reader/windows/%,$(sort $(shell find docs tests user -name '*.c')))
 LINT_CFLAGS := $(TOOL_CFLAGS) -Itests/kselftest -isystem $(KSELFTEST_INCLUDE:$(CURDIR)/%=%)
 
 $(LINT)/docs/%.tidy: LINT_CFLAGS += -Imodule/uapi
@@ -72,5 +73,5 @@ lint-js: node_modules/.package-lock.json
 test-page: node_modules/.package-lock.json $(BUILD)/$(HOST_ARCH)/pagetrail
 	$(Q)command -v chromium >/dev/null || scripts/require-packages chromium
 	$(Q)PAGETRAIL=$(abspath $(BUILD)/$(HOST_ARCH)/pagetrail) \
-		scripts/run-node-tests $(BUILD)/page.tap tests/browser/*.test.js
+		scripts/run-node-tests $(BUILD)/page.tap tests/browser/all.js
 	$(Q)scripts/count-results $(BUILD)/page.tap
