@@ -179,9 +179,7 @@ static bool parse_perf_map(struct bytes input)
 	for (size_t i = 0; i < min(list.symbols.count, MAX_LOOKUPS); i++) {
 		const struct listed_symbol *symbol = symbol_list_find(&list, list.symbols.items[i].start);
 
-		if (symbol)
-			free(symbol_list_name(&list, symbol));
-		found |= !!symbol;
+		found |= symbol && *symbol_list_name(&list, symbol);
 	}
 	symbol_list_free(&list);
 	return found;

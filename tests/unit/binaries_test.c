@@ -11,6 +11,7 @@
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "symbolize/elf/go.h"
 #include "symbolize/symbols/demangle.h"
 #include "tracee.h"
 
@@ -290,6 +291,18 @@ static void sysroot_of_another_build_is_refused(void **state)
 	assert_non_null(strstr(raw.messages, "/no/such"));
 }
 
+static void without_a_build_id_the_code_must_be_the_same(void **state)
+{
+	(void)state;
+	raw_shell(OBJCOPY " -R .note.gnu.build-id " ORIGINAL " " FOLDER "/whole; "
+		  OBJCOPY " --strip-all " FOLDER "/whole " APP);
+	record_and_leave();
+	raw_shell(OBJCOPY " -R .note.gnu.build-id stacks/chain-x86_64 " SYSROOT "/app");
+	expect_refusal(SYSROOT, "is another build");
+	raw_shell("cp " FOLDER "/whole " SYSROOT "/app");
+	expect_addr2line_names(SYSROOT);
+}
+
 static void sysroot_beside_the_stripped_original(void **state)
 {
 	(void)state;
@@ -342,6 +355,39 @@ static void damaged_exidx(void **state)
 	damage(ABI_ARM, "stacks/chain-thumb");
 }
 
+/* Each word of the table's header is damaged in turn, and then bytes all over it. */
+static void damaged_go_table(void **state)
+{
+	u64 offset = strtoull(raw_shell("objdump -h stacks/gopher | awk '/gopclntab/ { print $6 }'"), NULL, 16);
+	u64 size = strtoull(raw_shell("objdump -h stacks/gopher | awk '/gopclntab/ { print $3 }'"), NULL, 16);
+	struct buffer contents = {};
+	size_t nr_rules = 0;
+	u32 seed = 1;
+	int fd = open(raw_fixture("stacks/gopher"), O_RDONLY);
+
+	(void)state;
+	assert_int_equal(read_rest(fd, &contents), 0);
+	close(fd);
+	for (u64 copy = 0; copy < 40; copy++) {
+		struct image *image = image_from_memory((struct bytes){ contents.data, contents.size });
+		struct go_table go;
+		struct rule rule;
+
+		if (copy < 18)
+			memset(image->data + offset + 4 * copy, 0xfe, 4);
+		for (int i = 0; copy >= 18 && i < 3000; i++)
+			image->data[offset + rand_r(&seed) % size] = rand_r(&seed);
+		go_table_init(&go, image);
+		vector_for_each(symbol, &go.symbols.symbols)
+			nr_rules += go_find_rule(&go, &abi_layouts[image_abi(image)],
+						 symbol->start + symbol->size / 2, &rule);
+		go_table_deinit(&go);
+		image_free(image);
+	}
+	assert_true(nr_rules > 1000);
+	buffer_free(&contents);
+}
+
 static void demangling(void **state)
 {
 	static const char *const names[][2] = {
@@ -378,9 +424,11 @@ int main(void)
 		TEST(latest_path_wins),
 		TEST(sysroot_in_any_layout),
 		TEST(sysroot_of_another_build_is_refused),
+		TEST(without_a_build_id_the_code_must_be_the_same),
 		TEST(sysroot_beside_the_stripped_original),
 		TEST(damaged_dwarf),
 		TEST(damaged_exidx),
+		cmocka_unit_test(damaged_go_table),
 		cmocka_unit_test(demangling),
 	};
 

@@ -177,6 +177,24 @@ TEST(a_perf_map_in_any_encoding)
 	assert_string_equal(raw.libraries.items[0].path, "[jit]");
 }
 
+TEST(a_perf_map_where_art_writes_it)
+{
+	run_generated_code();
+	raw_shell("cd " FOLDER "; mkdir -p data/misc/trace; printf '" LINES "' >data/misc/trace/perf-100.map");
+	assert_string_equal(finish(FOLDER), "void Main.run();数据 <b>");
+}
+
+/* Finishing keeps the first few thousand files, and of the others those that are mapped. */
+TEST(a_binary_after_many_other_files)
+{
+	for (u32 id = 0; id < 10000; id++)
+		raw_put(&raw, (struct record){ .type = RECORD_FILE, .file = { .id = id, .path = "/data" } });
+	map_file(RAW_PID, (struct record_file){ .id = 10000, .path = "/lib/liblate.so" });
+	put_chain(RAW_PID, 0, "", CODE + 0x220, 0);
+	assert_string_equal(finish(NULL), "liblate.so+0x220");
+	assert_int_equal(raw.counts[RECORD_FILE], 10001);
+}
+
 TEST(the_last_line_wins_and_bad_lines_are_skipped)
 {
 	run_generated_code();
@@ -251,6 +269,8 @@ int main(void)
 		CASE(a_local_binary_needs_the_build_id),
 		CASE(a_path_may_name_an_entry),
 		CASE(a_perf_map_in_any_encoding),
+		CASE(a_perf_map_where_art_writes_it),
+		CASE(a_binary_after_many_other_files),
 		CASE(the_last_line_wins_and_bad_lines_are_skipped),
 		CASE(only_a_plain_file_of_bounded_size_is_read),
 		CASE(each_process_has_its_own_map_also_for_a_memfd),

@@ -30,12 +30,17 @@ $(STACKS)/chain-%: tests/unit/stacks/chain.c
 	$(call step,CC)
 	$(Q)$(STACKS_CC_$*) -O2 -pthread -Wl,--build-id $< -o $@
 
+$(STACKS)/gopher: tests/kselftest/workloads/gopher.go
+	$(call step,GO)
+	$(Q)CGO_ENABLED=0 go build -ldflags='-s -w' -o $@ $<
+
+UNIT_FIXTURES += $(STACKS)/gopher
 UNIT_FIXTURES += $(addprefix $(STACKS)/shapes-,x86_64 x86_64-bare i386 arm64 arm64-bare \
 	thumb thumb-bare arm-bare)
 UNIT_FIXTURES += $(addprefix $(STACKS)/chain-,x86_64 x86_64-lld x86_64-static i386 arm64 \
 	arm64-signed thumb thumb-static thumb-debug thumb-bare arm)
 
-UNIT_PACKAGES += qemu-user lld zip xz-utils gcc-i686-linux-gnu libc6-dev-i386-cross \
+UNIT_PACKAGES += qemu-user golang-go lld zip xz-utils gcc-i686-linux-gnu libc6-dev-i386-cross \
 	gcc-arm-linux-gnueabihf libc6-dev-armhf-cross
 ifeq ($(HOST_ARCH),arm64)
 UNIT_PACKAGES += gcc-x86-64-linux-gnu libc6-dev-amd64-cross

@@ -14,6 +14,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "symbolize/live/observer.h"
 
 /* One part in this many of the limit is kept for the last counters. */
 #define COUNTERS_SHARE		4
@@ -30,11 +31,18 @@ static int write_failed(const struct spool *spool, int error)
 		    spool->path, strerror(error), write_error_remedy(error), spool->path);
 }
 
+static int append(struct record_sink *sink, const struct record *record)
+{
+	struct spool *spool = container_of(sink, struct spool, unobserved);
+
+	return writer_put(&spool->writer, record) ? write_failed(spool, spool->writer.error) : 0;
+}
+
 static int put(struct record_sink *sink, const struct record *record)
 {
 	struct spool *spool = container_of(sink, struct spool, sink);
 
-	return writer_put(&spool->writer, record) ? write_failed(spool, spool->writer.error) : 0;
+	return observer_see(spool->observer, record) ?: append(&spool->unobserved, record);
 }
 
 static void sync_now(struct spool *spool)
@@ -145,6 +153,8 @@ int spool_open(struct spool *spool, const char *output, u64 limit)
 	writer_init(&spool->writer, fd, WRITE_FAST);
 	warn_if_in_memory(spool);
 	start_syncer(spool);
+	spool->unobserved.put = append;
+	spool->observer = observer_start(&spool->unobserved, path);
 	return 0;
 }
 
@@ -180,6 +190,8 @@ int spool_finish(struct spool *spool, const char *output, const struct finish_op
 {
 	AUTO_FREE char *postscript =
 		xasprintf("; nothing is lost: 'pagetrail report -i %s' opens it", spool->path);
+	struct finish_options finish = *options;
+	u32 refused = 0;
 	int error;
 
 	stop_syncer(spool);
@@ -187,10 +199,15 @@ int spool_finish(struct spool *spool, const char *output, const struct finish_op
 		return -1;
 	status_show("finishing %s", output);
 	set_failure_postscript(postscript);
-	error = finish_recording(spool->path, output, options);
+	finish.refused = &refused;
+	finish.held = observer_held(spool->observer);
+	error = finish_recording(spool->path, output, &finish);
 	set_failure_postscript("");
 	status_clear();
-	if (!error)
+	if (!error && refused)
+		notice("%s is kept, as binaries were missing or changed: 'pagetrail report -i %s --sysroot DIR' takes them from DIR",
+		       spool->path, spool->path);
+	else if (!error)
 		spool_remove(spool);
 	return error;
 }
@@ -204,6 +221,7 @@ void spool_close(struct spool *spool)
 {
 	if (!spool->path)
 		return;
+	observer_free(spool->observer);
 	stop_syncer(spool);
 	sem_destroy(&spool->sync_wanted);
 	writer_deinit(&spool->writer);

@@ -20,6 +20,9 @@ struct spool {
 	u64 limit;		/* 0 for none */
 	bool full;		/* for good: the rest is kept for the last counters */
 
+	struct live_observer *observer;	/* or NULL */
+	struct record_sink unobserved;	/* for its own records */
+
 	pthread_t syncer;
 	sem_t sync_wanted;
 	bool syncing;
@@ -32,7 +35,7 @@ int spool_open(struct spool *spool, const char *output, u64 limit);
 bool spool_has_room(struct spool *spool, size_t size);
 /* Writes what is waiting.  The disk catches up in the background. */
 int spool_sync(struct spool *spool);
-/* Turns a spool that has its END into @output, and then removes it. */
+/* Turns a spool that has its END into @output, and removes it if it has no more to give. */
 int spool_finish(struct spool *spool, const char *output, const struct finish_options *options);
 void spool_remove(struct spool *spool);
 void spool_close(struct spool *spool);

@@ -10,24 +10,10 @@
 #include "base/message.h"
 
 struct search {
-	const struct binary_identity *identity;
-	bool in_sysroot;
+	const struct identity *identity;
+	enum origin origin;
 	struct zip *zip;
 };
-
-/* To look into every file would bring some of each into the cache. */
-static bool is_named_as_archive(const char *path)
-{
-	static const char *const extensions[] = {
-		".apk", ".apex", ".capex", ".jar", ".aar", ".obb", ".zip", ".whl", ".egg", ".pyz",
-	};
-	const char *extension = strrchr(path, '.');
-
-	for (size_t i = 0; extension && i < ARRAY_SIZE(extensions); i++)
-		if (!strcasecmp(extension, extensions[i]))
-			return true;
-	return false;
-}
 
 static void close_zip(struct zip *zip)
 {
@@ -44,7 +30,10 @@ static bool try_path(const char *path, void *context)
 
 	if (fd < 0)
 		return false;
-	if (!identity_fits(search->identity, &status, search->in_sysroot)) {
+	/* A table of inodes gives no times. */
+	if (search->origin == FROM_SYSROOT && !search->identity->mtime_ns ?
+	    (u64)status.st_size != search->identity->size :
+	    !identity_fits(search->identity, fd, search->origin)) {
 		close(fd);
 		return false;
 	}
@@ -56,16 +45,23 @@ static bool try_path(const char *path, void *context)
 
 static struct zip *open_zip(struct archives *archives, u32 id)
 {
-	const struct catalog_file *file = catalog_file(archives->catalog, id);
-	struct search search = { .identity = &file->identity };
-	const char *path = file->identity.path;
+	struct places *places = &archives->catalog->places;
+	const struct catalog_file *file = catalog_find(archives->catalog, id);
+	const struct held_file *held = held_file(places->held, id);
+	struct search search = { .origin = FROM_PROCESS };
+	const char *path;
 
-	if (file->has_entries || !is_named_as_archive(path))
+	if (!file || file->has_entries || !is_named_as_archive(file->identity.path))
 		return NULL;
+	search.identity = &file->identity;
+	path = file->identity.path;
+	if (held && held->file && try_path(held->file, &search))
+		return search.zip;
+	search.origin = FROM_PATH;
 	if (*path == '/' && try_path(path, &search))
 		return search.zip;
-	search.in_sysroot = true;
-	if (!sysroot_search(&archives->catalog->sysroot, path, (struct bytes){}, try_path, &search) &&
+	search.origin = FROM_SYSROOT;
+	if (!sysroot_search(&places->sysroot, path, (struct bytes){}, try_path, &search) &&
 	    !archives->nr_missing++)
 		archives->first_missing = path;
 	return search.zip;
@@ -143,7 +139,7 @@ void archives_cover(struct archives *archives, const struct record *event)
 void archives_advise(const struct archives *archives)
 {
 	if (archives->nr_missing)
-		notice("archives that are missing or changed, and so not split by entry: %u, such as %s; give the recorded ones with --sysroot",
+		notice("archives that are missing or changed, and so not split by entry: %u, such as %s; give copies with their modification times (cp -p, adb pull -a) with --sysroot",
 		       archives->nr_missing, archives->first_missing);
 }
 

@@ -55,6 +55,12 @@ static void note_event(struct candidates *candidates, const struct record *recor
 		add(&candidates->files, event->file);
 }
 
+static void note_heap(struct candidates *candidates, const struct record_heap *heap)
+{
+	add(&candidates->threads, thread_key(heap->pid, heap->tid));
+	add(&candidates->pids, heap->pid);
+}
+
 static bool counts_anything(const struct record_counters *counters)
 {
 	return counters->loaded_pages || counters->major_faults || counters->minor_faults;
@@ -70,6 +76,8 @@ void candidates_select(struct candidates *candidates, struct reader *reader)
 	while (reader_next(reader, &record)) {
 		if (record_is_event(record.type) && is_the_targets(candidates, &record))
 			note_event(candidates, &record);
+		else if (record.type == RECORD_HEAP)
+			note_heap(candidates, &record.heap);
 		else if (record.type == RECORD_COUNTERS && counts_anything(&record.counters))
 			add(&candidates->files, record.counters.file);
 	}

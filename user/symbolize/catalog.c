@@ -5,7 +5,11 @@
 
 #include "base/memory.h"
 #include "symbolize/host.h"
+#include "symbolize/symbols/perf_map.h"
+#include "symbolize/symbols/zip.h"
 
+/* Past this many files, only those that are known to matter are kept. */
+#define MAX_SPARE_FILES	4096
 /* In the header of an ELF file. */
 #define CLASS_OFFSET	4
 #define CLASS_64	2
@@ -18,7 +22,14 @@ static struct bytes keep(struct catalog *catalog, struct bytes bytes)
 	return bytes;
 }
 
-struct catalog_file *catalog_file(struct catalog *catalog, u32 id)
+const struct catalog_file *catalog_find(const struct catalog *catalog, u32 id)
+{
+	u32 number = index_find(&catalog->ids, &id, sizeof(id));
+
+	return number == NO_ID ? NULL : &catalog->files.items[number];
+}
+
+static struct catalog_file *catalog_file(struct catalog *catalog, u32 id)
 {
 	bool added;
 	u32 number = index_add(&catalog->ids, &id, sizeof(id), &added);
@@ -28,28 +39,59 @@ struct catalog_file *catalog_file(struct catalog *catalog, u32 id)
 	return &catalog->files.items[number];
 }
 
-static void note_file(struct catalog *catalog, const struct record_file *file)
+static void note_info(struct catalog *catalog, const struct record *record)
 {
-	struct binary_identity *identity = &catalog_file(catalog, file->id)->identity;
+	catalog->same_kernel = host_has_kernel_of(&record->info);
+	if (record->info.wall_ns)
+		catalog->wall_offset_ns = record->info.wall_ns - record->time_ns;
+	catalog->generated.ran_here = catalog->same_kernel;
+	catalog->generated.start_ns = record->info.wall_ns;
+}
 
-	identity->path = index_intern(&catalog->blobs, file->path);
-	identity->size = file->size;
-	identity->mtime_ns = file->mtime_ns;
-	identity->coarse_mtime = file->flags & FILE_UNSTABLE_INODE;
-	identity->doubtful_path = !catalog->same_kernel || file->flags & FILE_DELETED;
+static void note_file(struct catalog *catalog, const struct record *record)
+{
+	const struct record_file *in = &record->file;
+	struct catalog_file *file = catalog_file(catalog, in->id);
+	struct identity *identity = &file->identity;
+
+	identity->path = index_intern(&catalog->blobs, in->path);
+	if (in->size) {
+		identity->size = in->size;
+		identity->mtime_ns = in->mtime_ns;
+	}
+	identity->coarse_mtime = in->flags & FILE_UNSTABLE_INODE;
+	identity->inode = in->flags & FILE_UNSTABLE_INODE ? 0 : in->inode;
+	identity->generation = in->generation;
+	identity->major = in->major;
+	identity->minor = in->minor;
+	identity->elsewhere = !catalog->same_kernel || in->flags & FILE_DELETED;
+	if (!file->is_named && catalog->wall_offset_ns)
+		identity->mapped_ns = record->time_ns + catalog->wall_offset_ns;
+	file->is_named = true;
 }
 
 static void note_binary(struct catalog *catalog, const struct record_binary *binary)
 {
 	struct catalog_file *file;
+	struct identity *identity;
 
 	if (binary->flags & MAPPING_VDSO) {
 		catalog->recorded_vdso = keep(catalog, binary->image);
 		return;
 	}
 	file = catalog_file(catalog, binary->file);
-	file->identity.build_id = keep(catalog, binary->build_id);
-	file->described = true;
+	identity = &file->identity;
+	if (!identity->size) {
+		identity->size = binary->size;
+		identity->mtime_ns = binary->mtime_ns;
+	}
+	/* It was written to between its mapping and the look at it. */
+	if (binary->size && (binary->size != identity->size || binary->mtime_ns != identity->mtime_ns))
+		return;
+	if (binary->build_id.size)
+		identity->build_id = keep(catalog, binary->build_id);
+	identity->checksum = binary->checksum ?: identity->checksum;
+	file->described = identity->build_id.size || identity->checksum;
 }
 
 static void note_symbol(struct catalog *catalog, const struct record_symbol *symbol)
@@ -61,27 +103,59 @@ static void note_symbol(struct catalog *catalog, const struct record_symbol *sym
 	symbol_list_add(file->symbols, symbol->offset, symbol->size, symbol->address, symbol->name);
 }
 
-int catalog_init(struct catalog *catalog, const char *sysroot)
+int catalog_init(struct catalog *catalog, const char *sysroot, const struct held *held)
 {
-	*catalog = (struct catalog){};
+	*catalog = (struct catalog){ .places.held = held, .generated.places = &catalog->places };
 	host_allow_many_files();
-	return sysroot_init(&catalog->sysroot, sysroot);
+	return sysroot_init(&catalog->places.sysroot, sysroot);
 }
 
 void catalog_note(struct catalog *catalog, const struct record *record)
 {
-	if (record->type == RECORD_INFO)
-		catalog->same_kernel = host_has_kernel_of(&record->info);
-	else if (record->type == RECORD_FILE)
-		note_file(catalog, &record->file);
-	else if (record->type == RECORD_BINARY)
+	switch (record->type) {
+	case RECORD_INFO:
+		note_info(catalog, record);
+		break;
+	case RECORD_FILE:
+		if (catalog->files.count < MAX_SPARE_FILES || catalog_find(catalog, record->file.id) ||
+		    is_named_as_archive(record->file.path))
+			note_file(catalog, record);
+		else
+			catalog->skipped_files = true;
+		break;
+	case RECORD_MAPPING:
+		if (!(record->mapping.flags & MAPPING_ANONYMOUS))
+			catalog_file(catalog, record->mapping.file);
+		break;
+	case RECORD_BINARY:
 		note_binary(catalog, &record->binary);
-	else if (record->type == RECORD_SYMBOL && record->symbol.pid)
-		generated_note(&catalog->generated, &record->symbol);
-	else if (record->type == RECORD_SYMBOL)
-		note_symbol(catalog, &record->symbol);
-	else if (record->type == RECORD_ENTRY)
+		break;
+	case RECORD_SYMBOL:
+		if (record->symbol.pid)
+			generated_note(&catalog->generated, &record->symbol);
+		else
+			note_symbol(catalog, &record->symbol);
+		break;
+	case RECORD_ENTRY:
 		catalog_file(catalog, record->entry.file)->has_entries = true;
+		break;
+	default:
+		break;
+	}
+}
+
+bool catalog_lacks_files(const struct catalog *catalog)
+{
+	vector_for_each(file, &catalog->files)
+		if (!file->is_named)
+			return catalog->skipped_files;
+	return false;
+}
+
+void catalog_note_again(struct catalog *catalog, const struct record *record)
+{
+	if (record->type == RECORD_FILE && catalog_find(catalog, record->file.id))
+		note_file(catalog, record);
 }
 
 void catalog_deinit(struct catalog *catalog)
@@ -100,7 +174,7 @@ void catalog_deinit(struct catalog *catalog)
 	generated_deinit(&catalog->generated);
 	index_free(&catalog->ids);
 	index_free(&catalog->blobs);
-	sysroot_deinit(&catalog->sysroot);
+	sysroot_deinit(&catalog->places.sysroot);
 }
 
 static struct object *adopt(struct catalog *catalog, struct binary *binary)
@@ -128,13 +202,14 @@ static struct object *vdso_object(struct catalog *catalog, const struct record_m
 		image = host_vdso();
 	if (!is_of_class(image, wide))
 		image = (struct bytes){};
-	catalog->vdsos[wide] = adopt(catalog, binary_from_memory("[vdso]", image,
-								 &catalog->sysroot));
+	catalog->vdsos[wide] = adopt(catalog, binary_from_memory("[vdso]", image, &catalog->places));
 	return catalog->vdsos[wide];
 }
 
-static struct object *file_object(struct catalog *catalog, struct catalog_file *file, u64 offset)
+static struct object *file_object(struct catalog *catalog, const struct record_mapping *mapping)
 {
+	struct catalog_file *file = catalog_file(catalog, mapping->file);
+	u64 offset = mapping->offset;
 	struct object *object;
 	bool added;
 	u32 number = index_add(&file->offsets, &offset, sizeof(offset), &added);
@@ -149,7 +224,7 @@ static struct object *file_object(struct catalog *catalog, struct catalog_file *
 			goto found;
 		}
 	}
-	object = adopt(catalog, binary_open(&file->identity, offset, &catalog->sysroot));
+	object = adopt(catalog, binary_open(&file->identity, mapping->file, offset, &catalog->places));
 	object->listed = file->symbols;
 found:
 	*vector_push(&file->objects) = object;
@@ -159,14 +234,8 @@ found:
 static struct object *fileless(struct catalog *catalog, struct object **object, const char *label)
 {
 	if (!*object)
-		*object = adopt(catalog, binary_from_memory(label, (struct bytes){}, &catalog->sysroot));
+		*object = adopt(catalog, binary_from_memory(label, (struct bytes){}, &catalog->places));
 	return *object;
-}
-
-/* ART and .NET map their code from shared memory, so that no one mapping can write and run it. */
-static bool is_shared_memory(const char *path)
-{
-	return strstr(path, "/memfd:") || strstr(path, "/dev/ashmem") || strstr(path, "/dev/zero");
 }
 
 bool catalog_is_generated(struct catalog *catalog, const struct record_mapping *mapping)
@@ -177,17 +246,12 @@ bool catalog_is_generated(struct catalog *catalog, const struct record_mapping *
 		return !(mapping->flags & MAPPING_VDSO);
 	file = catalog_file(catalog, mapping->file);
 	return !file->symbols && is_shared_memory(file->identity.path) &&
-	       !file_object(catalog, file, mapping->offset)->binary->image;
-}
-
-static struct generated_code *generated_by(struct catalog *catalog, u32 pid)
-{
-	return generated_find(&catalog->generated, pid, catalog->sysroot.path, catalog->same_kernel);
+	       !file_object(catalog, mapping)->binary->image;
 }
 
 static struct object *generated_object(struct catalog *catalog, u32 pid)
 {
-	struct generated_code *code = generated_by(catalog, pid);
+	struct generated_code *code = generated_find(&catalog->generated, pid);
 
 	if (!code->symbols.symbols.count)
 		return fileless(catalog, &catalog->anonymous, "[anonymous]");
@@ -201,7 +265,7 @@ struct object *catalog_object(struct catalog *catalog, const struct record_mappi
 		return vdso_object(catalog, mapping);
 	if (catalog_is_generated(catalog, mapping))
 		return generated_object(catalog, mapping->pid);
-	return file_object(catalog, catalog_file(catalog, mapping->file), mapping->offset);
+	return file_object(catalog, mapping);
 }
 
 struct object *catalog_unknown(struct catalog *catalog)
@@ -215,8 +279,7 @@ static bool describe_binary(struct catalog *catalog, const struct record_mapping
 	const struct binary *binary = catalog_object(catalog, mapping)->binary;
 	struct catalog_file *file;
 
-	/* One record cannot speak for the several libraries of an archive. */
-	if (!binary->image || binary->archived)
+	if (!binary->image)
 		return false;
 	*description = (struct record_binary){ .build_id = binary->build_id };
 	if (mapping->flags & MAPPING_VDSO) {
@@ -228,8 +291,11 @@ static bool describe_binary(struct catalog *catalog, const struct record_mapping
 		return true;
 	}
 	file = catalog_file(catalog, mapping->file);
-	if (file->described || !binary->build_id.size)
+	if (file->described)
 		return false;
+	/* One build id cannot speak for the several libraries of an archive. */
+	if (binary->archived || !binary->build_id.size)
+		*description = (struct record_binary){ .checksum = binary_checksum(binary) };
 	file->described = true;
 	description->file = mapping->file;
 	return true;
@@ -241,7 +307,7 @@ void catalog_describe(struct catalog *catalog, const struct record *mapping, str
 	u32 pid = mapping->mapping.pid;
 
 	if (catalog_is_generated(catalog, &mapping->mapping))
-		generated_write(generated_by(catalog, pid), writer, pid, mapping->time_ns);
+		generated_write(generated_find(&catalog->generated, pid), writer, pid, mapping->time_ns);
 	else if (describe_binary(catalog, &mapping->mapping, &record.binary))
 		writer_put(writer, &record);
 }

@@ -53,7 +53,12 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 		kernel_stacks_name(&finisher->kernel, &record->kernel_symbol);
 		return false;
 	case RECORD_FILE:
-		return candidates_has_file(&finisher->candidates, record->file.id);
+		return record->file.id < RECORD_MAX_FILES &&
+		       candidates_has_file(&finisher->candidates, record->file.id);
+	case RECORD_HEAP:
+		if (record->heap.change == HEAP_ALLOCATED || record->heap.change == HEAP_FAILED)
+			record->heap.stack = user_stacks_for_heap(&finisher->user);
+		return true;
 	case RECORD_BINARY:
 	case RECORD_SYMBOL:
 	case RECORD_LIBRARY:
@@ -114,13 +119,18 @@ static int look_ahead(struct finisher *finisher)
 {
 	struct record record;
 
-	if (catalog_init(&finisher->catalog, finisher->options->sysroot))
+	if (catalog_init(&finisher->catalog, finisher->options->sysroot, finisher->options->held))
 		return -1;
 	while (reader_next(&finisher->reader, &record)) {
 		catalog_note(&finisher->catalog, &record);
 		candidates_note(&finisher->candidates, &record);
 	}
 	reader_rewind(&finisher->reader);
+	if (catalog_lacks_files(&finisher->catalog)) {
+		while (reader_next(&finisher->reader, &record))
+			catalog_note_again(&finisher->catalog, &record);
+		reader_rewind(&finisher->reader);
+	}
 	candidates_select(&finisher->candidates, &finisher->reader);
 	return 0;
 }

@@ -8,6 +8,7 @@
 struct finish_options {
 	const char *sysroot;	/* where the binaries are, or NULL */
 	const char *vmlinux;	/* a vmlinux or System.map, or NULL */
+	const struct held *held;	/* what was kept open while the target ran, or NULL */
 	bool no_unwind;		/* stay raw, and add what another machine needs */
 	bool readable;		/* by everyone, whatever the umask */
 	u32 *refused;		/* if not NULL: how many needed binaries were missing or changed */

@@ -23,13 +23,27 @@ void generated_note(struct generated *generated, const struct record_symbol *sym
 	code->in_recording = true;
 }
 
-struct generated_code *generated_find(struct generated *generated, u32 pid, const char *sysroot,
-				      bool here)
+static void find_perf_map(const struct generated *generated, u32 pid, struct symbol_list *symbols)
+{
+	AUTO_FREE char *name = xasprintf("the perf map of pid %u", pid);
+	const struct places *places = generated->places;
+	const char *held = NULL;
+	bool was_seen = held_perf_map(places->held, pid, &held);
+
+	if ((held && perf_map_load(symbols, held, name)) ||
+	    (places->sysroot.path && perf_map_find(symbols, places->sysroot.path, pid, 0)))
+		return;
+	/* While we watched, only a process that had just started could escape us. */
+	if (!was_seen && generated->ran_here)
+		perf_map_find(symbols, "", pid, places->held ? generated->start_ns : 0);
+}
+
+struct generated_code *generated_find(struct generated *generated, u32 pid)
 {
 	struct generated_code *code = code_of(generated, pid);
 
-	if (!code->searched && !(sysroot && perf_map_load(&code->symbols, sysroot, pid)) && here)
-		perf_map_load(&code->symbols, "", pid);
+	if (!code->searched)
+		find_perf_map(generated, pid, &code->symbols);
 	code->searched = true;
 	return code;
 }
@@ -48,7 +62,7 @@ void generated_write(struct generated_code *code, struct writer *writer, u32 pid
 				.offset = symbol->start,
 				.size = symbol->size,
 				.address = symbol->address,
-				.name = (const char *)code->symbols.names.data + symbol->name,
+				.name = symbol_list_name(&code->symbols, symbol),
 				.pid = pid,
 			},
 		});

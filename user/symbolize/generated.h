@@ -13,19 +13,19 @@ struct generated_code {
 	struct object *object;		/* the catalog's; NULL until it is needed */
 };
 
-/* Zeroed, it is ready. */
+/* Zeroed but for the first three members, it is ready. */
 struct generated {
+	const struct places *places;
+	bool ran_here;
+	u64 start_ns;		/* of the recording, since 1970 */
+
 	struct index pids;
 	VECTOR(struct generated_code *) processes;
 };
 
 void generated_note(struct generated *generated, const struct record_symbol *symbol);
-/*
- * With no recorded symbols, it looks for a perf map in @sysroot, which may be NULL,
- * and then on this machine if the process ran @here.
- */
-struct generated_code *generated_find(struct generated *generated, u32 pid, const char *sysroot,
-				      bool here);
+/* With no recorded symbols, it looks for a perf map. */
+struct generated_code *generated_find(struct generated *generated, u32 pid);
 /* For a recording that is finished elsewhere.  It writes them only once. */
 void generated_write(struct generated_code *code, struct writer *writer, u32 pid, u64 time_ns);
 void generated_deinit(struct generated *generated);

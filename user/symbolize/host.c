@@ -2,10 +2,34 @@
 #include "symbolize/host.h"
 
 #include <link.h>
+#include <linux/fs.h>
 #include <string.h>
 #include <sys/auxv.h>
+#include <sys/ioctl.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
+
+bool host_describe_file(int fd, struct host_file *file)
+{
+	struct stat status;
+	long generation = 0;
+
+	if (fstat(fd, &status))
+		return false;
+	ioctl(fd, FS_IOC_GETVERSION, &generation);
+	*file = (struct host_file){
+		.size = status.st_size,
+		.mtime_ns = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec,
+		.ctime_ns = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec,
+		.inode = status.st_ino,
+		.generation = generation,
+		.major = major(status.st_dev),
+		.minor = minor(status.st_dev),
+	};
+	return true;
+}
 
 bool host_has_kernel_of(const struct record_info *info)
 {

@@ -5,6 +5,17 @@
 
 #include "recording/record.h"
 
+struct host_file {
+	u64 size;
+	u64 mtime_ns;
+	u64 ctime_ns;
+	u64 inode;
+	u32 generation;		/* or 0 */
+	u32 major;
+	u32 minor;
+};
+
+bool host_describe_file(int fd, struct host_file *file);
 /* Whether it has the kernel that made the recording. */
 bool host_has_kernel_of(const struct record_info *info);
 /* The vDSO of this process, or nothing. */

@@ -10,9 +10,9 @@
 
 #define MAX_NAMED_BINARIES 4
 
-static struct space *space_of(struct user_stacks *stacks, u32 pid)
+static struct space *space_of(struct user_stacks *stacks, u32 pid, bool of_heap)
 {
-	u32 number = index_add(&stacks->pids, &pid, sizeof(pid), NULL);
+	u32 key[] = { pid, of_heap }, number = index_add(&stacks->pids, key, sizeof(key), NULL);
 
 	return vector_at(&stacks->spaces, number);
 }
@@ -26,7 +26,7 @@ static u32 *latest_of(struct user_stacks *stacks, u32 pid, u32 tid)
 
 void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *mapping)
 {
-	struct space *space = space_of(stacks, mapping->pid);
+	struct space *space = space_of(stacks, mapping->pid, mapping->flags & MAPPING_OF_HEAP);
 	struct region region = {
 		.start = mapping->start,
 		.end = mapping->end,
@@ -55,7 +55,7 @@ static u32 library_of(struct user_stacks *stacks, struct object *object)
 		object->label = tree_library(stacks->tree, binary->path, binary->build_id);
 		if (binary->problem && !object->listed) {
 			notice("%s", binary->problem);
-			stacks->nr_refused += !binary->image;
+			stacks->nr_refused += binary->replaceable;
 		}
 	}
 	return object->label;
@@ -137,6 +137,8 @@ static char *reason_for(const struct walk *walk)
 		return xstrdup("part of the stack was paged out: record with more free memory, or with no swap");
 	case WALK_OTHER_STACK:
 		return xstrdup("a signal handler ran on a stack of its own: install it without SA_ONSTACK");
+	case WALK_GO_SWITCH:
+		return xstrdup("Go's runtime had left the goroutine, to schedule, call C or handle a signal: its callers cannot be recorded");
 	case WALK_NO_TABLES:
 		return xasprintf("%s has no unwind tables there: build it with -funwind-tables",
 				 binary_file_name(last));
@@ -224,7 +226,7 @@ static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *re
 	if (!slots_rebuild(&stacks->slots, record, &copy))
 		return 0;
 	copy.pointer_auth_mask = stacks->pointer_auth_mask;
-	walk_stack(walk, &copy, space_of(stacks, record->pid));
+	walk_stack(walk, &copy, space_of(stacks, record->pid, record->flags & STACK_OF_HEAP));
 	note_missing_tables(stacks);
 	stacks->walked.record = *record;
 	memcpy(stacks->walked.registers, copy.registers, sizeof(copy.registers));
@@ -236,7 +238,10 @@ void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack 
 {
 	if (!walks_the_same(stacks, record))
 		stacks->walked.stack = unwind(stacks, record);
-	*latest_of(stacks, record->pid, record->tid) = stacks->walked.stack;
+	if (record->flags & STACK_OF_HEAP)
+		stacks->of_heap = stacks->walked.stack;
+	else
+		*latest_of(stacks, record->pid, record->tid) = stacks->walked.stack;
 }
 
 void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack *record)
@@ -251,11 +256,19 @@ void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_
 {
 	AUTO_FREE char *reason = NULL;
 
-	walk_chain(&stacks->walk, chain, space_of(stacks, chain->pid),
+	walk_chain(&stacks->walk, chain, space_of(stacks, chain->pid, false),
 		   catalog_unknown(stacks->catalog));
 	stacks->walked.stack = 0;
 	reason = *chain->reason ? xstrdup(chain->reason) : reason_for(&stacks->walk);
 	*latest_of(stacks, chain->pid, chain->tid) = stack_of_walk(stacks, reason);
+}
+
+u32 user_stacks_for_heap(struct user_stacks *stacks)
+{
+	u32 stack = stacks->of_heap ?: tree_root(stacks->tree, FRAME_LOST, "[lost]", "");
+
+	stacks->of_heap = 0;
+	return stack;
 }
 
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)

@@ -33,6 +33,7 @@ struct user_stacks {
 	VECTOR(struct space) spaces;
 	struct index threads;
 	VECTOR(u32) latest;	/* each thread's stack; 0 if it is lost */
+	u32 of_heap;		/* the same for the next HEAP record */
 	struct walk walk;
 	struct walked walked;
 	VECTOR(struct user_stack_level) previous;	/* the last stack, from its root */
@@ -43,6 +44,7 @@ void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack 
 /* For one that no event will use: the next in its slot still builds on it. */
 void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack *record);
 void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_chain *chain);
+u32 user_stacks_for_heap(struct user_stacks *stacks);
 /* The stack that the event's kernel frames hang from. */
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event);
 /* Says which binaries lacked unwind tables, if any did. */

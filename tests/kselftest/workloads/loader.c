@@ -6,6 +6,8 @@
  * Has a plugin touch FILE, after mapping it out of an archive as Android's linker
  * does, or after copying it to memory as if a compiler had just made it.  That
  * also writes a perf map, and prints its path.  A plugin needs no relocation.
+ *
+ * With $LOADER_RUNS_UNTIL, it calls the plugin until there is a file of that name.
  */
 #include <dlfcn.h>
 #include <err.h>
@@ -17,7 +19,8 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define SPAN (1 << 20)
+#define SPAN		(1 << 20)
+#define CALLS_PER_CHECK	2000000
 
 /* The copy that the system's loader has mapped, which says what goes where. */
 struct plugin {
@@ -84,7 +87,7 @@ static char *compile(const struct plugin *plugin, int shared)
 	names = fopen(path, "wx");
 	if (!names)
 		err(1, "%s", path);
-	fprintf(names, "%lx %x void com.example.Main.run()\n", (unsigned long)base, SPAN);
+	fprintf(names, "%016lx %x void com.example.Main.run()\n", (unsigned long)base, SPAN);
 	fclose(names);
 	puts(path);
 	return base;
@@ -92,6 +95,8 @@ static char *compile(const struct plugin *plugin, int shared)
 
 int main(int argc, char **argv)
 {
+	const char *until = getenv("LOADER_RUNS_UNTIL");
+	int (*entry)(const char *page);
 	struct plugin plugin;
 	char *page, *base;
 
@@ -104,5 +109,12 @@ int main(int argc, char **argv)
 		base = map_from_archive(&plugin, argv[3], strtol(argv[4], NULL, 10));
 	else
 		base = compile(&plugin, !strcmp(argv[2], "memfd"));
-	return ((int (*)(const char *page))(base + plugin.entry))(page);
+	entry = (int (*)(const char *page))(base + plugin.entry);
+	while (until) {
+		for (int i = 0; i < CALLS_PER_CHECK; i++)
+			entry(page);
+		if (!access(until, F_OK))
+			break;
+	}
+	return entry(page);
 }

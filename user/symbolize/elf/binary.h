@@ -3,19 +3,14 @@
 #ifndef SYMBOLIZE_ELF_BINARY_H
 #define SYMBOLIZE_ELF_BINARY_H
 
-#include <sys/stat.h>
-
-#include "recording/record.h"
 #include "symbolize/elf/sysroot.h"
+#include "symbolize/held.h"
+#include "symbolize/symbols/identity.h"
 
-/* What a recording knows of a mapped file. */
-struct binary_identity {
-	const char *path;
-	u64 size;		/* or 0 */
-	u64 mtime_ns;		/* or 0 */
-	bool coarse_mtime;	/* the disk keeps it to two seconds only */
-	struct bytes build_id;	/* or empty */
-	bool doubtful_path;	/* it was deleted, or is of another system */
+/* Where binaries are looked for, besides at their paths. */
+struct places {
+	const struct held *held;	/* or NULL */
+	struct sysroot sysroot;
 };
 
 struct binary {
@@ -23,36 +18,38 @@ struct binary {
 	struct bytes build_id;
 	struct image *image;	/* NULL if the binary is missing, changed or no ELF file */
 	char *problem;		/* then which, and the way out; else a warning, or NULL */
+	bool replaceable;	/* with no image: a copy in a sysroot would be taken */
 	bool archived;		/* the mapped file is an archive, and may hold others */
 	u64 start;		/* of @image in the mapped file */
 	u64 size;
 	enum abi abi;		/* NR_ABIS with no image */
 
-	char *source;		/* where @image was read from */
+	u32 archive_checksum;
+	struct held_file place;	/* of @image */
+	char *own_folder;
 	struct sysroot *sysroot;
 	struct binary_symbols *symbols;	/* NULL until they are needed */
 };
 
-/* Whether a file with that status is the recorded one, as far as that can tell. */
-bool identity_fits(const struct binary_identity *identity, const struct stat *status,
-		   bool in_sysroot);
-
 /*
- * Finds what was mapped from @offset of a file, whose path may also be that of an
- * entry in an archive.  None of the three fails or prints.  @sysroot and the
- * identity's build id must outlive the binary.
+ * Finds what was mapped from @offset of file @id, whose path may also be that of an
+ * entry in an archive.  Neither function fails or prints.  @places and @identity's
+ * path and build id must outlive the binary.
  */
-struct binary *binary_open(const struct binary_identity *identity, u64 offset,
-			   struct sysroot *sysroot);
+struct binary *binary_open(const struct identity *identity, u32 id, u64 offset,
+			   struct places *places);
 /* For code that has no file.  @contents may be empty. */
-struct binary *binary_from_memory(const char *label, struct bytes contents,
-				  struct sysroot *sysroot);
+struct binary *binary_from_memory(const char *label, struct bytes contents, struct places *places);
 void binary_free(struct binary *binary);
 
 /* Its path without the folder. */
 const char *binary_file_name(const struct binary *binary);
+/* What a BINARY record has to know its file by, if there is no build id. */
+u32 binary_checksum(const struct binary *binary);
 /* Its separate debug file, or NULL. */
 struct image *binary_debug_file(struct binary *binary);
+/* It is empty unless the binary is a Go program. */
+const struct go_table *binary_go_table(struct binary *binary);
 
 /* These take link addresses. */
 

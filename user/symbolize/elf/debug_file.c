@@ -3,7 +3,6 @@
 
 #include <lzma.h>
 #include <string.h>
-#include <zlib.h>
 
 #include "base/buffer.h"
 #include "base/cursor.h"
@@ -15,23 +14,16 @@
 
 struct search {
 	const struct image *stripped;
-	u32 checksum;		/* from .gnu_debuglink */
+	const char *link;	/* from .gnu_debuglink, or "" */
+	u32 checksum;		/* likewise */
 	struct image *found;
 };
 
 static bool has_checksum(const struct image *image, u32 wanted)
 {
-	AUTO_FREE u8 *piece = xcalloc(PIECE_SIZE, 1);
 	u32 checksum = 0;
 
-	for (size_t done = 0; done < image->size; done += PIECE_SIZE) {
-		size_t size = min(image->size - done, PIECE_SIZE);
-
-		if (!image_copy(image, done, piece, size))
-			return false;
-		checksum = crc32(checksum, piece, size);
-	}
-	return checksum == wanted;
+	return image_checksum(image, 0, image->size, &checksum) && checksum == wanted;
 }
 
 static bool try_path(const char *path, void *context)
@@ -52,44 +44,52 @@ static bool try_path(const char *path, void *context)
 
 static bool try_build_id(struct search *search, const char *root, const char *folder)
 {
-	AUTO_FREE char *whole = xasprintf("%s%s", root, folder);
-	AUTO_FREE char *path = build_id_path(whole, search->stripped->build_id, ".debug");
+	AUTO_FREE char *whole = NULL;
+	AUTO_FREE char *path = NULL;
 
+	if (!root || !search->stripped->build_id.size)
+		return false;
+	whole = xasprintf("%s%s", root, folder);
+	path = build_id_path(whole, search->stripped->build_id, ".debug");
 	return try_path(path, search);
 }
 
-/* Tries PREFIX, the folder of @binary, and then INFIX and @link. */
-static bool try_link(struct search *search, const char *prefix, const char *binary,
-		     const char *infix, const char *link)
+static bool try_link(struct search *search, const char *folder, const char *below)
 {
-	int length = (int)(basename(binary) - binary);
-	AUTO_FREE char *path = xasprintf("%s%.*s%s%s", prefix, length, binary, infix, link);
+	AUTO_FREE char *path = NULL;
 
+	if (!folder || !*search->link)
+		return false;
+	path = xasprintf("%s%s/%s", folder, below, search->link);
 	return try_path(path, search);
 }
 
-struct image *debug_file_find(struct image *image, const char *source, const char *path,
+static bool try_root(struct search *search, const char *root, const char *binary)
+{
+	AUTO_FREE char *mirror = xasprintf(DEBUG_FOLDER "%.*s", (int)(basename(binary) - binary), binary);
+
+	return try_build_id(search, root, DEBUG_FOLDER) || try_link(search, root, mirror);
+}
+
+struct image *debug_file_find(struct image *image, const struct held_file *place,
 			      struct sysroot *sysroot)
 {
 	struct bytes section = image_load_section(image, ".gnu_debuglink");
 	struct cursor in = cursor_over(section.data, section.size);
-	const char *link = basename(cursor_string(&in));
-	struct search search = { .stripped = image };
+	struct search search = { .stripped = image, .link = basename(cursor_string(&in)) };
 
 	cursor_take(&in, -in.position & 3);
 	search.checksum = cursor_uint(&in, 4);
+	if (!*search.link && !image->build_id.size)
+		return NULL;
 
-	if (image->build_id.size &&
-	    ((sysroot->path && (try_build_id(&search, sysroot->path, DEBUG_FOLDER) ||
-				try_build_id(&search, sysroot->path, ""))) ||
-	     try_build_id(&search, "", DEBUG_FOLDER)))
-		return search.found;
-	if (*link && (try_link(&search, "", source, "", link) ||
-		      try_link(&search, "", source, ".debug/", link) ||
-		      try_link(&search, DEBUG_FOLDER, path, "", link)))
-		return search.found;
-	if (*link || image->build_id.size)
-		sysroot_search(sysroot, *link ? link : path, image->build_id, try_path, &search);
+	if (!(place->debug_file && try_path(place->debug_file, &search)) &&
+	    !try_root(&search, sysroot->path, place->path) &&
+	    !try_build_id(&search, sysroot->path, "") &&
+	    !try_root(&search, place->root, place->path) && !try_root(&search, "", place->path) &&
+	    !try_link(&search, place->folder, "") && !try_link(&search, place->folder, "/.debug"))
+		sysroot_search(sysroot, *search.link ? search.link : place->path, image->build_id,
+			       try_path, &search);
 	return search.found;
 }
 

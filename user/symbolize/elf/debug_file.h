@@ -5,12 +5,10 @@
 
 #include "symbolize/elf/image.h"
 #include "symbolize/elf/sysroot.h"
+#include "symbolize/held.h"
 
-/*
- * Finds @image's debug file by build id or .gnu_debuglink, or returns NULL.
- * @image was read from @source, and the device had it at @path.
- */
-struct image *debug_file_find(struct image *image, const char *source, const char *path,
+/* Finds the debug file of @image, which is at @place, by build id or .gnu_debuglink; or NULL. */
+struct image *debug_file_find(struct image *image, const struct held_file *place,
 			      struct sysroot *sysroot);
 
 /* Unpacks MiniDebugInfo, the symbols that Android and Fedora keep in .gnu_debugdata. */

@@ -3,9 +3,10 @@
 
 #include "base/memory.h"
 #include "symbolize/elf/cfi.h"
-#include "symbolize/unwind/exidx.h"
+#include "symbolize/elf/go.h"
 #include "symbolize/elf/infer.h"
 #include "symbolize/elf/outermost.h"
+#include "symbolize/unwind/exidx.h"
 #include "symbolize/unwind/sigframe.h"
 
 #define MAX_RUNTIME_SIZE	512
@@ -62,6 +63,9 @@ static bool find_rule(struct examiner *examiner, const struct code *at, u64 addr
 	bool outermost;
 
 	if (sigframe_rule_for_code(at->abi, code, rule))
+		return true;
+	/* Unlike its DWARF, this tells where a goroutine begins. */
+	if (go_find_rule(binary_go_table(at->binary), &abi_layouts[at->abi], address, rule))
 		return true;
 	outermost = is_in_entry_code(&examiner->extents, at, address) || ends_coroutine(at);
 	if (!outermost && find_in_tables(examiner, at, address, rule))

@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/cursor.h"
 #include "base/file.h"
@@ -12,6 +13,7 @@
 
 #define BLOCK_SIZE	4096
 #define WINDOW_REACH	1024
+#define PIECE_SIZE	65536
 #define MAX_NOTES_SIZE	65536
 
 static bool within(const struct image *image, u64 offset, u64 size)
@@ -143,6 +145,37 @@ bool image_has_build_id(const struct image *image, struct bytes build_id)
 		build_id.size--;
 	return build_id.size && image->build_id.size == build_id.size &&
 	       !memcmp(image->build_id.data, build_id.data, build_id.size);
+}
+
+bool image_checksum(const struct image *image, u64 offset, u64 size, u32 *checksum)
+{
+	AUTO_FREE u8 *piece = xcalloc(PIECE_SIZE, 1);
+
+	for (u64 done = 0; done < size; done += PIECE_SIZE) {
+		size_t count = min(size - done, PIECE_SIZE);
+
+		if (!image_copy(image, offset + done, piece, count))
+			return false;
+		*checksum = crc32(*checksum, piece, count);
+	}
+	return true;
+}
+
+/* A segment of code may begin with the headers, which strip writes anew. */
+u32 image_code_checksum(const struct image *image)
+{
+	const GElf_Ehdr *header = &image->header;
+	u64 headers_end = header->e_phoff + (u64)header->e_phnum * header->e_phentsize;
+	u32 checksum = 0;
+
+	image_for_each_segment(segment, image) {
+		u64 skip = segment->p_offset ? 0 : min(headers_end, segment->p_filesz);
+
+		if (segment->p_type == PT_LOAD && segment->p_flags & PF_X &&
+		    !image_checksum(image, segment->p_offset + skip, segment->p_filesz - skip, &checksum))
+			return 0;
+	}
+	return checksum;
 }
 
 const GElf_Phdr *image_segment(const struct image *image, u32 type)

@@ -58,6 +58,10 @@ bool image_has_code(const struct image *image, u64 address);
 /* A file from "objcopy --only-keep-debug" has addresses, but nothing at them. */
 bool image_is_debug_only(const struct image *image);
 bool image_has_build_id(const struct image *image, struct bytes build_id);
+/* The CRC-32 of @size bytes from @offset on, continued from *@checksum. */
+bool image_checksum(const struct image *image, u64 offset, u64 size, u32 *checksum);
+/* One that stripping leaves as it is; or 0. */
+u32 image_code_checksum(const struct image *image);
 
 const GElf_Phdr *image_segment(const struct image *image, u32 type);
 /* Finds a section that has contents. */

@@ -2,7 +2,9 @@
 #include "symbolize/symbols/zip.h"
 
 #include <string.h>
+#include <strings.h>
 #include <unistd.h>
+#include <zlib.h>
 
 #include "base/bisect.h"
 #include "base/cursor.h"
@@ -152,6 +154,7 @@ bool zip_init(struct zip *zip, int fd, u64 file_size)
 	    zip->end > file_size)
 		return false;
 	in = read_part(fd, zip->end, size, &room);
+	zip->checksum = crc32(0, in.data, in.size);
 	while (cursor_uint(&in, 4) == ENTRY_MAGIC)
 		read_entry(zip, &in);
 	vector_sort(&zip->entries, by_place);
@@ -209,4 +212,17 @@ struct zip_entry *zip_entry_named(struct zip *zip, const char *name)
 		if (!strcmp(zip_name(zip, &zip->entries.items[i]), name))
 			return zip_locate(zip, i);
 	return NULL;
+}
+
+bool is_named_as_archive(const char *path)
+{
+	static const char *const extensions[] = {
+		".apk", ".apex", ".capex", ".jar", ".aar", ".obb", ".zip", ".whl", ".egg", ".pyz",
+	};
+	const char *extension = strrchr(path, '.');
+
+	for (size_t i = 0; extension && i < ARRAY_SIZE(extensions); i++)
+		if (!strcasecmp(extension, extensions[i]))
+			return true;
+	return false;
 }

@@ -18,9 +18,13 @@ struct zip_entry {
 struct zip {
 	int fd;		/* the caller's */
 	u64 end;	/* of the entries: where the directory starts */
+	u32 checksum;	/* of the directory, which has that of each entry */
 	VECTOR(struct zip_entry) entries;	/* in the order of their places */
 	struct buffer names;
 };
+
+/* To look into every file would bring some of each into the cache. */
+bool is_named_as_archive(const char *path);
 
 /* Reads the directory.  It prints nothing, and leaves @zip empty if there is none. */
 bool zip_init(struct zip *zip, int fd, u64 file_size);

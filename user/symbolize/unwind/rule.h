@@ -30,6 +30,7 @@ struct place {
 #define RULE_OUTERMOST	(1U << 0)	/* the thread began here */
 #define RULE_SIGNAL	(1U << 1)	/* the "caller" was interrupted, and made no call */
 #define RULE_INFERRED	(1U << 2)	/* no table says so: check what it yields */
+#define RULE_GO_SWITCH	(1U << 3)	/* Go's runtime came here from another stack, or by a signal */
 
 /* Registers that have no place keep their values.  The CFA's, if any, is first. */
 struct rule {

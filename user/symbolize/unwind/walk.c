@@ -141,7 +141,7 @@ static bool makes_progress(const struct walker *walker, const struct position *f
 	to->nr_empty = new == old ? from->nr_empty + 1 : 0;
 	if (!(to->flags & SITE_AFTER_CALL))
 		return ++to->nr_signals <= MAX_SIGNAL_FRAMES;
-	/* A rule that reads no memory could otherwise climb for ever. */
+	/* A rule that reads no memory could otherwise go up for ever. */
 	if (old - walker->stack->base > walker->stack->memory.size)
 		to->nr_empty = from->nr_empty + 1;
 	return new >= old && to->nr_empty <= MAX_EMPTY_FRAMES;
@@ -163,8 +163,8 @@ static bool try_rule(const struct walker *walker, const struct rule *rule, struc
 	bool holes = walker->stack->flags & STACK_HOLES;
 	u64 pc, sp;
 
-	*end = WALK_COMPLETE;
-	if (rule->flags & RULE_OUTERMOST)
+	*end = rule->flags & RULE_GO_SWITCH ? WALK_GO_SWITCH : WALK_COMPLETE;
+	if (rule->flags & (RULE_OUTERMOST | RULE_GO_SWITCH))
 		return false;
 	apply(walker, rule, from, &to->state);
 	to->flags = rule->flags & RULE_SIGNAL ? 0 : SITE_AFTER_CALL;
@@ -290,6 +290,8 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 		.flags = stack->flags & STACK_IN_SYSCALL ? SITE_AFTER_SYSCALL : 0,
 	} };
 
+	if (stack->flags & STACK_OF_HEAP)
+		positions->flags = SITE_AFTER_CALL;
 	memcpy(positions->state.registers, stack->registers, sizeof(stack->registers));
 	walk->frames.count = 0;
 	walk->end = WALK_UNMAPPED;

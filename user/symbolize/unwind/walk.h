@@ -11,6 +11,7 @@ enum walk_end {
 	WALK_CLIPPED,		/* the rest of the stack was not copied */
 	WALK_PAGED_OUT,
 	WALK_OTHER_STACK,	/* the caller is on another stack */
+	WALK_GO_SWITCH,		/* the same, or it was interrupted, in Go's runtime */
 	WALK_NO_TABLES,
 	WALK_NO_BINARY,
 	WALK_GENERATED_CODE,

@@ -1,0 +1,48 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Gets from the target's processes, while they live, what finishing will need of them. */
+#ifndef SYMBOLIZE_LIVE_INSPECTOR_H
+#define SYMBOLIZE_LIVE_INSPECTOR_H
+
+#include "symbolize/live/binaries.h"
+#include "symbolize/live/perf_maps.h"
+
+struct inspected_process {
+	u32 pid;
+	int folder;		/* in /proc */
+	bool makes_code;
+	struct map_search maps;
+};
+
+/* A block device that a handle is on. */
+struct held_device {
+	dev_t number;
+	pid_t user;		/* the process that was last found to use it; 0 if it is ours for good */
+};
+
+struct inspector {
+	struct record_sink *out;
+	const char *neighbour;	/* a path beside which copies can be made */
+	struct held held;
+	struct handles handles;
+	VECTOR(struct inspected_process) processes;
+	VECTOR(struct held_device) devices;
+};
+
+/* What a recording says of a file, in brief: either of these two. */
+u32 digest_of_inode(u64 inode);
+u32 digest_of_version(u64 size, u64 mtime_ns);
+
+/* Zero the rest first.  Returns false if processes cannot be inspected; deinit in either case. */
+bool inspector_init(struct inspector *inspector);
+void inspector_deinit(struct inspector *inspector);
+
+/* The rest are for the one thread that has called handles_attach_thread(). */
+
+/* @digest is that of the mapping's file. */
+void inspect_mapping(struct inspector *inspector, const struct record_mapping *mapping, u32 digest);
+/* To be called several times a second, and at the end. */
+void inspect_processes(struct inspector *inspector);
+/* Lets go of the disks that have been unmounted. */
+void inspect_devices(struct inspector *inspector, bool our_mounts_changed);
+
+#endif
