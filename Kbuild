@@ -1,16 +1,21 @@
 # SPDX-License-Identifier: GPL-2.0
 
-trail-objects := main device session faults events entry syscalls registers \
-		 tasks files path pageset ring user_stack links code_filter kernel_stack mappings \
-		 memory anon arming candidates name feed backlog \
-		 flight flight_region flight_snapshot
+# The layers, from the top.  A file includes only from its own and from those below.
+trail-y := main device session
+trail-y += $(addprefix probes/,context faults fault_counters anon)
+trail-y += $(addprefix export/,feed flight flight_region flight_snapshot)
+trail-y += $(addprefix target/,target tasks memory search candidates name)
+trail-y += $(addprefix stacks/,stacks user_stack kernel_stack links mappings code_filter registers)
+trail-y += $(addprefix core/,store events ring files path pageset syscalls)
+
+trail-$(CONFIG_NET) += export/netlink
+ifdef CONFIG_TRACEPOINTS
+trail-y += $(addprefix probes/,tracepoints page_cache causes deaths)
+trail-$(CONFIG_KPROBES) += probes/kprobes probes/accesses
+endif
 
 obj-m := pagetrail.o
-pagetrail-y := $(trail-objects:%=module/%.o)
-pagetrail-$(CONFIG_NET) += module/netlink.o
-ifdef CONFIG_TRACEPOINTS
-pagetrail-y += module/tracepoints.o module/causes.o module/signals.o
-pagetrail-$(CONFIG_KPROBES) += module/accesses.o
-endif
+pagetrail-y := $(trail-y:%=module/%.o)
+ccflags-y += -I$(src)/module
 
 include $(src)/module/compat/Kbuild.include

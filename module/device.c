@@ -11,7 +11,7 @@
 #include <linux/slab.h>
 
 #include "device.h"
-#include "flight.h"
+#include "export/flight.h"
 #include "session.h"
 
 #define MIN_FILE_SIZE	8
@@ -55,37 +55,9 @@ static int copy_struct_out(u8 __user *to, size_t user_size, const void *from, si
 	return 0;
 }
 
-static u32 features(void)
-{
-	u32 features = PAGETRAIL_FEATURE_FAULTS;
-
-	if (IS_ENABLED(CONFIG_TRACEPOINTS))
-		features |= PAGETRAIL_FEATURE_PAGE_CACHE | PAGETRAIL_FEATURE_SIGNALS;
-	if (TRAIL_HAS_ACCESSES)
-		features |= PAGETRAIL_FEATURE_ACCESSES;
-	if (TRAIL_FAULTS_REPORTED_FIRST)
-		features |= PAGETRAIL_FEATURE_FAULT_WAIT;
-	if (IS_ENABLED(CONFIG_STACKTRACE))
-		features |= PAGETRAIL_FEATURE_KERNEL_STACKS;
-	if (IS_ENABLED(CONFIG_KALLSYMS))
-		features |= PAGETRAIL_FEATURE_KERNEL_NAMES;
-	return features;
-}
-
-void trail_device_describe(struct trail_session *session, struct pagetrail_info *info)
-{
-	info->version = PAGETRAIL_INTERFACE_VERSION;
-	info->features = features();
-	info->page_size = PAGE_SIZE;
-	info->nr_rings = nr_cpu_ids;
-	info->anchor = (unsigned long)function_nocfi(find_get_pid);
-	if (session)
-		trail_session_describe(session, info);
-}
-
 static int do_info(struct request *request)
 {
-	trail_device_describe(request->session, &request->argument.info);
+	trail_session_describe(request->session, &request->argument.info);
 	return 0;
 }
 
@@ -111,11 +83,7 @@ static int do_end(struct request *request)
 
 static int do_status(struct request *request)
 {
-	/* With no tracepoint, only the tick notices an exit: bring it forward. */
-	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
-		flush_delayed_work(&request->session->tick);
-	trail_faults_rearm(&request->session->faults);
-	trail_session_flush(request->session, &request->argument.status);
+	trail_session_status(request->session, &request->argument.status);
 	return 0;
 }
 
@@ -128,7 +96,7 @@ static u8 __user *user_pointer(u64 address)
 static int do_files(struct request *request)
 {
 	struct pagetrail_files *files = &request->argument.files;
-	struct trail_files *table = &request->session->files;
+	struct trail_files *table = &request->session->store.files;
 	unsigned int count = trail_files_count(table), i;
 	u8 __user *out = user_pointer(files->files);
 
@@ -137,7 +105,7 @@ static int do_files(struct request *request)
 	files->count = min(files->count, count - min(count, files->first));
 
 	for (i = 0; i < files->count; i++, out += files->file_size) {
-		struct pagetrail_file file;
+		struct pagetrail_file_details file;
 
 		trail_files_describe(table, files->first + i, &file);
 		if (copy_struct_out(out, files->file_size, &file, sizeof(file)))
@@ -150,7 +118,7 @@ static int do_files(struct request *request)
 static int do_path(struct request *request)
 {
 	const struct pagetrail_path *wanted = &request->argument.path;
-	struct trail_files *table = &request->session->files;
+	struct trail_files *table = &request->session->store.files;
 	const char *path;
 	size_t size;
 
@@ -285,10 +253,10 @@ static int device_mmap(struct file *file, struct vm_area_struct *vma)
 
 	if (IS_ERR(session))
 		return PTR_ERR(session);
-	ring_pages = 1 + (session->ring_size >> PAGE_SHIFT);
+	ring_pages = 1 + (session->store.ring_size >> PAGE_SHIFT);
 	cpu = vma->vm_pgoff / ring_pages;
 	if (cpu < nr_cpu_ids && vma->vm_pgoff == cpu * ring_pages)
-		error = trail_ring_mmap(&session->cpus[cpu].events.ring, vma);
+		error = trail_ring_mmap(&session->store.cpus[cpu].events.ring, vma);
 	trail_session_put(session);
 	return error;
 }
@@ -305,13 +273,15 @@ static __poll_t device_poll(struct file *file, poll_table *wait)
 		return EPOLLERR;
 
 	/* A writer that misses this sees it with its next record. */
-	WRITE_ONCE(session->bell.wanted, true);
+	WRITE_ONCE(session->store.wakeup.wanted, true);
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
-		if (trail_ring_needs_reader(&session->cpus[cpu].events.ring))
+		if (trail_ring_needs_reader(&session->store.cpus[cpu].events.ring))
 			ready |= EPOLLIN;
-	if (!trail_session_is_waiting(session))
+	if (READ_ONCE(session->store.wakeup.urgent))
+		ready |= EPOLLIN;
+	if (trail_target_is_known(&session->target))
 		ready |= EPOLLPRI;
-	if (READ_ONCE(session->stopped) || !READ_ONCE(session->tasks.nr_alive))
+	if (READ_ONCE(session->stopped) || trail_target_has_exited(&session->target))
 		ready |= EPOLLHUP;
 	trail_session_put(session);
 	return ready;

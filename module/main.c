@@ -4,8 +4,8 @@
 #include <linux/module.h>
 
 #include "device.h"
-#include "flight.h"
-#include "netlink.h"
+#include "export/flight.h"
+#include "export/netlink.h"
 #include "session.h"
 
 static struct pagetrail_start parameters;
@@ -18,7 +18,7 @@ MODULE_PARM_DESC(name, "Or wait for the process of this name, and count it from 
 module_param_string(parent, parameters.parent_name, sizeof(parameters.parent_name), 0444);
 MODULE_PARM_DESC(parent, "With name, only a child of this process (a name or a pid), from its fork");
 module_param(no_children, bool, 0444);
-MODULE_PARM_DESC(no_children, "Do not follow the processes that it starts");
+MODULE_PARM_DESC(no_children, "Do not follow its descendants");
 module_param_named(buffer_size, parameters.ring_size, uint, 0444);
 MODULE_PARM_DESC(buffer_size, "Bytes of events to keep for each CPU");
 module_param_named(stack_size, parameters.stack_size, uint, 0444);
@@ -26,7 +26,7 @@ MODULE_PARM_DESC(stack_size, "The most bytes to copy from a user stack");
 module_param_named(max_files, parameters.max_files, uint, 0444);
 MODULE_PARM_DESC(max_files, "How many files get counters of their own");
 module_param_named(fault_around_pages, parameters.fault_around_pages, uint, 0444);
-MODULE_PARM_DESC(fault_around_pages, "The kernel's fault-around window, if it is not 64 KiB");
+MODULE_PARM_DESC(fault_around_pages, "The kernel's fault-around window, which then need not be measured");
 
 static int __init start_from_parameters(void)
 {

@@ -3,24 +3,28 @@
 #include <linux/log2.h>
 #include <linux/mutex.h>
 #include <linux/sizes.h>
-#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
-#include "feed.h"
-#include "flight.h"
-#include "memory.h"
+#include "export/feed.h"
+#include "export/flight.h"
+#include "probes/fault_counters.h"
+#include "probes/kprobes.h"
+#include "probes/tracepoints.h"
 #include "session.h"
-#include "tracepoints.h"
+#include "target/memory.h"
 
 #define DEFAULT_RING_SIZE	SZ_512K
 #define DEFAULT_STACK_SIZE	SZ_128K
 #define DEFAULT_MAX_FILES	16384
 #define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
 #define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC | \
-				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS)
+				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS | \
+				 PAGETRAIL_START_NEW_CHILDREN)
 
 /* Short enough to close a merged event within 50 ms, also at HZ=100. */
 #define TICK_MS			30
+/* Memory is sampled at gaps of the session's age over 2^this, so a day takes a few thousand. */
+#define MEMORY_SPACING_SHIFT	9
 
 DECLARE_WAIT_QUEUE_HEAD(trail_readers);
 
@@ -33,32 +37,13 @@ static DEFINE_MUTEX(control_mutex);
 static DEFINE_SPINLOCK(session_lock);
 static struct trail_session *the_session;
 
-static int init_cpu(struct trail_session *session, struct trail_cpu *cpu)
-{
-	BUILD_BUG_ON(TRAIL_SCRATCH_SIZE < PAGETRAIL_PATH_SIZE || TRAIL_SCRATCH_SIZE > PAGE_SIZE);
-
-	/* Not vmalloc(), for which hardened usercopy takes a lock on some kernels. */
-	cpu->scratch = kmalloc(TRAIL_SCRATCH_SIZE, GFP_KERNEL);
-	cpu->user_stack.shadow = vmalloc(session->stack_size);
-	if (!cpu->scratch || !cpu->user_stack.shadow)
-		return -ENOMEM;
-	return trail_events_init(&cpu->events, session->ring_size, &session->bell);
-}
-
 static void destroy(struct kref *references)
 {
 	struct trail_session *session = container_of(references, struct trail_session, references);
-	unsigned int i;
 
-	irq_work_sync(&session->bell.work);
-	for (i = 0; session->cpus && i < nr_cpu_ids; i++) {
-		trail_events_destroy(&session->cpus[i].events);
-		vfree(session->cpus[i].user_stack.shadow);
-		kfree(session->cpus[i].scratch);
-	}
-	vfree(session->cpus);
-	trail_files_destroy(&session->files);
-	trail_tasks_destroy(&session->tasks);
+	trail_target_destroy(&session->target);
+	trail_stacks_destroy(&session->stacks);
+	trail_store_destroy(&session->store);
 	vfree(session);
 }
 
@@ -80,34 +65,43 @@ void trail_session_put(struct trail_session *session)
 		kref_put(&session->references, destroy);
 }
 
-static void describe_target(struct trail_session *session, struct pagetrail_info *info)
+/* Those that need no kprobe, which only a session can try. */
+static u32 basic_features(void)
 {
-	struct trail_candidates *candidates = &session->arming.candidates;
+	u32 features = PAGETRAIL_FEATURE_FAULTS;
 
-	raw_spin_lock_irq(&candidates->lock);
-	info->state = trail_candidates_are_open(candidates) ? PAGETRAIL_STATE_WAITING :
-							      PAGETRAIL_STATE_COUNTING;
-	info->target_pid = session->target_pid;
-	info->start_ns = session->start_ns;
-	info->candidate = trail_ticket_number(candidates->winner);
-	info->found = candidates->found;
-	raw_spin_unlock_irq(&candidates->lock);
-	memcpy(info->name, session->arming.name, sizeof(info->name));
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		features |= PAGETRAIL_FEATURE_PAGE_CACHE | PAGETRAIL_FEATURE_SIGNALS |
+			    PAGETRAIL_FEATURE_ENDS;
+	if (TRAIL_FAULTS_REPORTED_FIRST)
+		features |= PAGETRAIL_FEATURE_FAULT_WAIT;
+	if (IS_ENABLED(CONFIG_STACKTRACE))
+		features |= PAGETRAIL_FEATURE_KERNEL_STACKS;
+	if (IS_ENABLED(CONFIG_KALLSYMS))
+		features |= PAGETRAIL_FEATURE_KERNEL_NAMES;
+	return features;
 }
 
 void trail_session_describe(struct trail_session *session, struct pagetrail_info *info)
 {
-	describe_target(session, info);
+	info->version = PAGETRAIL_INTERFACE_VERSION;
+	info->features = basic_features() | (TRAIL_HAS_KPROBES ? PAGETRAIL_FEATURE_ACCESSES : 0);
+	info->page_size = PAGE_SIZE;
+	info->nr_rings = nr_cpu_ids;
+	info->anchor = (unsigned long)function_nocfi(find_get_pid);
+	if (!session)
+		return;
+
+	trail_target_describe(&session->target, info);
 	if (READ_ONCE(session->stopped))
 		info->state = PAGETRAIL_STATE_STOPPED;
-	info->ring_size = session->ring_size;
-	info->stack_size = session->stack_size;
+	info->features = session->store.features;
+	info->ring_size = session->store.ring_size;
+	info->stack_size = session->stacks.size;
 	info->from_parameters = session->from_parameters;
 	info->pointer_auth_mask = trail_pointer_auth_mask();
-	info->fault_around_pages = session->fault_around_pages;
-	info->anon_interval = session->anon_interval;
-	if (!session->accesses.complete)
-		info->features &= ~PAGETRAIL_FEATURE_ACCESSES;
+	info->fault_around_pages = session->probes.fault_around_pages;
+	info->anon_interval = session->probes.anon_interval;
 
 	spin_lock(&session_lock);
 	if (session->reader) {
@@ -117,64 +111,51 @@ void trail_session_describe(struct trail_session *session, struct pagetrail_info
 	spin_unlock(&session_lock);
 }
 
-void trail_session_flush(struct trail_session *session, struct pagetrail_status *status)
+/* Brings the rings up to date. */
+static void flush(struct trail_session *session, struct pagetrail_status *status)
 {
-	u32 ticket = READ_ONCE(session->arming.candidates.winner);
-	u64 totals[TRAIL_NR_TOTALS] = {};
-	unsigned int i;
-
-	/* First, so that a reader who sees none alive also gets their last records. */
-	status->nr_processes = ticket == TRAIL_NO_TICKET ? 1 : READ_ONCE(session->tasks.nr_alive);
-	status->horizon_ns = ktime_get_ns();
-	for (i = 0; i < nr_cpu_ids; i++)
-		trail_events_flush(&session->cpus[i].events, ticket, totals);
-
-	status->nr_files = trail_files_count(&session->files);
-	status->other_faults = totals[TRAIL_OTHER_FAULTS];
-	status->unresolved_faults = totals[TRAIL_UNRESOLVED_FAULTS];
-	status->lost_records = totals[TRAIL_LOST_RECORDS];
-	status->lost_added_pages = totals[TRAIL_LOST_ADDED_PAGES];
-	status->lost_deleted_pages = totals[TRAIL_LOST_DELETED_PAGES];
-	status->lost_faults = totals[TRAIL_LOST_FAULTS];
-	status->untracked_pages = totals[TRAIL_UNTRACKED_PAGES];
-	status->untracked_processes = READ_ONCE(session->tasks.nr_untracked);
-	status->late_cpus = atomic_read(&session->faults.nr_late_cpus);
-	status->missed_accesses = atomic_long_read(&session->accesses.nr_missed);
+	trail_accesses_poll(&session->probes);
+	trail_target_flush(&session->target, status);
 }
 
-static void begin_epoch(struct trail_session *session)
+void trail_session_status(struct trail_session *session, struct pagetrail_status *status)
 {
-	WRITE_ONCE(session->epoch, session->epoch + 1 ?: 1);
+	/* With no tracepoint, only the tick notices an exit: bring it forward. */
+	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
+		flush_delayed_work(&session->tick);
+	trail_fault_counters_renew();
+	WRITE_ONCE(session->store.wakeup.urgent, false);
+	flush(session, status);
 }
 
-/* Until a tool comes, the records of candidates that lost would crowd out the target's. */
-static void discard_losers_records(struct trail_session *session)
+static void sample_memory(struct trail_session *session)
 {
-	struct trail_candidates *candidates = &session->arming.candidates;
-	unsigned int i;
+	struct pagetrail_info info = {};
+	u64 now = ktime_get_ns();
 
-	spin_lock(&session_lock);
-	raw_spin_lock_irq(&candidates->lock);
-	if (the_session == session && !session->reader && trail_candidates_are_open(candidates) &&
-	    trail_candidates_are_none(candidates)) {
-		for (i = 0; i < nr_cpu_ids; i++)
-			trail_events_discard(&session->cpus[i].events);
-		begin_epoch(session);
-	}
-	raw_spin_unlock_irq(&candidates->lock);
-	spin_unlock(&session_lock);
+	if (!trail_target_is_known(&session->target) || now < session->next_memory_ns)
+		return;
+	trail_target_describe(&session->target, &info);
+	session->next_memory_ns = now + ((now - min(now, info.start_ns)) >> MEMORY_SPACING_SHIFT);
+	trail_memory_record_all(&session->target.tasks,
+				&session->store.cpus[raw_smp_processor_id()].events);
 }
 
 static void tick(struct work_struct *work)
 {
 	struct trail_session *session = container_of(work, struct trail_session, tick.work);
-	struct pagetrail_status unused;
+	struct pagetrail_status unused = {};
 
-	trail_session_flush(session, &unused);
-	trail_memory_sample(session);
-	if (trail_session_is_waiting(session))
-		discard_losers_records(session);
-	if (trail_tasks_reap(&session->tasks))
+	flush(session, &unused);
+	sample_memory(session);
+
+	/* Until a tool comes, the records of other processes would crowd out the target's. */
+	spin_lock(&session_lock);
+	if (the_session == session && !session->reader)
+		trail_target_discard_records(&session->target);
+	spin_unlock(&session_lock);
+
+	if (trail_tasks_reap(&session->target.tasks))
 		wake_up_interruptible(&trail_readers);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 }
@@ -185,10 +166,9 @@ static void wake_readers(struct irq_work *work)
 }
 
 /* Asking for most of the memory would wake the OOM killer rather than fail. */
-static bool fits_in_memory(const struct trail_session *session, unsigned int max_files)
+static bool fits_in_memory(u64 bytes_per_cpu, unsigned int max_files)
 {
-	u64 bytes = (u64)(session->ring_size + session->stack_size) * nr_cpu_ids +
-		    trail_files_footprint(max_files);
+	u64 bytes = bytes_per_cpu * nr_cpu_ids + trail_files_footprint(max_files);
 	struct sysinfo memory;
 
 	si_meminfo(&memory);
@@ -198,86 +178,82 @@ static bool fits_in_memory(const struct trail_session *session, unsigned int max
 static int init(struct trail_session *session, const struct pagetrail_start *start)
 {
 	u32 stack_size = max_t(u32, start->stack_size ?: DEFAULT_STACK_SIZE, PAGE_SIZE);
+	unsigned int max_files = start->max_files ?: DEFAULT_MAX_FILES;
 	u32 ring_size = start->ring_size ?: DEFAULT_RING_SIZE;
-	unsigned int max_files = start->max_files ?: DEFAULT_MAX_FILES, i;
-	int error;
+
+	stack_size = roundup_pow_of_two(stack_size);
+	ring_size = roundup_pow_of_two(max(ring_size, 2 * stack_size));
+	if (start->flags & PAGETRAIL_START_NO_STACKS) {
+		stack_size = PAGE_SIZE;
+		ring_size = 0;
+	}
 
 	kref_init(&session->references);
-	init_irq_work(&session->bell.work, wake_readers);
 	INIT_DELAYED_WORK(&session->tick, tick);
-	session->epoch = 1;
-	session->stack_size = roundup_pow_of_two(stack_size);
-	session->ring_size = roundup_pow_of_two(max(ring_size, 2 * session->stack_size));
-	if (start->flags & PAGETRAIL_START_NO_STACKS) {
-		session->stack_size = PAGE_SIZE;
-		session->ring_size = 0;
-	}
-	session->fault_around_pages =
-		roundup_pow_of_two(start->fault_around_pages ?: DEFAULT_FAULT_AROUND);
-	session->anon_interval = start->anon_interval ? roundup_pow_of_two(start->anon_interval) : 0;
-	session->target_pid = start->pid;
-
-	error = trail_arming_init(&session->arming, start) ?:
-		trail_tasks_init(&session->tasks, *start->name ? NULL : &session->target_pid,
-				 start->flags);
-	if (error)
-		return error;
-	if (!fits_in_memory(session, max_files))
+	session->probes = (struct trail_probes){
+		.target = &session->target,
+		.store = &session->store,
+		.stacks = &session->stacks,
+		.fault_around_pages =
+			roundup_pow_of_two(start->fault_around_pages ?: DEFAULT_FAULT_AROUND),
+		.anon_interval = start->anon_interval ? roundup_pow_of_two(start->anon_interval) : 0,
+	};
+	session->store.features = basic_features();
+	if (!fits_in_memory(ring_size + stack_size, max_files))
 		return -ENOMEM;
-	error = trail_files_init(&session->files, max_files, session->arming.candidates.winner);
-	if (error)
-		return error;
-
-	session->cpus = vzalloc(nr_cpu_ids * sizeof(*session->cpus));
-	if (!session->cpus)
-		return -ENOMEM;
-	for (i = 0; i < nr_cpu_ids && !error; i++)
-		error = init_cpu(session, &session->cpus[i]);
-	return error;
+	return trail_store_init(&session->store, ring_size, max_files, wake_readers) ?:
+	       trail_stacks_init(&session->stacks, stack_size) ?:
+	       trail_target_init(&session->target, start, &session->store);
 }
 
-static int attach(struct trail_session *session)
+static int attach(struct trail_session *session, const struct pagetrail_start *start)
 {
-	int error = trail_faults_attach(&session->faults);
+	struct trail_probes *probes = &session->probes;
+	int sees_faults_start = trail_kprobes_attach(probes, !start->fault_around_pages);
+	int error;
 
+	if (sees_faults_start < 0)
+		return sees_faults_start;
+	error = trail_fault_counters_attach(probes, !sees_faults_start);
 	if (error)
-		return error;
-	error = trail_accesses_attach(&session->accesses);
+		goto detach_kprobes;
+	error = trail_tracepoints_attach(probes);
 	if (error)
-		goto detach_faults;
-	error = trail_tracepoints_attach(session);
-	if (error)
-		goto detach_accesses;
-	session->start_ns = ktime_get_ns();
-	trail_flight_begin(session);
-	trail_feed_begin(session);
-	WRITE_ONCE(session->counting, true);
+		goto detach_counters;
+	session->target.start_ns = ktime_get_ns();
+	trail_flight_begin(&session->target);
+	trail_feed_begin(&session->target);
+	/* Pairs with __trail_context_begin(): the kprobes have changed the settings. */
+	smp_store_release(&probes->counting, true);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 	return 0;
 
-detach_accesses:
-	trail_accesses_detach(&session->accesses);
-detach_faults:
-	trail_faults_detach(&session->faults);
+detach_counters:
+	trail_fault_counters_detach();
+detach_kprobes:
+	trail_kprobes_detach();
 	return error;
 }
 
 /* No probe is running once this returns. */
 static void detach(struct trail_session *session)
 {
-	struct pagetrail_status unused;
+	struct pagetrail_status unused = {};
 
 	if (session->stopped)
 		return;
-	WRITE_ONCE(session->counting, false);
-	trail_tracepoints_detach(session);
-	trail_accesses_detach(&session->accesses);
-	trail_faults_detach(&session->faults);
-	trail_arming_stop(session);
+	trail_target_stop(&session->target);
+	trail_accesses_poll(&session->probes);
+	WRITE_ONCE(session->probes.counting, false);
+	/* A poll that is under way relies on the exit probe. */
+	synchronize_rcu();
+	trail_tracepoints_detach(&session->probes);
+	trail_fault_counters_detach();
+	trail_kprobes_detach();
 	cancel_delayed_work_sync(&session->tick);
-	trail_session_flush(session, &unused);
-	trail_feed_finish(session);
-	trail_flight_finish(session);
+	flush(session, &unused);
+	trail_feed_finish();
+	trail_flight_finish(session->reader);
 	WRITE_ONCE(session->stopped, true);
 	wake_up_interruptible(&trail_readers);
 }
@@ -305,10 +281,10 @@ static int start_locked(const struct pagetrail_start *start, const struct file *
 	if (!session)
 		return -ENOMEM;
 	session->from_parameters = !reader;
-	error = init(session, start) ?: attach(session);
+	error = init(session, start) ?: attach(session, start);
 	if (error)
 		goto put_session;
-	error = trail_arming_start(session);
+	error = trail_target_start(&session->target);
 	if (error)
 		goto detach_hooks;
 	install(session, reader);
@@ -326,6 +302,7 @@ int trail_session_start(const struct pagetrail_start *start, const struct file *
 	int error;
 
 	if (start->flags & ~START_FLAGS || start->reserved || start->reserved2 ||
+	    start->reserved3 || !trail_target_is_valid(start) ||
 	    start->ring_size > PAGETRAIL_MAX_RING_SIZE ||
 	    start->stack_size > PAGETRAIL_MAX_STACK_SIZE || start->max_files > PAGETRAIL_MAX_FILES ||
 	    start->fault_around_pages > PAGETRAIL_MAX_FAULT_AROUND ||
@@ -366,7 +343,7 @@ static void let_go(struct trail_session *session)
 		discard(session);
 		return;
 	}
-	begin_epoch(session);
+	trail_store_begin_epoch(&session->store);
 	install(session, NULL);
 }
 

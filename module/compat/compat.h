@@ -36,8 +36,8 @@
 #error "pagetrail supports only little-endian kernels"
 #endif
 
-#include "fs.h"
-#include "mm.h"
-#include "sched.h"
+#include "compat/fs.h"
+#include "compat/mm.h"
+#include "compat/sched.h"
 
 #endif

@@ -4,7 +4,9 @@
 
 #include <linux/fs.h>
 #include <linux/magic.h>
+#include <linux/pipe_fs_i.h>
 #include <linux/poll.h>
+#include <linux/uio.h>
 
 #ifndef HAVE_INODE_GET_MTIME
 #define inode_get_mtime(inode) ((inode)->i_mtime)
@@ -25,6 +27,15 @@
 #ifndef EXFAT_SUPER_MAGIC
 #define EXFAT_SUPER_MAGIC 0x2011bab0
 #endif
+#ifndef IOCB_NOWAIT
+#define IOCB_NOWAIT 0
+#endif
+#ifndef EROFS_SUPER_MAGIC_V1
+#define EROFS_SUPER_MAGIC_V1 0xe0f5e1e2
+#endif
+#ifndef INCFS_MAGIC_NUMBER
+#define INCFS_MAGIC_NUMBER ((unsigned long)0x5346434e49ULL)
+#endif
 #ifndef UBIFS_SUPER_MAGIC
 #define UBIFS_SUPER_MAGIC 0x24051905
 #endif
@@ -38,6 +49,31 @@
 #else
 #define TRAIL_WRITE_TAKES_KIOCB false
 #endif
+
+#ifndef HAVE_IOV_ITER_IS_KVEC
+#define iov_iter_is_kvec(iterator) ((iterator)->type & ITER_KVEC)
+#define iov_iter_is_pipe(iterator) ((iterator)->type & ITER_PIPE)
+#endif
+
+/* The pipe that a read fills, or NULL. */
+static inline struct pipe_inode_info *trail_pipe_of(const struct iov_iter *iterator)
+{
+#ifdef HAVE_PIPE_ITERATOR
+	if (iov_iter_is_pipe(iterator))
+		return iterator->pipe;
+#endif
+	return NULL;
+}
+
+/* How many pages a pipe can hold. */
+static inline unsigned int trail_pipe_pages(const struct pipe_inode_info *pipe)
+{
+#ifdef HAVE_PIPE_MAX_USAGE
+	return pipe->max_usage;
+#else
+	return pipe->buffers;
+#endif
+}
 
 #ifndef HAVE_POLL_T
 #define __poll_t unsigned int

@@ -55,6 +55,23 @@ static inline void trail_mmap_unlock(struct mm_struct *mm)
 #define TRAIL_FAULTS_REPORTED_FIRST false
 #endif
 
+/* Whether the callers of handle_mm_fault() all hold the mmap lock. */
+#if defined(CONFIG_PER_VMA_LOCK) || defined(CONFIG_SPECULATIVE_PAGE_FAULT)
+#define TRAIL_FAULTS_HOLD_MMAP_LOCK false
+#else
+#define TRAIL_FAULTS_HOLD_MMAP_LOCK true
+#endif
+
+/* On Android's 5.10, a speculative fault does not go through handle_mm_fault(). */
+#define TRAIL_FAULTS_HAVE_ONE_HANDLER (!IS_ENABLED(CONFIG_SPECULATIVE_PAGE_FAULT))
+
+/* Whether handle_mm_fault() has the registers as its fourth argument. */
+#ifdef HAVE_COMMON_FAULT_ACCOUNTING
+#define TRAIL_FAULTS_HAVE_REGISTERS true
+#else
+#define TRAIL_FAULTS_HAVE_REGISTERS false
+#endif
+
 static inline unsigned long trail_sample_address(const struct perf_sample_data *data)
 {
 #ifdef HAVE_SAMPLE_FLAGS

@@ -2,8 +2,8 @@
 /*
  * The interface of /dev/pagetrail.
  *
- * The module runs one session at a time.  A session follows one process, its
- * threads and its children.  It keeps counters for each file, which are read
+ * The module runs one session at a time.  A session follows processes, their
+ * threads and their descendants.  It keeps counters for each file, which are read
  * with ioctls, and writes records to one ring for each possible CPU, which are
  * mapped.  A full ring drops the newest record; the counters stay exact.
  *
@@ -12,10 +12,11 @@
  *	INFO		to check the version
  *	START		to begin a session that ends when the descriptor closes
  *	INFO, mmap()	to learn the rings' size and map them
- *	poll()		EPOLLIN: a ring is a quarter full
+ *	poll()		EPOLLIN: a ring is a quarter full, or since the last STATUS
+ *			the target has mapped code that it had not run before
  *			EPOLLHUP: the target has exited, or the session stopped
  *			EPOLLPRI: it has a target, and is not waiting for one
- *	STATUS		then it reads the records up to the horizon, in a loop
+ *	STATUS		then it reads the records up to horizon_ns, in a loop
  *	STOP		to freeze the counters, and reads them with FILES
  *
  * A session that the module parameters began belongs to no descriptor.  CLAIM
@@ -64,6 +65,9 @@
 #define PAGETRAIL_FEATURE_KERNEL_NAMES	(1U << 4) /* SYMBOL works */
 #define PAGETRAIL_FEATURE_ACCESSES	(1U << 5) /* reads, writes and populating */
 #define PAGETRAIL_FEATURE_SIGNALS	(1U << 6)
+#define PAGETRAIL_FEATURE_ENDS		(1U << 7) /* ACCESS_END and EXIT */
+#define PAGETRAIL_FEATURE_UNMAPS	(1U << 8) /* UNMAP, in a session with anon_interval */
+#define PAGETRAIL_FEATURE_FAULT_AROUND	(1U << 9) /* each fault's window is measured */
 
 enum pagetrail_state {
 	PAGETRAIL_STATE_IDLE,		/* no session, and no hook attached */
@@ -130,7 +134,9 @@ struct pagetrail_info {
 #define PAGETRAIL_START_ON_EXEC		(1U << 1) /* count from its next exec */
 #define PAGETRAIL_START_NOT_RUNNING	(1U << 2) /* pass over who has the name now */
 #define PAGETRAIL_START_NO_STACKS	(1U << 3) /* no rings: counters and netlink */
+#define PAGETRAIL_START_NEW_CHILDREN	(1U << 4) /* not those that exist already */
 
+#define PAGETRAIL_MAX_TARGETS		64
 #define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
 #define PAGETRAIL_MAX_STACK_SIZE	(512U << 10)
 #define PAGETRAIL_MAX_FILES		(1U << 18)
@@ -146,7 +152,8 @@ struct pagetrail_info {
  * @max_files: how many files have counters of their own; the pools for paths
  *	       and for the sets of loaded pages are sized in proportion
  * @reserved: zero
- * @fault_around_pages: the kernel's setting, which a module cannot read
+ * @fault_around_pages: the kernel's setting, which a module cannot read.  With zero,
+ *			it is measured if that is possible, or else taken as 64 KiB
  * @anon_interval: sample one in this many anonymous pages, rounded up to a
  *		   power of two; zero for none
  * @name: the target's, with a NUL: its first argument or the program that it
@@ -155,7 +162,10 @@ struct pagetrail_info {
  *		 counted from its fork
  * @parent_pid: the same by pid; at most one of the two
  * @reserved2: zero
+ * @other_pids: with @pid, more targets; zeros are skipped
+ * @reserved3: zero
  *
+ * The descendants that a target has already are followed too, but for the caller.
  * A size of zero asks for the default; one above its PAGETRAIL_MAX_* is EINVAL.
  * EBUSY: there is a session already.  ESRCH: no such process or parent, or it is
  * a kernel thread, or it has exited.
@@ -173,6 +183,8 @@ struct pagetrail_start {
 	char parent_name[PAGETRAIL_NAME_SIZE];
 	__s32 parent_pid;
 	__u32 reserved2;
+	__s32 other_pids[PAGETRAIL_MAX_TARGETS - 1];
+	__u32 reserved3;
 };
 
 /**
@@ -181,7 +193,7 @@ struct pagetrail_start {
  * @nr_files: file ids below this are valid
  * @nr_processes: tracked processes that are alive; one that is waited for counts
  * @other_faults: on anonymous and shared memory, and on devices
- * @unresolved_faults: on an unknown mapping, as the address space was locked
+ * @unresolved_faults: on an unknown mapping: the mmap lock was busy, and no kprobe helped
  * @lost_records: events that found their ring full
  * @lost_added_pages: pages in the adds among those
  * @lost_deleted_pages: pages in the deletes among those
@@ -191,7 +203,7 @@ struct pagetrail_start {
  * @untracked_processes: children not followed, because their table was full, or
  *			 their parent had yet to prove its name
  * @late_cpus: times that a CPU came online, whose first faults may have gone unseen
- * @missed_accesses: reads, writes and populating that could not be looked at
+ * @missed_accesses: uses of unknown files that have no event
  */
 struct pagetrail_status {
 	__aligned_u64 horizon_ns;
@@ -226,6 +238,7 @@ enum pagetrail_file_kind {
 #define PAGETRAIL_FILE_PATH_CUT		(1U << 2) /* the path lacks its start */
 #define PAGETRAIL_FILE_UNSTABLE_INODE	(1U << 3) /* the number is made up */
 #define PAGETRAIL_FILE_UNSEEN_IO	(1U << 4) /* not all I/O has an ACCESS */
+#define PAGETRAIL_FILE_BACKING		(1U << 5) /* read by a filesystem, to fill another file */
 
 /**
  * struct pagetrail_file - one inode and its counters
@@ -266,8 +279,25 @@ struct pagetrail_file {
 };
 
 /**
+ * struct pagetrail_file_details - the same, and what snapshots leave out
+ * @file: as above
+ * @past_end_pages: the part of the loaded and of the evicted pages whose delete had
+ *		    PAGETRAIL_CAUSE_PAST_END
+ * @lost_uses: how many of its FAULT, ACCESS and POPULATE events found their ring full
+ * @lost_use_index: the first page that any of those could reach
+ * @lost_use_pages: how many there are from that one to the last
+ */
+struct pagetrail_file_details {
+	struct pagetrail_file file;
+	__aligned_u64 past_end_pages;
+	__aligned_u64 lost_uses;
+	__aligned_u64 lost_use_index;
+	__aligned_u64 lost_use_pages;
+};
+
+/**
  * struct pagetrail_files - read the counters of consecutive files
- * @files: address of an array of struct pagetrail_file
+ * @files: address of an array of struct pagetrail_file, or of struct pagetrail_file_details
  * @file_size: the caller's size of that structure, 8 to 4096 bytes
  * @first: the first id
  * @count: in, room in the array; out, how many were written
@@ -350,6 +380,9 @@ enum pagetrail_record_type {
 	PAGETRAIL_RECORD_ANON,		/* struct pagetrail_event */
 	PAGETRAIL_RECORD_SIGNAL,	/* struct pagetrail_signal */
 	PAGETRAIL_RECORD_MEMORY,	/* struct pagetrail_memory */
+	PAGETRAIL_RECORD_ACCESS_END,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_EXIT,		/* struct pagetrail_event */
+	PAGETRAIL_RECORD_UNMAP,		/* struct pagetrail_event */
 };
 
 /**
@@ -371,7 +404,7 @@ struct pagetrail_record {
 	__s32 tid;
 };
 
-#define PAGETRAIL_THREAD_FIRST		(1U << 0) /* not the tid's last holder */
+#define PAGETRAIL_THREAD_FIRST		(1U << 0) /* another thread had this tid, if any */
 
 /* Precedes a thread's first event, and its first under a new name. */
 struct pagetrail_thread {
@@ -463,6 +496,7 @@ enum pagetrail_cause {
 	PAGETRAIL_CAUSE_RECLAIM,	/* direct, or for a cgroup */
 	PAGETRAIL_CAUSE_DROP_CACHES,
 	PAGETRAIL_CAUSE_TRUNCATE,	/* also deleting, and punching a hole */
+	PAGETRAIL_CAUSE_PAST_END,	/* added past the file's end, and dropped unread */
 };
 
 /* With neither of the first two, there is no user stack. */
@@ -470,7 +504,8 @@ enum pagetrail_cause {
 #define PAGETRAIL_EVENT_IN_EXEC		(1U << 1) /* between two programs */
 #define PAGETRAIL_EVENT_MAJOR		(1U << 2) /* a major fault */
 #define PAGETRAIL_EVENT_POPULATED	(1U << 3) /* added to be mapped, with no fault */
-#define PAGETRAIL_EVENT_HEAP		(1U << 4) /* an allocator recycles this page */
+#define PAGETRAIL_EVENT_HEAP		(1U << 4) /* ANON, UNMAP: an allocator recycles it */
+#define PAGETRAIL_EVENT_OUT_OF_MEMORY	(1U << 4) /* SIGNAL, EXIT: by the OOM killer */
 #define PAGETRAIL_EVENT_FATAL		(1U << 5) /* the signal has no handler */
 #define PAGETRAIL_EVENT_FROM_FAULT	(1U << 6) /* it has an address */
 #define PAGETRAIL_EVENT_IN_HANDLER	(1U << 7) /* on sigaltstack, or faults are blocked */
@@ -496,12 +531,21 @@ enum pagetrail_cause {
  *
  * An ACCESS is a buffered read or write, and precedes the adds that it causes.
  * If the target has loaded all its pages it has no stack, and merges likewise.
- * A POPULATE says that pages are about to be mapped with no fault.  UNRESOLVED
- * is a fault or a populate on an unknown mapping, and has no file.
+ * ACCESS_END has no file.  It says that the thread's latest ACCESS has returned, and
+ * comes within 50 ms of that, unless the thread has made another.
+ *
+ * A POPULATE says that pages may be used with no fault of the CPU's and no ACCESS, as after
+ * mlock(), by process_vm_readv() or by a read with RWF_NOWAIT.
+ *
+ * UNRESOLVED is a fault on an unknown mapping, and has no file.
+ *
+ * EXIT is the end of a process.  It has no file, and @index is its wait status.
  *
  * ANON is a fault on a sampled page of private anonymous memory.  It has no
  * file, @index is its address over the page size, and @pages is how many it
  * stands for.  The address decides, so a page is sampled each time or never.
+ * UNMAP says that such memory is given back, with @index likewise.  With the flag
+ * HEAP, it was a part of a reserved range, which mmap() is making usable.
  */
 struct pagetrail_event {
 	struct pagetrail_record header;
@@ -518,7 +562,8 @@ struct pagetrail_event {
 
 /*
  * A thread takes a signal that a fault can cause, or SIGABRT, from the kernel or
- * from its own process.  This is an event too, and its flags are PAGETRAIL_EVENT_*.
+ * from its own process; or SIGKILL from the OOM killer.  This is an event too, and
+ * its flags are PAGETRAIL_EVENT_*.
  */
 struct pagetrail_signal {
 	struct pagetrail_record header;

@@ -6,7 +6,7 @@
 
 struct reading {
 	struct pagetrail_status status;
-	struct pagetrail_file *files;
+	struct pagetrail_file_details *files;
 	VECTOR(char *) paths;	/* of the files that have no row yet, or have changed */
 };
 
@@ -29,7 +29,8 @@ static int take_reading(const struct table *table, struct device *device, struct
 		return -1;
 	vector_grow(&reading->paths, reading->status.nr_files);
 	for (u32 id = 0; id < reading->status.nr_files; id++) {
-		if (id < table->rows.count && table->rows.items[id].flags == reading->files[id].flags)
+		if (id < table->rows.count &&
+		    table->rows.items[id].flags == reading->files[id].file.flags)
 			continue;
 		if (device_path(device, id, path))
 			return -1;
@@ -60,11 +61,14 @@ static void set_total(struct table_row *row, enum column column, u64 total, u64 
 	row->figures[column] = total;
 }
 
-static void count_row(struct table_row *row, const struct pagetrail_file *file, u64 page_size,
-		      u64 elapsed_ns)
+static void count_row(struct table_row *row, const struct pagetrail_file_details *details,
+		      u64 page_size, u64 elapsed_ns)
 {
-	set_total(row, COLUMN_LOADED, file->loaded_pages * page_size, elapsed_ns);
-	set_total(row, COLUMN_EVICTED, file->evicted_pages * page_size, elapsed_ns);
+	const struct pagetrail_file *file = &details->file;
+	u64 past_end = details->past_end_pages;
+
+	set_total(row, COLUMN_LOADED, (file->loaded_pages - past_end) * page_size, elapsed_ns);
+	set_total(row, COLUMN_EVICTED, (file->evicted_pages - past_end) * page_size, elapsed_ns);
 	set_total(row, COLUMN_FAULTS, file->major_faults + file->minor_faults, elapsed_ns);
 	row->figures[COLUMN_RESIDENT] = (file->loaded_pages - file->evicted_pages) * page_size;
 	row->figures[COLUMN_CACHED] = file->cached_pages * page_size;
@@ -81,7 +85,8 @@ static void apply_reading(struct table *table, const struct reading *reading)
 		struct table_row *row = vector_at(&table->rows, id);
 
 		if (reading->paths.items[id])
-			name_row(row, &table->mounts, &reading->files[id], reading->paths.items[id]);
+			name_row(row, &table->mounts, &reading->files[id].file,
+				 reading->paths.items[id]);
 		count_row(row, &reading->files[id], table->info.page_size, elapsed_ns);
 	}
 	table->status = reading->status;

@@ -5,7 +5,7 @@
 #include <unistd.h>
 
 #include "base/memory.h"
-#include "base/units.h"
+#include "model/growth.h"
 
 #define PAGEMAP_PRESENT_OR_SWAPPED (3ULL << 62)
 
@@ -14,8 +14,6 @@
 #define REGIONS_INTERVAL_NS	(100 * NSEC_PER_MSEC)
 /* Mappings are looked at less often as the recording ages: at its age over this. */
 #define REGIONS_SPACING		64
-/* A process that ends about when the recording does keeps its pages in the report. */
-#define GRACE_NS		(2 * NSEC_PER_SEC)
 
 enum presence { ABSENT, PRESENT, PROCESS_GONE };
 
@@ -33,6 +31,7 @@ static void free_process(struct anon_process *process)
 	if (process->pagemap >= 0)
 		close(process->pagemap);
 	vector_free(&process->fresh);
+	vector_free(&process->seen_once);
 	vector_free(&process->present);
 	regions_deinit(&process->regions);
 }
@@ -40,12 +39,20 @@ static void free_process(struct anon_process *process)
 /* Puts the last process in its place. */
 static int drop_process(struct anon *anon, struct anon_process *process)
 {
+	vector_for_each(index, &process->seen_once)
+		*vector_push(&process->present) = *index;
 	vector_for_each(index, &process->present)
 		if (put_state(anon, process, *index, false))
 			return -1;
 	free_process(process);
 	*process = anon->processes.items[--anon->processes.count];
 	return 0;
+}
+
+static void add_fresh(const struct anon *anon, struct anon_process *process, u64 index)
+{
+	if (!anon->sees_unmaps)
+		*vector_push(&process->fresh) = index;
 }
 
 int anon_note(struct anon *anon, const struct record *sample)
@@ -59,7 +66,7 @@ int anon_note(struct anon *anon, const struct record *sample)
 		if (known->pid != sample->event.pid)
 			continue;
 		if (known->pagemap >= 0 || sample->time_ns < known->gone_ns) {
-			*vector_push(&known->fresh) = sample->event.index;
+			add_fresh(anon, known, sample->event.index);
 			return 0;
 		}
 		/* The pid has a new program, or a new process. */
@@ -73,7 +80,7 @@ int anon_note(struct anon *anon, const struct record *sample)
 	process->pid = sample->event.pid;
 	process->pagemap = open(path, O_RDONLY | O_CLOEXEC);
 	process->gone_ns = monotonic_ns();
-	*vector_push(&process->fresh) = sample->event.index;
+	add_fresh(anon, process, sample->event.index);
 	return 0;
 }
 
@@ -143,6 +150,19 @@ static int look_again(struct anon *anon, struct anon_process *process)
 	return 0;
 }
 
+/* Most memory that is given back goes soon, so these do not wait for their turn. */
+static int look_at_seen_once(struct anon *anon, struct anon_process *process)
+{
+	vector_for_each(index, &process->seen_once) {
+		if (look_at(process, *index) != ABSENT)
+			*vector_push(&process->present) = *index;
+		else if (put_state(anon, process, *index, false))
+			return -1;
+	}
+	process->seen_once.count = 0;
+	return 0;
+}
+
 static int look_at_fresh(struct anon *anon, struct anon_process *process)
 {
 	process->fresh.count = remove_repeats(process->fresh.items, process->fresh.count);
@@ -151,7 +171,7 @@ static int look_at_fresh(struct anon *anon, struct anon_process *process)
 			continue;
 		if (put_state(anon, process, *index, true))
 			return -1;
-		*vector_push(&process->present) = *index;
+		*vector_push(&process->seen_once) = *index;
 	}
 	process->fresh.count = 0;
 
@@ -179,12 +199,13 @@ int anon_look(struct anon *anon, u64 time_ns)
 
 		/* Page 0 is only asked to learn whether the process is still there. */
 		if (look_at(process, 0) == PROCESS_GONE) {
-			if (!anon->last_look && time_ns > process->gone_ns + GRACE_NS &&
+			if (!anon->last_look && time_ns > process->gone_ns + ANON_KEPT_AFTER_EXIT_NS &&
 			    drop_process(anon, process))
 				return -1;
 			continue;
 		}
-		if (look_again(anon, process) || look_at_fresh(anon, process) ||
+		if (look_again(anon, process) || look_at_seen_once(anon, process) ||
+		    look_at_fresh(anon, process) ||
 		    (regions_due && regions_look(&process->regions, process->pid, anon->sink, time_ns)))
 			return -1;
 	}

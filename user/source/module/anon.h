@@ -1,7 +1,8 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Watches which sampled anonymous pages stay, and which mappings grow.  It looks
- * all along, because a process that has crashed has no pagemap left to ask.
+ * Watches which mappings grow and, unless the module reports unmaps, which sampled
+ * anonymous pages stay.  It looks all along, because a process that has crashed has
+ * no pagemap left to ask.
  */
 #ifndef SOURCE_MODULE_ANON_H
 #define SOURCE_MODULE_ANON_H
@@ -13,7 +14,8 @@ struct anon_process {
 	int pagemap;		/* -1 once its memory has gone */
 	u64 gone_ns;
 	VECTOR(u64) fresh;	/* sampled pages that are yet to be looked at */
-	VECTOR(u64) present;	/* those found there; may have repeats */
+	VECTOR(u64) seen_once;	/* those that the last look found there */
+	VECTOR(u64) present;	/* those found there twice; may have repeats */
 	size_t sorted_count;	/* how many there were without repeats */
 	size_t next;		/* where the round of second looks stands */
 	struct regions regions;
@@ -26,6 +28,7 @@ struct anon {
 	u64 first_ns;
 	u64 next_look_ns;
 	u64 next_regions_ns;
+	bool sees_unmaps;
 	bool last_look;		/* look at everything, now */
 };
 

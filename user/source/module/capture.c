@@ -84,7 +84,7 @@ static int adopt_target(struct capture *capture)
 	mounts_follow(&capture->mounts, info->target_pid, capture->target->pids,
 		      capture->target->nr_pids);
 	/* Files that were named without the target's mounts get another turn. */
-	counters_deinit(&capture->counters);
+	counters_forget_recorded(&capture->counters);
 	return *info->name ? put_target(capture) : 0;
 }
 
@@ -96,7 +96,7 @@ int capture_init(struct capture *capture, struct device *device, struct record_s
 		.target = target,
 		.sink = sink,
 		.spool = spool,
-		.anon.sink = sink,
+		.anon = { .sink = sink, .sees_unmaps = device->info.features & PAGETRAIL_FEATURE_UNMAPS },
 		.counters = { .device = device, .mounts = &capture->mounts, .sink = sink },
 	};
 	mounts_init(&capture->mounts);
@@ -174,9 +174,11 @@ static struct event_counts *count_event(struct capture *capture, const struct re
 	return counts;
 }
 
-static void leave_out(struct record_totals *totals, const struct record *record)
+static void leave_out(struct capture *capture, struct record_totals *totals, const struct record *record)
 {
 	totals->lost_records++;
+	if (record->type == RECORD_FAULT || record->type == RECORD_ACCESS || record->type == RECORD_POPULATE)
+		counters_leave_out_use(&capture->counters, &record->event);
 	if (record->type == RECORD_ADD)
 		totals->lost_added_pages += record->event.pages;
 	else if (record->type == RECORD_DELETE)
@@ -201,7 +203,7 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 
 	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
 		if (counts)
-			leave_out(&counts->left_out, &record);
+			leave_out(capture, &counts->left_out, &record);
 		return 0;
 	}
 	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))

@@ -18,11 +18,19 @@ struct recorded_file {
 	u32 flags;
 };
 
+/* Faults, reads and the like that the recording lacks, and the pages that they could reach. */
+struct lost_uses {
+	u64 count;
+	u64 index;
+	u64 end;
+};
+
 struct counters {
 	struct device *device;
 	struct mounts *mounts;
 	struct record_sink *sink;
 	VECTOR(struct recorded_file) files;
+	VECTOR(struct lost_uses) left_out;	/* by file: those that the spool had no room for */
 	u64 time_ns;
 };
 
@@ -34,6 +42,9 @@ enum counters_pass {
 
 int counters_record(struct counters *counters, const struct pagetrail_status *status,
 		    enum counters_pass pass);
+void counters_leave_out_use(struct counters *counters, const struct record_event *use);
+/* The next pass records every file again. */
+void counters_forget_recorded(struct counters *counters);
 void counters_deinit(struct counters *counters);
 
 #endif

@@ -17,6 +17,7 @@
 #define MISC_MAJOR 10
 
 _Static_assert(TARGET_NAME_SIZE <= PAGETRAIL_NAME_SIZE, "the module takes any target's name");
+_Static_assert(TARGET_MAX_PIDS <= PAGETRAIL_MAX_TARGETS, "and all its pids");
 
 /* Returns -1 if the module is not loaded. */
 static int find_minor(void)
@@ -177,6 +178,8 @@ static int busy(struct device *device)
 static void set_target(struct pagetrail_start *start, const struct target *target)
 {
 	start->pid = target->command ? target->child.pid : target->pids[0];
+	for (size_t i = 1; i < target->nr_pids; i++)
+		start->other_pids[i - 1] = target->pids[i];
 	start->parent_pid = target->parent_pid;
 	snprintf(start->name, sizeof(start->name), "%s", target->name ?: "");
 	snprintf(start->parent_name, sizeof(start->parent_name), "%s", target->parent_name ?: "");
@@ -185,13 +188,20 @@ static void set_target(struct pagetrail_start *start, const struct target *targe
 	if (target->no_children)
 		start->flags |= PAGETRAIL_START_NO_CHILDREN;
 	if (target->not_running)
-		start->flags |= PAGETRAIL_START_NOT_RUNNING;
+		start->flags |= PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NEW_CHILDREN;
+}
+
+static int no_such_process(const struct target *target, const struct pagetrail_start *start)
+{
+	AUTO_FREE char *pids = target->nr_pids ? target_describe_pids(target) :
+						 xasprintf("pid %d", start->pid ?: start->parent_pid);
+
+	return fail("%s%s: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
+		    target->nr_pids > 1 ? "one of " : "", pids);
 }
 
 int device_start(struct device *device, const struct target *target, struct pagetrail_start start)
 {
-	if (target->nr_pids > 1)
-		return fail("-p: the module follows one pid: give the pid of their parent");
 	set_target(&start, target);
 	if (!ioctl(device->fd, PAGETRAIL_IOC_START, &start))
 		return device_refresh(device);
@@ -202,8 +212,7 @@ int device_start(struct device *device, const struct target *target, struct page
 		if (*start.parent_name)
 			return fail("the parent %s: no such process: find its name with ps",
 				    start.parent_name);
-		return fail("pid %d: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
-			    start.pid ?: start.parent_pid);
+		return no_such_process(target, &start);
 	case ENOMEM:
 		return fail("the kernel has too little memory for the buffers: lower --buffer-size or --max-files");
 	default:
@@ -233,7 +242,7 @@ int device_status(struct device *device, struct pagetrail_status *status)
 	return call(device, PAGETRAIL_IOC_STATUS, status, "read the totals");
 }
 
-int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file *files)
+int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file_details *files)
 {
 	struct pagetrail_files request = {
 		.files = (uintptr_t)files,

@@ -34,7 +34,7 @@ int device_end(struct device *device);
 
 int device_status(struct device *device, struct pagetrail_status *status);
 /* Reads exactly @count files. */
-int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file *files);
+int device_files(struct device *device, u32 first, u32 count, struct pagetrail_file_details *files);
 int device_path(struct device *device, u32 file, char path[PAGETRAIL_PATH_SIZE]);
 /* Returns false if the address has no name. */
 bool device_symbol(struct device *device, struct pagetrail_symbol *symbol);

@@ -71,6 +71,12 @@ static char *internal_label(struct mounts *mounts, const struct pagetrail_file *
 	return xasprintf("[metadata of %u:%u: inode %" PRIu64 "]", file->major, file->minor, inode);
 }
 
+/* A stacked filesystem reads a backing file for itself, as others read their metadata. */
+static bool is_programs_file(const struct pagetrail_file *file)
+{
+	return file->kind == PAGETRAIL_KIND_REGULAR && !(file->flags & PAGETRAIL_FILE_BACKING);
+}
+
 static char *label(struct mounts *mounts, const struct pagetrail_file *file, const char *path)
 {
 	AUTO_FREE char *full = NULL;
@@ -79,7 +85,10 @@ static char *label(struct mounts *mounts, const struct pagetrail_file *file, con
 	case PAGETRAIL_KIND_OTHER:
 		return xstrdup("[other files]");
 	case PAGETRAIL_KIND_REGULAR:
-		return full_path(mounts, file, path);
+		if (is_programs_file(file))
+			return full_path(mounts, file, path);
+		full = full_path(mounts, file, path);
+		return xasprintf("[backing file %s]", full);
 	case PAGETRAIL_KIND_BLOCK_DEVICE:
 		return block_device_label(mounts, file);
 	case PAGETRAIL_KIND_DIRECTORY:
@@ -98,7 +107,7 @@ char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const 
 	char *name = label(mounts, file, path);
 
 	*out = (struct record_file){
-		.kind = file->kind == PAGETRAIL_KIND_REGULAR ? FILE_REGULAR : FILE_METADATA,
+		.kind = is_programs_file(file) ? FILE_REGULAR : FILE_METADATA,
 		.flags = FILE_HAS_DEVICE,
 		.major = file->major,
 		.minor = file->minor,
@@ -229,7 +238,7 @@ char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file, 
 	char *better = NULL;
 	struct stat status;
 
-	if (file->kind != PAGETRAIL_KIND_REGULAR || !mounts_is_ours(mounts, mount))
+	if (!is_programs_file(file) || !mounts_is_ours(mounts, mount))
 		return NULL;
 	name = name_file(mounts, file, path, out);
 	if (mount_is_incfs(mount) && !strcmp(mount->root, "/")) {

@@ -31,6 +31,7 @@ SAME(CAUSE_KSWAPD);
 SAME(CAUSE_RECLAIM);
 SAME(CAUSE_DROP_CACHES);
 SAME(CAUSE_TRUNCATE);
+SAME(CAUSE_PAST_END);
 SAME(EVENT_USER_STACK);
 SAME(EVENT_IN_EXEC);
 SAME(EVENT_MAJOR);
@@ -39,6 +40,7 @@ SAME(EVENT_HEAP);
 SAME(EVENT_FATAL);
 SAME(EVENT_FROM_FAULT);
 SAME(EVENT_IN_HANDLER);
+SAME(EVENT_OUT_OF_MEMORY);
 SAME(MEMORY_AT_SIGNAL);
 SAME(FOUND_NOT);
 SAME(FOUND_RUNNING);
@@ -57,6 +59,8 @@ u32 translate_features(const struct pagetrail_info *info)
 		{ PAGETRAIL_FEATURE_KERNEL_STACKS, SEEN_KERNEL_STACKS },
 		{ PAGETRAIL_FEATURE_KERNEL_NAMES, SEEN_KERNEL_NAMES },
 		{ PAGETRAIL_FEATURE_ACCESSES, SEEN_ACCESSES },
+		{ PAGETRAIL_FEATURE_ENDS, SEEN_ENDS | SEEN_LOST_USES },
+		{ PAGETRAIL_FEATURE_UNMAPS, SEEN_UNMAPS },
 	};
 	u32 seen = info->anon_interval ? SEEN_ANON : 0;
 
@@ -164,6 +168,22 @@ static bool translate_event(struct source *source, struct record *out)
 	return true;
 }
 
+static bool translate_exit(struct source *source, struct record *out)
+{
+	translate_event(source, out);
+	out->event.value = out->event.index;
+	out->event.index = 0;
+	return true;
+}
+
+static bool translate_unmap(struct source *source, struct record *out)
+{
+	translate_event(source, out);
+	out->event.value = out->event.pages;
+	out->event.pages = 0;
+	return true;
+}
+
 static bool translate_signal(struct source *source, struct record *out)
 {
 	const struct pagetrail_signal *in = source->record;
@@ -217,6 +237,9 @@ static const struct {
 	TRANSLATION(ANON, event),
 	TRANSLATION(SIGNAL, signal),
 	TRANSLATION(MEMORY, memory),
+	TRANSLATION(ACCESS_END, event),
+	[PAGETRAIL_RECORD_EXIT] = { RECORD_EXIT, sizeof(struct pagetrail_event), translate_exit },
+	[PAGETRAIL_RECORD_UNMAP] = { RECORD_UNMAP, sizeof(struct pagetrail_event), translate_unmap },
 };
 
 bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out)

@@ -1,0 +1,180 @@
+// SPDX-License-Identifier: GPL-2.0
+/* What the target's thread is doing in the kernel, and the stacks that brought it there. */
+#include "probes/context.h"
+
+static bool keys_equal(const struct trail_call_key *a, const struct trail_call_key *b)
+{
+	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
+}
+
+/* Faults, reads and writes each bump a counter of the task's as they end. */
+static struct trail_call_key current_key(void)
+{
+	struct pt_regs *regs = task_pt_regs(current);
+
+	return (struct trail_call_key){
+		.pc = instruction_pointer(regs),
+		.sp = user_stack_pointer(regs),
+		.count = current->min_flt + current->maj_flt + trail_io_calls(current),
+	};
+}
+
+bool __trail_context_begin(struct trail_context *context, struct trail_probes *probes)
+{
+	struct trail_writer *writer = &context->writer;
+	unsigned int cpu = smp_processor_id();
+	bool user_context;
+
+	/* Pairs with attach() in session.c. */
+	if (!smp_load_acquire(&probes->counting))
+		return false;
+	context->process = trail_target_current(probes->target);
+	if (!context->process || !in_task())
+		return false;
+
+	context->probes = probes;
+	writer->owner = context->process->owner;
+	context->thread = trail_tasks_thread(&probes->target->tasks, writer->owner);
+	writer->cpu = &probes->store->cpus[cpu];
+	writer->epoch = READ_ONCE(probes->store->epoch);
+	writer->pid = context->thread->pid;
+	writer->tid = context->thread->tid;
+	context->stacks = trail_stacks_of(probes->stacks, cpu, writer->epoch);
+
+	user_context = trail_has_user_context();
+	if (current->in_execve)
+		context->call = TRAIL_CALL_EXEC;
+	else
+		context->call = user_context ? trail_syscall_of(task_pt_regs(current)) : TRAIL_CALL_NONE;
+	/* During an exec the registers are the old program's, and the memory the new one's. */
+	context->has_user_stack = user_context && context->call != TRAIL_CALL_EXEC;
+	context->under_irq_lock = false;
+	context->key = current_key();
+	return true;
+}
+
+bool trail_context_is_in_fault(const struct trail_context *context)
+{
+	const struct trail_fault *fault = &context->thread->fault;
+
+	return (TRAIL_FAULTS_REPORTED_FIRST || fault->for_gup) && fault->pending &&
+	       keys_equal(&fault->key, &context->key);
+}
+
+/* memcmp() would be a call, at every event. */
+static bool name_is_recorded(const struct trail_context *context)
+{
+	u64 known[2], now[2];
+
+	BUILD_BUG_ON(sizeof(now) != TASK_COMM_LEN);
+	memcpy(known, context->thread->comm, sizeof(known));
+	memcpy(now, current->comm, sizeof(now));
+	return context->thread->epoch == context->writer.epoch && known[0] == now[0] &&
+	       known[1] == now[1];
+}
+
+static noinline bool record_name(struct trail_context *context)
+{
+	struct pagetrail_thread record = { .header.type = PAGETRAIL_RECORD_THREAD };
+	struct trail_thread *thread = context->thread;
+	char comm[TASK_COMM_LEN];
+
+	memcpy(comm, current->comm, sizeof(comm));
+	record.header.flags = thread->first ? PAGETRAIL_THREAD_FIRST : 0;
+	trail_copy_comm(record.comm, comm);
+	if (!trail_write(&context->writer, &record.header, sizeof(record), NULL))
+		return false;
+
+	memcpy(thread->comm, comm, sizeof(comm));
+	thread->epoch = context->writer.epoch;
+	thread->first = false;
+	thread->stack_key_valid = false;
+	thread->stack.cpu = NULL;
+	return true;
+}
+
+/*
+ * Equal registers alone prove nothing, as two callers can have them.  They do in a
+ * system call or fault that bumps the key's count when it ends.
+ */
+static __always_inline bool key_is_proof(const struct trail_context *context)
+{
+	if (context->call == TRAIL_CALL_READ || context->call == TRAIL_CALL_WRITE)
+		return IS_ENABLED(CONFIG_TASK_XACCT);
+	return context->call == TRAIL_CALL_NONE && trail_context_is_in_fault(context) &&
+	       context->thread->fault.from_user;
+}
+
+/* On another CPU, an event may still be open that has the thread's earlier stack. */
+static __always_inline bool stack_is_recorded(const struct trail_context *context)
+{
+	const struct trail_thread *thread = context->thread;
+
+	return thread->stack_key_valid && thread->stack.cpu == &context->stacks->user &&
+	       keys_equal(&thread->stack_key, &context->key) && key_is_proof(context);
+}
+
+/*
+ * Whether a context that an earlier probe described still holds in full, given that
+ * the CPU and the pid are the same.  A fault that fails bumps no count, so a system
+ * call could have its key.
+ */
+bool trail_context_still_holds(const struct trail_context *context)
+{
+	const struct trail_probes *probes = context->probes;
+	struct trail_call_key key = current_key();
+
+	return keys_equal(&key, &context->key) && context->thread->start_time == current->start_time &&
+	       !trail_thread_is_spare(&probes->target->tasks, context->thread) &&
+	       stack_is_recorded(context) && READ_ONCE(probes->counting) &&
+	       trail_target_counts(context->process, context->writer.owner) &&
+	       READ_ONCE(probes->store->epoch) == context->writer.epoch &&
+	       (context->call != TRAIL_CALL_NONE || trail_syscall_current() == TRAIL_CALL_NONE);
+}
+
+static noinline bool record_user_stack(struct trail_context *context)
+{
+	struct trail_thread *thread = context->thread;
+	const struct trail_stack_request request = {
+		.writer = &context->writer,
+		.cpu = &context->stacks->user,
+		.thread = &thread->stack,
+		.code = &context->probes->stacks->code,
+		.map = &context->process->code,
+		.pc = context->key.pc,
+		.sp = context->key.sp,
+		.in_syscall = context->call != TRAIL_CALL_NONE,
+		.under_irq_lock = context->under_irq_lock,
+	};
+
+	thread->stack_key_valid = false;
+	if (!trail_user_stack_record(&request))
+		return false;
+	thread->stack_key = context->key;
+	thread->stack_key_valid = key_is_proof(context);
+	return true;
+}
+
+/*
+ * Writes the records that an event will refer to, and fills in the references.
+ * Returns false if the ring had no room for them.
+ */
+bool trail_context_describe(struct trail_context *context, struct pagetrail_event *event,
+			    bool with_kernel_stack)
+{
+	int slot = 0;
+
+	if (context->call == TRAIL_CALL_EXEC)
+		event->header.flags |= PAGETRAIL_EVENT_IN_EXEC;
+	if (context->has_user_stack)
+		event->header.flags |= PAGETRAIL_EVENT_USER_STACK;
+
+	if (trail_ring_is_full(&context->writer.cpu->events.ring) ||
+	    (!name_is_recorded(context) && !record_name(context)) ||
+	    (context->has_user_stack && !stack_is_recorded(context) && !record_user_stack(context)))
+		return false;
+	if (with_kernel_stack)
+		slot = trail_kernel_stack_record(&context->stacks->kernel, &context->writer);
+	event->kernel_stack = max(slot, 0);
+	return slot >= 0;
+}

@@ -1,0 +1,242 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The hooks for what no tracepoint reports on every kernel.  Each is on the entry of a
+ * global function, where no spinlock is held.
+ */
+#include <linux/delay.h>
+#include <linux/kprobes.h>
+#include <linux/slab.h>
+
+#include "compat/kprobes.h"
+#include "probes/anon.h"
+#include "probes/faults.h"
+#include "probes/kprobes.h"
+
+#define X86_BREAKPOINT		0xcc
+#define OPTIMIZER_POLL_MS	10
+#define OPTIMIZER_POLLS		500
+
+#define ARGUMENT(type, number) ((type)trail_kernel_argument(regs, number))
+
+static void probe_read(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_access_read(context, ARGUMENT(struct kiocb *, 0), ARGUMENT(struct iov_iter *, 1));
+}
+
+static void probe_splice_read(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_access_splice(context, ARGUMENT(struct file *, 0), *ARGUMENT(loff_t *, 1),
+			    ARGUMENT(struct pipe_inode_info *, 2), ARGUMENT(size_t, 3));
+}
+
+static void probe_write(struct trail_context *context, struct pt_regs *regs)
+{
+	struct kiocb *request = ARGUMENT(struct kiocb *, 0);
+
+	trail_access_write(context, request->ki_filp, request->ki_pos,
+			   iov_iter_count(ARGUMENT(struct iov_iter *, 1)));
+}
+
+static void probe_write_at(struct trail_context *context, struct pt_regs *regs)
+{
+	u64 position = ARGUMENT(u64, 2);
+
+	if (BITS_PER_LONG == 32)
+		position |= ARGUMENT(u64, 3) << 32;
+	trail_access_write(context, ARGUMENT(struct file *, 0), position,
+			   iov_iter_count(ARGUMENT(struct iov_iter *, 1)));
+}
+
+static void probe_fault(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_fault_handle(context, ARGUMENT(struct vm_area_struct *, 0), ARGUMENT(unsigned long, 1),
+			   ARGUMENT(unsigned int, 2), ARGUMENT(struct pt_regs *, 3));
+}
+
+/* Android's 5.15 has a sequence count before the registers. */
+static void probe_speculative_fault(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_fault_handle(context, ARGUMENT(struct vm_area_struct *, 0), ARGUMENT(unsigned long, 1),
+			   ARGUMENT(unsigned int, 2), ARGUMENT(struct pt_regs *, 4));
+}
+
+static void probe_map_pages(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_fault_map_around(context, ARGUMENT(pgoff_t, 1), ARGUMENT(pgoff_t, 2));
+}
+
+/* mmap() and mprotect() both tell perf.  What an exec maps is listed before the first stack. */
+static void probe_mmap(struct trail_context *context, struct pt_regs *regs)
+{
+	struct vm_area_struct *vma = ARGUMENT(struct vm_area_struct *, 0);
+
+	if (vma->vm_flags & VM_EXEC && context->has_user_stack && vma->vm_mm == current->mm)
+		trail_mappings_record_one(&context->probes->stacks->code, &context->process->code,
+					  &context->writer, vma);
+}
+
+static void probe_unmap(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_anon_unmap(context, ARGUMENT(struct vm_area_struct *, 1), ARGUMENT(unsigned long, 2),
+			 ARGUMENT(unsigned long, 3));
+}
+
+/* What a hook reports.  Of those with the same subject, the first that the kernel has is used. */
+enum subject {
+	READS		= BIT(0),
+	SPLICES		= BIT(1),
+	WRITES		= BIT(2),
+	IOMAP_WRITES	= BIT(3),
+	FAULTS		= BIT(4),
+	FAULT_AROUND	= BIT(5),
+	MMAPS		= BIT(6),
+	UNMAPS		= BIT(7),
+};
+
+/* A kernel that lacks the function for splices or for iomap has no such path either. */
+#define ALL_USES (READS | WRITES | FAULTS)
+
+static const struct hook {
+	const char *symbol;
+	void (*probe)(struct trail_context *context, struct pt_regs *regs);
+	enum subject subject;
+} hooks[] = {
+	{ "filemap_read",		probe_read,		READS },
+	{ "generic_file_buffered_read",	probe_read,		READS },
+	{ "generic_file_read_iter",	probe_read,		READS },
+	{ "filemap_splice_read",	probe_splice_read,	SPLICES },
+	{ "generic_perform_write",	TRAIL_WRITE_TAKES_KIOCB ? probe_write : probe_write_at,
+								WRITES },
+	{ "iomap_file_buffered_write",	probe_write,		IOMAP_WRITES },
+	{ "do_handle_mm_fault",		probe_speculative_fault, FAULTS },
+	{ "handle_mm_fault",		probe_fault,		FAULTS },
+	{ "filemap_map_pages",		probe_map_pages,	FAULT_AROUND },
+	{ "perf_event_mmap",		probe_mmap,		MMAPS },
+	{ "unmap_page_range",		probe_unmap,		UNMAPS },
+};
+
+static struct attached_hook {
+	struct kprobe kprobe;
+	const struct hook *hook;	/* NULL unless it is registered */
+	struct trail_probes *probes;
+} *attached;
+
+/* Context: Preemption is off, and on ARM interrupts too. */
+static int hit(struct kprobe *kprobe, struct pt_regs *regs)
+{
+	struct attached_hook *ours = container_of(kprobe, struct attached_hook, kprobe);
+	struct trail_context context;
+
+	if (trail_context_begin(&context, ours->probes))
+		ours->hook->probe(&context, regs);
+	else if (context.process)
+		atomic_long_inc(&ours->probes->store->nr_missed_accesses);
+	return 0;
+}
+
+/* Before Linux 6.2, looking for a name goes through all the kernel's symbols.  Once is enough. */
+static int register_hook(unsigned int number, struct trail_probes *probes)
+{
+	static kprobe_opcode_t *addresses[ARRAY_SIZE(hooks)];
+	static bool absent[ARRAY_SIZE(hooks)];
+	struct kprobe *kprobe = &attached[number].kprobe;
+	int error;
+
+	if (absent[number])
+		return -ENOENT;
+	attached[number].hook = &hooks[number];
+	attached[number].probes = probes;
+	kprobe->pre_handler = hit;
+	kprobe->addr = addresses[number];
+	kprobe->symbol_name = kprobe->addr ? NULL : hooks[number].symbol;
+	error = register_kprobe(kprobe);
+	if (error)
+		attached[number].hook = NULL;
+	else
+		addresses[number] = kprobe->addr;
+	absent[number] = error == -ENOENT && kprobe->symbol_name;
+	return error;
+}
+
+static void unregister_hooks(unsigned int subjects)
+{
+	unsigned int i;
+
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		if (!attached[i].hook || !(hooks[i].subject & subjects))
+			continue;
+		unregister_kprobe(&attached[i].kprobe);
+		attached[i].hook = NULL;
+	}
+}
+
+/*
+ * On x86 a breakpoint counts as an NMI, in which no lock may be taken.  A kprobe that is
+ * not on an ftrace site is one until the optimiser makes it a jump.  Returns the subjects
+ * whose hooks stay breakpoints.
+ */
+static unsigned int await_optimizer(void)
+{
+	unsigned int polls = OPTIMIZER_POLLS, left = 0, i;
+
+	if (!IS_ENABLED(CONFIG_X86) || !IS_ENABLED(CONFIG_OPTPROBES))
+		return 0;
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		struct kprobe *kprobe = &attached[i].kprobe;
+
+		if (!attached[i].hook || kprobe_ftrace(kprobe))
+			continue;
+		for (; polls && READ_ONCE(*(u8 *)kprobe->addr) == X86_BREAKPOINT; polls--)
+			msleep(OPTIMIZER_POLL_MS);
+		if (READ_ONCE(*(u8 *)kprobe->addr) == X86_BREAKPOINT)
+			left |= hooks[i].subject;
+	}
+	return left;
+}
+
+static void set_features(struct trail_probes *probes, unsigned int subjects)
+{
+	if (subjects & READS)
+		probes->store->features |= PAGETRAIL_FEATURE_ACCESSES;
+	if (subjects & UNMAPS)
+		probes->store->features |= PAGETRAIL_FEATURE_UNMAPS;
+	if (subjects & FAULT_AROUND)
+		probes->store->features |= PAGETRAIL_FEATURE_FAULT_AROUND;
+	probes->stacks->code.sees_mmap = subjects & MMAPS;
+}
+
+/* A kernel that lacks a hook is no error: the session goes without what depends on it. */
+int trail_kprobes_attach(struct trail_probes *probes, bool measure_fault_around)
+{
+	unsigned int unwanted = (probes->anon_interval ? 0 : UNMAPS) |
+				(measure_fault_around ? 0 : FAULT_AROUND);
+	unsigned int found = 0, unusable, i;
+
+	attached = kcalloc(ARRAY_SIZE(hooks), sizeof(*attached), GFP_KERNEL);
+	if (!attached)
+		return -ENOMEM;
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
+		int error = hooks[i].subject & (found | unwanted) ? -EEXIST : register_hook(i, probes);
+
+		if (error == -ENOMEM) {
+			trail_kprobes_detach();
+			return error;
+		}
+		if (!error)
+			found |= hooks[i].subject;
+	}
+
+	unusable = await_optimizer();
+	if ((found & ALL_USES) != ALL_USES || unusable & (ALL_USES | SPLICES | IOMAP_WRITES))
+		unusable |= READS | SPLICES | WRITES | IOMAP_WRITES | FAULT_AROUND;
+	unregister_hooks(unusable);
+	found &= ~unusable;
+	set_features(probes, found);
+	return found & FAULTS && TRAIL_FAULTS_HAVE_ONE_HANDLER;
+}
+
+void trail_kprobes_detach(void)
+{
+	unregister_hooks(~0U);
+	kfree(attached);
+}

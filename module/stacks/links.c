@@ -1,0 +1,152 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Proves that a user stack unwinds as the previous one did, without reading all of it.
+ *
+ * An unwinder gets from a frame to its caller by values of two kinds: addresses of
+ * code, and addresses in the stack.  Call any register or word that could be one a
+ * link.  If pc, sp and all links of the earlier stack are unchanged, each step of a
+ * walk reads what it read then, and so the walk is the same.  The counters, pointers
+ * and buffers that a loop changes between its faults or reads play no part.
+ */
+#include "stacks/links.h"
+
+/*
+ * Searching a stack for links costs more than comparing it, so it is done in aligned
+ * pieces, a few at a time.  The copy never wraps around within one.
+ */
+#define SEARCH_STEP	SZ_4K
+/* No ABI keeps anything further below sp than this. */
+#define RED_ZONE	128
+
+struct criteria {
+	const struct trail_code_filter *code;
+	unsigned long stack_start;
+	unsigned long stack_size;
+	bool has_halves;	/* a 32-bit task on a 64-bit kernel */
+};
+
+static __always_inline bool is_address(const struct criteria *criteria, unsigned long value)
+{
+	return trail_untagged(value) - criteria->stack_start <= criteria->stack_size ||
+	       trail_code_filter_has(criteria->code, value);
+}
+
+static __always_inline bool is_link(const struct criteria *criteria, unsigned long word)
+{
+	if (criteria->has_halves)
+		return is_address(criteria, lower_32_bits(word)) ||
+		       is_address(criteria, upper_32_bits(word));
+	return is_address(criteria, word);
+}
+
+/* Returns true once every link is known. */
+static bool search_piece(struct trail_links *links, const struct trail_stack_copy *copy,
+			 const struct criteria *criteria)
+{
+	unsigned long address = links->searched, goal = copy->base, lowest;
+	const unsigned long *word;
+
+	if (copy->sp % PAGETRAIL_STACK_BLOCK > RED_ZONE)
+		goal += round_down(copy->sp % PAGETRAIL_STACK_BLOCK - RED_ZONE, sizeof(long));
+	if (address <= goal)
+		return true;
+
+	lowest = max_t(unsigned long, round_down(address - 1, SEARCH_STEP), goal);
+	word = trail_copy_at(copy, lowest) + (address - lowest);
+	for (; address > lowest; address -= sizeof(long)) {
+		if (!*--word || !is_link(criteria, *word))
+			continue;
+		if (links->count == TRAIL_MAX_LINKS)
+			break;
+		links->words[links->count++] = (struct trail_link){ address - sizeof(long), *word };
+	}
+	links->searched = address;
+	return address == goal;
+}
+
+/* One piece would never catch up with inner frames that lie across two. */
+static bool search(struct trail_links *links, const struct trail_stack_copy *copy,
+		   const struct criteria *criteria)
+{
+	unsigned int left;
+
+	for (left = 2; left; left--)
+		if (search_piece(links, copy, criteria))
+			return true;
+	return false;
+}
+
+static bool registers_hold(const struct criteria *criteria, const struct trail_registers *old,
+			   const struct trail_registers *new)
+{
+	unsigned int i;
+
+	for (i = 0; i < new->count; i++)
+		if (old->values[i] != new->values[i] &&
+		    (is_address(criteria, old->values[i]) || is_address(criteria, new->values[i])))
+			return false;
+	return true;
+}
+
+/* Inner frames change the soonest.  Context: Page faults are off. */
+static bool words_hold(const struct trail_links *links, const struct trail_stack_copy *copy)
+{
+	const struct trail_link *first = links->words, *link = first + links->count;
+
+	if (!trail_user_reads_begin(copy->base, copy->end - copy->base))
+		return false;
+#ifdef TRAIL_USER_READS_ARE_CHEAP
+#pragma GCC unroll 8
+#endif
+	for (; link != first; link--)
+		if (!trail_user_word_is(link[-1].address, link[-1].value))
+			break;
+	trail_user_reads_end();
+	return link == first;
+}
+
+/**
+ * trail_links_hold() - whether a copy of the user stack will do for the present one
+ * @links: those of @copy that have been found so far
+ * @copy: has the present pc, sp and extent
+ * @registers: the present ones
+ * @code: has all the code of the process
+ *
+ * Return: false also when it is not known.
+ */
+bool trail_links_hold(struct trail_links *links, const struct trail_stack_copy *copy,
+		      const struct trail_registers *registers, const struct trail_code_filter *code)
+{
+	/* Pairs with trail_code_filter_add(). */
+	int generation = atomic_read_acquire(&code->generation);
+	const struct criteria criteria = {
+		.code = code,
+		.stack_start = copy->end - copy->size,
+		/* A frame pointer may lie a little above what it leads to. */
+		.stack_size = copy->size + SZ_4K,
+		.has_halves = BITS_PER_LONG == 64 && trail_abi_is_narrow(registers->abi),
+	};
+	bool hold;
+
+	/* A link would lie across two words. */
+	if (!IS_ALIGNED(copy->sp, trail_abi_is_narrow(registers->abi) ? sizeof(u32) : sizeof(u64)))
+		return false;
+	if (links->generation != generation) {
+		trail_links_reset(links, copy->end);
+		links->generation = generation;
+	}
+	if (!registers_hold(&criteria, &copy->registers, registers) || !search(links, copy, &criteria))
+		return false;
+	pagefault_disable();
+	hold = words_hold(links, copy);
+	pagefault_enable();
+	return hold;
+}
+
+/* The stack below @address has changed, or is gone. */
+void trail_links_forget_below(struct trail_links *links, unsigned long address)
+{
+	while (links->count && links->words[links->count - 1].address < address)
+		links->count--;
+	links->searched = max(links->searched, address);
+}

@@ -1,0 +1,98 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef TRAIL_TASKS_H
+#define TRAIL_TASKS_H
+
+#include <linux/sched.h>
+#include <linux/spinlock.h>
+
+#include "target/thread.h"
+
+#define TRAIL_MAX_PROCESSES	4096
+#define TRAIL_MAX_THREADS	2048
+
+/* A pid may take any slot of its set.  Pids come in sequence, so sets fill evenly. */
+#define TRAIL_SET_SIZE		8
+
+struct trail_process {
+	u64 start_time;		/* with the pid, its identity */
+	u64 waiting_exec_id;
+	u32 owner;
+	int exit_recorded;
+	bool waiting;		/* not counted until it leaves that image */
+	bool is_candidate;	/* not alive for nr_alive, and its children are not followed */
+	bool exited;
+	struct trail_code_map code;
+};
+
+/*
+ * Two open hash tables keyed by global pid.  A slot is known by its key alone,
+ * so there are no pointers to go stale and lookups take no lock.
+ */
+struct trail_tasks {
+	/* How many keys each set has. */
+	u8 process_sets[TRAIL_MAX_PROCESSES / TRAIL_SET_SIZE];
+	u8 thread_sets[TRAIL_MAX_THREADS / TRAIL_SET_SIZE];
+	pid_t process_keys[TRAIL_MAX_PROCESSES];
+	pid_t thread_keys[TRAIL_MAX_THREADS];
+	struct trail_thread *spare_threads;	/* one for each CPU */
+	struct pid *starter;	/* who began the session; it keeps @namespace alive */
+	struct pid_namespace *namespace;
+	u64 start_ns;
+	bool follow_children;
+	bool follow_older_children;
+
+	raw_spinlock_t lock ____cacheline_aligned; /* guards the keys' changes, and these two */
+	unsigned int nr_alive;	/* a target that is yet to be found counts as one */
+	unsigned int nr_untracked;
+
+	struct trail_process processes[TRAIL_MAX_PROCESSES] ____cacheline_aligned;
+	struct trail_thread threads[TRAIL_MAX_THREADS];
+};
+
+/* @tasks is zeroed.  Destroy it also after a failure. */
+int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags);
+void trail_tasks_destroy(struct trail_tasks *tasks);
+pid_t trail_tasks_add_target(struct trail_tasks *tasks, pid_t pid, bool from_exec);
+void trail_tasks_add_descendants(struct trail_tasks *tasks);
+
+/* With no fork tracepoint, any may be a new child. */
+static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
+{
+	unsigned int set = (unsigned int)current->tgid % ARRAY_SIZE(tasks->process_sets);
+
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && !READ_ONCE(tasks->process_sets[set]);
+}
+
+/* For the process of @task, which is current or under RCU. */
+struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task);
+bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner);
+void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner);
+void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner,
+				   unsigned int nr_children);
+void trail_tasks_drop_current_thread(struct trail_tasks *tasks);
+void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *numbers);
+
+/* These need preemption off. */
+struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
+void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
+
+/* A spare one is blank at each probe, and is shared with other threads. */
+static inline bool trail_thread_is_spare(const struct trail_tasks *tasks,
+					 const struct trail_thread *thread)
+{
+	return thread < tasks->threads || thread >= tasks->threads + TRAIL_MAX_THREADS;
+}
+
+/* Both call @visit under RCU.  The second also holds the lock, with interrupts off. */
+void trail_tasks_for_each(struct trail_tasks *tasks,
+			  void (*visit)(struct task_struct *leader, void *data), void *data);
+void trail_tasks_for_each_thread(struct trail_tasks *tasks,
+				 void (*visit)(struct trail_thread *thread, struct task_struct *task,
+					       void *data), void *data);
+
+/* These return true if the target's last process has just gone. */
+bool trail_tasks_exit(struct trail_tasks *tasks);
+bool trail_tasks_reap(struct trail_tasks *tasks);
+
+#endif
