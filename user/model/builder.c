@@ -67,11 +67,15 @@ static bool put_event(struct builder *builder, struct record event)
 	case RECORD_ANON:
 		growth_put_anon(&builder->growth, &event);
 		return true;
+	case RECORD_UNMAP:
+		growth_put_unmap(&builder->growth, &event.event);
+		return true;
 	case RECORD_SIGNAL:
 		crashes_put_signal(&builder->crashes, &event);
 		return true;
 	case RECORD_EXIT:
 		crashes_put_exit(&builder->crashes, &event);
+		growth_put_exit(&builder->growth, &event);
 		return true;
 	default:
 		return replay_event(&builder->replay, &event);

@@ -4,6 +4,8 @@
 #define LEAST_REGION_GROWTH	(256U << 10)
 #define MOST_REGIONS		20
 #define MOST_MEMORY_SAMPLES	4096
+#define MOST_HEAPS		256
+#define HEAP_STACK		"[heap, owner unknown]"
 
 struct model_memory growth_sample(const struct tables *tables, const struct record *record)
 {
@@ -73,43 +75,140 @@ static void set_resident(struct growth *growth, struct anon_sample *sample, bool
 	sample->resident = resident;
 }
 
+/* After an exit, the pid is a new process's. */
+static u32 process_of(struct growth *growth, u32 pid, bool is_running)
+{
+	bool added;
+	u32 *id = vector_at(&growth->pid_processes, index_add(&growth->pid_index, &pid, sizeof(pid), &added));
+
+	if (added || (is_running && growth->processes.items[*id].exited)) {
+		*id = growth->processes.count;
+		*vector_push(&growth->processes) = (struct growth_process){};
+	}
+	return *id;
+}
+
+static struct anon_sample *find_sample(struct growth *growth, u32 process, u64 index)
+{
+	const u64 key[] = { process, index };
+	u32 id = index_find(&growth->sample_index, key, sizeof(key));
+
+	return id == NO_ID ? NULL : &growth->samples.items[id];
+}
+
+static bool is_in_heap(const struct growth_process *process, u64 index)
+{
+	vector_for_each(heap, &process->heaps)
+		if (heap->index <= index && index < heap->end)
+			return true;
+	return false;
+}
+
+/* With no room left, the nearest heap grows over the gap: that only names fewer owners. */
+static void add_heap(struct growth_process *process, struct page_range added)
+{
+	struct page_range *nearest = NULL;
+	u64 least_gap = UINT64_MAX;
+
+	vector_for_each(heap, &process->heaps) {
+		u64 from = min(heap->end, added.end), to = max(heap->index, added.index);
+		u64 gap = to - min(from, to);
+
+		if (gap <= least_gap) {
+			least_gap = gap;
+			nearest = heap;
+		}
+	}
+	if (nearest && (!least_gap || process->heaps.count == MOST_HEAPS))
+		*nearest = (struct page_range){ min(nearest->index, added.index), max(nearest->end, added.end) };
+	else
+		*vector_push(&process->heaps) = added;
+}
+
 void growth_put_anon(struct growth *growth, const struct record *anon)
 {
-	const u64 key[] = { anon->event.pid, anon->event.index };
+	struct tables *tables = growth->tables;
+	u32 process = process_of(growth, anon->event.pid, true);
+	const u64 key[] = { process, anon->event.index };
 	u32 id = index_add(&growth->sample_index, key, sizeof(key), NULL);
 	struct anon_sample *sample = vector_at(&growth->samples, id);
 
 	set_resident(growth, sample, false);
-	sample->cell = tables_event_cell(growth->tables, anon);
-	sample->time_ns = anon->time_ns;
-	sample->in_heap = anon->event.flags & EVENT_HEAP;
-	sample->bytes = (u64)anon->event.pages * growth->tables->model->page_size;
-	tables_add(growth->tables, sample->cell, FIELD_ANON, sample->bytes);
+	*sample = (struct anon_sample){
+		.cell = tables_event_cell(tables, anon),
+		.process = process,
+		.index = anon->event.index,
+		.in_heap = anon->event.flags & EVENT_HEAP ||
+			   is_in_heap(&growth->processes.items[process], anon->event.index),
+		.bytes = (u64)anon->event.pages * tables->model->page_size,
+		.time_ns = anon->time_ns,
+	};
+	tables_add(tables, sample->cell, FIELD_ANON, sample->bytes);
+
+	/* An allocator hands a page on, so the code that touched it first may not own it now. */
+	if (sample->in_heap) {
+		struct record unowned = *anon;
+
+		unowned.event.stack = tables_root_stack(tables, FRAME_MARKER, HEAP_STACK);
+		sample->cell = tables_event_cell(tables, &unowned);
+	}
+	set_resident(growth, sample, tables->seen & SEEN_UNMAPS);
+}
+
+void growth_put_unmap(struct growth *growth, const struct record_event *unmap)
+{
+	struct page_range range = { unmap->index, unmap->index + min(unmap->value, ~unmap->index) };
+	u32 process = process_of(growth, unmap->pid, true);
+
+	if (unmap->flags & EVENT_HEAP)
+		add_heap(&growth->processes.items[process], range);
+	if (range.end - range.index > growth->samples.count) {
+		vector_for_each(sample, &growth->samples)
+			if (sample->process == process && range.index <= sample->index && sample->index < range.end)
+				set_resident(growth, sample, false);
+		return;
+	}
+	for (u64 index = range.index; index < range.end; index++) {
+		struct anon_sample *sample = find_sample(growth, process, index);
+
+		if (sample)
+			set_resident(growth, sample, false);
+	}
+}
+
+void growth_put_exit(struct growth *growth, const struct record *exit)
+{
+	u32 id;
+
+	if (!(growth->tables->seen & SEEN_ANON))
+		return;
+	id = process_of(growth, exit->event.pid, false);
+	growth->processes.items[id].exited = true;
+	growth->processes.items[id].exit_ns = exit->time_ns;
 }
 
 void growth_put_anon_state(struct growth *growth, const struct record_anon_state *state)
 {
-	const u64 key[] = { state->pid, state->index };
-	u32 id = index_find(&growth->sample_index, key, sizeof(key));
+	struct anon_sample *sample = find_sample(growth, process_of(growth, state->pid, false), state->index);
 
-	if (id != NO_ID)
-		set_resident(growth, &growth->samples.items[id], state->present);
+	if (sample)
+		set_resident(growth, sample, state->present);
 }
 
 void growth_put_region(struct growth *growth, const struct record *record)
 {
 	const struct record_region *region = &record->region;
 	const char *name = index_intern(&growth->tables->model->strings, region->name);
-	const u64 key[] = { region->pid, (uintptr_t)name };
-	bool first_look;
-	u32 process = index_add(&growth->process_index, &region->pid, sizeof(u32), &first_look);
+	u32 process = process_of(growth, region->pid, false);
+	const u64 key[] = { process, (uintptr_t)name };
 	u32 id = index_add(&growth->region_index, key, sizeof(key), NULL);
-	struct process_looks *looks = vector_at(&growth->processes, process);
+	struct growth_process *owner = &growth->processes.items[process];
 	struct region_history *history = vector_at(&growth->regions, id);
 
-	if (first_look)
-		looks->first_ns = record->time_ns;
-	looks->last_ns = record->time_ns;
+	if (!owner->looked_at)
+		owner->first_look_ns = record->time_ns;
+	owner->looked_at = true;
+	owner->last_look_ns = record->time_ns;
 	history->process = process;
 	history->region = (struct model_region){
 		.name = name,
@@ -117,7 +216,7 @@ void growth_put_region(struct growth *growth, const struct record *record)
 		.size = region->size,
 		.rss = region->rss,
 	};
-	if (record->time_ns == looks->first_ns) {
+	if (record->time_ns == owner->first_look_ns) {
 		history->first_size = region->size;
 		history->first_rss = region->rss;
 	}
@@ -164,8 +263,8 @@ static void choose_regions(struct growth *growth)
 	struct model *model = growth->tables->model;
 
 	vector_for_each(history, &growth->regions) {
-		const struct process_looks *looks = &growth->processes.items[history->process];
-		double ns = (double)looks->last_ns - (double)looks->first_ns;
+		const struct growth_process *owner = &growth->processes.items[history->process];
+		double ns = (double)owner->last_look_ns - (double)owner->first_look_ns;
 		double size = (double)history->region.size - (double)history->first_size;
 		double rss = (double)history->region.rss - (double)history->first_rss;
 
@@ -183,6 +282,12 @@ void growth_complete(struct growth *growth)
 {
 	struct model *model = growth->tables->model;
 
+	vector_for_each(sample, &growth->samples) {
+		const struct growth_process *process = &growth->processes.items[sample->process];
+
+		if (process->exited && model->duration_ns - process->exit_ns > ANON_KEPT_AFTER_EXIT_NS)
+			set_resident(growth, sample, false);
+	}
 	model->growth = (struct model_growth){
 		.file_rss = fit_rate(model, offsetof(struct model_memory, file_rss)),
 		.anon_rss = fit_rate(model, offsetof(struct model_memory, anon_rss)),
@@ -196,8 +301,11 @@ void growth_deinit(struct growth *growth)
 {
 	index_free(&growth->sample_index);
 	index_free(&growth->region_index);
-	index_free(&growth->process_index);
+	index_free(&growth->pid_index);
+	vector_free(&growth->pid_processes);
 	vector_free(&growth->samples);
 	vector_free(&growth->regions);
+	vector_for_each(process, &growth->processes)
+		vector_free(&process->heaps);
 	vector_free(&growth->processes);
 }

@@ -3,11 +3,17 @@
 #ifndef MODEL_GROWTH_H
 #define MODEL_GROWTH_H
 
+#include "base/units.h"
 #include "model/tables.h"
+
+/* A process that ends about when the recording does keeps its pages in the report. */
+#define ANON_KEPT_AFTER_EXIT_NS (2 * NSEC_PER_SEC)
 
 /* The latest first touch of a sampled page. */
 struct anon_sample {
-	u32 cell;
+	u32 cell;		/* that it counts for while it is resident */
+	u32 process;
+	u64 index;
 	bool resident;
 	bool in_heap;
 	u64 bytes;
@@ -21,9 +27,18 @@ struct region_history {
 	u64 first_rss;
 };
 
-struct process_looks {
-	u64 first_ns;
-	u64 last_ns;
+struct page_range {
+	u64 index;
+	u64 end;
+};
+
+struct growth_process {
+	u64 first_look_ns;	/* at its mappings */
+	u64 last_look_ns;
+	bool looked_at;
+	bool exited;
+	u64 exit_ns;
+	VECTOR(struct page_range) heaps;
 };
 
 struct growth {
@@ -34,14 +49,17 @@ struct growth {
 	VECTOR(struct anon_sample) samples;
 	struct index region_index;
 	VECTOR(struct region_history) regions;
-	struct index process_index;
-	VECTOR(struct process_looks) processes;
+	VECTOR(struct growth_process) processes;
+	struct index pid_index;
+	VECTOR(u32) pid_processes;	/* the latest holder of each pid */
 };
 
 struct model_memory growth_sample(const struct tables *tables, const struct record *record);
 void growth_put_memory(struct growth *growth, const struct record *record);
-/* Takes an event whose time and stack are the model's. */
+/* These take an event whose time and stack are the model's. */
 void growth_put_anon(struct growth *growth, const struct record *anon);
+void growth_put_unmap(struct growth *growth, const struct record_event *unmap);
+void growth_put_exit(struct growth *growth, const struct record *exit);
 void growth_put_anon_state(struct growth *growth, const struct record_anon_state *state);
 void growth_put_region(struct growth *growth, const struct record *record);
 void growth_complete(struct growth *growth);

@@ -180,12 +180,17 @@ bool tables_put_stack(struct tables *tables, const struct record_stack *stack)
 	return tables->model->stacks.items[id].depth <= MAX_STACK_DEPTH;
 }
 
+u32 tables_root_stack(struct tables *tables, enum frame_kind kind, const char *name)
+{
+	const struct record_frame frame = { .kind = kind, .name = name, .reason = "" };
+
+	return stack_of(tables, NO_ID, function_of(tables, &frame));
+}
+
 u32 tables_lost_stack(struct tables *tables)
 {
-	const struct record_frame frame = { .kind = FRAME_LOST, .name = LOST, .reason = "" };
-
 	if (tables->lost_stack == NO_ID)
-		tables->lost_stack = stack_of(tables, NO_ID, function_of(tables, &frame));
+		tables->lost_stack = tables_root_stack(tables, FRAME_LOST, LOST);
 	return tables->lost_stack;
 }
 

@@ -51,6 +51,8 @@ u32 tables_slice(const struct tables *tables, u64 model_time_ns);
 bool tables_translate(const struct tables *tables, struct record *event);
 
 u32 tables_thread(struct tables *tables, u32 pid, u32 tid);
+/* A stack of one frame that is no code. */
+u32 tables_root_stack(struct tables *tables, enum frame_kind kind, const char *name);
 u32 tables_lost_stack(struct tables *tables);
 /* The cell with the same file, thread, stack, slice, cause and entry as @key. */
 u32 tables_cell(struct tables *tables, const struct model_cell *key);
