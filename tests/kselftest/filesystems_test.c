@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Filesystems with large folios, or with caches of their own. */
+#include <sys/mount.h>
+
 #include "lib/report.h"
 #include "suite.h"
 
@@ -69,6 +71,45 @@ CASE(erofs_equals_mincore)
 	run("mkfs.erofs image tree");
 	mount_image("erofs", "image", "disk");
 	check_against_mincore("disk/data", MiB(64));
+}
+
+static void write_image(const char *name, long long size)
+{
+	must(!mkdir(name, 0755));
+	create_file(text("%s/%s", name, name), size);
+	run("mkfs.erofs new-image %s", name);
+	run("dd if=new-image of=image conv=notrunc,fsync");
+	drop_caches();
+}
+
+/* As when a script runs two AppImages. */
+CASE(two_images_on_one_device_have_their_own_files)
+{
+	struct process *recorder;
+	const char *device;
+	json_t *result;
+
+	need_tracepoints();
+	need_program("mkfs.erofs");
+	need_filesystem("erofs");
+	create_sparse_file("image", MiB(1));
+	device = attach_loop("image");
+	must(!mkdir("disk", 0755));
+	write_image("first", pages(3));
+	must(!mount(device, "disk", "erofs", MS_RDONLY, NULL));
+	recorder = start("pagetrail record -- workload touch disk/first pause touch disk/other pause");
+	await_pause(recorder);
+	await_spooled("pagetrail.data.spool", "disk/first");
+
+	must(!umount("disk"));
+	write_image("other", pages(5));
+	must(!mount(device, "disk", "erofs", MS_RDONLY, NULL));
+	advance(recorder);
+	complete(recorder);
+
+	result = report("");
+	EXPECT_EQ(pages(3), loaded(result, "disk/first"));
+	EXPECT_EQ(pages(5), loaded(result, "disk/other"));
 }
 
 CASE(f2fs_equals_mincore)

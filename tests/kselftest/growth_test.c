@@ -139,4 +139,35 @@ CASE(small_leak_has_a_rate_and_no_culprit)
 	EXPECT_CONTAINS(run("pagetrail report --metric anon-resident")->output, "first toucher");
 }
 
+CASE(first_toucher_in_a_reserved_heap_is_not_its_owner)
+{
+	const char *stacks;
+	json_t *result;
+
+	need_kprobes();
+	run("pagetrail record --anon -- workload leak-in-own-heap");
+	result = report("");
+
+	finding(result, "heap-growth");
+	EXPECT_FALSE(strstr(json_dumps(list(result, "findings"), 0), "_piece"));
+	stacks = run("pagetrail report --format folded --metric anon-resident")->output;
+	EXPECT_EQ(0, weight(stacks, "*_piece*"));
+	EXPECT_NEAR(OWN_HEAP_TOTAL, weight(stacks, "\\[heap, owner unknown\\]"), OWN_HEAP_TOTAL / 4);
+}
+
+CASE(memory_that_was_given_back_has_no_owner)
+{
+	const char *stacks;
+
+	need_memory(MiB(48));
+	ASSERT_EQ(128 + SIGKILL, try("pagetrail record --anon -- workload leak-fast")->status);
+
+	stacks = run("pagetrail report --format folded --metric anon-resident")->output;
+	/* With no kprobes, the figures are those of the last look at pagemap. */
+	EXPECT_LE(weight(stacks, "*;return_mapping*"), has_kprobes() ? 0 : FAST_RETURNED * 5 / 4);
+	if (has_kprobes()) {
+		EXPECT_NEAR(FAST_ROUNDS * FAST_LEAKED, weight(stacks, "*;leak_mapping*"), MiB(2));
+	}
+}
+
 TEST_HARNESS_MAIN

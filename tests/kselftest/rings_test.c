@@ -2,7 +2,9 @@
 /* The records in the rings, as uapi/pagetrail.h promises them. */
 #include <poll.h>
 #include <sched.h>
+#include <sys/wait.h>
 
+#include "lib/life.h"
 #include "suite.h"
 
 #define for_each_record(record, records) \
@@ -64,6 +66,28 @@ CASE(one_read_is_one_user_stack_and_few_records)
 	EXPECT_LE(nr_records, NR_PAGES / 4);
 }
 
+/* The loop changes its counters and pointers between two faults, but not its callers. */
+CASE(faults_of_one_loop_share_a_user_stack)
+{
+	int fd, file, nr_faults = 0, nr_stacks = 0;
+	struct process *target;
+
+	create_sparse_file("data", pages(256));
+	target = start_paused("touch data");
+	fd = trace(target, MiB(1));
+	complete(target);
+	file = session_find(fd, "data");
+
+	for_each_record(record, session_records(fd)) {
+		nr_faults += !!event_in(record, PAGETRAIL_RECORD_FAULT, file);
+		nr_stacks += record->type == PAGETRAIL_RECORD_USER_STACK && nr_faults && nr_faults < 256;
+	}
+	printf("# %d stacks for %d faults\n", nr_stacks, nr_faults);
+	EXPECT_EQ(256, nr_faults);
+	/* A move to another CPU takes a new one. */
+	EXPECT_LT(nr_stacks, 64);
+}
+
 CASE(fault_has_its_file_offset_and_mapping)
 {
 	const long long index = scratch_is_fat() ? 77 : MiB(4096) / pages(1) + 77;
@@ -91,6 +115,26 @@ CASE(fault_has_its_file_offset_and_mapping)
 		EXPECT_EQ(session_file(fd, file).fault_wait_ns, fault->wait_ns);
 	}
 	EXPECT_EQ(1, nr_faults);
+}
+
+CASE(each_new_mapping_of_code_is_one_record)
+{
+	int fd, file, nr_mappings = 0;
+	struct process *target;
+
+	need_kprobes();
+	create_sparse_file("code", pages(600));
+	target = start_paused("map-code 300 code");
+	fd = trace(target, MiB(4));
+	complete(target);
+	file = session_find(fd, "code");
+
+	for_each_record(record, session_records(fd))
+		nr_mappings += record->type == PAGETRAIL_RECORD_MAPPING &&
+			       (int)((const struct pagetrail_mapping *)record)->file == file;
+	/* The first is also in the listing of all the process's code. */
+	EXPECT_GE(nr_mappings, 300);
+	EXPECT_LE(nr_mappings, 302);
 }
 
 CASE(delete_names_the_evictor_and_only_the_targets_pages)
@@ -178,6 +222,28 @@ CASE(poll_tells_of_records_and_of_the_exit)
 	waiter.events = 0;
 	ASSERT_EQ(1, poll(&waiter, 1, -1));
 	EXPECT_EQ(POLLHUP, waiter.revents);
+}
+
+/* Its kernel stack is freed by then, and the module must not look for the end of its read there. */
+CASE(zombie_after_a_stop_is_left_alone)
+{
+	struct process *target;
+	siginfo_t zombie;
+	int fd;
+
+	need_kprobes();
+	create_sparse_file("data", MiB(65536));
+	target = start_paused("read data");
+	fd = trace(target, MiB(1));
+	resume(target);
+	await(session_find(fd, "data") >= 0);
+	must(!ioctl(fd, PAGETRAIL_IOC_STOP));
+	must(!kill(target->pid, SIGKILL));
+	must(!waitid(P_PID, target->pid, &zombie, WEXITED | WNOWAIT));
+	for (int i = 0; i < 10; i++) {
+		usleep(20000);
+		EXPECT_GT(session_status(fd).nr_files, 1);
+	}
 }
 
 CASE(senseless_tail_means_a_full_ring)

@@ -171,11 +171,16 @@ CASE(exact_use_is_announced_and_undone_after_a_kill)
 	write_text(FAULT_AROUND, text("%lld", usual));
 }
 
-CASE(exact_use_refuses_without_debugfs)
+/* The case has its own mounts. */
+static void unmount_debugfs(void)
 {
-	/* The case has its own mounts. */
 	while (!umount2(DEBUGFS, MNT_DETACH))
 		;
+}
+
+CASE(exact_use_refuses_without_debugfs)
+{
+	unmount_debugfs();
 	refused(try("pagetrail record --exact-use -- workload append 1 ran"), 125,
 		has_tracepoints() ? "debugfs" : "tracepoints");
 	EXPECT_FALSE(exists("ran"));
@@ -247,7 +252,8 @@ CASE(long_cold_transfers_find_nothing_cached)
 
 	result = report("");
 	for (size_t i = 0; i < ARRAY_SIZE(ways); i++) {
-		EXPECT_EQ(pages(512), figure(file_row(result, ways[i]), "used_bytes"));
+		EXPECT_EQ(pages(512), figure(file_row(result, ways[i]), "used_bytes"))
+			TH_LOG("%s", json_dumps(file_row(result, ways[i]), 0));
 		EXPECT_EQ(0, figure(file_row(result, ways[i]), "already_cached_bytes"));
 	}
 }
@@ -278,6 +284,66 @@ CASE(populated_pages_are_never_unused)
 		EXPECT_EQ(pages(64), loaded(result, path));
 		EXPECT_EQ(0, unused(file_row(result, path))) TH_LOG("in %s", path);
 	}
+}
+
+CASE(pages_that_the_kernel_pins_are_not_unused)
+{
+	json_t *row;
+
+	need_kprobes();
+	need_fadvise();
+	if (error_of(syscall(SYS_process_vm_readv, getpid(), NULL, 0, NULL, 0, 0)) == ENOSYS)
+		skip("this kernel has no process_vm_readv()");
+	create_file("data", pages(256));
+	run("pagetrail record -- workload prefetch readahead data use process_vm_readv 64 128 data");
+
+	row = file_row(report(""), "data");
+	EXPECT_EQ(pages(256), figure(row, "loaded_bytes"));
+	EXPECT_EQ(pages(128), unused(row));
+}
+
+CASE(read_that_does_not_wait_proves_no_use)
+{
+	long long got;
+	json_t *result;
+
+	need_kprobes();
+	need_fadvise();
+	create_file("cold", pages(64));
+	create_file("fetched", pages(64));
+	got = strtoll(run("pagetrail record -- workload touch-page 0 cold use nowait 1 63 cold "
+			  "prefetch fadvise fetched use nowait 0 16 fetched")->output, NULL, 10);
+
+	result = report("");
+	EXPECT_LE(figure(file_row(result, "cold"), "used_bytes"), pages(1) + got);
+	EXPECT_EQ(0, figure(file_row(result, "cold"), "already_cached_bytes"));
+	EXPECT_EQ(pages(48), unused(file_row(result, "fetched")));
+}
+
+/* Android does not mount debugfs, and some makers of phones change the window. */
+CASE(fault_around_window_is_measured_without_debugfs)
+{
+	long long usual;
+	json_t *row;
+	int setting;
+
+	need_fault_around();
+	need_kprobes();
+	if (!has_only_small_folios())
+		skip("a large folio is mapped whole");
+	create_sparse_file("data", MiB(16));
+	usual = fault_around_bytes();
+	setting = open(FAULT_AROUND, O_WRONLY | O_CLOEXEC);
+	must(dprintf(setting, "%lld", pages(8)) > 0);
+	unmount_debugfs();
+	try("pagetrail record -- workload prefetch fadvise data stride normal data");
+	must(dprintf(setting, "%lld", usual) > 0);
+
+	/* The first window may be cut by the start of the mapping. */
+	row = file_row(report(""), "data");
+	EXPECT_EQ(pages(16), figure(row, "used_bytes"));
+	EXPECT_LE(figure(row, "maybe_used_bytes"), pages(16 * 7));
+	EXPECT_GE(figure(row, "maybe_used_bytes"), pages(15 * 7));
 }
 
 CASE(each_load_has_its_cause)

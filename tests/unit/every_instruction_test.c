@@ -12,12 +12,11 @@
 
 #include <cmocka.h>
 
-#include "base/cursor.h"
+#include "reuse.h"
 #include "tracee.h"
 
 #define MAX_X86_INSTRUCTION	15
 #define MAX_SHOWN		10
-#define RED_ZONE		128
 
 struct subject {
 	enum abi abi;
@@ -43,6 +42,7 @@ struct truth {
 	VECTOR(struct call) calls;
 	struct index links;
 	VECTOR(u32) events;	/* the innermost link of each */
+	size_t nr_reused;
 };
 
 static u32 add_link(struct truth *truth, struct tracee *tracee, u64 address, bool *added)
@@ -110,39 +110,24 @@ static void put_as_sampled(struct raw *raw, struct stack_copy stack)
 	buffer_free(&memory);
 }
 
-/* @value stays if it could be an address of code or in the stack. */
-static u64 link_or_noise(const struct tracee *tracee, u64 value)
-{
-	static u64 noise = 1;
-	const struct stack_copy *stack = &tracee->now;
-
-	if (value - stack->base <= stack->memory.size)
-		return value;
-	vector_for_each(mapping, &tracee->mappings)
-		if (!mapping->writable && (u32)(value - mapping->start) <= mapping->end - mapping->start)
-			return value;
-	noise = noise * 48271 % 2147483647;
-	return value ^ (1 + noise % 255) << 6;
-}
-
-/* The module takes a stack for the previous one when these are equal. */
-static void put_links_only(struct raw *raw, const struct tracee *tracee)
+/* The module takes the stack for its previous one when they differ only in this way. */
+static void put_links_only(struct raw *raw, const struct tracee *tracee, struct truth *truth)
 {
 	struct stack_copy stack = tracee->now;
-	size_t word_size = abi_layouts[stack.abi].word_size;
-	u64 sp = stack.registers[abi_layouts[stack.abi].sp];
-	struct cursor in = cursor_over(stack.memory.data, stack.memory.size);
+	const struct abi_layout *abi = &abi_layouts[stack.abi];
 	struct buffer memory = {};
+	size_t changed;
 
-	while (cursor_left(&in)) {
-		bool is_dead = stack.base + in.position + RED_ZONE < sp;
-		u64 word = cursor_uint(&in, word_size);
-
-		buffer_uint(&memory, is_dead ? ~word : link_or_noise(tracee, word), word_size);
-	}
+	vector_for_each(mapping, &tracee->mappings)
+		if (!mapping->writable)
+			reuse_add_code(mapping->start, mapping->end);
+	buffer_append(&memory, stack.memory.data, stack.memory.size);
 	stack.memory.data = memory.data;
-	for (size_t i = 0; i < abi_layouts[stack.abi].nr_registers; i++)
-		stack.registers[i] = link_or_noise(tracee, stack.registers[i]);
+	changed = reuse_change_all_allowed(&(struct reuse_stack){
+		stack.abi, stack.registers, abi->nr_registers, stack.registers[abi->sp],
+		stack.base, memory.data, memory.size,
+	});
+	truth->nr_reused += changed > 0;
 	raw_stack(raw, &stack);
 	buffer_free(&memory);
 }
@@ -163,7 +148,7 @@ static void record_every_stack(const struct subject *subject, struct raw *raw, s
 			if (subject->form == AS_SAMPLED)
 				put_as_sampled(raw, tracee.now);
 			else if (subject->form == LINKS_ONLY)
-				put_links_only(raw, &tracee);
+				put_links_only(raw, &tracee, truth);
 			else
 				raw_stack(raw, &tracee.now);
 			*vector_push(&truth->events) = link;
@@ -222,6 +207,7 @@ static void stacks_are_the_calls_made(void **state)
 	struct truth truth = {};
 	struct raw raw;
 
+	reuse_forget_code();
 	raw_open(&raw, NULL);
 	record_every_stack(subject, &raw, &truth);
 	assert_int_equal(raw_finish(&raw, NULL), 0);
@@ -241,6 +227,9 @@ static void stacks_are_the_calls_made(void **state)
 
 	assert_true(total > 3000);
 	assert_int_equal(wrong, 0);
+	/* A rule that never reuses a stack is never wrong either. */
+	if (subject->form == LINKS_ONLY)
+		assert_true(truth.nr_reused > total * 9 / 10);
 	assert_true(100.0 * complete >= subject->least_complete * total);
 }
 

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Steps that take memory and keep it. */
+#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -90,5 +91,80 @@ FRAME char **step_leak_small(char **args)
 		sleep_until(start_ns + round * (3 * NS_PER_S / rounds));
 	}
 	printf("%lld\n", SMALL_TOTAL * NS_PER_S / (now_ns() - start_ns));
+	return args;
+}
+
+static char *map_private(void *address, long size, int protection, int flags)
+{
+	char *map = mmap(address, size, protection, MAP_PRIVATE | MAP_ANONYMOUS | flags, -1, 0);
+
+	check(map != MAP_FAILED, "mmap");
+	return map;
+}
+
+/* Like Scudo, this allocator reserves a range and maps pieces of it again.  It reuses a freed piece. */
+#define PIECE (64L << 10)
+static char *unmapped_rest, *freed_piece;
+
+static char *take_piece(void)
+{
+	char *piece = freed_piece;
+
+	freed_piece = NULL;
+	if (piece)
+		return piece;
+	unmapped_rest += PIECE;
+	return map_private(unmapped_rest - PIECE, PIECE, PROT_READ | PROT_WRITE, MAP_FIXED);
+}
+
+static FRAME void borrow_piece(void)
+{
+	char *piece = take_piece();
+
+	fill(piece, PIECE);
+	freed_piece = piece;
+}
+
+static FRAME void leak_piece(void)
+{
+	fill(take_piece(), PIECE);
+}
+
+FRAME char **step_leak_in_own_heap(char **args)
+{
+	const long rounds = OWN_HEAP_TOTAL / PIECE;
+	long long start_ns = now_ns();
+
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	unmapped_rest = map_private(NULL, 4 * OWN_HEAP_TOTAL, PROT_NONE, MAP_NORESERVE);
+	for (long round = 1; round <= rounds; round++) {
+		borrow_piece();
+		leak_piece();
+		sleep_until(start_ns + round * (NS_PER_S / rounds));
+	}
+	return args;
+}
+
+static FRAME void return_mapping(void)
+{
+	char *map = map_private(NULL, FAST_RETURNED, PROT_READ | PROT_WRITE, 0);
+
+	fill(map, FAST_RETURNED);
+	munmap(map, FAST_RETURNED);
+}
+
+static FRAME void leak_mapping(void)
+{
+	fill(map_private(NULL, FAST_LEAKED, PROT_READ | PROT_WRITE, 0), FAST_LEAKED);
+}
+
+FRAME char **step_leak_fast(char **args)
+{
+	prctl(PR_SET_THP_DISABLE, 1, 0, 0, 0);
+	for (int round = 0; round < FAST_ROUNDS; round++) {
+		return_mapping();
+		leak_mapping();
+	}
+	raise(SIGKILL);
 	return args;
 }

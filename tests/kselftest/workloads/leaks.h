@@ -11,6 +11,14 @@
 #define SMALL_BLOCK	2048
 #define SMALL_TOTAL	(8L << 20)
 
+/* "leak-in-own-heap" leaks this much. */
+#define OWN_HEAP_TOTAL	(16L << 20)
+
+/* In each round, "leak-fast" leaks one block and gives a larger one back. */
+#define FAST_ROUNDS	24
+#define FAST_LEAKED	(1L << 20)
+#define FAST_RETURNED	(4L << 20)
+
 /* Where "crash" writes. */
 #define BAD_ADDRESS	0x128
 

@@ -42,6 +42,8 @@ static const struct step {
 	{ "hold", step_hold },			/* private|shared KIB */
 	{ "leak-large", step_leak_large },	/* until a 32-bit address space is full */
 	{ "leak-small", step_leak_small },
+	{ "leak-in-own-heap", step_leak_in_own_heap },
+	{ "leak-fast", step_leak_fast },	/* with no pause, and then be killed */
 	{ "crash", step_crash },		/* HANDLER */
 	{ "abort", step_abort },
 	{ "masked-abort", step_masked_abort },
@@ -49,6 +51,7 @@ static const struct step {
 	{ "threads", step_threads },		/* FILE: each page from a thread, all at once */
 	{ "forks", step_forks },		/* FILE: each page from a child */
 	{ "touch-each", step_touch_each },	/* COUNT FOLDER: of files that are numbered */
+	{ "map-code", step_map_code },		/* COUNT FILE: map pages as code, and touch each */
 	{ "persist", step_persist },		/* FILE: use whatever has that name, until killed */
 	{ "hog", step_hog },			/* FILE: touch it, and take memory until killed */
 

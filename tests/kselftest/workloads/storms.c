@@ -103,6 +103,22 @@ char **step_touch_each(char **args)
 	return args + 2;
 }
 
+/* What dlopen() does to the address space.  The gaps in the file keep the mappings apart. */
+char **step_map_code(char **args)
+{
+	long count = strtol(args[0], NULL, 0);
+	int fd = open_file(args[1]);
+
+	for (long i = 0; i < count; i++) {
+		const char *code = mmap(NULL, page_size, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd,
+					(off_t)2 * i * page_size);
+
+		check(code != MAP_FAILED, "mmap");
+		(void)*(const volatile char *)code;
+	}
+	return args + 2;
+}
+
 static sigjmp_buf past_the_end;
 
 static void on_bus_error(int signal)

@@ -15,6 +15,9 @@
 #include "pause.h"
 #include "workload.h"
 
+#define NR_CONTENDERS	3
+#define CONTENDED_SIZE	(256 << 10)
+
 char **step_pause(char **args)
 {
 	struct pause_message message = { .pid = getpid() };
@@ -59,25 +62,39 @@ char **step_thread(char **args)
 	return rest;
 }
 
-static atomic_bool contending;
+static atomic_int nr_contending;
+static atomic_bool contention_over;
 
+/* Each of these calls takes the mmap lock for writing, as malloc() does for a large block. */
 static void *map_and_unmap(void *unused)
 {
-	atomic_store(&contending, true);
-	while (atomic_load(&contending))
-		munmap(mmap(NULL, page_size, PROT_READ, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0), page_size);
+	atomic_fetch_add(&nr_contending, 1);
+	while (!atomic_load(&contention_over)) {
+		char *block = mmap(NULL, CONTENDED_SIZE, PROT_READ | PROT_WRITE,
+				   MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+
+		check(block != MAP_FAILED, "mmap");
+		*block = 1;
+		mprotect(block, CONTENDED_SIZE / 2, PROT_READ);
+		munmap(block, CONTENDED_SIZE);
+	}
 	return unused;
 }
 
 char **step_contend(char **args)
 {
-	pthread_t thread = start_thread(map_and_unmap, NULL);
+	pthread_t threads[NR_CONTENDERS];
 
-	while (!atomic_load(&contending))
+	atomic_store(&nr_contending, 0);
+	atomic_store(&contention_over, false);
+	for (int i = 0; i < NR_CONTENDERS; i++)
+		threads[i] = start_thread(map_and_unmap, NULL);
+	while (atomic_load(&nr_contending) < NR_CONTENDERS)
 		sched_yield();
 	args = run_step(args);
-	atomic_store(&contending, false);
-	pthread_join(thread, NULL);
+	atomic_store(&contention_over, true);
+	for (int i = 0; i < NR_CONTENDERS; i++)
+		pthread_join(threads[i], NULL);
 	return args;
 }
 

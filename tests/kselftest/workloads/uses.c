@@ -12,6 +12,7 @@
 #include <sys/resource.h>
 #include <sys/sendfile.h>
 #include <sys/syscall.h>
+#include <sys/uio.h>
 #include <unistd.h>
 
 #include "workload.h"
@@ -149,6 +150,24 @@ static long send_away(int fd, size_t size, off_t offset)
 	return sent;
 }
 
+/* As a debugger would.  The kernel pins the pages, and the CPU takes no fault on them. */
+static long read_remotely(int fd, void *buffer, size_t size, off_t offset)
+{
+	struct iovec remote = { mmap(NULL, size, PROT_READ, MAP_SHARED, fd, offset), size };
+
+	check(remote.iov_base != MAP_FAILED, "mmap");
+	return process_vm_readv(getpid(), &(struct iovec){ buffer, size }, 1, &remote, 1, 0);
+}
+
+/* It gets what is cached, which may be nothing. */
+static long try_to_read(int fd, void *buffer, long size, off_t offset)
+{
+	long got = preadv2(fd, &(struct iovec){ buffer, size }, 1, offset, RWF_NOWAIT);
+
+	printf("%ld\n", got < 0 ? 0 : got);
+	return size;
+}
+
 FRAME char **step_use(char **args)
 {
 	off_t offset = strtol(args[1], NULL, 0) * page_size;
@@ -163,6 +182,10 @@ FRAME char **step_use(char **args)
 		done = pwrite(fd, buffer, size, offset);
 	else if (!strcmp(args[0], "sendfile"))
 		done = send_away(fd, size, offset);
+	else if (!strcmp(args[0], "process_vm_readv"))
+		done = read_remotely(fd, buffer, size, offset);
+	else if (!strcmp(args[0], "nowait"))
+		done = try_to_read(fd, buffer, size, offset);
 	else if (!strcmp(args[0], "io_uring"))
 		done = read_by_ring(fd, buffer, size, offset, 0);
 	else if (!strcmp(args[0], "io_uring-worker"))

@@ -62,6 +62,8 @@ char **step_stuck_read(char **args);
 char **step_hold(char **args);
 char **step_leak_large(char **args);
 char **step_leak_small(char **args);
+char **step_leak_in_own_heap(char **args);
+char **step_leak_fast(char **args);
 
 /* crashes.c */
 char **step_crash(char **args);
@@ -72,6 +74,7 @@ char **step_masked_abort(char **args);
 char **step_threads(char **args);
 char **step_forks(char **args);
 char **step_touch_each(char **args);
+char **step_map_code(char **args);
 char **step_persist(char **args);
 char **step_hog(char **args);
 
