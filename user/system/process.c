@@ -73,13 +73,10 @@ bool process_read(struct process *process, pid_t pid)
 
 bool process_has_name(const struct process *process, const char *name)
 {
-	const char *argument = basename(process->argument);
-
-	if (!strcmp(process->argument, name) || !strcmp(argument, name))
+	if (name_is_path(name, process->argument) || name_is_comm(name, process->comm))
 		return true;
 	/* A full comm may be only one end of a longer name. */
-	return !strcmp(process->comm, name) &&
-	       (strlen(name) < sizeof(process->comm) - 1 || !strstr(argument, name));
+	return !strcmp(process->comm, name) && !name_fits_comm(basename(process->argument), name);
 }
 
 const char *process_name(const struct process *process)

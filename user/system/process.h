@@ -3,15 +3,12 @@
 #ifndef SYSTEM_PROCESS_H
 #define SYSTEM_PROCESS_H
 
-#include "base/vector.h"
-
 #include <dirent.h>
 #include <limits.h>
 #include <sys/types.h>
 
-
-/* Of the kernel's name for a thread, with its NUL. */
-#define COMM_SIZE	16
+#include "base/vector.h"
+#include "system/name.h"
 
 struct process {
 	pid_t pid;
