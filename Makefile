@@ -9,6 +9,7 @@ include scripts/make/tool.mk
 include scripts/make/unit.mk
 include scripts/make/exports.mk
 include scripts/make/guest.mk
+include scripts/make/adb.mk
 include scripts/make/bench.mk
 include scripts/make/dts.mk
 include scripts/make/fuzz.mk
@@ -29,6 +30,7 @@ make deb, make dist       Debian packages and tarballs, in build/dist
 make test [LANE=...] [TESTS=...]
                           the unit tests, and the kselftests in a guest
 make test-matrix          the same on every lane
+make test-adb             'pagetrail adb', with Debian's adb and adbd in a guest
 make stress [LANE=...]    the kernel under abuse, at full size, on the debug lane
 make guest [SCRIPT=...]   a script or a shell in a guest
 make bench [PARTS=...]    the cost, beside that of perf and bpftrace

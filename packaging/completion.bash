@@ -21,6 +21,10 @@ _pagetrail()
 
 	for ((i = 2; i < COMP_CWORD; i++)); do
 		[[ ${COMP_WORDS[i]} == -- ]] || continue
+		if [[ $command == adb ]]; then
+			command=record
+			continue
+		fi
 		if declare -F _command_offset >/dev/null; then
 			_command_offset $((i + 1))
 		elif ((COMP_CWORD == i + 1)); then

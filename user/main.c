@@ -17,6 +17,7 @@ static const struct command *const commands[] = {
 	&top_command,
 	&recover_command,
 	&doctor_command,
+	&adb_command,
 	NULL
 };
 

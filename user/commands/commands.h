@@ -24,6 +24,7 @@ extern const struct command stream_command;
 extern const struct command top_command;
 extern const struct command recover_command;
 extern const struct command doctor_command;
+extern const struct command adb_command;
 /* What runs when the program is called by this name. */
 extern const struct command filemap_catch_command;
 

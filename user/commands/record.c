@@ -12,10 +12,12 @@
 struct record_options {
 	struct recorder_options recorder;
 	struct target target;
+	bool quiet;
 };
 
 enum {
 	OPT_COLD = 256,
+	OPT_QUIET,
 	OPT_BUFFER_SIZE,
 	OPT_STACK_SIZE,
 	OPT_MAX_SIZE,
@@ -109,6 +111,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{ "time", required_argument, NULL, 't' },
 		{ "cold", no_argument, NULL, OPT_COLD },
+		{ "quiet", no_argument, NULL, OPT_QUIET },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
 		{ "max-size", required_argument, NULL, OPT_MAX_SIZE },
@@ -127,6 +130,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS,
 				     names)) != -1) {
 		options->recorder.cold |= option == OPT_COLD;
+		options->quiet |= option == OPT_QUIET;
 		if (parse_target_option(&options->target, option) ||
 		    parse_option(&options->recorder, option))
 			return -1;
@@ -180,7 +184,9 @@ static int run(int argc, char **argv)
 		return EXIT_USAGE;
 	recorder_init(&recorder, &options.recorder);
 	error = capture_target(&recorder);
-	error = recorder_close(&recorder, error) ?: summarize(&options.recorder);
+	error = recorder_close(&recorder, error);
+	if (!error && !options.quiet)
+		error = summarize(&options.recorder);
 	return target_exit_status(&options.target, error);
 }
 
@@ -197,6 +203,7 @@ const struct command record_command = {
 		"  -t SECONDS          end this long after the target was found; a COMMAND then\n"
 		"                      gets SIGTERM\n"
 		"  --cold              sync and drop the caches first\n"
+		"  --quiet             print no summary\n"
 		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
 		"  --anon              also sample anonymous memory, to find what grows\n"
 		"  --cpu               sample CPU time instead, which needs no module\n"
