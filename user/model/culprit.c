@@ -1,11 +1,54 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/culprit.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #include "base/text.h"
 
-/* The C library only acts for its caller.  In a static program, only names give it away. */
+/* @starts ends with NULL. */
+static bool starts_with_any(const char *text, const char *const *starts)
+{
+	while (*starts && strncmp(text, *starts, strlen(*starts)) != 0)
+		starts++;
+	return *starts;
+}
+
+static const char *library_name(const struct model *model, const struct model_function *function)
+{
+	return function->library == NO_ID ? "" : path_name(model->libraries.items[function->library].path);
+}
+
+bool function_is_loader(const struct model *model, const struct model_function *function)
+{
+	static const char *const loaders[] = {
+		"ld-linux", "ld-2.", "ld.so", "ld-uClibc", "ld-android.so", NULL
+	};
+	const char *library = library_name(model, function);
+
+	return starts_with_any(library, loaders) || !strcmp(library, "linker") ||
+	       !strcmp(library, "linker64") || !strncmp(function->name, "_dl_", 4);
+}
+
+bool function_is_runtime(const struct model *model, const struct model_function *function)
+{
+	static const char *const libraries[] = {
+		"libc.so", "libc-2.", "ld-musl-", "libuClibc", "libdl.so", "libdl-2.",
+		"libdl_android.so", "libpthread", "libstdc++.so", "libc++.so", "libc++_shared.so",
+		NULL
+	};
+
+	return function_is_loader(model, function) ||
+	       starts_with_any(library_name(model, function), libraries);
+}
+
+/* As the C library names its own functions, and unlike Python's _PyEval_EvalFrameDefault. */
+static bool has_reserved_name(const char *name)
+{
+	return name[0] == '_' && (!isupper((u8)name[1]) || !strncmp(name, "_IO_", 4));
+}
+
+/* The runtime only acts for its caller.  In a static program, only names give it away. */
 static bool is_helper(const struct model *model, const struct model_function *function)
 {
 	static const char *const names[] = {
@@ -14,13 +57,12 @@ static bool is_helper(const struct model *model, const struct model_function *fu
 		"readahead", "syscall",
 	};
 
-	if (function->kind != FRAME_USER || function->name[0] == '_')
+	if (function->kind != FRAME_USER || has_reserved_name(function->name))
 		return true;
 	for (size_t i = 0; i < ARRAY_SIZE(names); i++)
 		if (!strcmp(function->name, names[i]))
 			return true;
-	return function->library != NO_ID &&
-	       !strncmp(path_name(model->libraries.items[function->library].path), "libc.so", 7);
+	return function_is_runtime(model, function);
 }
 
 u32 model_asking_function(const struct model *model, u32 stack)

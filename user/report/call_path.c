@@ -2,6 +2,7 @@
 #include "report/call_path.h"
 
 #include "base/memory.h"
+#include "model/culprit.h"
 #include "report/frames.h"
 #include "report/names.h"
 

@@ -5,21 +5,12 @@
 #include <string.h>
 
 #include "base/strbuf.h"
-#include "report/names.h"
 
 #define OPERATOR "operator"
 
 static bool starts_with(const char *text, const char *start)
 {
 	return !strncmp(text, start, strlen(start));
-}
-
-/* @starts ends with NULL. */
-static bool starts_with_any(const char *text, const char *const *starts)
-{
-	while (*starts && !starts_with(text, *starts))
-		starts++;
-	return *starts;
 }
 
 bool function_is_startup(const struct model *model __attribute__((unused)),
@@ -35,29 +26,6 @@ bool function_is_startup(const struct model *model __attribute__((unused)),
 		if (!strcmp(function->name, names[i]))
 			return function->kind == FRAME_USER;
 	return false;
-}
-
-bool function_is_loader(const struct model *model, const struct model_function *function)
-{
-	static const char *const loaders[] = {
-		"ld-linux", "ld-2.", "ld.so", "ld-uClibc", "ld-android.so", NULL
-	};
-	const char *library = path_name(function_library(model, function));
-
-	return starts_with_any(library, loaders) || !strcmp(library, "linker") ||
-	       !strcmp(library, "linker64") || starts_with(function->name, "_dl_");
-}
-
-bool function_is_runtime(const struct model *model, const struct model_function *function)
-{
-	static const char *const libraries[] = {
-		"libc.so", "libc-2.", "ld-musl-", "libuClibc", "libdl.so", "libdl-2.",
-		"libdl_android.so", "libpthread", "libstdc++.so", "libc++.so", "libc++_shared.so",
-		NULL
-	};
-
-	return function_is_loader(model, function) ||
-	       starts_with_any(path_name(function_library(model, function)), libraries);
 }
 
 /* Returns what follows the bracket that closes the one at @text, or NULL. */

@@ -7,10 +7,6 @@
 
 /* Whether it is the C library's way into a program or a thread, such as __libc_start_main. */
 bool function_is_startup(const struct model *model, const struct model_function *function);
-/* Whether it is part of the dynamic loader. */
-bool function_is_loader(const struct model *model, const struct model_function *function);
-/* Whether it is part of the dynamic loader, or of the C or C++ library. */
-bool function_is_runtime(const struct model *model, const struct model_function *function);
 /* A C++ name without its parameters and template arguments.  The caller frees it. */
 char *function_short_name(const char *name);
 
