@@ -129,12 +129,15 @@ pageTest('a narrow window shows a function’s figures and its details', async (
 pageTest('nothing is cut off at the right, in a report or a comparison', async (page, open) => {
 	const diffPage = makePage('diff', report[2], reportOn(gallery({ databaseMiB: 12, fonts: false }))[2]);
 	const overflowing = () => page.$$eval('html, .scroller', all => all.filter(each => each.scrollWidth > each.clientWidth).length);
+	const overlappingTicks = () => page.$$eval('.axis span', ticks => ticks.map(tick => tick.getBoundingClientRect())
+		.filter(box => box.width).filter((box, i, boxes) => i && box.left < boxes[i - 1].right).length);
 
 	for (const [path, width] of [[diffPage, 1280], [diffPage, 420], [galleryPage, 1280], [galleryPage, 860], [galleryPage, 420]]) {
 		await page.setViewportSize({ width, height: 900 });
 		for (const view of ['view=overview', 'view=flame', 'view=files', 'view=files&file=0', 'view=functions', 'view=timeline']) {
 			await open(path, view);
 			assert.equal(await overflowing(), 0, `${view} at ${width}`);
+			assert.equal(await overlappingTicks(), 0, `${view} at ${width}`);
 		}
 		if (width === 1280)
 			assert.equal(new Set(await page.$$eval('.total', tiles => tiles.map(tile => tile.offsetTop))).size, 1);

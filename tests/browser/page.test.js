@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Clicks through each view. Sizes follow from gallery.js; whole tables are compared with the JSON report.
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
+import { readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { writeApk } from './apk.js';
 import { makePage, scratchFile } from './browser.js';
@@ -117,7 +117,8 @@ pageTest('an archive holds its entries, and a directory sums its files', async (
 
 pageTest('an archive on the disk is split by entry', async (page, open) => {
 	const path = scratchFile('apk'), spool = new Recording({ raw: true });
-	const apk = spool.file(path, 77, writeApk(path, { 'classes.dex': 40, 'lib/arm64/libx.so': 64, 'unread.png': 8 }));
+	const size = writeApk(path, { 'classes.dex': 40, 'lib/arm64/libx.so': 64, 'unread.png': 8 });
+	const { ino, mtimeNs } = statSync(path, { bigint: true }), apk = spool.file(path, ino, size, mtimeNs);
 
 	// The last 11 pages of the dex file, the library's header, and the first half of the library.
 	spool.wait(1000);

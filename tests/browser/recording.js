@@ -152,10 +152,10 @@ export class Recording {
 	}
 
 	/** A path in brackets is a filesystem's metadata. @param {string | Buffer} path @param {number | bigint} inode */
-	file(path, inode, size = 8 << 20) {
+	file(path, inode, size = 8 << 20, mtimeNs = 0n) {
 		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0, pastEnd: 0 }) - 1;
 
-		this.#put('file', id, Number(path[0] === '['), HAS_DEVICE_AND_INODE, 254, 12, 0, inode, 0, size, 0, path);
+		this.#put('file', id, Number(path[0] === '['), HAS_DEVICE_AND_INODE, 254, 12, 0, inode, 0, size, mtimeNs, path);
 		return id;
 	}
 

@@ -2,6 +2,7 @@
 // What the page says of waste, of uncertainty and of how the target died. Sizes follow from rereader.js.
 import assert from 'node:assert/strict';
 import { makePage } from './browser.js';
+import { leaker } from './leaker.js';
 import { Recording } from './recording.js';
 import { rereader } from './rereader.js';
 import {
@@ -23,6 +24,27 @@ pageTest('the first screen has the findings, the waste and the code that asked',
 	assert.match(await page.innerText('.largest'), /big\.bin\s+14\.5 MiB\s+6\.2 MiB by (first|second)_pass/);
 	assert.ok(await isInSight(page, '#lead'));
 	assert.deepEqual(await page.locator('#frame .bars').nth(1).locator('.name').allInnerTexts(), ['first_pass', 'second_pass', 'map_tail']);
+});
+
+pageTest('the code that asked is the program’s own, and has a name if one is near', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1);
+
+	recording.add(file, 0, 4, ['main', '_PyEval_EvalFrameDefault', 'gallery+0x4b950e', 'pread@/lib/libc.so.6']);
+	recording.add(file, 4, 3, ['main', 'load_config', 'std::istream::read(char*, long)@/lib/libstdc++.so.6', 'read@/lib/libc.so.6']);
+	recording.add(file, 7, 2, ['main', 'load_plugin', 'dlopen@/lib/libc.so.6', 'ld-linux.so.3+0x10@/lib/ld-linux.so.3']);
+	recording.add(file, 9, 1, ['main', 'in_static_program', '_IO_fread', '__libc_read']);
+	await open(makePage(...reportOn(recording)), 'view=overview');
+	assert.deepEqual((await bars(page, '[aria-label="Loaded by the code that asked"]')).map(([name]) => name),
+		['_PyEval_EvalFrameDefault', 'load_config', 'load_plugin', 'in_static_program']);
+});
+
+pageTest('code that touched anonymous memory first is called just that', async (page, open) => {
+	await open(makePage(...reportOn(leaker()), '--metric', 'anon-resident'));
+	for (const view of ['Flame graph', 'Overview', 'Timeline']) {
+		await showView(page, view);
+		assert.match(await page.textContent('#view'), /ode that touched it first/, view);
+		assert.doesNotMatch(await page.innerText('body'), /that asked/i, view);
+	}
 });
 
 pageTest('runs of unnamed and start-up frames are folded, and unfold', async (page, open) => {
@@ -132,6 +154,9 @@ pageTest('wherever unused is shown, so is how much more may be unused', async (p
 
 	await open(makePage('diff', before, after, '--metric', 'unused'));
 	assert.equal(await page.innerText('.answer h2'), 'Unused: same (4.5 MiB → 4.5 MiB); the change may be −2.0 MiB to +2.0 MiB');
+	await showView(page, 'Files');
+	assert.deepEqual((await tableRows(page)).map(row => [row['unused-before'], row['unused-after']]).at(-1),
+		['4.5 MiB, up to 2.0 MiB more', '4.5 MiB, up to 2.0 MiB more']);
 });
 
 pageTest('a loss marks the figures that it touches, and no others', async (page, open) => {
@@ -148,6 +173,12 @@ pageTest('a loss marks the figures that it touches, and no others', async (page,
 	assert.deepEqual(await bars(page, '[aria-label="Loaded by function"]'),
 		[['read_whole', '2.0 MiB'], ['read_torn', '~1.0 MiB'], ['[lost]', '256.0 KiB']]);
 	assert.match(await page.innerText('#caveats'), /~ Uncertain/);
+	assert.match(await page.innerText('[aria-label="Stacks"]'), /Complete\s+~3\.0 MiB/);
+
+	await showView(page, 'Timeline');
+	await page.hover('#range', { position: { x: 1, y: 40 } });
+	assert.match(await page.innerText('#tooltip'), /Loaded\s+~3\.0 MiB/);
+	await page.goBack();
 
 	await page.locator('#view').getByRole('link', { name: 'torn', exact: true }).click();
 	await showView(page, 'Files');

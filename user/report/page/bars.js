@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 // Lists of bars: the chosen metric by file, by function and by cause.
-import { data, sampled } from 'report/page/data.js';
+import { data, findMetric, isAvailable, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { counted, formatAmount, titleOf } from 'report/page/format.js';
+import { counted, titleOf } from 'report/page/format.js';
 import { rootOf, rootedIn } from 'report/page/paths.js';
 import {
-	passesThread, passesTime, ranked, selectedFiles, sumBy, sumByAsker, sumByFile, sumByOwner, totalOf,
+	passesThread, passesTime, ranked, selectCells, selectedFiles, sumBy, sumByAsker, sumByFile, sumByOwner, totalOf,
 	zeroAmounts,
 } from 'report/page/query.js';
 import { currentMetric } from 'report/page/state.js';
@@ -72,10 +72,15 @@ export function askerBars(cells, limit) {
 	return barList(ranked(sumByAsker(cells, currentMetric())), functionLink, limit);
 }
 
+/** What the code did. To touch anonymous memory first is not to own it. @param {import('report/page/data.js').Metric} metric */
+export function askerVerb(metric) {
+	return { anon: 'touched it first', heap: 'allocated it' }[metric.name.split('-')[0]] ?? 'asked';
+}
+
 /** The code behind some cells, with headings. CPU time is spent by the innermost function. @param {CellList} cells @param {number} limit */
 export function codeBars(cells, limit) {
 	return [
-		...sampled ? [] : [el('h3', {}, 'Code that asked'), askerBars(cells, limit)],
+		...sampled ? [] : [el('h3', {}, `Code that ${askerVerb(currentMetric())}`), askerBars(cells, limit)],
 		el('h3', {}, 'Innermost functions'), ownerBars(cells, limit),
 	];
 }
@@ -83,14 +88,22 @@ export function codeBars(cells, limit) {
 /** By cause and task. The thread filter is for the thread that had loaded the pages. @param {number} limit */
 export function evictionBars(limit) {
 	const { file, thread, slice, cause, evictor, bytes } = data.evictions;
+	const evicted = findMetric('evicted');
+
+	if (!isAvailable(evicted))
+		return false;
+
 	const files = selectedFiles(), causeCount = data.causes.length;
+	const { uncertain } = sumBy(selectCells({ anyTime: true }), evicted, files.length, cell => data.cells.file[cell]);
 	const sums = zeroAmounts(causeCount * data.evictors.length);
 	/** @param {number} id */
 	const nameOf = id => [titleOf(data.causes[id % causeCount]), data.evictors[Math.floor(id / causeCount)]].filter(Boolean).join(', by ');
 
 	for (let i = 0; i < bytes.length; i++) {
-		if (files[file[i]] && passesThread(thread[i]) && passesTime(slice[i]))
+		if (files[file[i]] && passesThread(thread[i]) && passesTime(slice[i])) {
 			sums.value[evictor[i] * causeCount + cause[i]] += bytes[i];
+			sums.uncertain[evictor[i] * causeCount + cause[i]] += uncertain[file[i]];
+		}
 	}
 	return sums.value.some(Boolean) && barList(ranked(sums), nameOf, limit, 'bytes');
 }
@@ -101,5 +114,5 @@ export function truncationReasons(cells) {
 	const reasons = ranked(sumBy(rootedIn(cells, 'truncated'), metric, data.functions.length, rootOf));
 
 	return reasons.length > 0 && el('ul', { class: 'reasons' }, ...reasons.map(share => el('li', {},
-		el('strong', {}, formatAmount(share, metric.unit)), ' ', data.functions[share.id].reason ?? 'no reason was recorded')));
+		el('strong', {}, figure(share, metric.unit)), ' ', data.functions[share.id].reason ?? 'no reason was recorded')));
 }

@@ -1,13 +1,13 @@
 // SPDX-License-Identifier: GPL-2.0
 // The file that is picked: its map, its ranges and sections, and the stack behind a range.
 import { askerBars, causeBars, evictionBars, metricHasFiles } from 'report/page/bars.js';
-import { comparing, data, findMetric, isAvailable, recording, uncertaintyOf } from 'report/page/data.js';
+import { comparing, data, findMetric, isAvailable, recording } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { around, fileMap, shownPages } from 'report/page/file-map.js';
 import { formatOffsets, formatRange, formatSize, formatValue, functionName, titleOf } from 'report/page/format.js';
 import { askerOf, foldedTree, framesOf, zoomOn } from 'report/page/paths.js';
-import { selectCells, sumOf, totalOf } from 'report/page/query.js';
-import { figuresIn, joinRanges, overlap, partsIn, pickedSubject } from 'report/page/ranges.js';
+import { selectCells, sumOf } from 'report/page/query.js';
+import { amountOf, figuresIn, joinRanges, overlap, partsIn, pickedSubject } from 'report/page/ranges.js';
 import { filtersTime, state } from 'report/page/state.js';
 import { chosenOrder, table } from 'report/page/table.js';
 import { card, emptyNote, facts, figure, functionLink, link, stackList } from 'report/page/widgets.js';
@@ -25,22 +25,12 @@ function byWaste(a, b) {
 	return b.unused - a.unused || b['maybe-used'] - a['maybe-used'] || b.loaded - a.loaded;
 }
 
-/** @param {number} file @param {Figures} figures @param {'loaded' | 'unused' | 'evicted'} name */
-function rangeFigure(file, figures, name) {
-	const metric = findMetric(name);
-
-	return figure({
-		...totalOf([]), value: figures[name], more: name === 'unused' ? figures['maybe-used'] : 0,
-		uncertain: Number(!!metric && !!uncertaintyOf(metric, file)),
-	}, 'bytes');
-}
-
 /** @param {string} prefix of the columns' names @param {number} file @returns {import('report/page/table.js').Column<Figures>[]} */
 function figureColumns(prefix, file) {
 	return /** @type {const} */ (['loaded', 'unused', 'evicted']).filter(name => isAvailable(findMetric(name)))
 		.filter(name => name !== 'unused' || data.files[file].kind === 'file').map(name => ({
 			name: `${prefix}-${name}`, title: titleOf(name), kind: 'figure', minor: name === 'evicted', key: row => row[name],
-			show: row => el('span', { class: !row[name] && 'muted' }, rangeFigure(file, row, name)),
+			show: row => el('span', { class: !row[name] && 'muted' }, figure(amountOf(file, row, name), 'bytes')),
 		}));
 }
 

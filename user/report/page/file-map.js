@@ -4,9 +4,9 @@ import { offsetAxis } from 'report/page/axes.js';
 import { recording } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { dragLayer } from 'report/page/drag.js';
-import { baseName, formatOffsets, formatValue, functionName, titleOf } from 'report/page/format.js';
+import { baseName, formatOffsets, formatSum, functionName, titleOf } from 'report/page/format.js';
 import { askerOf } from 'report/page/paths.js';
-import { addFigures, noFigures, overlap, partsIn } from 'report/page/ranges.js';
+import { addFigures, amountOf, noFigures, overlap, partsIn } from 'report/page/ranges.js';
 import { setState, state } from 'report/page/state.js';
 import { USES } from 'report/page/use.js';
 import { emptyNote, facts, legend, link } from 'report/page/widgets.js';
@@ -28,7 +28,7 @@ export function shownPages({ pages, ranges }) {
 
 	if (state.start < state.end && state.end <= pages)
 		return { start: state.start, end: state.end };
-	return end > start && end - start < pages / 8 ? around({ start, end }, 1.25, pages) : { start: 0, end: pages };
+	return end > start && end - start < pages / 3 ? around({ start, end }, 1.25, pages) : { start: 0, end: pages };
 }
 
 /** A stretch with the same middle and `factor` times the length, within the file. @param {Stretch} stretch @param {number} factor @param {number} pages */
@@ -126,7 +126,7 @@ export function fileMap(subject, shown, listed, chosen) {
 		el('h2', {}, formatOffsets(column)),
 		facts([
 			...[...figures, /** @type {const} */ ('evicted')].map(figure => /** @type {[string, string]} */ (
-				[titleOf(figure), column[figure] ? formatValue(column[figure], 'bytes') : ''])),
+				[titleOf(figure), column[figure] ? formatSum(amountOf(subject.file, column, figure), 'bytes') : ''])),
 			['Asked for by', column.loaded > 0 && functionName(askerOf(rangeIn(column)?.stack ?? 0))],
 			['In', partsIn(subject.parts, column)],
 		]),

@@ -98,6 +98,11 @@ export function formatBounds({ change, more, less }, unit) {
 	return [more && `up to ${formatValue(more, unit)} more`, less && `up to ${formatValue(less, unit)} less`].filter(Boolean).join(', or ');
 }
 
+/** A plain figure with its mark and its bounds; in a comparison, that of both recordings together. @param {Amount} amount @param {Unit} unit */
+export function formatSum({ value, more, less, uncertain }, unit) {
+	return `${uncertain ? UNCERTAIN_MARK : ''}${formatValue(value, unit)}${more + less ? `, up to ${formatValue(more + less, unit)} more` : ''}`;
+}
+
 /** @param {Amount} amount */
 export function sidesOf({ value, change }) {
 	return { before: (value - change) / 2, after: (value + change) / 2 };
@@ -110,9 +115,14 @@ export function formatSides(amount, unit) {
 	return `${formatValue(before, unit)} → ${formatValue(after, unit)}`;
 }
 
+/** @param {string} text */
+export function capitalized(text) {
+	return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
 /** 'maybe-used' becomes 'Maybe used'. @param {string} name */
 export function titleOf(name) {
-	return name === 'cpu' ? 'CPU' : name[0].toUpperCase() + name.slice(1).replace(/[-_]/g, ' ');
+	return name === 'cpu' ? 'CPU' : capitalized(name.replace(/[-_]/g, ' '));
 }
 
 /** A label in brackets is no path, whatever slashes it has. @param {string} path */

@@ -9,7 +9,7 @@ import {
 import { rootedIn } from 'report/page/paths.js';
 import { selectCells, sumOf, totalFor } from 'report/page/query.js';
 import { currentMetric, filtersFiles, filtersTime, fragmentFor, setState, state } from 'report/page/state.js';
-import { twoWay } from 'report/page/widgets.js';
+import { twoWay, unbroken } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
@@ -48,7 +48,7 @@ function totalTile(metric, cells) {
 		disabled: !isAvailable(metric), 'aria-pressed': String(metric.name === state.metric),
 		title: whyUnavailable(metric) || titleOf(metric.meaning), click: () => setState({ metric: metric.name }),
 	}, el('span', {}, titleOf(metric.name)), el('strong', {}, missing ? 'n/a' : formatAmount(amount, metric.unit)),
-	...notes.map(note => note && el('small', {}, note)));
+	...notes.map(note => note && el('small', {}, ...unbroken(note))));
 }
 
 export function showTotals() {

@@ -2,7 +2,7 @@
 // What the timeline draws: series with one value for each slice of time.
 import { data, findMetric, isAvailable, recording } from 'report/page/data.js';
 import { formatDuration, titleOf } from 'report/page/format.js';
-import { selectCells, sliceOf, sumBy } from 'report/page/query.js';
+import { selectCells, sliceOf, sumBy, sumOf } from 'report/page/query.js';
 import { currentMetric } from 'report/page/state.js';
 
 /**
@@ -13,6 +13,7 @@ import { currentMetric } from 'report/page/state.js';
  * @property {import('report/page/data.js').Unit} unit
  * @property {'bars' | 'lines'} shape bars are stacked
  * @property {Series[]} series
+ * @property {boolean} [uncertain]
  */
 
 const withoutLost = recording.losses.length ? ', without what was lost' : '';
@@ -31,6 +32,11 @@ function perSlice(cells, metric) {
 	return sumBy(cells, metric, data.sliceCount, sliceOf).value;
 }
 
+/** @param {import('report/page/query.js').CellList} cells @param {import('report/page/data.js').Metric} metric */
+function isUncertain(cells, metric) {
+	return sumOf(cells, metric).uncertain > 0;
+}
+
 /** @param {import('report/page/query.js').CellList} cells @returns {Lane[]} */
 function cacheLane(cells) {
 	const loaded = findMetric('loaded'), evicted = findMetric('evicted');
@@ -44,6 +50,7 @@ function cacheLane(cells) {
 
 	return [{
 		title: 'In the page cache', note: `loaded so far, less what was evicted${withoutLost}`, unit: 'bytes', shape: 'lines',
+		uncertain: isUncertain(cells, loaded) || isUncertain(cells, evicted),
 		series: [{ name: 'In the page cache', style: 'filled', values }],
 	}];
 }
@@ -54,6 +61,7 @@ function metricLane(cells, metric) {
 
 	return {
 		title, note: AT_LOAD.includes(metric.name) ? `of what was loaded ${inEachSlice}` : inEachSlice, unit: metric.unit, shape: 'bars',
+		uncertain: isUncertain(cells, metric),
 		series: [
 			{ name: title, style: 'used', values: value },
 			...more.some(Boolean) ? [{ name: `May also be ${metric.name}`, style: 'cached', values: more }] : [],
@@ -89,7 +97,7 @@ export function timelineLanes() {
 	const cells = selectCells({ anyTime: true }), metric = currentMetric(), faults = findMetric('faults');
 	/** @type {Lane[]} */
 	const faultLane = isAvailable(faults) ? [{
-		title: 'Faults', note: inEachSlice, unit: 'count', shape: 'bars',
+		title: 'Faults', note: inEachSlice, unit: 'count', shape: 'bars', uncertain: isUncertain(cells, faults),
 		series: faults.fields.map((field, i) => ({
 			name: titleOf(field), style: i ? 'cached' : 'used',
 			values: perSlice(cells, { ...faults, name: field, fields: [field] }),

@@ -1,16 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 // What the page opens with: how the target died, the findings, and the total in one sentence.
+import { askerVerb } from 'report/page/bars.js';
 import { comparing, data, findMetric, isSplit, libraryOf, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import {
-	baseName, fileName, formatAmount, formatBounds, formatCount, formatSides, formatValue, functionName, titleOf,
+	baseName, capitalized, fileName, formatAmount, formatBounds, formatCount, formatSides, formatSum, formatValue,
+	functionName, titleOf,
 } from 'report/page/format.js';
 import { crashTitle } from 'report/page/memory.js';
 import { askerOf, zoomOn } from 'report/page/paths.js';
 import { ranked, selectCells, sumByAsker, sumByFile, sumByOwner, totalFor } from 'report/page/query.js';
 import { NO_FILTERS, currentMetric, hasFilters, state } from 'report/page/state.js';
 import { useMetrics, useSummary } from 'report/page/use.js';
-import { figure, functionLink, link } from 'report/page/widgets.js';
+import { figure, functionLink, link, unbroken } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
@@ -39,7 +41,7 @@ function deathItem() {
 
 /** @param {import('report/page/data.js').Data['findings'][number]} finding */
 function findingItem({ kind, summary, advice, file, stack }) {
-	return el('li', {}, el('strong', {}, summary), el('p', {}, `${advice[0].toUpperCase()}${advice.slice(1)}.`,
+	return el('li', {}, el('strong', {}, summary), el('p', {}, `${capitalized(advice)}.`,
 		file >= 0 && link({ ...NO_FILTERS, ...mapOf(file) }, 'Show the file →'),
 		stack >= 0 && link({ ...NO_FILTERS, ...zoomOn(stack), metric: FINDING_METRICS[kind] ?? state.metric }, 'Show the stack →')));
 }
@@ -75,7 +77,7 @@ function largestFiles(cells, metric) {
 		return el('li', {},
 			link({ view: 'files', file: share.id, under: '' }, fileName(share.id), data.files[share.id].path),
 			figure(share, metric.unit),
-			el('span', { class: 'muted' }, `${formatAmount(asker, metric.unit)} by `, functionLink(asker.id)));
+			el('span', { class: 'muted' }, `${comparing ? formatAmount(asker, metric.unit) : formatSum(asker, metric.unit)} by `, functionLink(asker.id)));
 	});
 }
 
@@ -88,11 +90,13 @@ function largestCode(cells, metric) {
 /** It keeps to the metric that the page opened with, so that the totals under it do not move when one is clicked. */
 export function lead() {
 	const cells = selectCells(), metric = findMetric(data.metric) ?? currentMetric();
-	const largest = metric.scope === 'no file' || sampled ? largestCode : largestFiles;
+	const byCode = metric.scope === 'no file';
 
 	return [
 		findings(),
-		el('div', { class: 'answer' }, el('h2', {}, sentence(cells, metric)), metric.name === 'loaded' && useSummary(cells, totalFor)),
-		el('ol', { class: 'largest', 'aria-label': 'The largest parts' }, ...largest(cells, metric)),
+		el('div', { class: 'answer' }, el('h2', {}, ...unbroken(sentence(cells, metric))),
+			metric.name === 'loaded' ? useSummary(cells, totalFor) : el('p', { class: 'muted' }, capitalized(metric.meaning))),
+		el('div', {}, byCode && el('h3', {}, sampled ? 'Innermost functions' : `Code that ${askerVerb(metric)}`),
+			el('ol', { class: 'largest', 'aria-label': 'The largest parts' }, ...(byCode ? largestCode : largestFiles)(cells, metric))),
 	];
 }

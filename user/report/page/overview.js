@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 // The overview: where the total went, how the recording was made, and how far to trust it.
 import {
-	askerBars, barList, causeBars, evictionBars, fileBars, metricHasFiles, ownerBars, truncationReasons,
+	askerBars, askerVerb, barList, causeBars, evictionBars, fileBars, metricHasFiles, ownerBars, truncationReasons,
 } from 'report/page/bars.js';
 import { comparing, data, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { baseName, formatCount, formatDuration, formatPercent, formatValue, threadName, titleOf } from 'report/page/format.js';
+import { baseName, formatCount, formatDuration, formatPercent, formatSum, threadName, titleOf } from 'report/page/format.js';
 import { crashCard, growthCard, regionsCard } from 'report/page/memory.js';
 import { ownerOf, rootedIn } from 'report/page/paths.js';
 import { ranked, selectCells, sumBy, sumOf } from 'report/page/query.js';
@@ -20,17 +20,17 @@ const OVERVIEW_ROWS = 6;
 function stacksCard(cells) {
 	const metric = currentMetric();
 	const [complete, truncated, lost, none] = /** @type {const} */ (['user', 'truncated', 'lost', 'marker'])
-		.map(kind => sumOf(rootedIn(cells, kind), metric).value);
-	const expected = complete + truncated + lost;
-	/** @param {number} value */
-	const shown = value => value > 0 && formatValue(value, metric.unit);
+		.map(kind => sumOf(rootedIn(cells, kind), metric));
+	const expected = complete.value + truncated.value + lost.value;
+	/** @param {import('report/page/query.js').Amount} amount */
+	const shown = amount => amount.value > 0 && formatSum(amount, metric.unit);
 
 	return expected > 0 && card(comparing ? 'Stacks, in the two together' : 'Stacks',
-		el('p', { class: 'headline' }, el('strong', {}, formatPercent(complete, expected)), ' ',
+		el('p', { class: 'headline' }, el('strong', {}, formatPercent(complete.value, expected)), ' ',
 			el('span', { class: 'muted' }, `complete, by ${metric.name}`)),
 		facts([
 			['Complete', shown(complete)],
-			['None to take', none > 0 && `${shown(none)}, as during exec; left out of the share`],
+			['None to take', none.value > 0 && `${shown(none)}, as during exec; left out of the share`],
 			['[lost]', shown(lost)],
 			['[truncated]', shown(truncated)],
 		]),
@@ -77,7 +77,7 @@ export function overviewView() {
 		...data.crashes.map(crashCard),
 		el('div', { class: 'columns' },
 			metricHasFiles() && card(`${title} by file`, fileBars(cells, OVERVIEW_ROWS)),
-			!sampled && card(`${title} by the code that asked`, askerBars(cells, OVERVIEW_ROWS)),
+			!sampled && card(`${title} by the code that ${askerVerb(metric)}`, askerBars(cells, OVERVIEW_ROWS)),
 			card(`${title} by function`, ownerBars(cells, OVERVIEW_ROWS)),
 			breakdown('library', noLibrary + 1, cell => ownerLibrary(cell) < 0 ? noLibrary : ownerLibrary(cell),
 				id => el('span', { title: data.libraries[id]?.path }, baseName(data.libraries[id]?.path ?? '[no library]'))),

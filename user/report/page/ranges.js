@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // What became of each part of one file. All places are in pages, and `end` is past the last.
-import { data, recording } from 'report/page/data.js';
+import { data, findMetric, recording, uncertaintyOf } from 'report/page/data.js';
 import { userPartOf } from 'report/page/paths.js';
-import { passesThread, passesTime } from 'report/page/query.js';
+import { passesThread, passesTime, totalOf } from 'report/page/query.js';
 import { state } from 'report/page/state.js';
 import { USES, useMetrics } from 'report/page/use.js';
 
@@ -38,6 +38,16 @@ export function noFigures({ start, end }) {
 export function addFigures(to, from, share = 1) {
 	for (const figure of FIGURES)
 		to[figure] += from[figure] * share;
+}
+
+/** @param {number} file @param {Figures} figures @param {RangeFigure} name @returns {import('report/page/query.js').Amount} */
+export function amountOf(file, figures, name) {
+	const metric = findMetric(name);
+
+	return {
+		...totalOf([]), value: figures[name], more: name === 'unused' ? figures['maybe-used'] : 0,
+		uncertain: Number(!!metric && !!uncertaintyOf(metric, file)),
+	};
 }
 
 /**

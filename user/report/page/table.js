@@ -2,7 +2,7 @@
 // Sortable tables. They show a batch of rows at a time, so any length opens at once.
 import { comparing } from 'report/page/data.js';
 import { el, fill } from 'report/page/dom.js';
-import { formatCount, formatValue, sidesOf } from 'report/page/format.js';
+import { formatCount, formatSum, sidesOf } from 'report/page/format.js';
 import { searchText } from 'report/page/search.js';
 import { setState, state } from 'report/page/state.js';
 import { emptyNote, figure, magnitude, meter } from 'report/page/widgets.js';
@@ -56,7 +56,9 @@ export function amountColumns(name, title, unit, rows, amountOf) {
 		},
 	});
 	const sides = /** @type {const} */ (['before', 'after']).map(side =>
-		column(side, amount => sidesOf(amount)[side], amount => formatValue(sidesOf(amount)[side], unit)));
+		column(side, amount => sidesOf(amount)[side], amount => formatSum({
+			...amount, value: sidesOf(amount)[side], [side === 'before' ? 'more' : 'less']: 0,
+		}, unit)));
 	const main = column(comparing ? 'change' : '', magnitude, amount => el('span', { class: 'metered' },
 		figure(amount, unit), meter(amount, most)));
 

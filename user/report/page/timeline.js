@@ -5,7 +5,7 @@ import { codeBars, fileBars, metricHasFiles } from 'report/page/bars.js';
 import { data, recording } from 'report/page/data.js';
 import { el, svg } from 'report/page/dom.js';
 import { dragLayer, placeVeil } from 'report/page/drag.js';
-import { formatRange, formatValue, titleOf } from 'report/page/format.js';
+import { UNCERTAIN_MARK, formatRange, formatValue, titleOf } from 'report/page/format.js';
 import { timelineLanes } from 'report/page/lanes.js';
 import { selectCells } from 'report/page/query.js';
 import { setState, state } from 'report/page/state.js';
@@ -59,7 +59,7 @@ function laneChart(lane) {
 	const top = laneTop(lane);
 
 	return el('section', { class: 'lane', 'aria-label': lane.title },
-		el('div', { class: 'tools' }, el('h2', {}, lane.title), el('span', { class: 'muted' }, lane.note),
+		el('div', { class: 'tools' }, el('h2', {}, lane.title), el('span', { class: 'muted' }, lane.note, lane.uncertain && `; ${UNCERTAIN_MARK} uncertain`),
 			lane.series.length > 1 && legend(lane.series.map(each => [each.style, each.name]))),
 		plot([formatValue(top, lane.unit), formatValue(top / 2, lane.unit), '0'],
 			svg('svg', { viewBox: `0 0 ${data.sliceCount} 100`, preserveAspectRatio: 'none' }, ...laneShapes(lane, top))));
@@ -91,7 +91,7 @@ function rangePicker(lanes) {
 		pick: (from, to) => setState({ from, to }),
 		describe: slice => [el('h2', {}, formatRange(slice, slice + 1)), facts(lanes.flatMap(lane =>
 			lane.series.map(({ name, values }) => /** @type {[string, string]} */ (
-				[name, Number.isNaN(values[slice]) ? '' : formatValue(values[slice], lane.unit)]))))],
+				[name, Number.isNaN(values[slice]) ? '' : (lane.uncertain ? UNCERTAIN_MARK : '') + formatValue(values[slice], lane.unit)]))))],
 	});
 
 	picker.append(...data.crashes.map(crash =>

@@ -80,6 +80,11 @@ export function figure(amount, unit) {
 	return el('span', { class: 'figure' }, formatAmount(amount, unit), bounds && el('small', {}, ` ${bounds}`));
 }
 
+/** Text whose lines do not break between a figure and its unit. @param {string} text */
+export function unbroken(text) {
+	return text.split(/(\S*\d (?:[KMGTPE]iB|B|pages?|[mµ]?s)\b)/).map((part, i) => i % 2 ? el('data', {}, part) : part);
+}
+
 /** What a bar's length shows. @param {Amount} amount */
 export function magnitude(amount) {
 	return comparing ? Math.abs(amount.change) : amount.value;
