@@ -249,9 +249,9 @@ struct trail_process *trail_search_current(struct trail_search *search)
 	} else if (!candidate) {
 		if (!IS_ENABLED(CONFIG_TRACEPOINTS))
 			notice_comm(search);
-	} else if (notice_failed_exec(search)) {
-		return NULL;
 	} else {
+		if (notice_failed_exec(search))
+			return NULL;
 		check_own_argument(search);
 	}
 	return trail_tasks_find(search->candidates.tasks, current);

@@ -419,9 +419,7 @@ void trail_tasks_for_each(struct trail_tasks *tasks,
 	}
 }
 
-void trail_tasks_for_each_thread(struct trail_tasks *tasks,
-				 void (*visit)(struct trail_thread *thread, struct task_struct *task,
-					       void *data), void *data)
+void trail_tasks_for_each_thread(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data)
 {
 	unsigned int slot;
 
