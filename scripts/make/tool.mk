@@ -78,6 +78,7 @@ $(addprefix $(BUILD)/$(1)/pagetrail,-unstripped -dynamic) $(BUILD)/$(1)/pagetrai
 endef
 
 $(foreach arch,$(ARCHES),$(eval $(call tool_rules,$(arch))))
+include scripts/make/preload.mk
 
 LINK ?= static
 TOOL_static := $(BUILD)/$(ARCH)/pagetrail

@@ -15,6 +15,8 @@
 #include "recording/writer.h"
 #include "report/report.h"
 #include "source/flight/convert.h"
+#include "source/heap/blocks.h"
+#include "source/heap/ring.h"
 #include "source/import/import.h"
 #include "source/import/inode_table.h"
 #include "symbolize/finish.h"
@@ -22,7 +24,8 @@
 #include "symbolize/symbols/zip.h"
 #include "symbolize/unwind/exidx.h"
 
-#define MAX_LOOKUPS 512
+#define MAX_LOOKUPS	512
+#define RING_SIZE	8192
 
 static char folder[] = "/dev/shm/pagetrail-fuzz.XXXXXX";
 static char *input_path, *finished_path;
@@ -215,6 +218,36 @@ static bool parse_snapshot(struct bytes input)
 	return report_written(&writer, snapshot_convert(&snapshot, &writer.sink), input.size / 8);
 }
 
+/* The input is a ring's header and data, again and again, as a process could overwrite them. */
+static bool parse_heap_ring(struct bytes input)
+{
+	const size_t whole = sizeof(struct heap_ring) + RING_SIZE;
+	struct writer writer;
+	struct heap_output output = { &writer.sink, .interval = input.size % 2 ? 1 : 4096, .page_size = 4096 };
+	struct heap_blocks blocks = { &output, .program = 1, .pid = 1, .abi = input.size / 2 % NR_ABIS };
+	int fd = create_input(), error;
+	struct ring_reader ring;
+
+	if (ring_map(&ring, fd, RING_SIZE) || unlink(input_path) || close(fd))
+		die("cannot map %s", input_path);
+	writer_init(&writer, create_input(), WRITE_FAST);
+	error = writer_put(&writer, &(struct record){
+		.type = RECORD_INFO,
+		.info = { .raw = true, .seen = SEEN_HEAP, .page_size = 4096, .machine = "", .kernel = "", .command = "" },
+	});
+	for (size_t at = 0; at < input.size; at += whole) {
+		memcpy(ring.shared, input.data + at, min(input.size - at, whole));
+		ring_begin(&ring);
+		for (struct heap_message *message; (message = ring_next(&ring, input.size - at <= whole));)
+			error |= heap_blocks_take(&blocks, message);
+	}
+	error |= heap_blocks_flush(&blocks, UINT64_MAX);
+	heap_blocks_deinit(&blocks);
+	stack_changes_deinit(&output.stacks);
+	ring_unmap(&ring);
+	return report_written(&writer, error, input.size / 8) && output.nr_samples && !ring.damaged;
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "recording", parse_recording },
 	{ "perf-data", parse_perf_data },
@@ -223,5 +256,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "perf-map", parse_perf_map },
 	{ "inode-table", parse_inode_table },
 	{ "snapshot", parse_snapshot },
+	{ "heap-ring", parse_heap_ring },
 	{}
 };

@@ -2,10 +2,12 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+#include "android/wrap.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "commands/target.h"
 #include "report/report.h"
+#include "source/heap/source.h"
 #include "source/recorder.h"
 #include "system/caches.h"
 
@@ -25,6 +27,8 @@ enum {
 	OPT_NO_UNWIND,
 	OPT_EXACT_USE,
 	OPT_ANON,
+	OPT_HEAP,
+	OPT_HEAP_INTERVAL,
 	OPT_CPU,
 	OPT_FREQ,
 	OPT_PERIOD,
@@ -77,6 +81,11 @@ static int parse_option(struct recorder_options *options, int option)
 	case OPT_ANON:
 		source->anon = true;
 		break;
+	case OPT_HEAP:
+		source->heap = true;
+		break;
+	case OPT_HEAP_INTERVAL:
+		return parse_capped("--heap-interval", optarg, HEAP_MAX_INTERVAL, &source->heap_interval);
 	case OPT_CPU:
 		source->cpu = true;
 		break;
@@ -92,8 +101,13 @@ static int check_measures(const struct source_options *options)
 {
 	const char *about_memory = options->exact_use ? "--exact-use" :
 				   options->anon ? "--anon" :
+				   options->heap ? "--heap" :
 				   options->max_files ? "--max-files" : NULL;
 
+	if (options->heap_interval && !options->heap)
+		return fail("--heap-interval is for sampling the heap: add --heap, or leave it out");
+	if (options->heap && options->target->nr_pids)
+		return fail("--heap cannot load its library into a running process: give the command after --, or an Android app with -n, or record with --anon");
 	if (options->frequency && options->period)
 		return fail("--freq and --period both say how often to sample: give one");
 	if (!options->cpu && (options->frequency || options->period))
@@ -119,6 +133,8 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		{ "no-unwind", no_argument, NULL, OPT_NO_UNWIND },
 		{ "exact-use", no_argument, NULL, OPT_EXACT_USE },
 		{ "anon", no_argument, NULL, OPT_ANON },
+		{ "heap", no_argument, NULL, OPT_HEAP },
+		{ "heap-interval", required_argument, NULL, OPT_HEAP_INTERVAL },
 		{ "cpu", no_argument, NULL, OPT_CPU },
 		{ "freq", required_argument, NULL, OPT_FREQ },
 		{ "period", required_argument, NULL, OPT_PERIOD },
@@ -142,15 +158,20 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
 static int capture_target(struct recorder *recorder)
 {
+	const struct source_options *source = &recorder->options->source;
+	bool wraps_app = source->heap && recorder->target->name;
 	bool cold = recorder->options->cold;
+	CLEANUP(wrap_deinit) struct wrap wrap = {};
 
-	if (recorder_open(recorder, sources_choose(&recorder->options->source)))
+	if ((wraps_app && wrap_plan(&wrap, recorder->target)) ||
+	    recorder_open(recorder, sources_choose(source)) ||
+	    (wraps_app && wrap_stop_app(&wrap, heap_source_folder(recorder->second ?: recorder->first))))
 		return -1;
 	if (cold)
 		sync();
 	if (recorder_start(recorder) || (cold && caches_drop("record without --cold")))
 		return -1;
-	return recorder_run(recorder);
+	return (wraps_app ? wrap_launch_app(&wrap, recorder) : 0) ?: recorder_run(recorder);
 }
 
 static int summarize(const struct recorder_options *options)
@@ -206,6 +227,9 @@ const struct command record_command = {
 		"  --quiet             print no summary\n"
 		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
 		"  --anon              also sample anonymous memory, to find what grows\n"
+		"  --heap              also sample malloc, new and mmap, to find what leaks; needs\n"
+		"                      no module, but a COMMAND, or an Android app to restart\n"
+		"  --heap-interval SIZE  the mean bytes between samples (32K); 1 takes all\n"
 		"  --cpu               sample CPU time instead, which needs no module\n"
 		"  --freq HZ           with --cpu: samples a second (1000), or\n"
 		"  --period N          one sample for every N events\n"

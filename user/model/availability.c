@@ -17,6 +17,9 @@ static void limit_to_source(struct model *model, u32 seen)
 	if (seen & SEEN_CPU && !(seen & SEEN_PAGE_CACHE))
 		mark_unavailable(model, PAGE_CACHE_FIELDS | FAULT_FIELDS,
 				 "a CPU recording has only samples: record without --cpu");
+	if (seen & SEEN_HEAP && !(seen & (SEEN_PAGE_CACHE | SEEN_FAULTS)))
+		mark_unavailable(model, PAGE_CACHE_FIELDS | FAULT_FIELDS,
+				 "this recording has only the heap: load the module to record both");
 	if (seen & SEEN_ONLY_ADDS)
 		mark_unavailable(model, (PAGE_CACHE_FIELDS | FAULT_FIELDS) & ~FIELD_BIT(FIELD_LOADED),
 				 "the imported capture has only adds to the page cache: use 'pagetrail record'");

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/bounds.h"
 
-#define STANDARD_ERRORS 3
+#include <math.h>
 
 static void widen(struct bounds *bounds, u64 less, u64 more, const char *reason)
 {
@@ -11,17 +11,6 @@ static void widen(struct bounds *bounds, u64 less, u64 more, const char *reason)
 	bounds->high += min(UNBOUNDED - bounds->high, more);
 	if (!before.reason && (bounds->low != before.low || bounds->high != before.high))
 		bounds->reason = reason;
-}
-
-/* Rounded up.  It saves linking the math library. */
-static u64 square_root(u64 square)
-{
-	u64 root = 0;
-
-	for (u64 bit = 1ULL << 31; bit; bit >>= 1)
-		if ((root + bit) * (root + bit) <= square)
-			root += bit;
-	return root + (root * root < square);
 }
 
 static u64 sum_of(u32 which, const u64 values[NR_FIELDS])
@@ -58,7 +47,8 @@ static void widen_for_field(struct bounds *bounds, enum field field, const u64 v
 		widen(bounds, 0, values[FIELD_MAYBE_ALREADY_CACHED],
 		      "pagetrail cannot tell whether some more cached pages were used");
 	if (info->variance) {
-		u64 error = STANDARD_ERRORS * square_root(values[info->variance]);
+		u64 error = STANDARD_ERRORS * (u64)ceil(sqrt((double)values[info->variance])) <<
+			    info->variance_shift;
 
 		widen(bounds, error, error, "it is estimated from samples");
 	}

@@ -5,6 +5,8 @@
 
 #include "model/model.h"
 
+#define STANDARD_ERRORS 3
+
 struct bounds {
 	u64 low;
 	u64 high;		/* or UNBOUNDED */
@@ -17,7 +19,7 @@ struct bounds {
  * time, lost events may belong to it: then @lost is the cell_sum() of the cells that
  * are cell_is_lost(), of the files that pass the filter, and not in the set.
  *
- * The bounds of an estimate are three standard errors away from it.
+ * The bounds of an estimate are STANDARD_ERRORS away from it.
  */
 struct bounds model_bounds(const struct model *model, const struct metric *metric,
 			   const u64 values[NR_FIELDS], const u64 lost[NR_FIELDS]);

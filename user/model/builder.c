@@ -4,6 +4,7 @@
 #include "base/message.h"
 #include "model/availability.h"
 #include "model/findings.h"
+#include "model/heap_findings.h"
 #include "model/losses.h"
 
 #define MAX_CONDITIONS 256
@@ -139,6 +140,11 @@ static bool put_record(struct builder *builder, const struct record *record)
 	case RECORD_REGION:
 		growth_put_region(&builder->growth, record);
 		return true;
+	case RECORD_HEAP:
+		return heap_put(&builder->heap, record);
+	case RECORD_HEAP_TOTALS:
+		builder->heap.totals = record->heap_totals;
+		return true;
 	default:
 		return !record_is_event(record->type) || put_event(builder, *record);
 	}
@@ -163,6 +169,7 @@ void builder_init(struct builder *builder, struct model *model, const char *name
 		.balance.tables = &builder->tables,
 		.growth.tables = &builder->tables,
 		.crashes.tables = &builder->tables,
+		.heap.tables = &builder->tables,
 	};
 	tables_init(&builder->tables, model);
 	replay_init(&builder->replay, &builder->tables, &builder->hindsight);
@@ -190,7 +197,10 @@ void builder_complete(struct builder *builder)
 	balance_reconcile(&builder->balance, &builder->hindsight);
 	availability_decide(model, builder->tables.seen, builder->counters_only);
 	losses_explain(&builder->balance, &builder->replay, builder->end_flags, builder->counters_only);
+	losses_explain_heap(model, &builder->heap.totals);
 	entries_complete(model);
+	heap_complete(&builder->heap);
+	heap_findings_draw(&builder->heap, &builder->growth.fullest);
 	findings_draw(&builder->growth);
 }
 
@@ -202,4 +212,5 @@ void builder_deinit(struct builder *builder)
 	replay_deinit(&builder->replay);
 	growth_deinit(&builder->growth);
 	crashes_deinit(&builder->crashes);
+	heap_deinit(&builder->heap);
 }

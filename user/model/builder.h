@@ -6,6 +6,7 @@
 #include "model/balance.h"
 #include "model/crashes.h"
 #include "model/growth.h"
+#include "model/heap.h"
 #include "model/replay.h"
 
 struct builder {
@@ -21,6 +22,7 @@ struct builder {
 	struct replay replay;
 	struct growth growth;
 	struct crashes crashes;
+	struct heap heap;
 };
 
 void builder_init(struct builder *builder, struct model *model, const char *name);

@@ -199,6 +199,48 @@ static void explain_unseen_uses(struct model *model, u32 seen, const char *unpla
 				"the filesystem of some files can read them with no event");
 }
 
+/* Code can allocate this many intervals with no sample, about once in 1,000 runs. */
+#define UNSAMPLED_INTERVALS 7
+
+void losses_explain_heap(struct model *model, const struct record_heap_totals *totals)
+{
+	static const char frees[] = "some frees were lost";
+	const char *sampled;
+
+	model->lost_records += totals->lost_allocations + totals->lost_frees;
+	add_loss(model, "heap_allocations", totals->lost_allocations, "sampled allocations lost",
+		 "the heap's figures lack them: keep the recorder running, and raise --buffer-size or --max-size");
+	add_loss(model, "heap_processes", totals->lost_processes, "processes whose heap was not followed",
+		 "they got no buffer in time, or overwrote it: keep the recorder running, and free some memory");
+	add_loss(model, "heap_allocators", totals->other_allocators, "processes with an allocator of their own",
+		 "their malloc() or new was not seen: build them with the C library's");
+	if (totals->lost_allocations || totals->lost_processes || totals->other_allocators)
+		add_gap(model, HEAP_FIELDS, UNBOUNDED, "some allocations were not seen");
+
+	add_loss(model, "heap_frees", totals->lost_frees, "frees lost",
+		 "their blocks still count as live: keep the recorder running, and raise --buffer-size");
+	for (int field = 0; totals->lost_frees && field < NR_FIELDS; field++) {
+		if (HEAP_LIVE_FIELDS & FIELD_BIT(field)) {
+			model->gaps[field].less = UNBOUNDED;
+			model->gaps[field].reason = frees;
+			mark_fields_inexact(model, FIELD_BIT(field), frees);
+		}
+	}
+	if (totals->interval <= 1)
+		return;
+	sampled = model_text(model, "estimated from one sample in %s: for more, lower --heap-interval",
+			     format_size(totals->interval).text);
+	mark_fields_inexact(model, HEAP_FIELDS, sampled);
+	for (int field = 0; field < NR_FIELDS; field++) {
+		struct model_gap *gap = &model->gaps[field];
+
+		if (HEAP_FIELDS & FIELD_BIT(field) && fields[field].unit == UNIT_BYTES) {
+			gap->more = max(gap->more, UNSAMPLED_INTERVALS * min(totals->interval, UINT32_MAX));
+			gap->reason = gap->reason ?: sampled;
+		}
+	}
+}
+
 void losses_explain(const struct balance *balance, const struct replay *replay, u32 end_flags,
 		    bool counters_only)
 {
@@ -217,5 +259,5 @@ void losses_explain(const struct balance *balance, const struct replay *replay, 
 	if (tables->other_threads != NO_ID)
 		mark_inexact(model, "threads", "there were too many, so the later ones share the row [other threads]");
 	mark_fields_inexact(model, ANON_FIELDS,
-			    "sampled; a stack is a page's first toucher, which in a heap may not be its owner: for that, use a heap profiler");
+			    "sampled; a stack is a page's first toucher, which in a heap may not be its owner: for that, record with --heap");
 }

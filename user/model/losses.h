@@ -9,5 +9,6 @@
 /* Fills model.losses, model.inexact and model.gaps.  @end_flags are END's. */
 void losses_explain(const struct balance *balance, const struct replay *replay, u32 end_flags,
 		    bool counters_only);
+void losses_explain_heap(struct model *model, const struct record_heap_totals *totals);
 
 #endif

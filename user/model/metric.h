@@ -27,9 +27,17 @@ enum field {
 	FIELD_CPU,
 	FIELD_SAMPLES,
 	FIELD_PAST_END,
+	FIELD_HEAP_LIVE,
+	FIELD_HEAP_LIVE_BLOCKS,
+	FIELD_HEAP_ALLOCATED,
+	FIELD_HEAP_ALLOCATED_BLOCKS,
 	/* These only serve model_bounds().  They are never in model.fields, so no view has them. */
 	FIELD_LOST_LOADED,
 	FIELD_LOST_EVICTED,
+	FIELD_HEAP_LIVE_VARIANCE,
+	FIELD_HEAP_LIVE_BLOCKS_VARIANCE,
+	FIELD_HEAP_ALLOCATED_VARIANCE,
+	FIELD_HEAP_ALLOCATED_BLOCKS_VARIANCE,
 	NR_FIELDS
 };
 
@@ -46,6 +54,9 @@ _Static_assert(NR_FIELDS <= 32, "a set of fields is a u32");
 #define FAULT_FIELDS	  (FIELD_BIT(FIELD_MAJOR_FAULTS) | FIELD_BIT(FIELD_MINOR_FAULTS) | \
 			   FIELD_BIT(FIELD_FAULT_WAIT))
 #define ANON_FIELDS	  (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT))
+#define HEAP_LIVE_FIELDS  (FIELD_BIT(FIELD_HEAP_LIVE) | FIELD_BIT(FIELD_HEAP_LIVE_BLOCKS))
+#define HEAP_FIELDS	  (HEAP_LIVE_FIELDS | FIELD_BIT(FIELD_HEAP_ALLOCATED) | \
+			   FIELD_BIT(FIELD_HEAP_ALLOCATED_BLOCKS))
 
 enum unit {
 	UNIT_BYTES,
@@ -67,6 +78,7 @@ struct field_info {
 	u32 maybe;		/* FIELD_BIT()s of what the true figure may also include */
 	bool can_fall;		/* a later event can lower it */
 	enum field variance;	/* of an estimate: the field that sums its variance; else 0 */
+	u32 variance_shift;	/* ...which is that of the figure over 2^this, so that it fits */
 };
 
 /* What --metric chooses: the sum of one or more fields. */

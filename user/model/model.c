@@ -97,7 +97,13 @@ bool cell_is_lost(const struct model *model, const struct model_cell *cell)
 
 bool model_is_reduced(const struct model *model)
 {
-	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED) && !model_is_sampled(model);
+	return model->unavailable_fields & FIELD_BIT(FIELD_LOADED) && !model_has_only_samples(model);
+}
+
+bool model_has_only_samples(const struct model *model)
+{
+	return model_is_sampled(model) ||
+	       (model->fields & HEAP_FIELDS && model->unavailable_fields & FIELD_BIT(FIELD_MAJOR_FAULTS));
 }
 
 bool model_is_sampled(const struct model *model)
@@ -125,6 +131,7 @@ void model_free(struct model *model)
 	vector_free(&model->changes);
 	vector_free(&model->evictions);
 	vector_free(&model->memory);
+	vector_free(&model->heap);
 	vector_free(&model->regions);
 	vector_free(&model->sharers);
 	vector_free(&model->crashes);

@@ -150,6 +150,13 @@ struct model_memory {
 	u64 address_space;
 };
 
+/* The heap of all processes, by the end of one step of time. */
+struct model_heap {
+	u64 time_ns;
+	u64 live;
+	u64 allocated;
+};
+
 /* Bytes a second, fitted to the series by least squares. */
 struct model_growth {
 	s64 file_rss;
@@ -273,6 +280,7 @@ struct model {
 	VECTOR(struct model_change) changes;	/* by step */
 	VECTOR(struct model_eviction) evictions;
 	VECTOR(struct model_memory) memory;
+	VECTOR(struct model_heap) heap;
 	struct model_growth growth;	/* means something if memory has two samples */
 	VECTOR(struct model_region) regions;
 	VECTOR(struct model_sharer) sharers;
@@ -319,6 +327,8 @@ int model_load(struct model *model, const char *path, const struct model_options
 bool model_is_reduced(const struct model *model);
 /* A recording of CPU samples. */
 bool model_is_sampled(const struct model *model);
+/* Of the CPU or of the heap: nobody asked for the page cache. */
+bool model_has_only_samples(const struct model *model);
 void model_free(struct model *model);
 
 #endif

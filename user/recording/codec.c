@@ -102,7 +102,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_HEAP] = FIELDS(F(heap.change), F(heap.program), F(heap.pid), F(heap.tid),
 			       F(heap.stack), F(heap.address), F(heap.size), F(heap.interval)),
 	[RECORD_HEAP_TOTALS] = FIELDS(F(heap_totals.interval), F(heap_totals.lost_allocations),
-				      F(heap_totals.lost_frees), F(heap_totals.lost_processes)),
+				      F(heap_totals.lost_frees), F(heap_totals.lost_processes),
+				      F(heap_totals.other_allocators)),
 };
 
 bool record_is_event(enum record_type type)

@@ -449,6 +449,7 @@ enum heap_change {
 	HEAP_ALLOCATED,
 	HEAP_RELEASED,		/* all within the range; with a size of 0, the block there */
 	HEAP_FAILED,
+	HEAP_ENDED,		/* the program has exited, or called exec */
 };
 
 /* A sampled block of the heap, or an anonymous mapping.  It can come after later records. */
@@ -456,7 +457,7 @@ struct record_heap {
 	u32 change;
 	u32 program;		/* counts from 1: a process, up to its exec */
 	u32 pid;
-	u32 tid;		/* this and the stack are 0 for HEAP_RELEASED */
+	u32 tid;		/* this and the stack: only if it was allocated, or failed */
 	u32 stack;		/* finished */
 	u64 address;
 	u64 size;
@@ -468,6 +469,7 @@ struct record_heap_totals {
 	u64 lost_allocations;	/* samples, as are the frees */
 	u64 lost_frees;
 	u64 lost_processes;	/* that got no ring, or damaged theirs */
+	u64 other_allocators;	/* processes whose own malloc() or new was not seen */
 };
 
 /* Text and bytes belong to whoever handed the record over, until their next one. */

@@ -1,4 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "model/leaks.h"
 #include "report/group.h"
 
 #include <string.h>
@@ -158,6 +159,16 @@ static void add_to_total(struct grouper *grouper, u32 key, const struct figures 
 	row->total_weight += metric_value(grouper->rows.selection->metric, stack->values);
 }
 
+/* Whether a figure is laid on @function, rather than on the code that called it. */
+static bool can_own(const struct selection *selection, u32 function)
+{
+	const struct model *model = selection->model;
+
+	if (selection->metric->fields & HEAP_FIELDS)
+		return !leaks_is_standard(model, function);
+	return !model_is_sampled(model) && model->functions.items[function].kind != FRAME_KERNEL;
+}
+
 static struct rows sum_frames(const struct selection *selection, enum grouping by)
 {
 	const struct model *model = selection->model;
@@ -177,8 +188,7 @@ static struct rows sum_frames(const struct selection *selection, enum grouping b
 				continue;
 			if (innermost == NO_ID)
 				innermost = key;
-			if (owner == NO_ID && !model_is_sampled(model) &&
-			    stack_function(model, node)->kind != FRAME_KERNEL)
+			if (owner == NO_ID && can_own(selection, model->stacks.items[node].function))
 				owner = key;
 			if (*vector_at(&counted, key) != stack)
 				add_to_total(&grouper, key, &figures);

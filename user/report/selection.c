@@ -25,7 +25,7 @@ bool metric_available(const struct model *model, const struct metric *metric)
 
 u32 shown_fields(const struct model *model)
 {
-	return model_is_sampled(model) ? available_fields(model) : model->fields;
+	return model_has_only_samples(model) ? available_fields(model) : model->fields;
 }
 
 const char *unavailable_reason(const struct model *model, const char *field)
@@ -71,7 +71,7 @@ int metric_require(const struct model *model, const struct metric *metric, const
 
 const struct metric *metric_default(const struct model *model)
 {
-	static const char *const preferred[] = { "loaded", "cpu", "faults" };
+	static const char *const preferred[] = { "heap-live", "loaded", "cpu", "faults" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(preferred); i++)
 		if (metric_available(model, metric_find(preferred[i])))

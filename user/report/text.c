@@ -68,11 +68,14 @@ static void print_totals(FILE *out, const struct selection *selection)
 			print_total(out, metric->name, "unavailable", reason);
 		if (!metric_available(model, metric))
 			continue;
-		print_metric(out, selection, metric);
+		if (metric->fields & HEAP_FIELDS && metric->unit == UNIT_COUNT)
+			print_metric(out, selection, &(struct metric){ "  blocks", metric->name, metric->unit, metric->fields });
+		else
+			print_metric(out, selection, metric);
 		if (metric->fields & FIELD_BIT(FIELD_MAJOR_FAULTS))
 			print_fault_kinds(out, selection);
 	}
-	if (model_is_sampled(model) && !field_available(model, FIELD_LOADED))
+	if (model_has_only_samples(model) && !field_available(model, FIELD_LOADED))
 		print_total(out, "page cache", "unavailable",
 			    unavailable_reason(model, fields[FIELD_LOADED].name));
 }
@@ -230,7 +233,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 static void print_brief_totals(FILE *out, const struct selection *selection)
 {
 	static const char *const wanted[] = {
-		"loaded", "unused", "evicted", "faults", "anon", "samples",
+		"heap-live", "heap-allocated", "loaded", "unused", "evicted", "faults", "anon", "samples",
 	};
 	const struct figures *totals = &selection->totals;
 	const struct model *model = selection->model;
@@ -258,6 +261,9 @@ void text_write_summary(FILE *out, const struct selection *selection, enum group
 	print_empty_hint(out, selection);
 	print_idle_hint(out, selection);
 	print_rows(out, selection, by, SUMMARY_ROWS);
+	/* The largest part of a heap is seldom the one that leaks. */
+	if (selection->metric->fields & HEAP_FIELDS)
+		print_findings(out, selection);
 	print_crashes(out, selection->model);
 	print_lost(out, selection->model);
 }

@@ -343,6 +343,13 @@ static void put_timeline(struct trace *trace)
 			put_counter(trace, fields[field].name, model->duration_ns,
 				    trace->selection->totals.values[field]);
 	}
+	/* Like evictions, frees are not kept by stack and time. */
+	for (size_t i = 0; i < model->heap.count && !trace->selection->stacks; i++) {
+		const struct model_heap *heap = &model->heap.items[i];
+
+		put_counter(trace, fields[FIELD_HEAP_LIVE].name, heap->time_ns, heap->live);
+		put_counter(trace, fields[FIELD_HEAP_ALLOCATED].name, heap->time_ns, heap->allocated);
+	}
 	vector_for_each(memory, &model->memory) {
 		put_counter(trace, "file_rss_bytes", memory->time_ns, memory->file_rss);
 		put_counter(trace, "anon_rss_bytes", memory->time_ns, memory->anon_rss);

@@ -29,6 +29,8 @@ struct source_options {
 	u32 max_files;
 	bool exact_use;
 	bool anon;
+	bool heap;
+	u32 heap_interval;	/* the mean number of bytes between samples */
 	bool cpu;
 	u64 frequency;		/* samples a second, or... */
 	u64 period;		/* ...events for each sample */
