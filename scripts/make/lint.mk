@@ -7,7 +7,7 @@ LINT := $(BUILD)/lint
 stamps = $(patsubst %,$(LINT)/%.$(1),$(filter $(if $(ONLY),$(addsuffix %,$(ONLY)),%),$(2)))
 
 .PHONY: lint lint-includes lint-module lint-tool lint-shell lint-js lint-packages lint-prerequisites test-page
-lint: lint-module lint-tool lint-shell lint-js
+lint: lint-includes lint-module lint-tool lint-shell lint-js
 
 lint-includes:
 	$(Q)scripts/check-includes
@@ -44,7 +44,7 @@ lint-tool: $(call stamps,tidy,$(LINT_SOURCES))
 # Some of GCC's warnings come only from its optimizer.
 $(LINT)/%.tidy: % .clang-tidy | lint-packages unit-packages kernel-scripts
 	$(call step,TIDY)
-	$(Q)$(CC_$(HOST_ARCH)) $(LINT_CFLAGS) -O2 -Werror -MD -MP -MT $@ -MF $@.d -S $< -o /dev/null
+	$(Q)$(CC_$(HOST_ARCH)) $(LINT_CFLAGS) -O2 -Werror -MD -MP -MT $@ -MF $@.d -c $< -o $@.o
 	$(Q)scripts/tidy $< $@.d $(LINT_CFLAGS)
 	@touch $@
 
