@@ -153,6 +153,7 @@ pageTest('a CPU recording shows its cycles, and no page cache', async (page, ope
 	await open(makePage(...reportOn(recording)));
 	assert.deepEqual(await totals(page), { cpu: '4,000', samples: '2' });
 	assert.match(await page.innerText('#totals'), /cpu-cycles/);
+	assert.equal(await page.innerText('#caveats'), '');
 	assert.deepEqual(await flameRow(page, 3), ['decode', 'read']);
 	assert.deepEqual(await page.locator('#tabs a').allInnerTexts(), ['Overview', 'Flame graph', 'Functions', 'Timeline']);
 
@@ -313,6 +314,23 @@ pageTest('a narrow frame keeps the telling end of a C++ name', async (page, open
 	recording.add(file, 93, 7, ['android::uirenderer::Cache<std::pair<int, int> >::trim(std::string const&) const']);
 	await open(makePage(...reportOn(recording)));
 	assert.deepEqual(await flameRow(page, 1), ['wide', 'Cache::trim']);
+});
+
+pageTest('Java methods follow each other without ART’s frames, and keep their class when narrow', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1);
+	const [art, dex] = ['/apex/com.android.art/lib64/libart.so', '/data/app/base.apk!/classes.dex'];
+	const bridge = [`MterpInvokeVirtual@${art}`, `art::interpreter::Execute@${art}`];
+	const main = ['main', ...bridge, 'android.os.Looper.loop@/system/framework/framework.jar', ...bridge];
+
+	recording.add(file, 0, 86, [...main, `com.example.gallery.Albums.load@${dex}`, `art::ClassLinker::FindClass@${art}`]);
+	recording.add(file, 86, 14, [...main, 'com.example.gallery.thumbnails.internal.Cache$Loader.<init>@[JIT app cache]']);
+	await open(makePage(...reportOn(recording)));
+	assert.deepEqual([await flameRow(page, 2), await flameRow(page, 3), await flameRow(page, 4)],
+		[['android.os.Looper.loop'], ['com.example.gallery.Albums.load', 'Cache$Loader.<init>'], ['art::ClassLinker::FindClass']]);
+	await page.fill('#search', 'Albums.load');
+	assert.equal(await page.innerText('#matched'), 'Matched: 344.0 KiB (86.0%)');
+	await page.getByLabel('Fold').uncheck();
+	assert.deepEqual(await flameRow(page, 2), ['MterpInvokeVirtual']);
 });
 
 pageTest('an empty recording, or a senseless fragment, still gives every view', async (page, open) => {

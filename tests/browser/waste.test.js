@@ -95,6 +95,23 @@ pageTest('the map zooms by pointer and by key, and a link keeps the zoom', async
 	assert.match(await page.innerText('#map .tools'), /Showing 0 to 16\.0 MiB/);
 });
 
+pageTest('with more ranges than the page holds, the map is coarser and loses nothing', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1, 80000 * 4096);
+
+	// Of each pair of pages, the first is read.
+	for (let index = 0; index < 80000; index += 2) {
+		recording.read(file, index, 1, ['main']);
+		recording.add(file, index, 2, ['main']);
+	}
+	recording.wait(1000);
+	await open(makePage(...reportOn(recording)), 'view=files&file=0&pages=1');
+
+	const { loaded, used, unused } = await totals(page), [range, ...others] = await tableRows(page, '#ranges');
+
+	assert.deepEqual([loaded, used, unused], ['80,000 pages', '40,000 pages', '40,000 pages']);
+	assert.deepEqual([range['range-use'], range['range-loaded'], range['range-unused'], others], ['Mixed', loaded, unused, []]);
+});
+
 pageTest('an eviction stands at its own time', async (page, open) => {
 	await open(rereaderPage, 'view=timeline&metric=evicted');
 

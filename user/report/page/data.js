@@ -150,8 +150,11 @@ export function isSplit(id) {
 	return archivePaths.has(data.files[id].path);
 }
 
-/** Samples belong to no file, and two recordings share no clock. */
-export const viewNames = ['overview', 'flame', ...sampled ? [] : ['files'], 'functions', ...comparing ? [] : ['timeline']];
+/** Samples of the CPU or of the heap belong to no file. */
+export const hasFiles = data.metrics.some(metric => metric.scope !== 'no file');
+
+/** Two recordings share no clock. */
+export const viewNames = ['overview', 'flame', ...hasFiles ? ['files'] : [], 'functions', ...comparing ? [] : ['timeline']];
 
 /** @param {string} name */
 export function findMetric(name) {

@@ -184,7 +184,7 @@ export function flameView() {
 		checkbox('invert', 'Invert', 'Start from the innermost frames (i)'),
 		checkbox('threads', 'By thread', 'One graph for each thread (t)'),
 		checkbox('kernel', 'Kernel frames', 'Show what the kernel was doing (k)'),
-		checkbox('fold', 'Fold', 'Draw each run of unnamed or start-up frames as one (f)'),
+		checkbox('fold', 'Fold', 'Draw each run of unnamed or start-up frames as one, and leave out ART’s between Java methods (f)'),
 		widest !== tree.root && link({ zoom: '' }, 'Reset zoom'),
 		...matching ? searchSummary(widest, matching) : [],
 		legend(comparing ? [['grew', '+ more'], ['shrank', '− less'], ['same', 'width: before and after together']] :

@@ -147,8 +147,13 @@ export function functionName(id) {
 	return kind === 'kernel' ? `${name} [k]` : name;
 }
 
-/** A C++ name without its parameters and templates, then with ever fewer scopes. @param {string} name */
+/** A C++ name without its parameters and templates, then with ever fewer scopes; a Java one without its package. @param {string} name */
 export function briefNames(name) {
+	const [, javaClass, method] = /^(?:[a-z]\w*\.)+([A-Z][\w$]*)\.([^.:]+)$/.exec(name) ?? [];
+
+	if (method)
+		return [name, `${javaClass}.${method}`, method];
+
 	let bare = name.replaceAll('(anonymous namespace)::', '');
 
 	for (let longer = ''; bare.includes('::') && bare !== longer;)

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // What stays above every view: the totals, what the recording lacks, and the filters.
-import { comparing, data, isAvailable, recording, whyUnavailable } from 'report/page/data.js';
+import { comparing, data, hasFiles, isAvailable, recording, whyUnavailable } from 'report/page/data.js';
 import { byId, el, fill } from 'report/page/dom.js';
 import {
 	UNCERTAIN_MARK, formatAmount, formatBounds, formatDuration, formatPercent, formatRange, formatSides,
@@ -68,6 +68,11 @@ function caveatLines(caveats) {
 		`${caveats.filter(caveat => caveat.reason === reason).map(caveat => nameOfField(caveat.field)).join(', ')}: ${reason}`);
 }
 
+/** A recording of samples has no tiles for the page cache, and need not say why. @param {import('report/page/data.js').Caveat} caveat */
+function isAboutThePage({ field }) {
+	return hasFiles || !field.includes('_') || data.metrics.some(metric => metric.fields.includes(field));
+}
+
 /** The reasons for the marks that the recordings' own lines do not give. */
 function otherUncertainties() {
 	const given = data.recordings.flatMap(each => each.inexact.map(caveat => caveat.reason));
@@ -96,7 +101,7 @@ export function showCaveats() {
 				comparing && each.lastDeath && line('Died', side, each.lastDeath),
 				...each.losses.map(text => line('Lost', side, text)),
 				...caveatLines(each.inexact).map(text => line(UNCERTAIN, side, text)),
-				...caveatLines(each.unavailable).map(text => line('Unavailable', side, text)),
+				...caveatLines(each.unavailable.filter(isAboutThePage)).map(text => line('Unavailable', side, text)),
 			];
 		}),
 		...otherUncertainties().map(text => line(UNCERTAIN, text)),

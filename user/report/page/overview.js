@@ -47,7 +47,7 @@ function recordingCard(each, i) {
 		['File', each.label],
 		['Command', el('code', {}, each.command)],
 		['Process', each.pid > 0 && String(each.pid)],
-		['Kernel', `${each.kernel}, ${each.machine}`],
+		['Kernel', [each.kernel, each.machine].filter(Boolean).join(', ')],
 		['Event', each.event],
 		['Started', each.startMs > 0 && `${new Date(each.startMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`],
 		['Length', formatDuration(each.durationNs)],
