@@ -172,7 +172,7 @@ void trail_access_write(struct trail_context *context, struct file *target, loff
  */
 static bool can_read_registers(const struct trail_probes *probes, struct task_struct *task)
 {
-	return task == current || (READ_ONCE(probes->counting) && !(READ_ONCE(task->flags) & PF_EXITING));
+	return task == current || (READ_ONCE(probes->counting) && !READ_ONCE(task->exit_state));
 }
 
 /* A call that is cut short because its thread is killed has not read what it asked for. */
@@ -215,7 +215,7 @@ static void report_end(struct trail_thread *thread, struct task_struct *task, vo
 void trail_accesses_poll(struct trail_probes *probes)
 {
 	if (probes->store->features & PAGETRAIL_FEATURE_ACCESSES)
-		trail_tasks_for_each_thread(&probes->target->tasks, report_end, probes);
+		trail_tasks_visit_threads(&probes->target->tasks, report_end, probes);
 }
 
 void trail_access_exit(struct trail_context *context)

@@ -62,7 +62,7 @@ void trail_memory_record_all(struct trail_tasks *tasks, struct trail_events *eve
 {
 	struct sample sample = { .namespace = tasks->namespace };
 
-	trail_tasks_for_each(tasks, add_process, &sample);
+	trail_tasks_visit_processes(tasks, add_process, &sample);
 	put_sample(events, &sample.record, 0);
 }
 

@@ -398,8 +398,8 @@ static struct task_struct *task_with_pid(pid_t pid)
 	return pid_task(find_pid_ns(pid, &init_pid_ns), PIDTYPE_PID);
 }
 
-void trail_tasks_for_each(struct trail_tasks *tasks,
-			  void (*visit)(struct task_struct *leader, void *data), void *data)
+void trail_tasks_visit_processes(struct trail_tasks *tasks,
+				 void (*visit)(struct task_struct *leader, void *data), void *data)
 {
 	unsigned int slot;
 
@@ -419,7 +419,7 @@ void trail_tasks_for_each(struct trail_tasks *tasks,
 	}
 }
 
-void trail_tasks_for_each_thread(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data)
+void trail_tasks_visit_threads(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data)
 {
 	unsigned int slot;
 
@@ -439,6 +439,14 @@ void trail_tasks_for_each_thread(struct trail_tasks *tasks, trail_thread_visitor
 	}
 }
 
+/* The exit probe comes only after the memory is freed, and its records must not be cut off. */
+static bool has_exited(struct task_struct *leader)
+{
+	if (IS_ENABLED(CONFIG_TRACEPOINTS))
+		return READ_ONCE(leader->exit_state) && thread_group_empty(leader);
+	return !atomic_read(&leader->signal->live);
+}
+
 static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 {
 	struct trail_process *process = &tasks->processes[slot];
@@ -446,7 +454,7 @@ static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 
 	if (!task || task->start_time != process->start_time)
 		set_key(tasks->process_keys, tasks->process_sets, slot, 0);
-	else if (atomic_read(&task->signal->live))
+	else if (!has_exited(task))
 		return false;
 	return mark_exited(tasks, process);
 }

@@ -87,9 +87,9 @@ static inline bool trail_thread_is_spare(const struct trail_tasks *tasks,
 typedef void trail_thread_visitor(struct trail_thread *thread, struct task_struct *task, void *data);
 
 /* Both call @visit under RCU.  The second also holds the lock, with interrupts off. */
-void trail_tasks_for_each(struct trail_tasks *tasks,
-			  void (*visit)(struct task_struct *leader, void *data), void *data);
-void trail_tasks_for_each_thread(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data);
+void trail_tasks_visit_processes(struct trail_tasks *tasks,
+				 void (*visit)(struct task_struct *leader, void *data), void *data);
+void trail_tasks_visit_threads(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data);
 
 /* These return true if the target's last process has just gone. */
 bool trail_tasks_exit(struct trail_tasks *tasks);

@@ -224,6 +224,31 @@ CASE(poll_tells_of_records_and_of_the_exit)
 	EXPECT_EQ(POLLHUP, waiter.revents);
 }
 
+/* A process with much mapped takes long to exit, and is not gone before that is over. */
+CASE(exit_is_recorded_before_the_target_counts_as_gone)
+{
+	struct pollfd device = {};
+	struct process *target;
+	int nr_exits = 0;
+
+	need_tracepoints();
+	need_memory(MiB(96));
+	create_sparse_file("data", MiB(32));
+	target = start_paused("sweep 1 data sweep 1 data sweep 1 data sweep 1 data pause exit 7");
+	advance(target);
+	device.fd = trace(target, MiB(1));
+	resume(target);
+	must(poll(&device, 1, -1) == 1);
+
+	for_each_record(record, session_records(device.fd)) {
+		if (record->type != PAGETRAIL_RECORD_EXIT)
+			continue;
+		nr_exits++;
+		EXPECT_EQ(W_EXITCODE(7, 0), ((const struct pagetrail_event *)record)->index);
+	}
+	EXPECT_EQ(1, nr_exits);
+}
+
 /* Its kernel stack is freed by then, and the module must not look for the end of its read there. */
 CASE(zombie_after_a_stop_is_left_alone)
 {
