@@ -74,6 +74,7 @@ TEST(the_targets_mounts_and_past_ones_come_second)
 	"20 1 999:0 / " top "/data rw - f2fs /dev/block/dm-5 rw\n"				\
 	"21 20 999:1 / " top "/data/incremental/MT_data_app_vmdl703/mount rw shared:46 - incremental-fs /proc/self/fd/15 rw\n" \
 	"22 20 999:1 /st_9_1 " top "/data/app/~~Xy== rw shared:46 - incremental-fs /proc/self/fd/15 rw\n"
+#define INCFS_STORE "/incremental/MT_data_app_vmdl703/backing_store"
 
 TEST(a_file_on_incfs_is_named_in_its_apps_folder)
 {
@@ -83,6 +84,26 @@ TEST(a_file_on_incfs_is_named_in_its_apps_folder)
 	assert_path(&mounts, 1, "/st_9_1/com.example-Ab==/base.apk",
 		    "/data/app/~~Xy==/com.example-Ab==/base.apk");
 	assert_path(&mounts, 1, "/.log", "/data/incremental/MT_data_app_vmdl703/mount/.log");
+	mounts_deinit(&mounts);
+}
+
+TEST(a_backing_file_is_named_after_the_apps_file)
+{
+	struct pagetrail_file file = {
+		.kind = PAGETRAIL_KIND_REGULAR, .major = 999, .flags = PAGETRAIL_FILE_BACKING,
+	};
+	struct record_file record;
+	struct mounts mounts;
+	char *name;
+
+	begin(&mounts, INCFS_MOUNTS(""));
+	name = name_file(&mounts, &file, INCFS_STORE "/st_9_1/com.example-Ab==/base.apk", &record);
+	assert_string_equal(name, "[incfs backing file of /data/app/~~Xy==/com.example-Ab==/base.apk]");
+	assert_int_equal(record.kind, FILE_METADATA);
+	free(name);
+	name = name_file(&mounts, &file, "/other/backing_store/x", &record);
+	assert_string_equal(name, "[backing file /data/other/backing_store/x]");
+	free(name);
 	mounts_deinit(&mounts);
 }
 
@@ -109,6 +130,12 @@ TEST(a_file_on_incfs_that_was_met_under_its_id_gets_its_apps_name)
 	assert_string_equal(name, apk);
 	assert_int_equal(record.flags & FILE_DELETED, 0);
 	free(name);
+
+	file.minor = 0;
+	file.flags = PAGETRAIL_FILE_BACKING;
+	name = name_file_again(&mounts, &file, INCFS_STORE "/.index/0123456789abcdef0123456789abcdef", &record);
+	assert_string_equal(name, "[incfs backing file of ./data/app/~~Xy==/com.example-Ab==/base.apk]");
+	free(name);
 	mounts_deinit(&mounts);
 }
 
@@ -130,6 +157,7 @@ int main(void)
 		cmocka_unit_test(a_path_goes_through_a_mount_that_shows_it),
 		cmocka_unit_test(the_targets_mounts_and_past_ones_come_second),
 		cmocka_unit_test(a_file_on_incfs_is_named_in_its_apps_folder),
+		cmocka_unit_test(a_backing_file_is_named_after_the_apps_file),
 		CLI_TEST(a_file_on_incfs_that_was_met_under_its_id_gets_its_apps_name),
 		cmocka_unit_test(metadata_gets_a_label),
 	};

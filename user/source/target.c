@@ -50,6 +50,16 @@ char *target_describe_pids(const struct target *target)
 	return xasprintf("pid%s %s", target->nr_pids > 1 ? "s" : "", list);
 }
 
+pid_t target_missing_pid(const struct target *target)
+{
+	struct process process;
+
+	for (size_t i = 0; i < target->nr_pids; i++)
+		if (!process_read(&process, process_with_thread(target->pids[i])))
+			return target->pids[i];
+	return 0;
+}
+
 void target_list(const struct target *target, pid_t found_pid, struct pid_list *list)
 {
 	pid_list_add(list, found_pid);

@@ -38,6 +38,8 @@ bool target_is_given(const struct target *target);
 char *target_describe(const struct target *target);
 /* "pid 7" or "pids 7, 9", likewise. */
 char *target_describe_pids(const struct target *target);
+/* The first of its pids that has exited or is a kernel thread, or 0. */
+pid_t target_missing_pid(const struct target *target);
 /* Adds its running processes, with their descendants unless it leaves those out. */
 void target_list(const struct target *target, pid_t found_pid, struct pid_list *list);
 

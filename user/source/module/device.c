@@ -191,15 +191,6 @@ static void set_target(struct pagetrail_start *start, const struct target *targe
 		start->flags |= PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NEW_CHILDREN;
 }
 
-static int no_such_process(const struct target *target, const struct pagetrail_start *start)
-{
-	AUTO_FREE char *pids = target->nr_pids ? target_describe_pids(target) :
-						 xasprintf("pid %d", start->pid ?: start->parent_pid);
-
-	return fail("%s%s: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
-		    target->nr_pids > 1 ? "one of " : "", pids);
-}
-
 int device_start(struct device *device, const struct target *target, struct pagetrail_start start)
 {
 	set_target(&start, target);
@@ -212,7 +203,8 @@ int device_start(struct device *device, const struct target *target, struct page
 		if (*start.parent_name)
 			return fail("the parent %s: no such process: find its name with ps",
 				    start.parent_name);
-		return no_such_process(target, &start);
+		return fail("pid %d: no such process, or it has exited or is the kernel's: find the pid with ps or pidof",
+			    target_missing_pid(target) ?: start.pid ?: start.parent_pid);
 	case ENOMEM:
 		return fail("the kernel has too little memory for the buffers: lower --buffer-size or --max-files");
 	default:

@@ -18,6 +18,8 @@
 #define FILEID_INO32_GEN		0x01
 #define FILEID_BTRFS_WITHOUT_PARENT	0x4d
 
+#define INCFS_STORE	"/backing_store"
+
 static char *link_target(const char *link)
 {
 	char target[PATH_MAX];
@@ -71,6 +73,70 @@ static char *internal_label(struct mounts *mounts, const struct pagetrail_file *
 	return xasprintf("[metadata of %u:%u: inode %" PRIu64 "]", file->major, file->minor, inode);
 }
 
+static char *find_inode_under(const char *folder, u64 inode)
+{
+	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
+			     NULL);
+	char *path = NULL;
+
+	if (!walk)
+		return NULL;
+	for (FTSENT *found; !path && (found = fts_read(walk));)
+		if (found->fts_info == FTS_F && found->fts_statp->st_ino == inode)
+			path = xstrdup(found->fts_path);
+	fts_close(walk);
+	return path;
+}
+
+/*
+ * An app's file on incfs has three hard links: in .index, in the installer's folder
+ * and in the app's.  The module may have met any, and only the last has the package.
+ */
+static char *find_apps_link(const struct mounts *mounts, const struct pagetrail_file *file)
+{
+	char *path = NULL;
+
+	vector_for_each(mount, &mounts->tables.items[0].mounts)
+		if (!path && mount->major == file->major && mount->minor == file->minor &&
+		    strcmp(mount->root, "/") != 0)
+			path = find_inode_under(mount->point, file->inode);
+	return path;
+}
+
+/*
+ * Android mounts incfs at FOLDER/mount, and keeps its data in FOLDER/backing_store,
+ * under the same paths and inode numbers.  Returns the path within incfs, or NULL.
+ */
+static const char *find_on_incfs(const struct mounts *mounts, const char *backing,
+				 struct pagetrail_file *file)
+{
+	const char *store = strstr(backing, INCFS_STORE "/");
+	AUTO_FREE char *point = store ? xasprintf("%.*s/mount", (int)(store - backing), backing) : NULL;
+
+	vector_for_each(mount, &mounts->past.mounts) {
+		if (point && mount_is_incfs(mount) && !strcmp(mount->point, point)) {
+			file->major = mount->major;
+			file->minor = mount->minor;
+			return store + strlen(INCFS_STORE);
+		}
+	}
+	return NULL;
+}
+
+static char *backing_label(struct mounts *mounts, const struct pagetrail_file *file, const char *path,
+			   bool may_read_folders)
+{
+	AUTO_FREE char *backing = full_path(mounts, file, path), *name = NULL;
+	struct pagetrail_file upper = { .inode = file->inode };
+	const char *upper_path = find_on_incfs(mounts, backing, &upper);
+
+	if (!upper_path)
+		return xasprintf("[backing file %s]", backing);
+	name = (may_read_folders ? find_apps_link(mounts, &upper) : NULL) ?:
+	       full_path(mounts, &upper, upper_path);
+	return xasprintf("[incfs backing file of %s]", name);
+}
+
 /* A stacked filesystem reads a backing file for itself, as others read their metadata. */
 static bool is_programs_file(const struct pagetrail_file *file)
 {
@@ -85,10 +151,8 @@ static char *label(struct mounts *mounts, const struct pagetrail_file *file, con
 	case PAGETRAIL_KIND_OTHER:
 		return xstrdup("[other files]");
 	case PAGETRAIL_KIND_REGULAR:
-		if (is_programs_file(file))
-			return full_path(mounts, file, path);
-		full = full_path(mounts, file, path);
-		return xasprintf("[backing file %s]", full);
+		return is_programs_file(file) ? full_path(mounts, file, path) :
+						backing_label(mounts, file, path, false);
 	case PAGETRAIL_KIND_BLOCK_DEVICE:
 		return block_device_label(mounts, file);
 	case PAGETRAIL_KIND_DIRECTORY:
@@ -199,36 +263,6 @@ static bool is_deleted(const struct mount *mount, const struct pagetrail_file *f
 	return known && !inode.st_nlink;
 }
 
-static char *find_inode_under(const char *folder, u64 inode)
-{
-	FTS *walk = fts_open((char *[]){ (char *)folder, NULL }, FTS_PHYSICAL | FTS_NOCHDIR | FTS_XDEV,
-			     NULL);
-	char *path = NULL;
-
-	if (!walk)
-		return NULL;
-	for (FTSENT *found; !path && (found = fts_read(walk));)
-		if (found->fts_info == FTS_F && found->fts_statp->st_ino == inode)
-			path = xstrdup(found->fts_path);
-	fts_close(walk);
-	return path;
-}
-
-/*
- * An app's file on incfs has three hard links: in .index, in the installer's folder
- * and in the app's.  The module may have met any, and only the last has the package.
- */
-static char *find_apps_link(const struct mounts *mounts, const struct pagetrail_file *file)
-{
-	char *path = NULL;
-
-	vector_for_each(mount, &mounts->tables.items[0].mounts)
-		if (!path && mount->major == file->major && mount->minor == file->minor &&
-		    strcmp(mount->root, "/") != 0)
-			path = find_inode_under(mount->point, file->inode);
-	return path;
-}
-
 /* A file that was renamed keeps the name that it had at the event, if that was a real one. */
 char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file, const char *path,
 		      struct record_file *out)
@@ -238,10 +272,12 @@ char *name_file_again(struct mounts *mounts, const struct pagetrail_file *file, 
 	char *better = NULL;
 	struct stat status;
 
-	if (!is_programs_file(file) || !mounts_is_ours(mounts, mount))
+	if (file->kind != PAGETRAIL_KIND_REGULAR || !mounts_is_ours(mounts, mount))
 		return NULL;
 	name = name_file(mounts, file, path, out);
-	if (mount_is_incfs(mount) && !strcmp(mount->root, "/")) {
+	if (!is_programs_file(file)) {
+		better = backing_label(mounts, file, path, true);
+	} else if (mount_is_incfs(mount) && !strcmp(mount->root, "/")) {
 		better = find_apps_link(mounts, file);
 	} else if (lstat(name, &status) && (errno == ENOENT || errno == ENOTDIR)) {
 		if (is_deleted(mount, file, path, &present)) {

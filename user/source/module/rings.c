@@ -54,7 +54,7 @@ static void consume(struct ring *ring, u32 size)
 	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
-static inline int find_next(const struct rings *rings, struct ring *ring, u64 horizon_ns)
+static inline int find_next(const struct rings *rings, struct ring *ring, u64 complete_ns)
 {
 	ring->next = NULL;
 	while (ring->tail != ring->head) {
@@ -68,7 +68,7 @@ static inline int find_next(const struct rings *rings, struct ring *ring, u64 ho
 		    record->size > min(used, rings->size - offset))
 			return fail("an earlier reader has damaged the module's buffers: reload the module");
 		if (!padding) {
-			ring->next = record->time_ns < horizon_ns ? record : NULL;
+			ring->next = record->time_ns < complete_ns ? record : NULL;
 			break;
 		}
 		consume(ring, record->size);
@@ -86,7 +86,7 @@ static struct ring *earliest(struct rings *rings)
 	return best;
 }
 
-int rings_drain(struct rings *rings, u64 horizon_ns,
+int rings_drain(struct rings *rings, u64 complete_ns,
 		int (*take)(void *context, u32 ring, const struct pagetrail_record *record),
 		void *context)
 {
@@ -95,14 +95,14 @@ int rings_drain(struct rings *rings, u64 horizon_ns,
 	for (ring = rings->rings; ring < rings->rings + rings->count; ring++) {
 		/* Pairs with the module's release: the records before it are whole. */
 		ring->head = __atomic_load_n(&ring->shared->head, __ATOMIC_ACQUIRE);
-		if (find_next(rings, ring, horizon_ns))
+		if (find_next(rings, ring, complete_ns))
 			return -1;
 	}
 	while ((ring = earliest(rings))) {
 		if (take(context, ring - rings->rings, ring->next))
 			return -1;
 		consume(ring, ring->next->size);
-		if (find_next(rings, ring, horizon_ns))
+		if (find_next(rings, ring, complete_ns))
 			return -1;
 	}
 	return 0;

@@ -15,8 +15,8 @@ struct rings {
 int rings_map(struct rings *rings, const struct device *device);
 void rings_unmap(struct rings *rings);
 
-/* Hands over each record from before @horizon_ns, until @take fails. */
-int rings_drain(struct rings *rings, u64 horizon_ns,
+/* Hands over each record from before @complete_ns, until @take fails. */
+int rings_drain(struct rings *rings, u64 complete_ns,
 		int (*take)(void *context, u32 ring, const struct pagetrail_record *record),
 		void *context);
 
