@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Runs another program, such as "stop" or "adb", to its end.  Only helper.c needs POSIX. */
+/* Runs another program, such as "stop" or "adb", to its end. */
 #ifndef SYSTEM_HELPER_H
 #define SYSTEM_HELPER_H
 
