@@ -168,6 +168,7 @@ static void put_files(void)
 
 int main(int argc, char **argv)
 {
+	u32 pages_per_stack;
 	int fd;
 
 	if (argc != 3 && argc != 5)
@@ -178,6 +179,8 @@ int main(int argc, char **argv)
 	}
 	counters = xcalloc(nr_files + 1, sizeof(*counters));
 	events_left = strtoull(argv[1], NULL, 10);
+	/* So that every file gets a page. */
+	pages_per_stack = max(min(events_left / 2 / nr_files, PAGES_PER_STACK), 1);
 	fd = open(argv[2], O_WRONLY | O_CREAT | O_TRUNC, 0644);
 	if (fd < 0)
 		err(EXIT_FAILURE, "%s", argv[2]);
@@ -205,7 +208,7 @@ int main(int argc, char **argv)
 				.thread = { PID, tid, THREAD_FIRST, "generate" },
 			});
 		descend(path, 0);
-		for (int i = 0; i < PAGES_PER_STACK; i++)
+		for (u32 i = 0; i < pages_per_stack; i++)
 			put_page(&counters[1 + path % nr_files]);
 	}
 	for (u32 id = 1; id <= nr_files; id++)

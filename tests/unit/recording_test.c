@@ -285,7 +285,7 @@ static u64 total(const struct model *model, enum field field, bool lost)
 		u32 root = model->stacks.items[cell->stack].root;
 
 		if ((model->functions.items[root].kind == FRAME_LOST) == lost)
-			sum += cell->values[field];
+			sum += cell_value(cell, field);
 	}
 	return sum / SCRIPT_PAGE;
 }

@@ -253,7 +253,7 @@ static struct sample_counts count_samples(const struct recorder *recorder, const
 	if (recorder->seen & SEEN_CPU)
 		return (struct sample_counts){ recorder->progress.samples, recorder->progress.lost };
 	vector_for_each(cell, &model->cells)
-		values_add(totals, cell->values);
+		cell_sum(cell, totals);
 	if (model_is_reduced(model)) {
 		all = totals[FIELD_MAJOR_FAULTS] + totals[FIELD_MINOR_FAULTS];
 		lost = min(model->lost_records, all);

@@ -14,8 +14,23 @@ struct missing {
 	u64 resident;		/* these three are what its cells do have */
 	u64 reached;		/* already cached, or maybe so */
 	bool has_evicted;
-	bool resident_unknown;
 };
+
+/* For each file, a list of the numbers that belong to it.  Each link is a number plus one. */
+struct lists {
+	u32 *first;
+	u32 *next;
+};
+
+/* To go through the files one by one, as a sum for each would cost more memory than its cells. */
+struct by_file {
+	const struct balance *balance;
+	struct lists ids;	/* of the recording */
+	struct lists cells;
+};
+
+#define list_for_each(number, lists, file) \
+	for (u32 number = (lists)->first[file] - 1; (number) != NO_ID; (number) = (lists)->next[number] - 1)
 
 static void add_lost_range(struct hindsight *hindsight, u32 file, u64 index, u64 pages)
 {
@@ -49,66 +64,95 @@ static void take(u64 *from, u64 amount)
 	*from -= min(*from, amount);
 }
 
-/* With @gross, loaded and evicted include the pages past the end, as the events do. */
-static struct missing *find_missing(const struct balance *balance, bool gross)
+static struct lists new_lists(const struct model *model, size_t count)
+{
+	return (struct lists){ xcalloc(model->files.count, sizeof(u32)), xcalloc(count, sizeof(u32)) };
+}
+
+static void list_add(struct lists *lists, u32 file, u32 number)
+{
+	if (file == NO_ID)
+		return;
+	lists->next[number] = lists->first[file];
+	lists->first[file] = number + 1;
+}
+
+static struct by_file sort_by_file(const struct balance *balance)
 {
 	const struct model *model = balance->tables->model;
-	struct missing *files = xcalloc(model->files.count, sizeof(*files));
+	struct by_file files = {
+		balance, new_lists(model, balance->files.count), new_lists(model, model->cells.count),
+	};
 
-	for (u32 id = 0; id < balance->files.count; id++) {
-		const struct counted *counted = &balance->files.items[id];
-		u64 apart = gross ? 0 : counted->past_end_pages;
-		u32 file = tables_file(balance->tables, id);
-
-		if (file == NO_ID)
-			continue;
-		files[file].loaded += (counted->loaded_pages - min(counted->loaded_pages, apart)) *
-				      model->page_size;
-		files[file].evicted += (counted->evicted_pages - min(counted->evicted_pages, apart)) *
-				       model->page_size;
-		files[file].past_end += counted->past_end_pages * model->page_size;
-		files[file].major_faults += counted->major_faults;
-		files[file].minor_faults += counted->minor_faults;
-		files[file].fault_wait_ns += counted->fault_wait_ns;
-	}
-	vector_for_each(cell, &model->cells) {
-		u64 values[NR_FIELDS] = {};
-		struct missing *file;
-
-		if (cell->file == NO_ID)
-			continue;
-		file = &files[cell->file];
-		cell_sum(cell, values);
-		take(&file->loaded, values[FIELD_LOADED] + (gross ? values[FIELD_PAST_END] : 0));
-		take(&file->evicted, values[FIELD_EVICTED] + (gross ? values[FIELD_PAST_END] : 0));
-		take(&file->past_end, values[FIELD_PAST_END]);
-		take(&file->major_faults, values[FIELD_MAJOR_FAULTS]);
-		take(&file->minor_faults, values[FIELD_MINOR_FAULTS]);
-		take(&file->fault_wait_ns, values[FIELD_FAULT_WAIT]);
-		file->resident += values[FIELD_RESIDENT];
-		file->reached += values[FIELD_ALREADY_CACHED] + values[FIELD_MAYBE_ALREADY_CACHED];
-		file->has_evicted |= values[FIELD_EVICTED] != 0;
-	}
+	for (u32 id = 0; id < balance->files.count; id++)
+		list_add(&files.ids, tables_file(balance->tables, id), id);
+	for (u32 cell = 0; cell < model->cells.count; cell++)
+		list_add(&files.cells, model->cells.items[cell].file, cell);
 	return files;
+}
+
+static void by_file_free(struct by_file *files)
+{
+	free(files->ids.first);
+	free(files->ids.next);
+	free(files->cells.first);
+	free(files->cells.next);
+}
+
+/* With @gross, loaded and evicted include the pages past the end, as the events do. */
+static struct missing missing_of(const struct by_file *files, u32 file, bool gross)
+{
+	const struct model *model = files->balance->tables->model;
+	struct missing missing = {};
+	u64 values[NR_FIELDS] = {};
+
+	list_for_each(id, &files->ids, file) {
+		const struct counted *counted = &files->balance->files.items[id];
+		u64 apart = gross ? 0 : counted->past_end_pages;
+
+		missing.loaded += (counted->loaded_pages - min(counted->loaded_pages, apart)) *
+				  model->page_size;
+		missing.evicted += (counted->evicted_pages - min(counted->evicted_pages, apart)) *
+				   model->page_size;
+		missing.past_end += counted->past_end_pages * model->page_size;
+		missing.major_faults += counted->major_faults;
+		missing.minor_faults += counted->minor_faults;
+		missing.fault_wait_ns += counted->fault_wait_ns;
+	}
+	list_for_each(cell, &files->cells, file)
+		cell_sum(&model->cells.items[cell], values);
+
+	take(&missing.loaded, values[FIELD_LOADED] + (gross ? values[FIELD_PAST_END] : 0));
+	take(&missing.evicted, values[FIELD_EVICTED] + (gross ? values[FIELD_PAST_END] : 0));
+	take(&missing.past_end, values[FIELD_PAST_END]);
+	take(&missing.major_faults, values[FIELD_MAJOR_FAULTS]);
+	take(&missing.minor_faults, values[FIELD_MINOR_FAULTS]);
+	take(&missing.fault_wait_ns, values[FIELD_FAULT_WAIT]);
+	missing.resident = values[FIELD_RESIDENT];
+	missing.reached = values[FIELD_ALREADY_CACHED] + values[FIELD_MAYBE_ALREADY_CACHED];
+	missing.has_evicted = values[FIELD_EVICTED];
+	return missing;
 }
 
 /*
  * Why the counters cannot tell which files lost uses, or NULL.  In format 1 a lost read
  * leaves no trace, so each lost record must be shown to be a fault, an add or a delete.
  */
-static const char *why_unplaced(const struct balance *balance, const struct missing *files,
-				u64 nr_unresolved)
+static const char *why_unplaced(const struct by_file *files, u64 nr_unresolved)
 {
+	const struct balance *balance = files->balance;
 	const struct record_totals *totals = &balance->totals;
 	const struct model *model = balance->tables->model;
 	u64 added = 0, deleted = 0, faults = 0, with_adds = 0, with_deletes = 0;
 
 	for (u32 file = 0; file < model->files.count; file++) {
-		added += files[file].loaded / model->page_size;
-		deleted += files[file].evicted / model->page_size;
-		faults += files[file].major_faults + files[file].minor_faults;
-		with_adds += files[file].loaded != 0;
-		with_deletes += files[file].evicted != 0;
+		struct missing missing = missing_of(files, file, true);
+
+		added += missing.loaded / model->page_size;
+		deleted += missing.evicted / model->page_size;
+		faults += missing.major_faults + missing.minor_faults;
+		with_adds += missing.loaded != 0;
+		with_deletes += missing.evicted != 0;
 	}
 	if (deleted > totals->lost_deleted_pages)
 		with_deletes = 0;
@@ -134,24 +178,24 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 			 struct hindsight *hindsight)
 {
 	const struct tables *tables = balance->tables;
-	AUTO_FREE struct missing *files = find_missing(balance, true);
+	CLEANUP(by_file_free) struct by_file files = sort_by_file(balance);
 	bool too_late = false;
 
-	hindsight->unplaced = why_unplaced(balance, files, nr_unresolved);
+	hindsight->unplaced = why_unplaced(&files, nr_unresolved);
 	vector_for_each(lost, &balance->lost_uses.files)
 		*vector_push(&hindsight->files) = *lost;
 
 	for (u32 file = 0; file < tables->model->files.count; file++) {
 		const struct file_hindsight *lost = hindsight_of(hindsight, file);
-		const struct missing *missing = &files[file];
+		struct missing missing = missing_of(&files, file, true);
 
-		if ((missing->major_faults || missing->minor_faults) && !(lost && lost->end))
+		if ((missing.major_faults || missing.minor_faults) && !(lost && lost->end))
 			add_lost_range(hindsight, file, 0, UINT64_MAX);
-		if (missing->past_end)
+		if (missing.past_end)
 			vector_at(&hindsight->files, file)->past_end_pages =
-				missing->past_end / tables->model->page_size;
+				missing.past_end / tables->model->page_size;
 		lost = hindsight_of(hindsight, file);
-		too_late |= missing->has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
+		too_late |= missing.has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
 			    (hindsight->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
 	}
@@ -169,32 +213,49 @@ static u64 maybe_found(const struct model *model, u32 file, const struct file_hi
 	return min((end - min(end, lost->index)) * model->page_size, rest);
 }
 
-static void reconcile_file(struct balance *balance, u32 file, struct missing *missing,
+static void move_figure(struct model_cell *cell, enum field from, enum field to)
+{
+	cell_add(cell, to, cell_value(cell, from));
+	cell_add(cell, from, -cell_value(cell, from));
+}
+
+static void reconcile_file(struct balance *balance, const struct by_file *files, u32 file,
 			   const struct file_hindsight *lost)
 {
+	const struct missing missing = missing_of(files, file, false);
 	struct tables *tables = balance->tables;
 	struct model *model = tables->model;
 	bool regular = model->files.items[file].kind == FILE_REGULAR;
 	u64 values[NR_FIELDS] = {
-		[FIELD_LOADED] = missing->loaded,
-		[FIELD_EVICTED] = min(missing->evicted, missing->loaded + missing->resident),
-		[FIELD_MAYBE_USED] = regular ? missing->loaded : 0,
-		[FIELD_MAJOR_FAULTS] = missing->major_faults,
-		[FIELD_MINOR_FAULTS] = missing->minor_faults,
-		[FIELD_FAULT_WAIT] = missing->fault_wait_ns,
-		[FIELD_PAST_END] = missing->past_end,
+		[FIELD_LOADED] = missing.loaded,
+		[FIELD_EVICTED] = min(missing.evicted, missing.loaded + missing.resident),
+		[FIELD_MAYBE_USED] = regular ? missing.loaded : 0,
+		[FIELD_MAJOR_FAULTS] = missing.major_faults,
+		[FIELD_MINOR_FAULTS] = missing.minor_faults,
+		[FIELD_FAULT_WAIT] = missing.fault_wait_ns,
+		[FIELD_PAST_END] = missing.past_end,
 	};
-
 	/* Then some stack's pages were evicted unseen, and there is no telling whose. */
-	missing->resident_unknown = values[FIELD_EVICTED] > missing->loaded;
-	values[FIELD_RESIDENT] = (missing->resident_unknown ? missing->resident : 0) +
-				 missing->loaded - values[FIELD_EVICTED];
+	bool resident_unknown = values[FIELD_EVICTED] > missing.loaded;
+
+	list_for_each(number, &files->cells, file) {
+		struct model_cell *cell = &model->cells.items[number];
+
+		if (resident_unknown)
+			cell_add(cell, FIELD_RESIDENT, -cell_value(cell, FIELD_RESIDENT));
+		/* A page whose ADD was lost looks like someone else's. */
+		if (missing.loaded)
+			move_figure(cell, FIELD_ALREADY_CACHED, FIELD_MAYBE_ALREADY_CACHED);
+	}
+
+	values[FIELD_RESIDENT] = (resident_unknown ? missing.resident : 0) +
+				 missing.loaded - values[FIELD_EVICTED];
 	values[FIELD_LOST_LOADED] = values[FIELD_LOADED];
 	values[FIELD_LOST_EVICTED] = values[FIELD_EVICTED];
-	if (missing->loaded || values[FIELD_EVICTED])
+	if (missing.loaded || values[FIELD_EVICTED])
 		model_mark_file(model, file, REPLAYED_FIELDS, "some of its loads or evictions were lost");
 	if (regular && lost && lost->end) {
-		values[FIELD_MAYBE_ALREADY_CACHED] = maybe_found(model, file, lost, missing);
+		values[FIELD_MAYBE_ALREADY_CACHED] = maybe_found(model, file, lost, &missing);
 		model_mark_file(model, file, USE_FIELDS | CACHED_FIELDS,
 				"some of its faults, reads or writes were lost");
 	}
@@ -205,35 +266,20 @@ static void reconcile_file(struct balance *balance, u32 file, struct missing *mi
 		tables_add(tables, tables_lost_cell(tables, file), field, values[field]);
 		balance->incomplete = true;
 	}
-	model->lost_bytes += missing->loaded;
-}
-
-static void move_figure(struct model_cell *cell, enum field from, enum field to)
-{
-	cell_add(cell, to, cell_value(cell, from));
-	cell_add(cell, from, -cell_value(cell, from));
+	model->lost_bytes += missing.loaded;
 }
 
 void balance_reconcile(struct balance *balance, const struct hindsight *hindsight)
 {
-	struct tables *tables = balance->tables;
-	struct model *model = tables->model;
-	AUTO_FREE struct missing *files = find_missing(balance, false);
+	CLEANUP(by_file_free) struct by_file files = sort_by_file(balance);
+	struct model *model = balance->tables->model;
 
 	for (u32 file = 0; file < model->files.count; file++)
-		reconcile_file(balance, file, &files[file], hindsight_of(hindsight, file));
+		reconcile_file(balance, &files, file, hindsight_of(hindsight, file));
 
-	vector_for_each(cell, &model->cells) {
+	vector_for_each(cell, &model->cells)
 		if (cell_value(cell, FIELD_PAST_END))
 			model->fields |= FIELD_BIT(FIELD_PAST_END);
-		if (cell->file == NO_ID || cell->thread == tables->lost_thread)
-			continue;
-		if (files[cell->file].resident_unknown)
-			cell_add(cell, FIELD_RESIDENT, -cell_value(cell, FIELD_RESIDENT));
-		/* A page whose ADD was lost looks like someone else's. */
-		if (files[cell->file].loaded)
-			move_figure(cell, FIELD_ALREADY_CACHED, FIELD_MAYBE_ALREADY_CACHED);
-	}
 	model->other_faults = balance->totals.other_faults;
 	model->unresolved_faults = balance->totals.unresolved_faults;
 }

@@ -71,23 +71,22 @@ void model_mark_file(struct model *model, u32 file, u32 inexact_fields, const ch
 
 u64 cell_value(const struct model_cell *cell, enum field field)
 {
-	return cell->values[field];
+	return sums_get(&cell->sums, field);
 }
 
 u64 cell_weight(const struct model_cell *cell, const struct metric *metric)
 {
-	return metric_value(metric, cell->values);
+	return sums_total(&cell->sums, metric->fields);
 }
 
 void cell_sum(const struct model_cell *cell, u64 sum[NR_FIELDS])
 {
-	for (int field = 0; field < NR_FIELDS; field++)
-		sum[field] += cell->values[field];
+	sums_add_to(&cell->sums, sum);
 }
 
 void cell_add(struct model_cell *cell, enum field field, u64 amount)
 {
-	cell->values[field] += amount;
+	sums_add(&cell->sums, field, amount);
 }
 
 bool cell_is_lost(const struct model *model, const struct model_cell *cell)
@@ -125,6 +124,8 @@ void model_free(struct model *model)
 	vector_free(&model->functions);
 	vector_free(&model->stacks);
 	vector_free(&model->threads);
+	vector_for_each(cell, &model->cells)
+		sums_free(&cell->sums);
 	vector_free(&model->cells);
 	vector_free(&model->spans);
 	vector_free(&model->ranges);

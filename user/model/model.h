@@ -11,7 +11,7 @@
 #define MODEL_MODEL_H
 
 #include "base/index.h"
-#include "model/metric.h"
+#include "model/sums.h"
 #include "recording/record.h"
 
 /*
@@ -76,7 +76,7 @@ struct model_cell {
 	u32 slice;		/* the time over model.slice_ns */
 	u32 cause;		/* enum cause: of the load; cause_names[] spells it */
 	u32 entry;
-	u64 values[NR_FIELDS];	/* only for the cell_*() functions below */
+	struct field_sums sums;	/* only for the cell_*() functions below */
 };
 
 /*

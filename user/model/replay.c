@@ -70,7 +70,6 @@ static bool replay_add(struct replay *replay, const struct record *record)
 	if (tables->model->files.items[event->file].kind == FILE_OTHER)
 		return true;
 
-	tables_span(tables, SPAN_LOADED, record, event->index, event->pages);
 	changes_count(&replay->changes, record);
 	for (u64 index = event->index; index < event->index + event->pages; index++) {
 		struct page *page = page_map_get(&replay->use.pages, event->file, index);
@@ -128,7 +127,6 @@ static bool replay_delete(struct replay *replay, const struct record *record)
 	struct tables *tables = replay->tables;
 	u32 run_loader = NO_ID, run = 0;
 
-	tables_span(tables, SPAN_EVICTED, record, event->index, event->pages);
 	changes_count(&replay->changes, record);
 	for (u64 index = event->index; index < event->index + event->pages; index++) {
 		struct page *page = page_map_get(&replay->use.pages, event->file, index);

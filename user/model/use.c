@@ -26,10 +26,8 @@ static void count_page(struct use *use, u32 cell, enum field field, int sign)
 
 static void mark_used(struct use *use, const struct record *event, u64 index, struct page *page)
 {
-	if (!(page->flags & PAGE_USED)) {
-		tables_span(use->tables, SPAN_USED, event, index, 1);
+	if (!(page->flags & PAGE_USED))
 		ranges_use(&use->ranges, page->cell, index, event->time_ns);
-	}
 	page->flags |= PAGE_USED | PAGE_EVER_USED;
 }
 

@@ -19,7 +19,6 @@ static void build_side(struct model *side, struct model *own, const struct model
 	side->threads = names->threads;
 	side->events = NULL;
 	forget(&own->cells);
-	forget(&side->spans);
 	forget(&side->ranges);
 	forget(&side->changes);
 	forget(&side->evictions);
