@@ -185,7 +185,7 @@ TEST(a_damaged_directory_loses_no_bytes)
 		assert_int_equal(raw_finish(&raw, NULL), 0);
 		assert_int_equal(model_load(&model, raw.output, &(struct model_options){}), 0);
 		vector_for_each(cell, &model.cells)
-			loaded += cell->values[FIELD_LOADED];
+			loaded += cell_value(cell, FIELD_LOADED);
 		assert_int_equal(loaded, PAGES(29));
 		model_free(&model);
 	}

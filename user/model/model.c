@@ -127,7 +127,6 @@ void model_free(struct model *model)
 	vector_for_each(cell, &model->cells)
 		sums_free(&cell->sums);
 	vector_free(&model->cells);
-	vector_free(&model->spans);
 	vector_free(&model->ranges);
 	vector_free(&model->changes);
 	vector_free(&model->evictions);

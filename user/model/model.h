@@ -113,22 +113,6 @@ struct model_change {
 	u64 evicted;
 };
 
-enum span_kind {
-	SPAN_LOADED,
-	SPAN_USED,
-	SPAN_EVICTED,
-};
-
-/* What happened to which bytes of a file, in the order of time. */
-struct model_span {
-	u32 file;
-	enum span_kind kind;
-	u64 time_ns;
-	u64 offset;		/* in the file, also for an entry */
-	u64 bytes;
-	u32 entry;
-};
-
 /* Why pages that the target loaded were removed. */
 struct model_eviction {
 	u32 file;
@@ -275,7 +259,6 @@ struct model {
 	VECTOR(struct model_stack) stacks;
 	VECTOR(struct model_thread) threads;
 	VECTOR(struct model_cell) cells;
-	VECTOR(struct model_span) spans;
 	VECTOR(struct model_range) ranges;	/* by file, then offset; an entry's do not overlap */
 	VECTOR(struct model_change) changes;	/* by step */
 	VECTOR(struct model_eviction) evictions;
@@ -298,7 +281,6 @@ extern const char *const end_reason_names[NR_END_REASONS];
 
 struct model_options {
 	u32 nr_slices;		/* how finely to divide the time; 0 for not at all */
-	bool spans;		/* keep model.spans */
 	u32 nr_steps;		/* the same for model.changes; 0 for none */
 	u32 max_ranges;		/* about how many; 0 for none, EXACT_RANGES for no limit */
 	bool ranges_by_load;	/* where they are fine enough, one for each load of a page */

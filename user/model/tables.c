@@ -262,30 +262,6 @@ u32 tables_lost_cell(struct tables *tables, u32 file)
 	});
 }
 
-void tables_span(struct tables *tables, enum span_kind kind, const struct record *event, u64 index,
-		  u64 pages)
-{
-	struct model *model = tables->model;
-	struct model_span span = {
-		.file = event->event.file,
-		.kind = kind,
-		.time_ns = event->time_ns,
-		.offset = index * model->page_size,
-		.bytes = pages * model->page_size,
-		.entry = entries_find(&tables->entries, event->event.file, index, NULL),
-	};
-	struct model_span *last;
-
-	if (!tables->options.spans)
-		return;
-	last = model->spans.count ? &model->spans.items[model->spans.count - 1] : NULL;
-	if (last && last->file == span.file && last->kind == kind && last->time_ns == span.time_ns &&
-	    last->offset + last->bytes == span.offset && last->entry == span.entry)
-		last->bytes += span.bytes;
-	else
-		*vector_push(&model->spans) = span;
-}
-
 void tables_init(struct tables *tables, struct model *model)
 {
 	*tables = (struct tables){

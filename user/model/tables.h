@@ -59,8 +59,6 @@ u32 tables_cell(struct tables *tables, const struct model_cell *key);
 /* For a translated event. */
 u32 tables_event_cell(struct tables *tables, const struct record *event);
 u32 tables_lost_cell(struct tables *tables, u32 file);
-void tables_span(struct tables *tables, enum span_kind kind, const struct record *event, u64 index,
-		 u64 pages);
 
 static inline void tables_add(struct tables *tables, u32 cell, enum field field, u64 amount)
 {
