@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/message.h"
+#include "base/text.h"
 #include "commands/commands.h"
 #include "version.h"
 
@@ -52,6 +53,11 @@ static int dispatch(int argc, char **argv)
 		print_usage(stdout);
 		return EXIT_SUCCESS;
 	}
+#if IS_READER
+	/* No command has these, and the path of a file that is dropped on the program does. */
+	if (*argv[0] != '-' && strpbrk(argv[0], "./\\"))
+		return write_dropped_pages(argc, argv);
+#endif
 	command = find_command(argv[help]);
 	if (!command)
 		return EXIT_USAGE;
@@ -69,7 +75,7 @@ int main(int argc, char **argv)
 
 	/* One write for each message, so that the target's output cannot split it. */
 	setvbuf(stderr, error_buffer, _IOLBF, sizeof(error_buffer));
-	if (argc && !strcmp(basename(argv[0]), filemap_catch_command.name)) {
+	if (argc && !strcmp(path_name(argv[0]), filemap_catch_command.name)) {
 		status = filemap_catch_command.run(argc, argv);
 	} else if (argc > 1) {
 		status = dispatch(argc - 1, argv + 1);

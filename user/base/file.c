@@ -64,6 +64,15 @@ int write_all(int fd, const void *data, size_t size)
 	return 0;
 }
 
+u64 file_mtime_ns(const struct stat *status)
+{
+#ifdef __linux__
+	return status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+#else
+	return status->st_mtime * NSEC_PER_SEC;
+#endif
+}
+
 const char *write_error_remedy(int error)
 {
 	if (error == ENOSPC || error == EDQUOT)

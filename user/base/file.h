@@ -15,6 +15,8 @@ int open_regular(const char *path, struct stat *status);
 int read_rest(int fd, struct buffer *contents);
 int write_all(int fd, const void *data, size_t size);
 
+u64 file_mtime_ns(const struct stat *status);
+
 /* What to do about @error from writing a file. */
 const char *write_error_remedy(int error);
 

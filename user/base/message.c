@@ -26,6 +26,8 @@ static void PRINTF_LIKE(1, 0) print_line(const char *format, va_list args, const
 	text_print(stderr, line);
 	text_print(stderr, postscript);
 	fputc('\n', stderr);
+	/* Windows has no line buffering. */
+	fflush(stderr);
 }
 
 void notice(const char *format, ...)

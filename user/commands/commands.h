@@ -4,9 +4,12 @@
 
 #include <getopt.h>
 
-#include "source/spool.h"
-
 #define DEFAULT_RECORDING	"pagetrail.data"
+
+/* The build for Windows and macOS, in which user/reader takes the place of what needs Linux. */
+#ifndef IS_READER
+#define IS_READER 0
+#endif
 
 struct command {
 	const char *name;
@@ -27,6 +30,9 @@ extern const struct command doctor_command;
 extern const struct command adb_command;
 /* What runs when the program is called by this name. */
 extern const struct command filemap_catch_command;
+
+/* Only in the reader: writes the page of each of these recordings.  Returns the exit status. */
+int write_dropped_pages(int argc, char **argv);
 
 /*
  * getopt_long() for a command.  It ends the program itself on -h and --help, and

@@ -9,6 +9,7 @@
 #include "report/report.h"
 #include "source/conditions.h"
 #include "source/module/capture.h"
+#include "source/spool.h"
 #include "system/near_names.h"
 #include "system/process.h"
 

@@ -11,6 +11,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "commands/commands.h"
+#include "recording/chunk.h"
 #include "recording/reader.h"
 #include "source/import/import.h"
 
@@ -88,6 +89,9 @@ static int load_existing(const struct input *input, const char *path)
 		return -1;
 	raw = reader.raw;
 	reader_close(&reader);
+	if (raw && IS_READER)
+		return fail("%s is not unwound yet, and that needs Linux: %s", path,
+			    "run 'pagetrail report' on the device, or on Linux with --sysroot");
 	if (!raw && input->finishing->sysroot)
 		notice("--sysroot has no effect, as %s is unwound already: %s", path,
 		       "it is for a spool, or for what 'record --no-unwind' wrote");
@@ -161,11 +165,6 @@ static int load_spool(const struct input *input, const char *spool, const char *
 	return result;
 }
 
-static bool is_later(const struct timespec *a, const struct timespec *b)
-{
-	return (compare(a->tv_sec, b->tv_sec) ?: compare(a->tv_nsec, b->tv_nsec)) > 0;
-}
-
 static int load(const struct input *input, const char *path)
 {
 	AUTO_FREE char *spool = xasprintf("%s" SPOOL_SUFFIX, path);
@@ -174,9 +173,9 @@ static int load(const struct input *input, const char *path)
 	if (stat(spool, &spool_status))
 		return load_existing(input, path);
 	if (stat(path, &status))
-		return errno == ENOENT ? load_spool(input, spool, path) :
-					 load_existing(input, path);
-	if (is_later(&spool_status.st_mtim, &status.st_mtim))
+		return errno != ENOENT ? load_existing(input, path) :
+		       IS_READER ? load_existing(input, spool) : load_spool(input, spool, path);
+	if (file_mtime_ns(&spool_status) > file_mtime_ns(&status))
 		notice("%s is from a later run than %s: name it to read that one", spool,
 		       path);
 	return load_existing(input, path);

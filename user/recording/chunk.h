@@ -3,6 +3,9 @@
 #ifndef RECORDING_CHUNK_H
 #define RECORDING_CHUNK_H
 
+/* After the name of the recording that it will become. */
+#define SPOOL_SUFFIX		".spool"
+
 #define RECORDING_MAGIC		"PAGETRAIL\r\n\032"
 #define RECORDING_MAGIC_SIZE	12
 #define RECORDING_HEADER_SIZE	16	/* the magic, then the format as a u32 */

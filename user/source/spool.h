@@ -6,10 +6,10 @@
 #include <pthread.h>
 #include <semaphore.h>
 
+#include "recording/chunk.h"
 #include "recording/writer.h"
 #include "symbolize/finish.h"
 
-#define SPOOL_SUFFIX	".spool"
 #define SPOOL_MIN_LIMIT	(16U << 10)
 
 struct spool {

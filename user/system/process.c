@@ -9,7 +9,6 @@
 #include "base/file.h"
 #include "base/memory.h"
 
-#define MAX_DESCRIPTION		4096
 #define TGID_FIELD		"\nTgid:"
 #define PF_KTHREAD		0x00200000
 
@@ -151,31 +150,6 @@ void pid_list_add_descendants(struct pid_list *list)
 void pid_list_free(struct pid_list *list)
 {
 	vector_free(&list->pids);
-}
-
-static void append_quoted(struct buffer *line, const char *word)
-{
-	bool quote = !*word || strpbrk(word, " \t\n\"'\\$`;&|<>()*?#~");
-
-	buffer_append(line, "'", quote);
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append(line, "'\\'", 3);
-		buffer_append(line, word, 1);
-	}
-	buffer_append(line, "'", quote);
-}
-
-char *describe_arguments(char **argv)
-{
-	CLEANUP(buffer_free) struct buffer line = {};
-
-	for (; *argv; argv++) {
-		buffer_append(&line, " ", !!line.size);
-		append_quoted(&line, *argv);
-	}
-	return xasprintf("%.*s%s", (int)min(line.size, MAX_DESCRIPTION), (char *)line.data,
-			 line.size > MAX_DESCRIPTION ? "..." : "");
 }
 
 char *describe_process(pid_t pid)

@@ -7,6 +7,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
+#include "base/text.h"
 #include "base/vector.h"
 #include "system/name.h"
 
@@ -46,8 +47,7 @@ void pid_list_add(struct pid_list *list, pid_t pid);
 void pid_list_add_descendants(struct pid_list *list);
 void pid_list_free(struct pid_list *list);
 
-/* Command lines for people to read, which the caller frees. */
-char *describe_arguments(char **argv);
+/* Its command line, as describe_arguments() gives it. */
 char *describe_process(pid_t pid);
 
 #endif

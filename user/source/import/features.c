@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
-#include "system/process.h"
+#include "base/text.h"
 
 #define MAX_ARGUMENTS	4096
 #define MAX_TEXT	4096

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbolize/unwind/frame.h"
 
-#include <endian.h>
 #include <string.h>
+
+#include "base/cursor.h"
 
 #define ARM64_TAG_MASK (0xffULL << 56)
 
@@ -37,6 +38,6 @@ bool frame_read(struct frame_state *frame, u64 address, size_t size, u64 *value)
 		memcpy(&bytes, stack->memory.data + offset, sizeof(bytes));
 	else
 		memcpy(&bytes, stack->memory.data + offset, min(size, sizeof(bytes)));
-	*value = le64toh(bytes);
+	*value = little_endian(bytes);
 	return true;
 }
