@@ -120,7 +120,7 @@ static void load_totals(u64 totals[NR_FIELDS], bool whole)
 	struct filter filter = {};
 	struct model model;
 
-	assert_int_equal(model_load(&model, "data", &(struct model_options){ 7, true }), 0);
+	assert_int_equal(model_load(&model, "data", &(struct model_options){ .nr_slices = 7 }), 0);
 	assert_int_equal(model.end_reason, whole ? END_TARGET_EXITED : END_CUT);
 	selection_init(&selection, &model, &filter, metric_find("loaded"));
 	selection_fill(&selection);
