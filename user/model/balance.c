@@ -32,9 +32,9 @@ struct by_file {
 #define list_for_each(number, lists, file) \
 	for (u32 number = (lists)->first[file] - 1; (number) != NO_ID; (number) = (lists)->next[number] - 1)
 
-static void add_lost_range(struct hindsight *hindsight, u32 file, u64 index, u64 pages)
+static void add_lost_range(struct late_facts *facts, u32 file, u64 index, u64 pages)
 {
-	struct file_hindsight *lost = vector_at(&hindsight->files, file);
+	struct file_facts *lost = vector_at(&facts->files, file);
 
 	lost->index = lost->end ? min(lost->index, index) : index;
 	lost->end = max(lost->end, index + min(pages, UINT64_MAX - index));
@@ -175,35 +175,35 @@ static const char *why_unplaced(const struct by_file *files, u64 nr_unresolved)
 }
 
 bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
-			 struct hindsight *hindsight)
+			 struct late_facts *facts)
 {
 	const struct tables *tables = balance->tables;
 	CLEANUP(by_file_free) struct by_file files = sort_by_file(balance);
 	bool too_late = false;
 
-	hindsight->unplaced = why_unplaced(&files, nr_unresolved);
+	facts->unplaced = why_unplaced(&files, nr_unresolved);
 	vector_for_each(lost, &balance->lost_uses.files)
-		*vector_push(&hindsight->files) = *lost;
+		*vector_push(&facts->files) = *lost;
 
 	for (u32 file = 0; file < tables->model->files.count; file++) {
-		const struct file_hindsight *lost = hindsight_of(hindsight, file);
+		const struct file_facts *lost = file_facts_of(facts, file);
 		struct missing missing = missing_of(&files, file, true);
 
 		if ((missing.major_faults || missing.minor_faults) && !(lost && lost->end))
-			add_lost_range(hindsight, file, 0, UINT64_MAX);
+			add_lost_range(facts, file, 0, UINT64_MAX);
 		if (missing.past_end)
-			vector_at(&hindsight->files, file)->past_end_pages =
+			vector_at(&facts->files, file)->past_end_pages =
 				missing.past_end / tables->model->page_size;
-		lost = hindsight_of(hindsight, file);
+		lost = file_facts_of(facts, file);
 		too_late |= missing.has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
-			    (hindsight->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
+			    (facts->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
 	}
 	return too_late;
 }
 
 /* The bytes that lost uses could have found in the cache, beside those that are counted. */
-static u64 maybe_found(const struct model *model, u32 file, const struct file_hindsight *lost,
+static u64 maybe_found(const struct model *model, u32 file, const struct file_facts *lost,
 		       const struct missing *missing)
 {
 	u64 pages = DIV_ROUND_UP(model->files.items[file].size, model->page_size);
@@ -220,7 +220,7 @@ static void move_figure(struct model_cell *cell, enum field from, enum field to)
 }
 
 static void reconcile_file(struct balance *balance, const struct by_file *files, u32 file,
-			   const struct file_hindsight *lost)
+			   const struct file_facts *lost)
 {
 	const struct missing missing = missing_of(files, file, false);
 	struct tables *tables = balance->tables;
@@ -269,13 +269,13 @@ static void reconcile_file(struct balance *balance, const struct by_file *files,
 	model->lost_bytes += missing.loaded;
 }
 
-void balance_reconcile(struct balance *balance, const struct hindsight *hindsight)
+void balance_reconcile(struct balance *balance, const struct late_facts *facts)
 {
 	CLEANUP(by_file_free) struct by_file files = sort_by_file(balance);
 	struct model *model = balance->tables->model;
 
 	for (u32 file = 0; file < model->files.count; file++)
-		reconcile_file(balance, &files, file, hindsight_of(hindsight, file));
+		reconcile_file(balance, &files, file, file_facts_of(facts, file));
 
 	vector_for_each(cell, &model->cells)
 		if (cell_value(cell, FIELD_PAST_END))
@@ -287,5 +287,5 @@ void balance_reconcile(struct balance *balance, const struct hindsight *hindsigh
 void balance_deinit(struct balance *balance)
 {
 	vector_free(&balance->files);
-	hindsight_free(&balance->lost_uses);
+	late_facts_free(&balance->lost_uses);
 }

@@ -6,7 +6,7 @@
 #ifndef MODEL_BALANCE_H
 #define MODEL_BALANCE_H
 
-#include "model/hindsight.h"
+#include "model/late_facts.h"
 #include "model/tables.h"
 
 /* Of a COUNTERS record. */
@@ -22,7 +22,7 @@ struct counted {
 struct balance {
 	struct tables *tables;
 	VECTOR(struct counted) files;	/* the latest, by the recording's id */
-	struct hindsight lost_uses;	/* only its files' ranges */
+	struct late_facts lost_uses;	/* only its files' ranges */
 	struct record_totals totals;
 	bool incomplete;	/* reconciling found a file with more than its events */
 };
@@ -34,9 +34,9 @@ bool balance_put(struct balance *balance, const struct record_counters *counters
  * Returns true if that concerns a file whose evicted pages have been judged already.
  */
 bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
-			 struct hindsight *hindsight);
+			 struct late_facts *facts);
 /* Makes the cells sum to the counters. */
-void balance_reconcile(struct balance *balance, const struct hindsight *hindsight);
+void balance_reconcile(struct balance *balance, const struct late_facts *facts);
 void balance_deinit(struct balance *balance);
 
 #endif

@@ -172,19 +172,19 @@ void builder_init(struct builder *builder, struct model *model, const char *name
 		.heap.tables = &builder->tables,
 	};
 	tables_init(&builder->tables, model);
-	replay_init(&builder->replay, &builder->tables, &builder->hindsight);
+	replay_init(&builder->replay, &builder->tables, &builder->facts);
 }
 
 bool builder_look_back(struct builder *builder)
 {
-	struct hindsight *hindsight = &builder->hindsight;
+	struct late_facts *facts = &builder->facts;
 
-	if (hindsight->known)
+	if (facts->known)
 		return false;
-	hindsight->known = true;
+	facts->known = true;
 	use_find_unended(&builder->replay.use);
-	return balance_find_losses(&builder->balance, builder->replay.nr_unresolved, hindsight) ||
-	       hindsight->unended.count;
+	return balance_find_losses(&builder->balance, builder->replay.nr_unresolved, facts) ||
+	       facts->unended.count;
 }
 
 void builder_complete(struct builder *builder)
@@ -194,7 +194,7 @@ void builder_complete(struct builder *builder)
 	builder_look_back(builder);
 	replay_complete(&builder->replay);
 	growth_complete(&builder->growth);
-	balance_reconcile(&builder->balance, &builder->hindsight);
+	balance_reconcile(&builder->balance, &builder->facts);
 	availability_decide(model, builder->tables.seen, builder->counters_only);
 	losses_explain(&builder->balance, &builder->replay, builder->end_flags, builder->counters_only);
 	losses_explain_heap(model, &builder->heap.totals);
@@ -207,7 +207,7 @@ void builder_complete(struct builder *builder)
 void builder_deinit(struct builder *builder)
 {
 	tables_deinit(&builder->tables);
-	hindsight_free(&builder->hindsight);
+	late_facts_free(&builder->facts);
 	balance_deinit(&builder->balance);
 	replay_deinit(&builder->replay);
 	growth_deinit(&builder->growth);

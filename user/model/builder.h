@@ -17,7 +17,7 @@ struct builder {
 	u32 end_flags;
 
 	struct tables tables;
-	struct hindsight hindsight;
+	struct late_facts facts;
 	struct balance balance;
 	struct replay replay;
 	struct growth growth;
@@ -27,7 +27,7 @@ struct builder {
 
 void builder_init(struct builder *builder, struct model *model, const char *name);
 /*
- * After the last record: fills @hindsight, unless it is known.  Returns true if a new
+ * After the last record: fills @facts, unless it is known.  Returns true if a new
  * builder that starts with it would make a better model of the same records.
  */
 bool builder_look_back(struct builder *builder);

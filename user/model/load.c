@@ -35,12 +35,12 @@ static void start_again(struct builder *builder, struct reader *reader)
 	struct model *model = builder->tables.model;
 	const struct builder old = *builder;
 
-	builder->hindsight = (struct hindsight){};
+	builder->facts = (struct late_facts){};
 	builder_deinit(builder);
 	model_free(model);
 	builder_init(builder, model, old.name);
 	builder->latest_ns = old.latest_ns;
-	builder->hindsight = old.hindsight;
+	builder->facts = old.facts;
 	builder->tables.options = old.tables.options;
 	builder->tables.max_threads = old.tables.max_threads;
 	reader_rewind(reader);
@@ -57,7 +57,7 @@ static int build(struct builder *builder, struct reader *reader)
 		while (reader_next(reader, &record)) {
 			if (builder->sink.put(&builder->sink, &record))
 				return -1;
-			if (!builder->hindsight.known && lower_limits(&builder->tables))
+			if (!builder->facts.known && lower_limits(&builder->tables))
 				start_again(builder, reader);
 		}
 		if (!builder_look_back(builder))

@@ -253,7 +253,7 @@ void losses_explain(const struct balance *balance, const struct replay *replay, 
 		explain_lost_events(model, balance, counters_only);
 	explain_lost_counts(model, &balance->totals);
 	explain_missing_time(model);
-	explain_unseen_uses(model, tables->seen, replay->use.hindsight->unplaced);
+	explain_unseen_uses(model, tables->seen, replay->use.facts->unplaced);
 	explain_files(model);
 	explain_unresolved(model, replay);
 	if (tables->other_threads != NO_ID)

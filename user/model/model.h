@@ -186,7 +186,7 @@ struct model_crash {
 	struct model_memory memory;	/* of that process, at that moment */
 };
 
-/* Something worth acting on.  There are five at most, the weightiest first. */
+/* Something worth acting on.  There are five at most, the most important first. */
 struct model_finding {
 	const char *kind;	/* a fixed word for programs */
 	const char *summary;	/* with its figures */

@@ -24,7 +24,7 @@ static void count_past_end(struct replay *replay, const struct page *page)
 /* Whether this is one of the pages that the counters say were dropped past the end, unseen. */
 static bool take_lost_past_end(struct replay *replay, u32 file, u64 index, const struct page *page)
 {
-	struct file_hindsight *lost = hindsight_of(replay->use.hindsight, file);
+	struct file_facts *lost = file_facts_of(replay->use.facts, file);
 
 	if (!lost || !lost->past_end_pages || page->flags & PAGE_USED ||
 	    index * page_size(replay) < replay->tables->model->files.items[file].size)
@@ -251,11 +251,11 @@ void replay_complete(struct replay *replay)
 	replay_deinit(replay);
 }
 
-void replay_init(struct replay *replay, struct tables *tables, struct hindsight *hindsight)
+void replay_init(struct replay *replay, struct tables *tables, struct late_facts *facts)
 {
 	*replay = (struct replay){
 		.tables = tables,
-		.use = { .tables = tables, .hindsight = hindsight, .ranges.tables = tables },
+		.use = { .tables = tables, .facts = facts, .ranges.tables = tables },
 		.changes.tables = tables,
 	};
 }

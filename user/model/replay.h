@@ -16,7 +16,7 @@ struct replay {
 	u64 unresolved_wait_ns;		/* ...and the sum of that */
 };
 
-void replay_init(struct replay *replay, struct tables *tables, struct hindsight *hindsight);
+void replay_init(struct replay *replay, struct tables *tables, struct late_facts *facts);
 /* Takes a translated event, of any type.  False if it passes a limit. */
 bool replay_event(struct replay *replay, const struct record *event);
 /* Judges the pages that are still resident, and frees what it knows of pages. */

@@ -130,11 +130,11 @@ static bool continues(const struct record_event *next, const struct record_event
 	       next->index + next->pages == last->index + last->pages;
 }
 
-static bool never_ends(const struct hindsight *hindsight, u64 number)
+static bool never_ends(const struct late_facts *facts, u64 number)
 {
-	size_t place = vector_bisect(unended, &hindsight->unended, *unended < number);
+	size_t place = vector_bisect(unended, &facts->unended, *unended < number);
 
-	return place < hindsight->unended.count && hindsight->unended.items[place] == number;
+	return place < facts->unended.count && facts->unended.items[place] == number;
 }
 
 bool use_access(struct use *use, const struct record *record)
@@ -152,7 +152,7 @@ bool use_access(struct use *use, const struct record *record)
 		.time_ns = record->time_ns,
 		.number = use->nr_accesses,
 		.running = regular,
-		.unended = never_ends(use->hindsight, use->nr_accesses),
+		.unended = never_ends(use->facts, use->nr_accesses),
 	};
 	if (access->unended)
 		model_mark_file(use->tables->model, event->file, USE_FIELDS | CACHED_FIELDS,
@@ -307,7 +307,7 @@ bool use_fault(struct use *use, const struct record *fault, u32 cell)
 /* Why a use of the page could have had no event, or NULL. */
 static const char *why_uncertain(const struct use *use, u32 file, u64 index, const struct page *page)
 {
-	const struct file_hindsight *lost = hindsight_of(use->hindsight, file);
+	const struct file_facts *lost = file_facts_of(use->facts, file);
 	u64 folio = index >> page->order << page->order;
 
 	if (!(use->tables->seen & SEEN_ACCESSES))
@@ -318,7 +318,7 @@ static const char *why_uncertain(const struct use *use, u32 file, u64 index, con
 		return "its filesystem can read and write it with no event";
 	if (page->flags & PAGE_UNRESOLVED)
 		return "it was in memory during a fault on an unknown mapping";
-	return use->hindsight->unplaced;
+	return use->facts->unplaced;
 }
 
 static enum field verdict_on(struct use *use, u32 file, u64 index, const struct page *page)
@@ -373,8 +373,8 @@ void use_find_unended(struct use *use)
 {
 	vector_for_each(access, &use->accesses)
 		if (is_unended(use, access))
-			*vector_push(&use->hindsight->unended) = access->number;
-	vector_sort(&use->hindsight->unended, ascending);
+			*vector_push(&use->facts->unended) = access->number;
+	vector_sort(&use->facts->unended, ascending);
 }
 
 void use_close_accesses(struct use *use)

@@ -3,7 +3,7 @@
 #ifndef MODEL_USE_H
 #define MODEL_USE_H
 
-#include "model/hindsight.h"
+#include "model/late_facts.h"
 #include "model/pages.h"
 #include "model/ranges.h"
 
@@ -19,7 +19,7 @@ struct access {
 
 struct use {
 	struct tables *tables;
-	struct hindsight *hindsight;
+	struct late_facts *facts;
 	struct page_map pages;
 	struct ranges ranges;
 	struct index tids;
@@ -40,7 +40,7 @@ void use_add(struct use *use, const struct record *add, u64 index, struct page *
 /* Counts a resident page as used, maybe used or unused: at its eviction, or with NEVER at the end. */
 void use_judge(struct use *use, u64 index, const struct page *page, u64 evict_ns);
 
-/* After the last event: fills hindsight.unended. */
+/* After the last event: fills facts.unended. */
 void use_find_unended(struct use *use);
 void use_close_accesses(struct use *use);
 void use_deinit(struct use *use);
