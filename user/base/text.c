@@ -4,11 +4,6 @@
 #include <string.h>
 #include <unistr.h>
 
-#include "base/buffer.h"
-#include "base/memory.h"
-
-#define MAX_DESCRIPTION		4096
-
 size_t utf8_decode(const char *text, u32 *code_point)
 {
 	/* The library gives no length for a NUL, which is a character here. */
@@ -56,29 +51,4 @@ const char *path_name(const char *path)
 	const char *slash = strrchr(path, '/');
 
 	return slash ? slash + 1 : path;
-}
-
-static void append_quoted(struct buffer *line, const char *word)
-{
-	bool quote = !*word || strpbrk(word, " \t\n\"'\\$`;&|<>()*?#~");
-
-	buffer_append(line, "'", quote);
-	for (; *word; word++) {
-		if (*word == '\'')
-			buffer_append(line, "'\\'", 3);
-		buffer_append(line, word, 1);
-	}
-	buffer_append(line, "'", quote);
-}
-
-char *describe_arguments(char **argv)
-{
-	CLEANUP(buffer_free) struct buffer line = {};
-
-	for (; *argv; argv++) {
-		buffer_append(&line, " ", !!line.size);
-		append_quoted(&line, *argv);
-	}
-	return xasprintf("%.*s%s", (int)min(line.size, MAX_DESCRIPTION), (char *)line.data,
-			 line.size > MAX_DESCRIPTION ? "..." : "");
 }

@@ -23,7 +23,4 @@ size_t text_plain_length(const char *text);
 
 /* What follows the last slash of a path in a recording. */
 const char *path_name(const char *path);
-/* A command line for people to read, which the caller frees. */
-char *describe_arguments(char **argv);
-
 #endif

@@ -7,7 +7,7 @@
 #include <limits.h>
 #include <sys/types.h>
 
-#include "base/text.h"
+#include "base/arguments.h"
 #include "base/vector.h"
 #include "system/name.h"
 

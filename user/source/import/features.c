@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/arguments.h"
 #include "base/memory.h"
-#include "base/text.h"
 
 #define MAX_ARGUMENTS	4096
 #define MAX_TEXT	4096

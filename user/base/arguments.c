@@ -1,0 +1,34 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "base/arguments.h"
+
+#include <string.h>
+
+#include "base/buffer.h"
+#include "base/memory.h"
+
+#define MAX_DESCRIPTION		4096
+
+static void append_quoted(struct buffer *line, const char *word)
+{
+	bool quote = !*word || strpbrk(word, " \t\n\"'\\$`;&|<>()*?#~");
+
+	buffer_append(line, "'", quote);
+	for (; *word; word++) {
+		if (*word == '\'')
+			buffer_append(line, "'\\'", 3);
+		buffer_append(line, word, 1);
+	}
+	buffer_append(line, "'", quote);
+}
+
+char *describe_arguments(char **argv)
+{
+	CLEANUP(buffer_free) struct buffer line = {};
+
+	for (; *argv; argv++) {
+		buffer_append(&line, " ", !!line.size);
+		append_quoted(&line, *argv);
+	}
+	return xasprintf("%.*s%s", (int)min(line.size, MAX_DESCRIPTION), (char *)line.data,
+			 line.size > MAX_DESCRIPTION ? "..." : "");
+}
