@@ -7,7 +7,7 @@ import { writeApk } from './apk.js';
 import { makePage, scratchFile } from './browser.js';
 import { DATABASE, gallery } from './gallery.js';
 import { leaker } from './leaker.js';
-import { Recording, SEEN_CPU, SEEN_NO_WAIT } from './recording.js';
+import { Recording, SEEN_CPU, SEEN_HEAP, SEEN_NO_WAIT } from './recording.js';
 import {
 	bars, flameLabels, flameRow, fragment, json, mapAt, onFrame, pageTest, pages, pixel, press, reportOn, showView, tableRows, totals,
 } from './views.js';
@@ -164,6 +164,39 @@ pageTest('a CPU recording shows its cycles, and no page cache', async (page, ope
 	assert.deepEqual(await bars(page, '[aria-label="CPU by library"]'), [['gallery', '3,000'], ['[kernel]', '1,000']]);
 	await showView(page, 'Timeline');
 	assert.deepEqual(await page.locator('.lane h2').allInnerTexts(), ['CPU']);
+});
+
+pageTest('a heap recording shows its leak, the code that allocated it, and the heap over time', async (page, open) => {
+	const recording = new Recording({ seen: SEEN_HEAP }), MiB = 2 ** 20;
+
+	// In each of 20 seconds, 1 MiB is kept, and 4 MiB are held for a quarter of the time.
+	for (let second = 0; second < 20; second++) {
+		recording.allocate((100 + second) * MiB, MiB, ['main', 'remember', 'xmalloc', 'gallery+0x40', 'malloc@/lib/libc.so.6']);
+		recording.allocate(MiB, 4 * MiB, ['main', 'decode', 'operator new(unsigned long)@/lib/libstdc++.so.6']);
+		recording.wait(250);
+		recording.free(MiB);
+		recording.wait(750);
+	}
+
+	const heap = reportOn(recording);
+
+	await open(makePage(...heap));
+	assert.deepEqual(await totals(page),
+		{ 'heap-live': '~20.0 MiB', 'heap-allocated': '~100.0 MiB', 'heap-live-blocks': '~20', 'heap-allocated-blocks': '~40' });
+	assert.deepEqual(await page.locator('#tabs a').allInnerTexts(), ['Overview', 'Flame graph', 'Functions', 'Timeline']);
+	assert.match(await page.innerText('#lead'), /20\.0 MiB in 20 blocks was never freed[^]*Code that allocated it\s+remember\s+~20\.0 MiB/i);
+	await page.getByText('Show the stack').click();
+	assert.match(await page.innerText('#frame .headline'), /~20\.0 MiB 100% of heap-live/);
+
+	await page.click('.total[data-key="heap-allocated"]');
+	await showView(page, 'Functions');
+	assert.deepEqual((await tableRows(page)).slice(0, 2).map(row => [row.name, row.self]), [['decode', '~80.0 MiB'], ['gallery+0x40', '~20.0 MiB']]);
+	assert.deepEqual(json(...heap, '--by', 'function', '--metric', 'heap-allocated').functions.slice(0, 2).map(row => row.name),
+		['decode', 'gallery+0x40']);
+
+	await showView(page, 'Timeline');
+	await page.hover('#range', { position: { x: (await page.locator('#range').boundingBox()).width * 9.6 / 20, y: 40 } });
+	assert.match(await page.innerText('#tooltip'), /Heap in use\s+~10\.0 MiB/);
 });
 
 pageTest('picking a file draws its map, and filters every view', async (page, open) => {
@@ -397,7 +430,8 @@ pageTest('use is a bar in each row, and a finding leads to its file', async (pag
 	assert.match(await page.innerText('#file'), /Also mapped by\s+init \(1\)/);
 
 	await showView(page, 'Overview');
-	assert.deepEqual(await page.locator('.findings li:not(.death) strong').allTextContents(), findings.map(finding => finding.summary));
+	assert.deepEqual(await page.locator('.findings li:not(.death) strong').allTextContents(),
+		findings.map(({ summary }) => summary.replace(/^anon/, 'Anon')));
 	await page.getByText('Show the file').click();
 	assert.match(await page.innerText('#file'), /Kswapd\s+256 pages/);
 	assert.deepEqual(await mapAt(page, 0, 2 / 16, 7 / 16), ['used', 'unused']);

@@ -7,7 +7,7 @@ const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
 	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26, sample: 27,
-	exit: 33, condition: 35,
+	exit: 33, condition: 35, heap: 36, heapTotals: 37,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
 const CAUSE = { other: 0, fault: 1, read: 2, advice: 4, kswapd: 7, pastEnd: 11 };
@@ -15,10 +15,10 @@ const CONDITION = { source: 0, cold: 2, memory: 10 };
 const EVENT = { major: 1 << 2, populated: 1 << 3, outOfMemory: 1 << 4, fatal: 1 << 5, fromFault: 1 << 6 };
 const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1;
 const SIGABRT = 6, SIGKILL = 9, SIGSEGV = 11;
-const CHUNK_SIZE = 100000;
+const CHUNK_SIZE = 100000, HEAP_INTERVAL = 4096;
 const PID = 4100;
 
-export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40, SEEN_CPU = 0x98;
+export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40, SEEN_CPU = 0x98, SEEN_HEAP = 0x1000;
 
 /** @typedef {number | bigint | string | Buffer} Field a string or a Buffer is text */
 
@@ -124,6 +124,12 @@ export class Recording {
 		});
 	}
 
+	/** @param {string[]} frames */
+	#stack(frames) {
+		return frames.map(text => this.#frame(text)).reduce((parent, frame) =>
+			this.#intern('stack', `${parent} ${frame}`, () => [parent, frame]), 0);
+	}
+
 	/** @param {keyof RECORD} type @param {string[]} frames */
 	#event(type, { file = 0, index, pages, cause = CAUSE.other, flags = 0, value = 0 }, frames) {
 		if (this.dropping) {
@@ -132,8 +138,7 @@ export class Recording {
 			return;
 		}
 
-		const stack = frames.map(text => this.#frame(text)).reduce((parent, frame) =>
-			this.#intern('stack', `${parent} ${frame}`, () => [parent, frame]), 0);
+		const stack = this.#stack(frames);
 		const step = folded(index - this.#last.index);
 
 		this.#last.index = index;
@@ -204,6 +209,17 @@ export class Recording {
 	leak(index, pages, frames) {
 		this.#event('anon', { index, pages }, frames);
 		this.#put('anonState', PID, 1, index);
+	}
+
+	/** A block far above the sampling interval, which is sure to be seen. @param {number} address @param {number} size @param {string[]} frames */
+	allocate(address, size, frames) {
+		this.#put('heap', 0, 1, PID, this.#tid, this.#stack(frames), address, size, HEAP_INTERVAL);
+		this.#put('heapTotals', HEAP_INTERVAL, 0, 0, 0, 0);
+	}
+
+	/** @param {number} address */
+	free(address) {
+		this.#put('heap', 1, 1, PID, 0, 0, address, 0, 0);
 	}
 
 	/** In pages. @param {{file: number, anon: number}} rss */

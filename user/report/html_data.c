@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/leaks.h"
 #include "report/conditions.h"
 #include "report/frames.h"
 #include "report/html_tables.h"
@@ -145,11 +146,11 @@ static const char *general_uncertainty(const struct selection *side, const struc
 			continue;
 		if (model->gaps[field].reason)
 			return model->gaps[field].reason;
-		if (fields[field].variance)
-			return figures_bounds(&side->totals, model, metric).reason;
 		vector_for_each(caveat, &model->inexact)
 			if (!strcmp(caveat->field, fields[field].name) && !is_about_files(side, caveat))
 				return caveat->reason;
+		if (fields[field].variance)
+			return figures_bounds(&side->totals, model, metric).reason;
 	}
 	return NULL;
 }
@@ -243,6 +244,8 @@ static void write_code(struct html_stream *stream, const struct selection *selec
 		html_id(stream, "library", function->library);
 		html_flag(stream, "unnamed", function_is_unnamed(function));
 		html_flag(stream, "startup", function_is_startup(model, function));
+		if (model->fields & HEAP_FIELDS)
+			html_flag(stream, "standard", leaks_is_standard(model, function - model->functions.items));
 		if (*function->reason)
 			html_text(stream, "reason", function->reason);
 		html_close(stream, '}');

@@ -3,21 +3,44 @@
 
 #include "base/memory.h"
 #include "model/culprit.h"
+#include "model/leaks.h"
+#include "report/names.h"
 
 /* Of a vector whose items belong to files: those that pass the filter. */
 #define for_each_selected(item, selection, vector) \
 	vector_for_each(item, &(selection)->model->vector) \
 		if (selection_has_file(selection, finest_file(item)))
 
-/* NO_ID if it is the stack's own function, which makes long runs of repeats. */
-static u32 asker_of(const struct model *model, const struct model_stack *stack)
+/* In a stripped library, a wrapper such as sqlite3Malloc() works through unnamed functions. */
+static u32 skip_allocator(const struct model *model, u32 stack)
 {
-	u32 asker = model_asking_function(model, stack - model->stacks.items);
+	const struct model_stack *stacks = model->stacks.items;
+	const struct model_function *functions = model->functions.items;
+
+	for (u32 at = stack = leaks_skip_wrappers(model, stack); stacks[at].parent != NO_ID;) {
+		const struct model_function *callee = &functions[stacks[at].function];
+		u32 caller = stacks[at].parent, function = stacks[caller].function;
+
+		if (!function_is_unnamed(callee) || functions[function].library != callee->library ||
+		    leaks_is_standard(model, function))
+			break;
+		at = leaks_skip_wrappers(model, caller);
+		if (at != caller)
+			stack = at;
+	}
+	return stack;
+}
+
+/* NO_ID if it is the stack's own function, which makes long runs of repeats. */
+static u32 asker_of(const struct model *model, const struct model_stack *stack, bool of_heap)
+{
+	u32 id = stack - model->stacks.items;
+	u32 asker = model_asking_function(model, of_heap ? skip_allocator(model, id) : id);
 
 	return asker == stack->function ? NO_ID : asker;
 }
 
-static void write_stacks(struct html_stream *stream, const struct model *model)
+static void write_stacks(struct html_stream *stream, const struct model *model, u32 field_set)
 {
 #define STACKS vector_for_each(stack, &model->stacks)
 
@@ -25,7 +48,9 @@ static void write_stacks(struct html_stream *stream, const struct model *model)
 	HTML_COLUMN(stream, "up", STACKS,
 		    stack->parent == NO_ID ? 0 : (u32)(stack - model->stacks.items) - stack->parent);
 	HTML_COLUMN(stream, "function", STACKS, stack->function);
-	HTML_ID_COLUMN(stream, "asker", STACKS, asker_of(model, stack));
+	HTML_ID_COLUMN(stream, "asker", STACKS, asker_of(model, stack, false));
+	if (field_set & HEAP_FIELDS)
+		HTML_ID_COLUMN(stream, "allocator", STACKS, asker_of(model, stack, true));
 	html_close(stream, '}');
 }
 
@@ -132,12 +157,21 @@ static void write_memory(struct html_stream *stream, const struct model *model)
 	html_close(stream, '}');
 }
 
+static void write_heap(struct html_stream *stream, const struct model *model)
+{
+	html_open(stream, "heap", '{');
+	HTML_COLUMN(stream, "timeNs", vector_for_each(point, &model->heap), point->time_ns);
+	HTML_COLUMN(stream, "live", vector_for_each(point, &model->heap), point->live);
+	html_close(stream, '}');
+}
+
 void html_write_tables(struct html_stream *stream, const struct selection *sides, size_t nr_sides,
 		       u32 field_set)
 {
-	write_stacks(stream, sides->model);
+	write_stacks(stream, sides->model, field_set);
 	write_cells(stream, sides, nr_sides, field_set);
 	write_ranges(stream, sides);
 	write_evictions(stream, sides);
 	write_memory(stream, sides->model);
+	write_heap(stream, sides->model);
 }

@@ -57,6 +57,7 @@
  * @property {string} [reason] why the walk stopped
  * @property {1} [unnamed] it has no symbol
  * @property {1} [startup] it starts every program or thread
+ * @property {1} [standard] it is of a standard library, which allocates for its caller
  *
  * @typedef {object} Cells one column for each member, all of one length
  * @property {Column} file
@@ -93,12 +94,13 @@
  * @property {{path: string, buildId: string, passes: 0 | 1}[]} libraries `passes` is for --dsos
  * @property {FunctionInfo[]} functions
  * @property {Thread[]} threads
- * @property {{up: Column, function: Column, asker: Column}} stacks the parent is `up` ids back, 0 for a root;
- *	`asker` is the function that asked, or -1 if that is the stack's own
+ * @property {{up: Column, function: Column, asker: Column, allocator?: Column}} stacks the parent is `up` ids back,
+ *	0 for a root; `asker` is the function that asked, or -1 if that is the stack's own, and `allocator` the same for the heap
  * @property {Cells} cells
  * @property {Ranges} ranges
  * @property {{file: number, name: string, offset: number, size: number}[]} sections of programs and libraries
  * @property {Record<'timeNs' | MemoryKind, Column>} memory
+ * @property {Record<'timeNs' | 'live', Column>} heap
  * @property {Record<MemoryKind, number>} growth in bytes a second
  * @property {{name: string, pid: number, size: number, rss: number, sizeRate: number, rssRate: number}[]} regions
  * @property {{file: number, pid: number, name: string}[]} sharers
@@ -135,7 +137,7 @@ function unpack(table) {
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
-[data.stacks, data.cells, data.ranges, data.memory, data.evictions].forEach(unpack);
+[data.stacks, data.cells, data.ranges, data.memory, data.heap, data.evictions].forEach(unpack);
 
 export const recording = data.recordings[data.recordings.length - 1];
 export const comparing = data.recordings.length === 2;
@@ -159,6 +161,11 @@ export const viewNames = ['overview', 'flame', ...hasFiles ? ['files'] : [], 'fu
 /** @param {string} name */
 export function findMetric(name) {
 	return data.metrics.find(metric => metric.name === name);
+}
+
+/** @param {Metric} metric */
+export function isOfHeap(metric) {
+	return metric.name.startsWith('heap-');
 }
 
 /** @param {Metric | undefined} metric @returns {metric is Metric} */

@@ -12,7 +12,7 @@ function addFunction(name, library) {
 
 /** @param {import('report/page/data.js').FunctionInfo} info @param {number} id */
 function isJavaMethod({ name, unnamed }, id) {
-	return !unnamed && name.includes('.') && /\.(apk|jar|oat|[ov]?dex)$|^\[JIT/.test(libraryOf(id));
+	return !unnamed && name.includes('.') && /\.(apk|jar|oat|[ov]?dex)$|^\[(jit|dex)/i.test(libraryOf(id));
 }
 
 /** @param {import('report/page/data.js').FunctionInfo} info @param {number} id */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // The table of functions, and one function's callers, callees and files.
 import { barList, metricHasFiles, truncationReasons } from 'report/page/bars.js';
-import { comparing, data, isListed, libraryOf, sampled } from 'report/page/data.js';
+import { comparing, data, isListed, isOfHeap, libraryOf, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { baseName, counted, formatPercent } from 'report/page/format.js';
 import { passesThrough, pathsFor } from 'report/page/paths.js';
@@ -106,11 +106,12 @@ export function functionsView() {
 	];
 	const order = chosenOrder(columns, 'self'), sorted = order.sort(rows);
 	const chosen = state.function >= 0 ? state.function : sorted[0] ?? -1;
+	const outside = isOfHeap(metric) ? ' outside the standard library' : sampled ? '' : ' outside the kernel';
 
 	return [el('div', { class: 'split' },
 		el('section', { id: 'functions', class: 'card' },
 			el('div', { class: 'tools' }, checkbox('kernel', 'Kernel frames', 'List the kernel’s functions too (k)'),
-				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame${sampled ? '' : ' outside the kernel'}.`)),
+				el('span', { class: 'muted' }, `${counted(rows.length, 'function')}. Self goes to the innermost frame${outside}.`)),
 			rows.length ? table(columns, order, sorted, id => id === chosen, shownFunctions) : noRows()),
 		el('aside', { id: 'function', class: 'card panel docked', tabindex: 0, 'aria-label': 'The chosen function' },
 			...chosen >= 0 ? functionPanel(cells, chosen, shareAt(self, chosen)) : [emptyNote('No function to show.')]))];

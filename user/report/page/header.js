@@ -123,7 +123,7 @@ export function showFilters() {
 			change: event => setState({ thread: Number(event.target.value) }),
 		}, el('option', { value: -1 }, 'All threads'), ...data.threads.map((_, id) =>
 			el('option', { value: id, selected: id === state.thread }, threadName(id)))),
-		hasOnePageSize && data.metrics.some(metric => metric.unit === 'bytes') && twoWay('pages', 'Bytes', 'Pages'));
+		hasOnePageSize && hasFiles && twoWay('pages', 'Bytes', 'Pages'));
 	fill(byId('filters'),
 		state.file >= 0 && filterChip('File', data.files[state.file].path, { file: -1 }),
 		state.under && filterChip('Under', state.under, { under: '' }),

@@ -19,8 +19,12 @@ import { currentMetric } from 'report/page/state.js';
 const withoutLost = recording.losses.length ? ', without what was lost' : '';
 const inEachSlice = `in each ${formatDuration(data.sliceNs)}${withoutLost}`;
 
-/** These are no events. They say what became of a load, and stand at its time. */
-const AT_LOAD = ['resident', 'used', 'maybe-used', 'unused'];
+/** These are no events. They say what became of a load or an allocation, and stand at its time. @type {Record<string, string>} */
+const OUTCOMES = {
+	'resident': 'loaded', 'used': 'loaded', 'maybe-used': 'loaded', 'unused': 'loaded',
+	'anon-resident': 'first touched', 'heap-live': 'allocated', 'heap-live-blocks': 'allocated',
+};
+const WHOLE_TARGET = /** @type {const} */ ({ note: 'of the whole target, whatever the filters', unit: 'bytes', shape: 'lines' });
 
 /** @param {number} ns */
 function sliceAt(ns) {
@@ -60,8 +64,8 @@ function metricLane(cells, metric) {
 	const { value, more } = sumBy(cells, metric, data.sliceCount, sliceOf), title = titleOf(metric.name);
 
 	return {
-		title, note: AT_LOAD.includes(metric.name) ? `of what was loaded ${inEachSlice}` : inEachSlice, unit: metric.unit, shape: 'bars',
-		uncertain: isUncertain(cells, metric),
+		title, note: OUTCOMES[metric.name] ? `of what was ${OUTCOMES[metric.name]} ${inEachSlice}` : inEachSlice,
+		unit: metric.unit, shape: 'bars', uncertain: isUncertain(cells, metric),
 		series: [
 			{ name: title, style: 'used', values: value },
 			...more.some(Boolean) ? [{ name: `May also be ${metric.name}`, style: 'cached', values: more }] : [],
@@ -70,25 +74,34 @@ function metricLane(cells, metric) {
 }
 
 /** A sample holds until the next. @param {Float64Array} samples */
-function held(samples) {
+function held(samples, timeNs = data.memory.timeNs) {
 	const values = new Float64Array(data.sliceCount).fill(NaN);
 
-	data.memory.timeNs.forEach((ns, i) => values.fill(samples[i], sliceAt(ns)));
+	timeNs.forEach((ns, i) => values.fill(samples[i], sliceAt(ns)));
 	return values;
+}
+
+/** @returns {Lane[]} */
+function heapLane() {
+	const { timeNs, live } = data.heap, name = 'Heap in use';
+
+	return timeNs.length ? [{
+		...WHOLE_TARGET, title: name, uncertain: !!findMetric('heap-allocated')?.uncertain,
+		series: [{ name, style: 'solid', values: held(live, timeNs) }],
+	}] : [];
 }
 
 /** @returns {Lane[]} */
 function memoryLanes() {
 	const { timeNs, file, anon, shared, addressSpace } = data.memory;
-	const common = /** @type {const} */ ({ note: 'of the whole target, whatever the filters', unit: 'bytes', shape: 'lines' });
 
 	return timeNs.length ? [
-		{ ...common, title: 'RSS', series: [
+		{ ...WHOLE_TARGET, title: 'RSS', series: [
 			{ name: 'File', style: 'solid', values: held(file) },
 			{ name: 'Anonymous', style: 'dashed', values: held(anon) },
 			{ name: 'Shared', style: 'dotted', values: held(shared) },
 		] },
-		{ ...common, title: 'Address space', series: [{ name: 'Address space', style: 'solid', values: held(addressSpace) }] },
+		{ ...WHOLE_TARGET, title: 'Address space', series: [{ name: 'Address space', style: 'solid', values: held(addressSpace) }] },
 	] : [];
 }
 
@@ -104,5 +117,5 @@ export function timelineLanes() {
 		})),
 	}] : [];
 
-	return [...metric === faults ? [] : [metricLane(cells, metric)], ...cacheLane(cells), ...faultLane, ...memoryLanes()];
+	return [...metric === faults ? [] : [metricLane(cells, metric)], ...heapLane(), ...cacheLane(cells), ...faultLane, ...memoryLanes()];
 }

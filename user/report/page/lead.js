@@ -22,7 +22,10 @@ import { figure, functionLink, link, unbroken } from 'report/page/widgets.js';
 const LARGEST_ROWS = 3;
 
 /** The metric that shows each kind of finding. @type {Record<string, string>} */
-const FINDING_METRICS = { 'unused': 'unused', 'thrashing': 'reloaded', 'leak': 'anon-resident', 'heap-growth': 'anon' };
+const FINDING_METRICS = {
+	'unused': 'unused', 'thrashing': 'reloaded', 'leak': 'anon-resident', 'heap-growth': 'anon',
+	'heap-leak': 'heap-live', 'heap-freed-late': 'heap-allocated', 'crash-after-failed-allocation': 'heap-live',
+};
 
 /** The changes of state that show a file's map, or a whole archive's. @param {number} file */
 function mapOf(file) {
@@ -41,7 +44,7 @@ function deathItem() {
 
 /** @param {import('report/page/data.js').Data['findings'][number]} finding */
 function findingItem({ kind, summary, advice, file, stack }) {
-	return el('li', {}, el('strong', {}, summary), el('p', {}, `${capitalized(advice)}.`,
+	return el('li', {}, el('strong', {}, file < 0 ? capitalized(summary) : summary), el('p', {}, `${capitalized(advice)}.`,
 		file >= 0 && link({ ...NO_FILTERS, ...mapOf(file) }, 'Show the file →'),
 		stack >= 0 && link({ ...NO_FILTERS, ...zoomOn(stack), metric: FINDING_METRICS[kind] ?? state.metric }, 'Show the stack →')));
 }
@@ -61,7 +64,7 @@ function sentence(cells, metric) {
 	if (comparing)
 		return `${titleOf(metric.name)}: ${shown} (${formatSides(total, metric.unit)})${bounds && `; the change ${bounds}`}`;
 	if (!unusedMetric)
-		return `${titleOf(metric.name)}: ${shown}${bounds && `, and ${bounds}`}`;
+		return `${titleOf(metric.name)}: ${shown}${bounds && ` (${bounds})`}`;
 
 	const unused = totalFor(cells, unusedMetric);
 	const more = unused.more < Infinity ? `up to ${formatValue(unused.more, 'bytes')} more` : 'more';

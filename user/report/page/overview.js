@@ -7,7 +7,7 @@ import { comparing, data, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { baseName, formatCount, formatDuration, formatPercent, formatSum, threadName, titleOf } from 'report/page/format.js';
 import { crashCard, growthCard, regionsCard } from 'report/page/memory.js';
-import { ownerOf, rootedIn } from 'report/page/paths.js';
+import { ownersFor, rootedIn } from 'report/page/paths.js';
 import { ranked, selectCells, sumBy, sumOf } from 'report/page/query.js';
 import { currentMetric, state } from 'report/page/state.js';
 import { card, facts, link } from 'report/page/widgets.js';
@@ -63,8 +63,9 @@ function recordingCard(each, i) {
 
 export function overviewView() {
 	const cells = selectCells(), metric = currentMetric(), title = titleOf(state.metric);
+	const owners = ownersFor(metric);
 	/** @param {number} cell */
-	const ownerLibrary = cell => data.functions[ownerOf(cell)].library;
+	const ownerLibrary = cell => data.functions[owners[data.cells.stack[cell]]].library;
 	/**
 	 * @param {string} noun @param {number} count @param {(cell: number) => number} idOf
 	 * @param {(id: number) => import('report/page/dom.js').Child} nameOf

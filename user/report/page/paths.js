@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Each stack that has a figure, spelled out, so that it can be read from either end.
-import { data, isListed, sampled } from 'report/page/data.js';
+import { data, isListed, isOfHeap, sampled } from 'report/page/data.js';
 import { foldTree } from 'report/page/fold.js';
 
 /**
@@ -18,6 +18,8 @@ export const foldedTree = foldTree();
 const shownAs = mergeMarkers();
 const isKernel = Uint8Array.from(data.functions, each => Number(each.kind === 'kernel'));
 const inherited = inherit();
+const owners = findOwners(sampled ? [] : isKernel);
+const heapOwners = data.stacks.allocator ? findOwners(data.functions.map(each => each.standard ?? 0)) : owners;
 
 /** @type {Map<string, Paths>} */
 const spelledOut = new Map();
@@ -35,18 +37,28 @@ function mergeMarkers() {
 /** What each stack takes from its parent. */
 function inherit() {
 	const { up, function: functionOf } = data.stacks;
-	const listed = Uint8Array.from(data.functions, (_, id) => Number(isListed(id)));
-	const [root, owner, userPart] = [0, 1, 2].map(() => new Int32Array(up.length));
+	const root = new Int32Array(up.length), userPart = new Int32Array(up.length);
 
 	for (let stack = 0; stack < up.length; stack++) {
 		const parent = stack - up[stack], id = functionOf[stack], isRoot = parent === stack;
-		const above = isRoot ? -1 : owner[parent];
 
 		root[stack] = isRoot ? id : root[parent];
 		userPart[stack] = !isRoot && isKernel[id] ? userPart[parent] : stack;
-		owner[stack] = listed[id] && (sampled || !isKernel[id] || above < 0 || isKernel[above]) ? shownAs[id] : above;
 	}
-	return { root, owner, userPart };
+	return { root, userPart };
+}
+
+/** For each stack, its innermost listed function, or -1. @param {ArrayLike<number>} passedOver by function, unless all are */
+function findOwners(passedOver) {
+	const { up, function: functionOf } = data.stacks;
+	const listed = data.functions.map((_, id) => isListed(id)), owner = new Int32Array(up.length);
+
+	for (let stack = 0; stack < up.length; stack++) {
+		const id = functionOf[stack], above = up[stack] ? owner[stack - up[stack]] : -1;
+
+		owner[stack] = listed[id] && (!passedOver[id] || above < 0 || passedOver[above]) ? shownAs[id] : above;
+	}
+	return owner;
 }
 
 /** @param {Tree} tree @param {boolean} withKernel @returns {Paths} */
@@ -106,16 +118,21 @@ export function userPartOf(stack) {
 	return inherited.userPart[stack];
 }
 
-/** The function that is charged for a cell: its innermost, outside the kernel unless `sampled`. @param {number} cell */
-export function ownerOf(cell) {
-	return inherited.owner[data.cells.stack[cell]];
+/**
+ * For each stack, the function that is charged: its innermost, outside the kernel unless `sampled`,
+ * and for the heap outside the standard libraries.
+ * @param {import('report/page/data.js').Metric} metric
+ */
+export function ownersFor(metric) {
+	return isOfHeap(metric) ? heapOwners : owners;
 }
 
 /** The code that asked, and not the C library that acted for it; with --dsos, a function that is listed. @param {number} stack */
-export function askerOf(stack) {
-	const id = data.stacks.asker[stack] < 0 ? data.stacks.function[stack] : data.stacks.asker[stack];
+export function askerOf(stack, ofHeap = false) {
+	const asker = (ofHeap && data.stacks.allocator || data.stacks.asker)[stack];
+	const id = asker < 0 ? data.stacks.function[stack] : asker;
 
-	return isListed(id) || inherited.owner[stack] < 0 ? shownAs[id] : inherited.owner[stack];
+	return isListed(id) || owners[stack] < 0 ? shownAs[id] : owners[stack];
 }
 
 /** The function that a cell's stack starts with, which keeps its own reason. @param {number} cell */

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Sums over cells. Every figure on the page comes from here, so all views agree.
-import { comparing, data, uncertaintyOf } from 'report/page/data.js';
-import { askerOf, ownerOf, rootOf } from 'report/page/paths.js';
+import { comparing, data, isOfHeap, uncertaintyOf } from 'report/page/data.js';
+import { askerOf, ownersFor, rootOf } from 'report/page/paths.js';
 import { filtersFiles, filtersTime, hasFilters, state } from 'report/page/state.js';
 
 /**
@@ -227,10 +227,14 @@ export function sumByFile(cells, metric) {
 
 /** Each function's own share. @param {CellList} cells @param {Metric} metric */
 export function sumByOwner(cells, metric) {
-	return sumBy(cells, metric, data.functions.length, ownerOf);
+	const owners = ownersFor(metric);
+
+	return sumBy(cells, metric, data.functions.length, cell => owners[data.cells.stack[cell]]);
 }
 
 /** @param {CellList} cells @param {Metric} metric */
 export function sumByAsker(cells, metric) {
-	return sumBy(cells, metric, data.functions.length, cell => askerOf(data.cells.stack[cell]));
+	const ofHeap = isOfHeap(metric);
+
+	return sumBy(cells, metric, data.functions.length, cell => askerOf(data.cells.stack[cell], ofHeap));
 }
