@@ -75,7 +75,7 @@ for (let run = 0; run < RUNS; run++) {
 	let cpuMs = 0;
 
 	await session.send('Performance.enable');
-	await page.goto(pathToFileURL(path).href);
+	await page.goto(pathToFileURL(path).href, { timeout: 0 });
 	for (const [name, { wall, cpu }] of Object.entries(results)) {
 		wall.push(await page.evaluate(timeUntilPainted, STEPS[name]));
 

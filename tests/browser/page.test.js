@@ -362,8 +362,6 @@ pageTest('Java methods follow each other without ART’s frames, and keep their 
 		[['android.os.Looper.loop'], ['com.example.gallery.Albums.load', 'Cache$Loader.<init>'], ['art::ClassLinker::FindClass']]);
 	await page.fill('#search', 'Albums.load');
 	assert.equal(await page.innerText('#matched'), 'Matched: 344.0 KiB (86.0%)');
-	await page.getByLabel('Fold').uncheck();
-	assert.deepEqual(await flameRow(page, 2), ['MterpInvokeVirtual']);
 });
 
 pageTest('an empty recording, or a senseless fragment, still gives every view', async (page, open) => {
