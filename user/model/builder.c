@@ -6,6 +6,7 @@
 #include "model/findings.h"
 #include "model/heap_findings.h"
 #include "model/losses.h"
+#include "model/sections.h"
 
 #define MAX_CONDITIONS 256
 
@@ -63,6 +64,7 @@ static bool put_event(struct builder *builder, struct record event)
 {
 	if (!tables_translate(&builder->tables, &event))
 		return false;
+	timing_note(&builder->timing, &event);
 
 	switch (event.type) {
 	case RECORD_ANON:
@@ -126,6 +128,8 @@ static bool put_record(struct builder *builder, const struct record *record)
 		return tables_put_stack(tables, &record->stack);
 	case RECORD_ENTRY:
 		return tables_put_entry(tables, &record->entry);
+	case RECORD_SECTION:
+		return !tables->options.max_ranges || sections_put(tables, &record->section);
 	case RECORD_SHARER:
 		return put_sharer(tables, &record->sharer);
 	case RECORD_MEMORY:
@@ -170,6 +174,7 @@ void builder_init(struct builder *builder, struct model *model, const char *name
 		.growth.tables = &builder->tables,
 		.crashes.tables = &builder->tables,
 		.heap.tables = &builder->tables,
+		.timing.tables = &builder->tables,
 	};
 	tables_init(&builder->tables, model);
 	replay_init(&builder->replay, &builder->tables, &builder->facts);
@@ -201,7 +206,8 @@ void builder_complete(struct builder *builder)
 	entries_complete(model);
 	heap_complete(&builder->heap);
 	heap_findings_draw(&builder->heap, &builder->growth.fullest);
-	findings_draw(&builder->growth);
+	sections_complete(model);
+	findings_draw(&builder->growth, &builder->timing);
 }
 
 void builder_deinit(struct builder *builder)
@@ -213,4 +219,5 @@ void builder_deinit(struct builder *builder)
 	growth_deinit(&builder->growth);
 	crashes_deinit(&builder->crashes);
 	heap_deinit(&builder->heap);
+	timing_deinit(&builder->timing);
 }

@@ -8,6 +8,7 @@
 #include "model/growth.h"
 #include "model/heap.h"
 #include "model/replay.h"
+#include "model/timing.h"
 
 struct builder {
 	struct record_sink sink;
@@ -23,6 +24,7 @@ struct builder {
 	struct growth growth;
 	struct crashes crashes;
 	struct heap heap;
+	struct timing timing;
 };
 
 void builder_init(struct builder *builder, struct model *model, const char *name);

@@ -2,10 +2,13 @@
 /* What is worth acting on.  The thresholds keep a healthy run free of findings. */
 #include "model/findings.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text.h"
 #include "base/units.h"
 #include "model/culprit.h"
+#include "model/program_findings.h"
 
 #define MOST_FINDINGS		5
 #define LEAST_BYTES		(4ULL << 20)
@@ -31,8 +34,7 @@ struct candidate {
 
 static void add_finding(struct model *model, const struct model_finding *finding)
 {
-	if (model->findings.count < MOST_FINDINGS)
-		*vector_push(&model->findings) = *finding;
+	*vector_push(&model->findings) = *finding;
 }
 
 static u32 heaviest(const u64 *weights, size_t count)
@@ -103,6 +105,7 @@ static void describe_waste(struct model *model, u32 file, const struct file_sums
 		.advice = advice,
 		.file = file,
 		.stack = stack,
+		.gain_bytes = sums->unused,
 	});
 }
 
@@ -128,6 +131,7 @@ static void describe_thrashing(struct model *model, u32 file, const struct file_
 			"stop dropping pages that are still needed",
 		.file = file,
 		.stack = stack,
+		.gain_bytes = sums->reloaded,
 	});
 }
 
@@ -152,10 +156,12 @@ static void find_in_files(struct model *model)
 {
 	AUTO_FREE struct file_sums *files = xcalloc(model->files.count, sizeof(*files));
 	VECTOR(struct candidate) candidates = {};
+	u64 loaded = 0;
 
 	vector_for_each(cell, &model->cells) {
 		if (cell->file == NO_ID)
 			continue;
+		loaded += cell_value(cell, FIELD_LOADED);
 		files[cell->file].loaded += cell_value(cell, FIELD_LOADED);
 		files[cell->file].reloaded += cell_value(cell, FIELD_RELOADED);
 		files[cell->file].used += cell_value(cell, FIELD_USED);
@@ -180,6 +186,8 @@ static void find_in_files(struct model *model)
 			describe_waste(model, candidate->file, &files[candidate->file]);
 		else
 			describe_thrashing(model, candidate->file, &files[candidate->file]);
+		model->findings.items[model->findings.count - 1].share =
+			(double)candidate->bytes / (double)loaded;
 	}
 	vector_free(&candidates);
 }
@@ -294,13 +302,35 @@ static void find_address_shortage(const struct growth *growth)
 	});
 }
 
-void findings_draw(const struct growth *growth)
+/* A program that is still opening new files after a few seconds is starting, not leaking. */
+static bool is_start_up(const struct model *model, const struct timing *timing)
+{
+	return quarter_ns(model) < UNASKED_LEAST_NS / 4 &&
+	       timing_was_starting(timing, model->memory.items[0].time_ns + 2 * quarter_ns(model));
+}
+
+static int greatest_gain_first(const void *first, const void *second)
+{
+	const struct model_finding *a = first, *b = second;
+
+	return compare(b->share, a->share) ?: compare(a->file, b->file) ?: strcmp(a->summary, b->summary);
+}
+
+void findings_draw(const struct growth *growth, const struct timing *timing)
 {
 	struct model *model = growth->tables->model;
 	u64 rate = steady_rate(growth, offsetof(struct model_memory, anon_rss));
+	size_t urgent;
 
-	if (rate)
+	if (rate && !is_start_up(model, timing))
 		describe_growth(growth, rate_text(model, rate));
 	find_address_shortage(growth);
+
+	urgent = model->findings.count;
 	find_in_files(model);
+	program_findings_draw(timing);
+	if (model->findings.count > urgent)
+		qsort(&model->findings.items[urgent], model->findings.count - urgent,
+		      sizeof(*model->findings.items), greatest_gain_first);
+	model->findings.count = min(model->findings.count, MOST_FINDINGS);
 }

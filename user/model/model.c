@@ -128,6 +128,8 @@ void model_free(struct model *model)
 		sums_free(&cell->sums);
 	vector_free(&model->cells);
 	vector_free(&model->ranges);
+	vector_free(&model->sections);
+	vector_free(&model->large_functions);
 	vector_free(&model->changes);
 	vector_free(&model->evictions);
 	vector_free(&model->memory);

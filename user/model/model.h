@@ -104,6 +104,14 @@ struct model_range {
 
 #define NEVER UINT64_MAX
 
+/* A section or a function of an ELF file, by its place in that file or in its archive. */
+struct model_section {
+	u32 file;
+	const char *name;
+	u64 offset;
+	u64 size;
+};
+
 /* The bytes of a file that came and went in one step of time. */
 struct model_change {
 	u32 file;
@@ -193,6 +201,9 @@ struct model_finding {
 	const char *advice;	/* what to try */
 	u32 file;		/* or NO_ID */
 	u32 stack;		/* or NO_ID */
+	u64 gain_bytes;		/* the most that the advice can save, or 0 if that is unknown */
+	u64 gain_ns;		/* likewise */
+	double share;		/* that gain, of all that was loaded or of the start's time */
 };
 
 struct model_loss {
@@ -231,6 +242,8 @@ struct model {
 	enum found found;	/* if it was awaited by name; found_names[] spells it */
 	u64 wall_ns;		/* the start, since 1970 */
 	u64 duration_ns;
+	u64 begin_ns;		/* the target's first event... */
+	u64 finish_ns;		/* ...and its last */
 	u64 slice_ns;
 	u32 nr_slices;		/* fewer than asked for, if the cells would be too many */
 	u64 step_ns;
@@ -260,6 +273,11 @@ struct model {
 	VECTOR(struct model_thread) threads;
 	VECTOR(struct model_cell) cells;
 	VECTOR(struct model_range) ranges;	/* by file, then offset; an entry's do not overlap */
+	/*
+	 * These come with ranges, by file: the sections then by offset, and the functions with
+	 * the largest first.  Only the ranges tell whether such a function is really unused.
+	 */
+	VECTOR(struct model_section) sections, large_functions;
 	VECTOR(struct model_change) changes;	/* by step */
 	VECTOR(struct model_eviction) evictions;
 	VECTOR(struct model_memory) memory;

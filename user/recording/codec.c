@@ -104,6 +104,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_HEAP_TOTALS] = FIELDS(F(heap_totals.interval), F(heap_totals.lost_allocations),
 				      F(heap_totals.lost_frees), F(heap_totals.lost_processes),
 				      F(heap_totals.other_allocators)),
+	[RECORD_SECTION] = FIELDS(F(section.kind), F(section.file), F(section.offset),
+				  F(section.size), F(section.name)),
 };
 
 bool record_is_event(enum record_type type)

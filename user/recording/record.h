@@ -55,6 +55,7 @@ enum record_type {
 	RECORD_CONDITION,
 	RECORD_HEAP,
 	RECORD_HEAP_TOTALS,
+	RECORD_SECTION,
 	NR_RECORD_TYPES
 };
 
@@ -170,6 +171,20 @@ struct record_entry {
 	u64 index;		/* the pages of which it has more than any other entry */
 	u64 pages;
 	u64 offset;		/* its bytes, compressed or not */
+	u64 size;
+	const char *name;
+};
+
+enum section_kind {
+	SECTION_ELF,
+	SECTION_FUNCTION,	/* one of the largest in pages that were loaded and seem unused */
+};
+
+/* A named part of a binary, by its bytes in the mapped file.  It comes after the events. */
+struct record_section {
+	u32 kind;
+	u32 file;
+	u64 offset;
 	u64 size;
 	const char *name;
 };
@@ -500,6 +515,7 @@ struct record {
 		struct record_symbol symbol;
 		struct record_target target;
 		struct record_entry entry;
+		struct record_section section;
 		struct record_condition condition;
 		struct record_heap heap;
 		struct record_heap_totals heap_totals;

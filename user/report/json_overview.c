@@ -158,10 +158,12 @@ static json_t *json_path(const struct model *model, u32 file)
 
 static json_t *describe_finding(const struct model *model, const struct model_finding *finding)
 {
-	return json_pack("{ss so so so so}",
+	return json_pack("{ss so so so so so so}",
 			 "kind", finding->kind,
 			 "summary", json_text(finding->summary),
 			 "advice", json_text(finding->advice),
+			 "gain_bytes", finding->gain_bytes ? json_figure(finding->gain_bytes) : json_null(),
+			 "gain_ns", finding->gain_ns ? json_figure(finding->gain_ns) : json_null(),
 			 "path", json_path(model, finding->file),
 			 "stack", finding->stack == NO_ID ? json_null() :
 							    json_frames(model, finding->stack));

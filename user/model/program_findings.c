@@ -1,0 +1,248 @@
+// SPDX-License-Identifier: GPL-2.0
+/* docs/metrics.md has the thresholds. */
+#include "model/program_findings.h"
+
+#include <string.h>
+
+#include "base/memory.h"
+#include "base/text.h"
+#include "base/units.h"
+#include "model/culprit.h"
+
+#define LEAST_WASTE	(4ULL << 20)
+#define LEAST_LIBRARY	(1ULL << 20)
+#define LEAST_JUMPS	200
+#define SMALL_READ	(32ULL << 10)
+#define LEAST_FAULTS	100
+#define LEAST_WAIT_NS	(100 * NSEC_PER_MSEC)
+
+#define PREFETCH "start it with 'pagetrail prefetch RECORDING -- COMMAND'"
+
+enum waste { WASTE_READ_AROUND, WASTE_READAHEAD, WASTE_ADVICE, NR_WASTES };
+
+struct file_survey {
+	u64 loaded;
+	u64 needed;		/* used or maybe used */
+	u64 waste[NR_WASTES];
+	u64 major_faults;
+	bool used_by_program;	/* some figure is of a stack that the dynamic loader is not in */
+	bool waste_is_named;	/* by a finding of its own */
+	u32 opener;		/* the stack of the first read, plus one */
+};
+
+struct survey {
+	struct model *model;
+	const struct timing *timing;
+	struct file_survey *files;
+	u32 *loader_entries;	/* by stack: its outermost part in the dynamic loader, or NO_ID */
+	u64 loaded;
+};
+
+static const char *file_name(const struct model *model, u32 file)
+{
+	return path_name(model->files.items[file].path);
+}
+
+static void find_loader_entries(struct survey *survey)
+{
+	const struct model *model = survey->model;
+	u32 *entries = xcalloc(model->stacks.count + 1, sizeof(*entries));
+
+	for (u32 id = 0; id < model->stacks.count; id++) {
+		const struct model_stack *stack = &model->stacks.items[id];
+
+		entries[id] = stack->parent == NO_ID ? NO_ID : entries[stack->parent];
+		if (entries[id] == NO_ID && function_is_loader(model, &model->functions.items[stack->function]))
+			entries[id] = id;
+	}
+	survey->loader_entries = entries;
+}
+
+static void survey_cell(struct survey *survey, const struct model_cell *cell)
+{
+	struct file_survey *file = &survey->files[cell->file];
+
+	survey->loaded += cell_value(cell, FIELD_LOADED);
+	file->loaded += cell_value(cell, FIELD_LOADED);
+	file->needed += cell_value(cell, FIELD_USED) + cell_value(cell, FIELD_MAYBE_USED);
+	file->waste[cell->cause == CAUSE_ADVICE ? WASTE_ADVICE : WASTE_READAHEAD] +=
+		cell_value(cell, FIELD_UNUSED);
+	file->major_faults += cell_value(cell, FIELD_MAJOR_FAULTS);
+	file->used_by_program |= survey->loader_entries[cell->stack] == NO_ID;
+	if (!file->opener && cell->cause == CAUSE_READ)
+		file->opener = cell->stack + 1;
+}
+
+static void survey_files(struct survey *survey)
+{
+	const struct model *model = survey->model;
+
+	survey->files = xcalloc(model->files.count + 1, sizeof(*survey->files));
+	vector_for_each(cell, &model->cells)
+		if (cell->file != NO_ID)
+			survey_cell(survey, cell);
+	for (struct file_survey *file = survey->files; file < survey->files + model->files.count; file++) {
+		if (file->major_faults) {
+			file->waste[WASTE_READ_AROUND] = file->waste[WASTE_READAHEAD];
+			file->waste[WASTE_READAHEAD] = 0;
+		}
+	}
+	vector_for_each(finding, &model->findings)
+		if (!strcmp(finding->kind, "unused"))
+			survey->files[finding->file].waste_is_named = true;
+}
+
+static void add_finding(const struct survey *survey, struct model_finding finding)
+{
+	finding.share = finding.share ?: (double)finding.gain_bytes / (double)survey->loaded;
+	*vector_push(&survey->model->findings) = finding;
+}
+
+static void find_small_wastes(const struct survey *survey, enum waste waste)
+{
+	static const char *const words[NR_WASTES][2] = {
+		[WASTE_READ_AROUND] = { "read-around", PREFETCH ", which leaves no fault to read around; or lower the disk's read_ahead_kb" },
+		[WASTE_READAHEAD] = { "readahead", PREFETCH ", or call posix_fadvise(POSIX_FADV_RANDOM) on files that are read in part" },
+		[WASTE_ADVICE] = { "prefetching", "prefetch only what is used: 'pagetrail report --format ranges' lists it" },
+	};
+	struct model *model = survey->model;
+	u64 bytes = 0, count = 0;
+	u32 worst = NO_ID;
+
+	for (u32 id = 0; id < model->files.count; id++) {
+		const struct file_survey *file = &survey->files[id];
+
+		if (file->waste_is_named || !file->waste[waste])
+			continue;
+		bytes += file->waste[waste];
+		count++;
+		if (worst == NO_ID || file->waste[waste] > survey->files[worst].waste[waste])
+			worst = id;
+	}
+	if (count < 2 || bytes < max(LEAST_WASTE, survey->loaded / 10))
+		return;
+	add_finding(survey, (struct model_finding){
+		.kind = "unused-in-many",
+		.summary = model_text(model, "%s of the %s loaded was never touched, from %s in %s files; the most in %s (%s)",
+				      format_size(bytes).text, format_size(survey->loaded).text,
+				      words[waste][0], format_count(count).text, file_name(model, worst),
+				      format_size(survey->files[worst].waste[waste]).text),
+		.advice = words[waste][1],
+		.file = NO_ID,
+		.stack = NO_ID,
+		.gain_bytes = bytes,
+	});
+}
+
+/* The loader opens it, relocates it and runs its constructors, and no other code faults on it. */
+static void find_idle_library(const struct survey *survey, u32 id)
+{
+	const struct file_survey *file = &survey->files[id];
+	struct model *model = survey->model;
+	const char *by = "the program is linked with it";
+	const char *advice = "if most runs are like this one, load it with dlopen() when it is first needed, or link with --as-needed";
+	u32 caller;
+
+	if (file->used_by_program || !file->opener || !file->major_faults ||
+	    model->files.items[id].inexact_fields || !strstr(file_name(model, id), ".so") ||
+	    file->loaded < max(LEAST_LIBRARY, survey->loaded / 50))
+		return;
+	caller = model->stacks.items[survey->loader_entries[file->opener - 1]].parent;
+	if (caller != NO_ID) {
+		const struct model_function *function =
+			&model->functions.items[model_asking_function(model, caller)];
+
+		if (function->kind != FRAME_USER)
+			return;
+		by = model_text(model, "%s pulled it in", function->name);
+		advice = "if most runs are like this one, delay that dlopen() until the library is needed";
+	}
+	add_finding(survey, (struct model_finding){
+		.kind = "idle-library",
+		.summary = model_text(model, "%s: %s loaded, and only the dynamic loader and constructors faulted on it; %s",
+				      file_name(model, id), format_size(file->loaded).text, by),
+		.advice = advice,
+		.file = id,
+		.stack = file->opener - 1,
+		.gain_bytes = file->loaded,
+	});
+}
+
+static void find_scattered_reads(const struct survey *survey)
+{
+	const struct timing *timing = survey->timing;
+	struct model *model = survey->model;
+	u64 jumps = 0, bytes = 0, count = 0;
+
+	for (u32 id = 0; id < timing->files.count; id++) {
+		u64 own = timing->files.items[id].nr_jumps, needed = survey->files[id].needed;
+
+		if (!needed || needed > own * SMALL_READ)
+			continue;
+		jumps += own;
+		bytes += needed;
+		count++;
+	}
+	if (jumps < LEAST_JUMPS)
+		return;
+	/* The time that reads wait is not measured, so it has no gain and comes last. */
+	add_finding(survey, (struct model_finding){
+		.kind = "scattered-reads",
+		.summary = model_text(model, "it stopped for storage %s times in %s file%s, for %s each on average",
+				      format_count(jumps).text, format_count(count).text,
+				      count == 1 ? "" : "s", format_size(bytes / jumps).text),
+		.advice = PREFETCH ", which joins those reads and makes them early",
+		.file = NO_ID,
+		.stack = NO_ID,
+	});
+}
+
+static void find_waiting(const struct survey *survey)
+{
+	const struct timing *timing = survey->timing;
+	struct model *model = survey->model;
+	u64 start_ns = timing->last_load_ns - min(timing->last_load_ns, model->begin_ns);
+	u64 wait_ns = timing->major_wait_ns;
+
+	if (timing->nr_major_faults < LEAST_FAULTS || wait_ns < max(LEAST_WAIT_NS, start_ns / 3))
+		return;
+	add_finding(survey, (struct model_finding){
+		.kind = "io-bound",
+		.summary = model_text(model, "the start is bound by I/O: its threads spent %s in major faults, in the %s up to its last load",
+				      format_duration(wait_ns).text, format_duration(start_ns).text),
+		.advice = PREFETCH ", and check the gain with 'record --repeat 5' and 'diff'",
+		.file = NO_ID,
+		.stack = NO_ID,
+		.gain_ns = wait_ns,
+		.share = (double)wait_ns / (double)max(start_ns, wait_ns),
+	});
+}
+
+/* Prefetching only makes things worse for a program whose pages do not stay. */
+static bool is_thrashing(const struct model *model)
+{
+	vector_for_each(finding, &model->findings)
+		if (!strcmp(finding->kind, "thrashing"))
+			return true;
+	return false;
+}
+
+void program_findings_draw(const struct timing *timing)
+{
+	struct survey survey = { .model = timing->tables->model, .timing = timing };
+
+	find_loader_entries(&survey);
+	survey_files(&survey);
+	if (survey.loaded && !(survey.model->unavailable_fields & FIELD_BIT(FIELD_USED))) {
+		for (int waste = 0; waste < NR_WASTES; waste++)
+			find_small_wastes(&survey, waste);
+		for (u32 id = 0; id < survey.model->files.count; id++)
+			find_idle_library(&survey, id);
+		if (!is_thrashing(survey.model)) {
+			find_scattered_reads(&survey);
+			find_waiting(&survey);
+		}
+	}
+	free(survey.files);
+	free(survey.loader_entries);
+}

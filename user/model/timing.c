@@ -1,0 +1,57 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "model/timing.h"
+
+#define MANY_NEW_FILES 8
+
+static void note_load(struct timing *timing, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+	struct file_timing *file = vector_at(&timing->files, event->file);
+
+	if (timing->tables->model->files.items[event->file].kind != FILE_REGULAR)
+		return;
+	/* Read-around adds the pages before a fault's first, so a major fault counts by itself. */
+	if (event->cause == CAUSE_READ && (!file->loaded || event->index != file->next_index))
+		file->nr_jumps++;
+	if (!file->loaded)
+		file->first_ns = record->time_ns;
+	file->loaded = true;
+	file->next_index = event->index + event->pages;
+	timing->last_load_ns = record->time_ns;
+}
+
+void timing_note(struct timing *timing, const struct record *event)
+{
+	struct model *model = timing->tables->model;
+
+	/* Anyone may evict, before the target runs and after it. */
+	if (event->type == RECORD_DELETE)
+		return;
+	if (!timing->begun)
+		model->begin_ns = event->time_ns;
+	timing->begun = true;
+	model->finish_ns = max(model->finish_ns, event->time_ns);
+
+	if (event->type == RECORD_ADD) {
+		note_load(timing, event);
+	} else if (event->type == RECORD_FAULT && event->event.flags & EVENT_MAJOR) {
+		vector_at(&timing->files, event->event.file)->nr_jumps++;
+		timing->nr_major_faults++;
+		timing->major_wait_ns += event->event.value;
+		timing->last_load_ns = event->time_ns;
+	}
+}
+
+bool timing_was_starting(const struct timing *timing, u64 time_ns)
+{
+	size_t count = 0;
+
+	vector_for_each(file, &timing->files)
+		count += file->loaded && file->first_ns > time_ns;
+	return count >= MANY_NEW_FILES;
+}
+
+void timing_deinit(struct timing *timing)
+{
+	vector_free(&timing->files);
+}

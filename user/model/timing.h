@@ -1,0 +1,30 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* When the target ran, and how often it had to stop for storage. */
+#ifndef MODEL_TIMING_H
+#define MODEL_TIMING_H
+
+#include "model/tables.h"
+
+struct file_timing {
+	u64 first_ns;		/* of a load, if there is one */
+	u64 next_index;		/* the page after the latest load */
+	u64 nr_jumps;		/* loads that a thread asked for, and that continued no other */
+	bool loaded;
+};
+
+struct timing {
+	struct tables *tables;
+	VECTOR(struct file_timing) files;
+	bool begun;
+	u64 last_load_ns;
+	u64 nr_major_faults;
+	u64 major_wait_ns;	/* summed over the threads */
+};
+
+/* Takes each event, in the model's ids and times.  Sets model.begin_ns and model.finish_ns. */
+void timing_note(struct timing *timing, const struct record *event);
+/* Whether new files still came into use after @time_ns, as they do in a start-up. */
+bool timing_was_starting(const struct timing *timing, u64 time_ns);
+void timing_deinit(struct timing *timing);
+
+#endif
