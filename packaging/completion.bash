@@ -44,7 +44,7 @@ _pagetrail()
 		words='text json csv html'
 		;;
 	*:--format)
-		words='text json csv folded html pprof trace'
+		words='text json csv folded html pprof trace ranges prefetch-pack'
 		;;
 	*:--metric)
 		words='loaded evicted resident reloaded used maybe-used unused already-cached

@@ -13,6 +13,7 @@ static const struct command *const commands[] = {
 	&record_command,
 	&report_command,
 	&diff_command,
+	&prefetch_command,
 	&dump_command,
 	&stream_command,
 	&top_command,

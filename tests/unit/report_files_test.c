@@ -137,7 +137,7 @@ TEST(bad_input_gets_one_line)
 	cli_refuses(1, "report", DATA);
 	cli_refuses(1, "report -i \"$PAGETRAIL\"", "recording");
 	cli_refuses(2, "report a b", "one recording");
-	cli_refuses(2, "report --format svg", "pprof or trace");
+	cli_refuses(2, "report --format svg", "ranges or prefetch-pack");
 	cli_refuses(2, "report --by", "a value is missing");
 	sample_start(DATA, SCRIPT_SEEN_ALL);
 	cli_refuses(1, "report --vmlinux missing.map", "missing.map");

@@ -22,6 +22,7 @@ struct command {
 extern const struct command record_command;
 extern const struct command report_command;
 extern const struct command diff_command;
+extern const struct command prefetch_command;
 extern const struct command dump_command;
 extern const struct command stream_command;
 extern const struct command top_command;

@@ -11,7 +11,8 @@ static const char help[] =
 	"\n"
 	"  -i, --input FILE      the recording (" DEFAULT_RECORDING ")\n"
 	"  -o, --output FILE     where to write; its extension chooses the format\n"
-	"  --format FORMAT       text, json, csv, folded, html, pprof or trace\n"
+	"  --format FORMAT       text, json, csv, folded, html, pprof, trace, ranges or\n"
+	"                        prefetch-pack\n"
 	REQUEST_HELP
 	"\n"
 	"  pagetrail report -o start.html\n"

@@ -26,6 +26,8 @@ static const struct {
 	{ "*.pprof", FORMAT_PPROF },
 	{ "*.pprof.gz", FORMAT_PPROF },
 	{ "*.pb.gz", FORMAT_PPROF },
+	{ "*.ranges", FORMAT_RANGES },
+	{ "*.pack", FORMAT_PACK },
 };
 
 /* Formats that we lack: plain text under such a name would only fail in the next program. */
@@ -142,9 +144,14 @@ int request_complete(struct request *request)
 	if (!request->format_given && request->output &&
 	    choose_by_extension(request->output, &report->format))
 		return -1;
-	if (report->format == FORMAT_PPROF && output_is_standard(request->output) &&
-	    isatty(STDOUT_FILENO))
-		return fail("--format pprof is not for a terminal: name a file with -o");
+	if ((report->format == FORMAT_PPROF || report->format == FORMAT_PACK) &&
+	    output_is_standard(request->output) && isatty(STDOUT_FILENO))
+		return fail("--format %s is not for a terminal: name a file with -o",
+			    format_names[report->format]);
+	if ((report->format == FORMAT_RANGES || report->format == FORMAT_PACK) &&
+	    filter_limits_libraries(&report->filter))
+		return fail("--dsos picks stacks, and %s has none: pick files with --file",
+			    format_names[report->format]);
 	if (report->by_given && !has_rows(report->format)) {
 		if (report->by != BY_STACK)
 			notice("--by has no effect on %s: it is for text, JSON and CSV",

@@ -20,6 +20,9 @@ int csv_write(FILE *out, const struct selection *selection, enum grouping by);
 int folded_write(FILE *out, const struct selection *selection);
 int pprof_write(FILE *out, const struct selection *selection);
 int trace_write(FILE *out, const struct selection *selection);
+/* The models of these two have exact ranges. */
+int ranges_write(FILE *out, const struct selection *selection);
+int pack_write(FILE *out, const struct selection *selection);
 /* Its model has time slices and ranges. */
 int html_write(FILE *out, const struct selection *selection);
 

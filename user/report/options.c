@@ -11,6 +11,8 @@ const char *const format_names[NR_FORMATS] = {
 	[FORMAT_HTML] = "html",
 	[FORMAT_PPROF] = "pprof",
 	[FORMAT_TRACE] = "trace",
+	[FORMAT_RANGES] = "ranges",
+	[FORMAT_PACK] = "prefetch-pack",
 };
 
 int report_resolve(struct report_options *options, const struct model *model)

@@ -16,6 +16,9 @@ struct model_options report_needs(enum report_format format)
 		};
 	case FORMAT_TRACE:
 		return (struct model_options){ .events = true };
+	case FORMAT_RANGES:
+	case FORMAT_PACK:
+		return (struct model_options){ .max_ranges = EXACT_RANGES };
 	default:
 		return (struct model_options){};
 	}
@@ -39,6 +42,10 @@ static int write_format(FILE *out, const struct selection *selection,
 		return folded_write(out, selection);
 	case FORMAT_PPROF:
 		return pprof_write(out, selection);
+	case FORMAT_RANGES:
+		return ranges_write(out, selection);
+	case FORMAT_PACK:
+		return pack_write(out, selection);
 	default:
 		return trace_write(out, selection);
 	}

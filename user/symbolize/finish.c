@@ -9,6 +9,7 @@
 #include "symbolize/candidates.h"
 #include "symbolize/kernel_stacks.h"
 #include "symbolize/rename.h"
+#include "symbolize/sections.h"
 #include "symbolize/user_stacks.h"
 
 #define RECORDS_PER_STATUS 16384
@@ -20,6 +21,7 @@ struct finisher {
 	struct catalog catalog;
 	struct candidates candidates;
 	struct archives archives;
+	struct sections sections;
 	struct kernel_map kernel_map;
 	struct tree tree;
 	struct user_stacks user;
@@ -33,7 +35,11 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 	struct record_event *event = &record->event;
 
 	finisher->tree.time_ns = record->time_ns;
+	sections_note(&finisher->sections, record);
 	switch (record->type) {
+	case RECORD_END:
+		sections_write(&finisher->sections, record->time_ns);
+		return true;
 	case RECORD_MAPPING:
 		user_stacks_map(&finisher->user, &record->mapping);
 		return false;
@@ -106,6 +112,7 @@ static int convert_info(struct finisher *finisher)
 		return -1;
 	candidates_apply(&finisher->candidates, &record);
 	finisher->archives.page_size = info->page_size;
+	finisher->sections.page_size = info->page_size;
 	finisher->user.pointer_auth_mask = info->pointer_auth_mask;
 	info->raw = info->raw && options->no_unwind;
 	if (options->vmlinux && !info->raw)
@@ -154,7 +161,7 @@ static int convert(struct finisher *finisher, const char *output)
 	user_stacks_advise(&finisher->user);
 	archives_advise(&finisher->archives);
 	if (!reader->ended)
-		writer_put(writer, &(struct record){
+		convert_record(finisher, &(struct record){
 			.type = RECORD_END,
 			.time_ns = reader->latest_ns,
 			.end.reason = END_CUT,
@@ -173,6 +180,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 		.user = { .tree = &finisher.tree, .catalog = &finisher.catalog },
 		.kernel = { .tree = &finisher.tree, .map = &finisher.kernel_map },
 		.archives = { .catalog = &finisher.catalog, .writer = &finisher.writer },
+		.sections = { .catalog = &finisher.catalog, .writer = &finisher.writer },
 		.renamer.map = &finisher.kernel_map,
 	};
 	struct new_file file;
@@ -198,6 +206,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 	tree_deinit(&finisher.tree);
 	kernel_map_free(&finisher.kernel_map);
 	archives_deinit(&finisher.archives);
+	sections_deinit(&finisher.sections);
 	candidates_deinit(&finisher.candidates);
 	catalog_deinit(&finisher.catalog);
 	reader_close(&finisher.reader);
