@@ -42,7 +42,7 @@ static void fill_model(struct model *model)
 		*vector_push(&model->evictions) = (struct model_eviction){
 			.file = id, .task = "kswapd0", .pid = 71, .bytes = 9 + id };
 		*vector_push(&model->sharers) = (struct model_sharer){ id, 1, "init" };
-		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", id, 0 };
+		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", .file = id };
 	}
 }
 

@@ -28,7 +28,7 @@ static void write_spool(bool needs_binary)
 		{ RECORD_INFO, .info = { .raw = 1, .seen = SEEN_PAGE_CACHE, .page_size = 4096,
 					 .pid = 1, .anchor_name = "", .machine = "x86_64",
 					 .kernel = "", .command = "" } },
-		{ RECORD_FILE, .file = { .path = "/gone/program" } },
+		{ RECORD_FILE, .file = { .size = 16384, .mtime_ns = 1, .path = "/gone/program" } },
 		{ RECORD_MAPPING, .mapping = { .pid = 1, .start = 0x1000, .end = 0x2000 } },
 		{ RECORD_USER_STACK,
 		  .user_stack = { .pid = 1, .tid = 1, .nr_blocks = 1, .base = 0x70000,

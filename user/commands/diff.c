@@ -6,7 +6,9 @@
 #include "commands/input.h"
 #include "commands/output.h"
 #include "commands/request.h"
+#include "commands/runs.h"
 #include "report/gate.h"
+#include "report/trials.h"
 
 #define EXIT_GREW		3
 #define OPTION_FAIL_ABOVE	REQUEST_END
@@ -15,6 +17,8 @@ static const char help[] =
 	"usage: pagetrail diff BEFORE AFTER [--fail-above SIZE] [-o FILE] [OPTIONS]\n"
 	"\n"
 	"Compares two recordings by name, across addresses, inodes and install directories.\n"
+	"Of two sets from 'record --repeat' it first compares the times, with their spread;\n"
+	"there, --metric elapsed makes --fail-above judge the time to the target's exit.\n"
 	"\n"
 	"  --fail-above SIZE     exit with 3 if the metric's total grew by more than SIZE,\n"
 	"                        and with 1 if the recordings cannot rule that out; SIZE\n"
@@ -24,12 +28,22 @@ static const char help[] =
 	REQUEST_HELP
 	"\n"
 	"  pagetrail diff old.data new.data -o change.html\n"
-	"  pagetrail diff old.data new.data --fail-above 2M\n";
+	"  pagetrail diff old.data new.data --fail-above 2M\n"
+	"  pagetrail diff old.runs new.runs --metric elapsed --fail-above 50ms\n";
 
 struct comparison {
 	struct request request;
 	const char *inputs[NR_SIDES];
 	const char *fail_above;
+	struct run_paths runs[NR_SIDES];
+	struct trials trials;
+	struct gate gate;
+};
+
+/* Two recordings, and their diff. */
+struct pair {
+	struct model models[NR_SIDES];
+	struct diff diff;
 };
 
 static int parse(int argc, char **argv, struct comparison *comparison)
@@ -43,7 +57,11 @@ static int parse(int argc, char **argv, struct comparison *comparison)
 	int option;
 
 	while ((option = next_option(&diff_command, argc, argv, ":o:", options)) != -1) {
-		if (option == OPTION_FAIL_ABOVE)
+		if (option == REQUEST_METRIC)
+			comparison->gate.of_elapsed = !strcasecmp(optarg, "elapsed");
+		if (option == REQUEST_METRIC && comparison->gate.of_elapsed)
+			request->report.metric = NULL;
+		else if (option == OPTION_FAIL_ABOVE)
 			comparison->fail_above = optarg;
 		else if (request_take(request, option, optarg))
 			return -1;
@@ -83,57 +101,122 @@ static void pin_metric(struct report_options *options, const struct model models
 		options->metric = min(before, after);
 }
 
-static int compare_models(struct comparison *comparison, struct model models[NR_SIDES])
+static int pair_compare(struct pair *pair, struct comparison *comparison,
+			const char *const paths[NR_SIDES])
+{
+	struct report_options *options = &comparison->request.report;
+	struct gate *gate = &comparison->gate;
+
+	if (comparison->fail_above)
+		pin_metric(options, pair->models);
+	if (diff_resolve(options, pair->models, paths))
+		return EXIT_FAILURE;
+	if (comparison->fail_above &&
+	    parse_limit(comparison->fail_above,
+			gate->of_elapsed ? UNIT_NANOSECONDS : options->metric->unit, &gate->limit))
+		return EXIT_USAGE;
+	return diff_init(&pair->diff, pair->models, paths, options) ? EXIT_FAILURE : EXIT_SUCCESS;
+}
+
+/* Takes a run of each side, by its position.  Returns an exit status; unless it is 0, all is freed. */
+static int pair_open(struct pair *pair, struct comparison *comparison, size_t before, size_t after)
+{
+	const char *const paths[] = {
+		comparison->runs[BEFORE].list.items[before], comparison->runs[AFTER].list.items[after],
+	};
+	const struct input_options *options = &comparison->request.input;
+	struct model_options needs = { .nr_steps = comparison->fail_above ? GATE_STEPS : 0 };
+	int status = EXIT_FAILURE;
+
+	if (input_load(&pair->models[BEFORE], paths[BEFORE], options, &needs))
+		return status;
+	if (!input_load(&pair->models[AFTER], paths[AFTER], options, &needs)) {
+		status = pair_compare(pair, comparison, paths);
+		if (status)
+			model_free(&pair->models[AFTER]);
+	}
+	if (status)
+		model_free(&pair->models[BEFORE]);
+	return status;
+}
+
+static void pair_close(struct pair *pair)
+{
+	diff_free(&pair->diff);
+	model_free(&pair->models[AFTER]);
+	model_free(&pair->models[BEFORE]);
+}
+
+static void take_run(struct comparison *comparison, const struct diff *diff, enum side side)
+{
+	trials_add(&comparison->trials, diff, side);
+	if (comparison->fail_above)
+		gate_add(&comparison->gate, diff, side);
+}
+
+/* Two at a time, so that the memory does not grow with their number. */
+static int take_all_runs(struct comparison *comparison)
+{
+	const size_t counts[] = { comparison->runs[BEFORE].list.count, comparison->runs[AFTER].list.count };
+
+	for (size_t i = 0; i < max(counts[BEFORE], counts[AFTER]); i++) {
+		struct pair pair;
+		int status = pair_open(&pair, comparison, min(i, counts[BEFORE] - 1),
+				       min(i, counts[AFTER] - 1));
+
+		if (status)
+			return status;
+		for (int side = 0; side < NR_SIDES; side++)
+			if (i < counts[side])
+				take_run(comparison, &pair.diff, side);
+		pair_close(&pair);
+	}
+	return EXIT_SUCCESS;
+}
+
+static int compare_inputs(struct comparison *comparison)
 {
 	static const int statuses[] = {
 		[VERDICT_PASSED] = EXIT_SUCCESS,
 		[VERDICT_UNDECIDED] = EXIT_FAILURE,
 		[VERDICT_GREW] = EXIT_GREW,
 	};
-	struct report_options *options = &comparison->request.report;
-	int status = EXIT_FAILURE;
+	bool of_sets = comparison->runs[BEFORE].is_set || comparison->runs[AFTER].is_set;
+	enum trial_figure middle = comparison->gate.of_elapsed ? TRIAL_ELAPSED : TRIAL_METRIC;
+	int status = of_sets ? take_all_runs(comparison) : EXIT_SUCCESS;
 	struct output output;
-	struct diff diff;
-	u64 limit = 0;
+	struct pair pair;
 
-	if (comparison->fail_above)
-		pin_metric(options, models);
-	if (diff_resolve(options, models, comparison->inputs))
-		return EXIT_FAILURE;
-	if (comparison->fail_above &&
-	    parse_limit(comparison->fail_above, options->metric->unit, &limit))
-		return EXIT_USAGE;
-	if (diff_init(&diff, models, comparison->inputs, options))
-		return EXIT_FAILURE;
-	if (!output_open(&output, comparison->request.output) &&
-	    !output_close(&output, report_write_diff(output.stream, &diff, options)))
-		status = comparison->fail_above ? statuses[gate_judge(&diff, limit)] : EXIT_SUCCESS;
-	diff_free(&diff);
-	return status;
-}
-
-static int compare_inputs(struct comparison *comparison)
-{
-	const struct input_options *options = &comparison->request.input;
-	struct model_options needs = { .nr_steps = comparison->fail_above ? GATE_STEPS : 0 };
-	struct model models[NR_SIDES];
-	int status = EXIT_FAILURE;
-
-	if (input_load(&models[BEFORE], comparison->inputs[BEFORE], options, &needs))
+	status = status ?: pair_open(&pair, comparison, trials_median(&comparison->trials, BEFORE, middle),
+				     trials_median(&comparison->trials, AFTER, middle));
+	if (status)
 		return status;
-	if (!input_load(&models[AFTER], comparison->inputs[AFTER], options, &needs)) {
-		status = compare_models(comparison, models);
-		model_free(&models[AFTER]);
-	}
-	model_free(&models[BEFORE]);
+	for (int side = 0; !of_sets && side < NR_SIDES; side++)
+		take_run(comparison, &pair.diff, side);
+	if (of_sets || comparison->gate.of_elapsed)
+		pair.diff.trials = &comparison->trials;
+	if (output_open(&output, comparison->request.output) ||
+	    output_close(&output, report_write_diff(output.stream, &pair.diff, &comparison->request.report)))
+		status = EXIT_FAILURE;
+	else if (comparison->fail_above)
+		status = statuses[gate_judge(&comparison->gate)];
+	pair_close(&pair);
 	return status;
 }
 
 static int run(int argc, char **argv)
 {
 	struct comparison comparison = {};
-	int status = parse(argc, argv, &comparison) ? EXIT_USAGE : compare_inputs(&comparison);
+	int status = parse(argc, argv, &comparison) ? EXIT_USAGE : EXIT_SUCCESS;
 
+	for (int side = 0; !status && side < NR_SIDES; side++)
+		if (run_paths_find(&comparison.runs[side], comparison.inputs[side]))
+			status = EXIT_FAILURE;
+	status = status ?: compare_inputs(&comparison);
+	for (int side = 0; side < NR_SIDES; side++)
+		run_paths_free(&comparison.runs[side]);
+	trials_free(&comparison.trials);
+	gate_free(&comparison.gate);
 	filter_free(&comparison.request.report.filter);
 	return status;
 }

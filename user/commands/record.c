@@ -5,6 +5,8 @@
 #include "android/wrap.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "commands/repeat.h"
+#include "commands/runs.h"
 #include "commands/target.h"
 #include "report/report.h"
 #include "source/heap/source.h"
@@ -14,11 +16,13 @@
 struct record_options {
 	struct recorder_options recorder;
 	struct target target;
+	u64 nr_runs;		/* 0 without --repeat */
 	bool quiet;
 };
 
 enum {
 	OPT_COLD = 256,
+	OPT_REPEAT,
 	OPT_QUIET,
 	OPT_BUFFER_SIZE,
 	OPT_STACK_SIZE,
@@ -125,6 +129,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		{ "output", required_argument, NULL, 'o' },
 		{ "time", required_argument, NULL, 't' },
 		{ "cold", no_argument, NULL, OPT_COLD },
+		{ "repeat", required_argument, NULL, OPT_REPEAT },
 		{ "quiet", no_argument, NULL, OPT_QUIET },
 		{ "buffer-size", required_argument, NULL, OPT_BUFFER_SIZE },
 		{ "stack-size", required_argument, NULL, OPT_STACK_SIZE },
@@ -145,12 +150,16 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 
 	while ((option = next_option(&record_command, argc, argv, "+:o:t:" TARGET_LETTERS,
 				     names)) != -1) {
-		options->recorder.cold |= option == OPT_COLD;
+		options->recorder.cold |= option == OPT_COLD || option == OPT_REPEAT;
+		if (option == OPT_REPEAT && parse_count("--repeat", optarg, MAX_RUNS, &options->nr_runs))
+			return -1;
 		options->quiet |= option == OPT_QUIET;
 		if (parse_target_option(&options->target, option) ||
 		    parse_option(&options->recorder, option))
 			return -1;
 	}
+	if (options->nr_runs && optind == argc)
+		return fail("--repeat has to start the program itself: give -- COMMAND");
 	return check_measures(&options->recorder.source) ?:
 	       parse_target_end(&options->target, &record_command, argv + optind, true);
 }
@@ -193,22 +202,31 @@ static int summarize(const struct recorder_options *options)
 	return 0;
 }
 
-static int run(int argc, char **argv)
+static int record(void *context, const char *output)
 {
-	struct record_options options = {
-		.recorder = { .output = DEFAULT_RECORDING, .source.target = &options.target },
-	};
+	struct record_options *options = context;
 	struct recorder recorder;
 	int error;
 
-	if (parse_options(&options, argc, argv))
-		return EXIT_USAGE;
-	recorder_init(&recorder, &options.recorder);
+	options->recorder.output = output;
+	recorder_init(&recorder, &options->recorder);
 	error = capture_target(&recorder);
 	error = recorder_close(&recorder, error);
-	if (!error && !options.quiet)
-		error = summarize(&options.recorder);
-	return target_exit_status(&options.target, error);
+	if (!error && !options->quiet && !options->nr_runs)
+		error = summarize(&options->recorder);
+	return target_exit_status(&options->target, error);
+}
+
+static int run(int argc, char **argv)
+{
+	struct record_options options = { .recorder.source.target = &options.target };
+
+	if (parse_options(&options, argc, argv))
+		return EXIT_USAGE;
+	if (options.nr_runs)
+		return repeat_recording(options.recorder.output ?: DEFAULT_RUNS, options.nr_runs, record,
+					&options);
+	return record(&options, options.recorder.output ?: DEFAULT_RECORDING);
 }
 
 const struct command record_command = {
@@ -225,6 +243,8 @@ const struct command record_command = {
 		"                      gets SIGTERM\n"
 		"  --cold              sync and drop the caches first\n"
 		"  --quiet             print no summary\n"
+		"  --repeat N          make N cold runs of a COMMAND, for diff; -o then names a\n"
+		"                      folder (" DEFAULT_RUNS ")\n"
 		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
 		"  --anon              also sample anonymous memory, to find what grows\n"
 		"  --heap              also sample malloc, new and mmap, to find what leaks; needs\n"

@@ -3,6 +3,7 @@
 #include "commands/input.h"
 #include "commands/output.h"
 #include "commands/request.h"
+#include "commands/runs.h"
 
 static const char help[] =
 	"usage: pagetrail report [-i FILE] [-o FILE] [OPTIONS]\n"
@@ -44,11 +45,16 @@ static int parse(int argc, char **argv, struct request *request, const char **in
 static int write_report(const struct request *request, const char *input)
 {
 	struct model_options needs = report_needs(request->report.format);
+	CLEANUP(run_paths_free) struct run_paths runs = {};
 	struct output output;
 	struct model model;
 	int result;
 
-	if (input_load(&model, input, &request->input, &needs))
+	if (run_paths_find(&runs, input))
+		return -1;
+	if (runs.is_set)
+		notice("%s is a set of runs: this is its first, %s", input, runs.list.items[0]);
+	if (input_load(&model, runs.list.items[0], &request->input, &needs))
 		return -1;
 	result = output_open(&output, request->output) ?:
 		 output_close(&output, report_write(output.stream, &model, &request->report));

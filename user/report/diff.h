@@ -20,6 +20,7 @@ struct diff {
 	const struct model *originals[NR_SIDES];	/* have all the rest, but no cells */
 	struct model names;			/* owns what the two share */
 	struct differences differences;		/* in how they were recorded */
+	const struct trials *trials;		/* of the sets whose middle runs these are, or NULL */
 };
 
 /* The same row on both sides.  One that a side lacks has its key, id and name, and no cells. */

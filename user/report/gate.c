@@ -3,18 +3,12 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/strbuf.h"
 #include "report/spell.h"
+#include "report/trials.h"
 
 /* Far above any figure, and small enough to add and subtract. */
 #define INFINITE (INT64_MAX / 8)
-
-/* What one run says of the metric. */
-struct evidence {
-	s64 low;
-	s64 high;
-	s64 usual;	/* the part of high - low that any run has, such as fault-around's */
-	char *reason;	/* for the rest of it; else NULL */
-};
 
 struct growth_bounds {
 	s64 least;
@@ -128,6 +122,21 @@ static struct evidence weigh(const struct diff *diff, enum side side)
 	return evidence;
 }
 
+static struct evidence weigh_elapsed(const struct diff *diff, enum side side)
+{
+	AUTO_FREE char *death = explain_death(diff->originals[side], diff->originals[!side]);
+	u64 elapsed_ns;
+
+	if (trial_elapsed(diff->originals[side], &elapsed_ns) && !death)
+		return (struct evidence){ .low = capped(elapsed_ns), .high = capped(elapsed_ns) };
+	return (struct evidence){
+		.low = capped(elapsed_ns),
+		.high = INFINITE,
+		.reason = xasprintf("in %s %s", diff->labels[side],
+				    death ?: "the target did not exit while it was recorded"),
+	};
+}
+
 /*
  * A quarter to a half of mapped pages are maybe-used in every run, so the plain bounds of
  * two equal runs overlap widely.  That usual part is taken to go the same way in both:
@@ -155,85 +164,138 @@ static bool was_cold(const struct model *model)
  * Without --cold, the figures depend on what the cache happened to hold.  Returns
  * how much more of what it used @side found there than the other, if that matters.
  */
-static u64 head_start(const struct diff *diff, enum side side, u64 limit)
+static u64 head_start(const struct gate *gate, const struct diff *diff, enum side side)
 {
 	const u64 *own = diff->sides[side].totals.values, *other = diff->sides[!side].totals.values;
 	const struct metric *metric = diff->sides[side].metric;
 	u64 more = own[FIELD_ALREADY_CACHED] - min(own[FIELD_ALREADY_CACHED],
 						   other[FIELD_ALREADY_CACHED]);
+	u64 limit = gate->limit;
 
 	if ((was_cold(&diff->models[BEFORE]) && was_cold(&diff->models[AFTER])) ||
 	    !metric_has_files(metric) || metric->fields & FIELD_BIT(FIELD_ALREADY_CACHED))
 		return 0;
-	if (metric->unit != UNIT_BYTES)
+	if (gate->unit != UNIT_BYTES)
 		limit = (other[FIELD_LOADED] + other[FIELD_ALREADY_CACHED]) / 10;
 	return more > limit ? more : 0;
 }
 
-static bool has_head_start(const struct diff *diff, enum side side, u64 limit)
+static char *describe_mismatch(const struct diff *diff)
 {
-	u64 more = head_start(diff, side, limit);
+	struct strbuf text = {};
 
-	if (more)
-		notice("--fail-above cannot decide: %s found %s more in the page cache than %s: record both with --cold",
-		       diff->labels[side], format_size(more).text, diff->labels[!side]);
-	return more;
-}
-
-static bool were_made_differently(const struct diff *diff)
-{
-	bool any = false;
-
-	vector_for_each(difference, &diff->differences.list) {
+	vector_for_each(difference, &diff->differences.list)
 		if (difference->forbids)
-			notice("--fail-above cannot decide: the conditions differ (%s): record both in the same way",
-			       difference->text);
-		any |= difference->forbids;
-	}
-	return any;
+			strbuf_join(&text, "; ", difference->text);
+	return text.bytes.size ? strbuf_take(&text) : NULL;
 }
 
-static void explain_bounds(const struct metric *metric, const struct evidence evidence[NR_SIDES],
-			   struct growth_bounds growth)
+void gate_add(struct gate *gate, const struct diff *diff, enum side side)
 {
-	const char *reason = evidence[AFTER].reason ?: evidence[BEFORE].reason;
+	const struct metric *metric = diff->sides[side].metric;
+	u64 more;
+
+	gate->name = gate->of_elapsed ? "elapsed" : metric->name;
+	gate->unit = gate->of_elapsed ? UNIT_NANOSECONDS : metric->unit;
+	*vector_push(&gate->runs[side]) = gate->of_elapsed ? weigh_elapsed(diff, side) :
+							     weigh(diff, side);
+	gate->mismatch = gate->mismatch ?: describe_mismatch(diff);
+	more = head_start(gate, diff, side);
+	if (more && !gate->head_starts[side])
+		gate->head_starts[side] = xasprintf("%s found %s more in the page cache than %s",
+						    diff->labels[side], format_size(more).text,
+						    diff->labels[!side]);
+}
+
+/* The ranks let a few runs be outliers, but not a run whose figure has no upper bound. */
+static struct growth_bounds bound_all_growth(const struct gate *gate)
+{
+	size_t nr_before = gate->runs[BEFORE].count, nr_after = gate->runs[AFTER].count;
+	struct series least = {}, most = {};
+	struct growth_bounds growth;
+
+	vector_for_each(before, &gate->runs[BEFORE]) {
+		vector_for_each(after, &gate->runs[AFTER]) {
+			growth = bound_growth(before, after);
+			*vector_push(&least.values) = growth.least;
+			*vector_push(&most.values) = growth.most;
+		}
+	}
+	growth.least = spread_of_differences(&least, nr_before, nr_after).low;
+	growth.most = spread_of(&most).high;
+	if (growth.most <= INFINITE / 2)
+		growth.most = spread_of_differences(&most, nr_before, nr_after).high;
+	vector_free(&least.values);
+	vector_free(&most.values);
+	return growth;
+}
+
+static const char *first_reason(const struct gate *gate)
+{
+	for (int side = AFTER; side >= BEFORE; side--)
+		vector_for_each(evidence, &gate->runs[side])
+			if (evidence->reason)
+				return evidence->reason;
+	return NULL;
+}
+
+static void explain_bounds(const struct gate *gate, struct growth_bounds growth)
+{
+	const char *usual = gate->runs[BEFORE].count + gate->runs[AFTER].count > NR_SIDES ?
+			    "the runs spread too widely: record more of them, or allow more" :
+			    "pagetrail cannot tell which of those pages or stacks count";
 
 	if (growth.most > INFINITE / 2)
 		notice("--fail-above cannot decide: %s may have grown by any amount: %s: record it again",
-		       metric->name, reason ?: "it has no upper bound");
+		       gate->name, first_reason(gate) ?: "it has no upper bound");
 	else
-		notice("--fail-above cannot decide: %s may have grown by up to %s: %s", metric->name,
-		       format_value(metric->unit, growth.most).text,
-		       reason ?: "pagetrail cannot tell which of those pages or stacks count");
+		notice("--fail-above cannot decide: %s may have grown by up to %s: %s", gate->name,
+		       format_value(gate->unit, growth.most).text, first_reason(gate) ?: usual);
 }
 
-enum verdict gate_judge(const struct diff *diff, u64 limit)
+static bool has_head_start(const struct gate *gate, enum side side)
 {
-	const struct metric *metric = diff->sides[AFTER].metric;
-	struct evidence evidence[NR_SIDES];
-	enum verdict verdict = VERDICT_UNDECIDED;
-	struct growth_bounds growth;
+	if (gate->head_starts[side])
+		notice("--fail-above cannot decide: %s: record both with --cold", gate->head_starts[side]);
+	return gate->head_starts[side];
+}
 
-	if (were_made_differently(diff))
+enum verdict gate_judge(const struct gate *gate)
+{
+	struct growth_bounds growth = bound_all_growth(gate);
+	s64 limit = min(capped(gate->limit), INFINITE / 2);
+
+	if (gate->mismatch) {
+		notice("--fail-above cannot decide: the conditions differ (%s): record both in the same way",
+		       gate->mismatch);
 		return VERDICT_UNDECIDED;
-	evidence[BEFORE] = weigh(diff, BEFORE);
-	evidence[AFTER] = weigh(diff, AFTER);
-	growth = bound_growth(&evidence[BEFORE], &evidence[AFTER]);
-
-	if (growth.least > capped(limit)) {
-		if (!has_head_start(diff, BEFORE, limit))
-			verdict = VERDICT_GREW;
-	} else if (growth.most > min(capped(limit), INFINITE / 2)) {
-		explain_bounds(metric, evidence, growth);
-	} else if (!has_head_start(diff, AFTER, limit)) {
-		verdict = VERDICT_PASSED;
 	}
-	if (verdict == VERDICT_GREW)
-		notice("%s grew by %s%s, and --fail-above allows %s", metric->name,
-		       growth.least < growth.most ? "at least " : "",
-		       format_value(metric->unit, growth.least).text,
-		       format_value(metric->unit, limit).text);
-	free(evidence[BEFORE].reason);
-	free(evidence[AFTER].reason);
-	return verdict;
+	if (gate->of_elapsed && !spread_has_enough(gate->runs[BEFORE].count, gate->runs[AFTER].count)) {
+		notice("--fail-above cannot decide: so few runs cannot tell a change in time from chance: record each side with --repeat %d or more",
+		       FEWEST_RUNS);
+		return VERDICT_UNDECIDED;
+	}
+	if (growth.most <= limit)
+		return has_head_start(gate, AFTER) ? VERDICT_UNDECIDED : VERDICT_PASSED;
+	if (growth.least <= limit) {
+		explain_bounds(gate, growth);
+		return VERDICT_UNDECIDED;
+	}
+	if (has_head_start(gate, BEFORE))
+		return VERDICT_UNDECIDED;
+	notice("%s grew by %s%s, and --fail-above allows %s", gate->name,
+	       growth.least < growth.most ? "at least " : "",
+	       format_value(gate->unit, growth.least).text, format_value(gate->unit, gate->limit).text);
+	return VERDICT_GREW;
+}
+
+void gate_free(struct gate *gate)
+{
+	for (int side = 0; side < NR_SIDES; side++) {
+		vector_for_each(evidence, &gate->runs[side])
+			free(evidence->reason);
+		vector_free(&gate->runs[side]);
+		free(gate->head_starts[side]);
+	}
+	free(gate->mismatch);
 }

@@ -7,6 +7,7 @@
 #include "report/json_detail.h"
 #include "report/json_overview.h"
 #include "report/names.h"
+#include "report/trials.h"
 
 static void identify_file(json_t *object, const struct model_file *file, bool by_name)
 {
@@ -293,6 +294,8 @@ int json_write_diff(FILE *out, const struct diff *diff, enum grouping by)
 	json_object_set_new(report, "before", describe_side(before, diff, BEFORE));
 	json_object_set_new(report, "after", describe_side(after, diff, AFTER));
 	json_object_set_new(report, "different_conditions", describe_differences(diff));
+	if (diff->trials)
+		json_object_set_new(report, "runs", trials_json(diff->trials));
 	compare_member(report, "lost", before, after, zero);
 	merge_caveats(report, "inexact", before, after);
 	merge_caveats(report, "unavailable", before, after);

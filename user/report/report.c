@@ -3,6 +3,7 @@
 
 #include "base/message.h"
 #include "report/formats.h"
+#include "report/trials.h"
 #include "report/warnings.h"
 
 struct model_options report_needs(enum report_format format)
@@ -88,6 +89,10 @@ bool report_can_diff(enum report_format format)
 
 int report_write_diff(FILE *out, const struct diff *diff, const struct report_options *options)
 {
+	if (diff->trials && options->format != FORMAT_TEXT && options->format != FORMAT_JSON) {
+		trials_print(stderr, diff->trials);
+		notice("the %s has only the middle run of each side", format_names[options->format]);
+	}
 	switch (options->format) {
 	case FORMAT_JSON:
 		return json_write_diff(out, diff, options->by);

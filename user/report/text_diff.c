@@ -3,6 +3,7 @@
 #include "base/memory.h"
 #include "report/formats.h"
 #include "report/print.h"
+#include "report/trials.h"
 
 #define OVERVIEW_ROWS	15
 #define CHANGE_WIDTH	(FIGURE_WIDTH + 3)
@@ -220,6 +221,10 @@ static void print_side(FILE *out, const struct diff *diff, enum side side)
 
 int text_write_diff(FILE *out, const struct diff *diff, const struct report_options *options)
 {
+	if (diff->trials) {
+		trials_print(out, diff->trials);
+		fputs("\nThe rest compares the middle run of each side.\n", out);
+	}
 	print_side(out, diff, BEFORE);
 	print_side(out, diff, AFTER);
 	print_filter(out, &options->filter);
