@@ -40,7 +40,7 @@ struct pt_regs;
 
 #define pagefault_disable()
 #define pagefault_enable()
-#define trail_user_reads_begin(from, size) ((from) == live->base && (size) == live->size)
+#define trail_user_reads_begin(from, length) ((from) == live->base && (length) == live->size)
 #define trail_user_reads_end()
 
 static const struct reuse_stack *live;
