@@ -62,6 +62,7 @@ kselftest-x86_64: toolchain-i386
 kselftest-arm64: toolchain-arm
 $(ARCHES:%=kselftest-%): kselftest-%: toolchain-% kernel-scripts
 	$(call require,lld)
+	$(Q)command -v go >/dev/null || scripts/require-packages golang-go
 	$(Q)mkdir -p $(BUILD)/$*/kselftest $(BUILD)/$*/kselftest-objects
 	$(Q)$(MAKE) $(if $(Q),-s) -C tests/kselftest install ARCH=$* CC='$(CC_$*)' \
 		$(if $(filter arm64,$*),CC_COMPAT='$(CC_arm)') KSELFTEST_INCLUDE=$(KSELFTEST_INCLUDE) \
@@ -104,8 +105,10 @@ LANE_RESULTS := $(LANE_BUILD)/results.tap
 # Android's symbol lists are not ours to ship.
 export GKI_SYMBOLS ?= ../shared/gki-symbols
 
-# One lane is enough to compare with a capture of perf's.
-test: export PACKAGES += $(if $(filter x86_64,$(LANE)),linux-perf)
+# For a large program, one lane is enough.
+TEST_PACKAGES_x86_64 := linux-perf
+TEST_PACKAGES_x86_64-6.12 := nginx nodejs
+test: export PACKAGES += $(TEST_PACKAGES_$(LANE))
 test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(if $(WITH_UNIT),$(Q)$(RUN_UNIT_TESTS))
 	$(Q)tests/qemu/run-kselftests $(BUILD)/$(LANE_ARCH)/kselftest $(OUT) \

@@ -3,10 +3,9 @@
 #include <link.h>
 #include <stddef.h>
 
+#include "lib/programs.h"
 #include "lib/report.h"
 #include "suite.h"
-
-#define MAX_FILES 32
 
 static const char *demo_file(const char *name)
 {
@@ -21,29 +20,10 @@ static const char *demo_command(void)
 		    demo_file("query.sql"));
 }
 
-static void list_libraries_instead(void)
-{
-	setenv("LD_TRACE_LOADED_OBJECTS", "1", 1);
-}
-
-/* The database, the program, and the libraries that its loader names. */
-static int list_demo_files(const char **paths)
-{
-	char *words = succeed(start_prepared(list_libraries_instead, "sqlite3"))->output;
-	int count = 0;
-
-	paths[count++] = realpath(demo_file("demo.db"), NULL);
-	paths[count++] = realpath(need_program("sqlite3"), NULL);
-	for (const char *word; (word = strsep(&words, " \t\n")) && count < MAX_FILES;)
-		if (*word == '/')
-			paths[count++] = realpath(word, NULL);
-	return count;
-}
-
 CASE(resident_equals_mincore)
 {
-	const char *command = demo_command(), *paths[MAX_FILES];
-	long long cached[MAX_FILES];
+	const char *command = demo_command(), *paths[1 + MAX_PROGRAM_FILES];
+	long long cached[1 + MAX_PROGRAM_FILES];
 	struct process *recorder;
 	json_t *result;
 	pid_t target;
@@ -51,7 +31,8 @@ CASE(resident_equals_mincore)
 
 	need_tracepoints();
 	need_memory(MiB(150));
-	count = list_demo_files(paths);
+	paths[0] = realpath(demo_file("demo.db"), NULL);
+	count = 1 + list_program_files("sqlite3", paths + 1);
 	ASSERT_GE(count, 4);
 	drop_caches();
 	for (int i = 0; i < count; i++)
@@ -99,18 +80,9 @@ static bool is_entry_point(const char *frame, const char *binary)
 	return offset + 1 >= entry && offset < entry + 128;
 }
 
-static const char *loader_of(const char *program)
-{
-	char *words = succeed(start_prepared(list_libraries_instead, "%s", program))->output;
-
-	words = strstr(words, "\t/");
-	must(words++);
-	return realpath(strsep(&words, " "), NULL);
-}
-
 static void check_share_of_whole_stacks(const char *name, const char *command)
 {
-	const char *program = realpath(need_program(name), NULL), *loader = loader_of(program);
+	const char *program = realpath(need_program(name), NULL), *loader = loader_of(name);
 	long long all = 0, whole = 0;
 	char *lines;
 
