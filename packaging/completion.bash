@@ -48,7 +48,11 @@ _pagetrail()
 		;;
 	*:--metric)
 		words='loaded evicted resident reloaded used maybe-used unused already-cached
-			faults wait anon anon-resident cpu samples'
+			faults wait anon anon-resident cpu samples
+			heap-live heap-allocated heap-live-blocks heap-allocated-blocks'
+		;;
+	*:--source)
+		words='module perf'
 		;;
 	*:--by)
 		words='file function library thread stack entry'

@@ -5,7 +5,7 @@
 
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(BENCH)/programs
-BENCH_PARTS := pagetrail longer bystander bpftrace perf growth handheld
+BENCH_PARTS := pagetrail longer bystander no_module bpftrace perf growth handheld
 PARTS := $(BENCH_PARTS)
 COUNTED_PARTS := $(filter-out growth handheld,$(PARTS))
 

@@ -57,6 +57,16 @@ function cost_line(workload, peer, share, ours, theirs)
 	     share == 1 ? "below " peer "'s" : "1/" share " of " peer "'s", ours * share <= theirs)
 }
 
+function no_module_line(workload, ours, theirs, lost)
+{
+	ours = cost(workload, "no_module")
+	theirs = cost(workload, "perf")
+	lost = get(workload, "no_module", "lost")
+	line(workload, sprintf("perf +%s, pagetrail +%s: %.0f%%, %d records lost", grouped(theirs),
+			       grouped(ours), 100 * ratio(ours, theirs), lost),
+	     "perf's, and 0", ours <= theirs && !lost)
+}
+
 function bpftrace_note(workload, theirs)
 {
 	theirs = cost(workload, "bpftrace")
@@ -172,6 +182,11 @@ END {
 	cost_line("random", "bpftrace", 1)
 	cost_line("sqlite3", "perf", 5)
 	bpftrace_note("sqlite3")
+
+	heading("The same with no module")
+	no_module_line("sequential")
+	no_module_line("random")
+	no_module_line("sqlite3")
 
 	heading("The finished recording, kB")
 	size_line("sequential")

@@ -7,35 +7,15 @@
 #include <sys/utsname.h>
 
 #include "lib/report.h"
-#include "suite.h"
+#include "perf_suite.h"
 
 #define RECORD		"pagetrail record --cpu"
 #define HOT(step)	FROM_MAIN "*run_step;" step ";spin;hot_loop*"
 #define APP		"com.android.systemui"
 
-/*
- * One 32-bit process in some hundreds has its stack so near the end of the address
- * space that a sample of it makes the kernel warn; see docs/cpu.md.  A large
- * environment moves this process's stack away from there, and its children's.
- */
-static __attribute__((constructor)) void lower_the_stack(int argc, char **argv)
-{
-	(void)argc;
-	if (getenv("STACK_PADDING"))
-		return;
-	setenv("STACK_PADDING", text("%*s", (int)KiB(60), ""), 1);
-	execv(realpath("/proc/self/exe", NULL), argv);
-	abort();
-}
-
 static char *stacks(void)
 {
 	return run("pagetrail report --format folded --metric samples")->output;
-}
-
-static void await_words(const struct process *process, const char *words)
-{
-	await(strstr(read_descriptor(process->errors_fd), words));
 }
 
 static struct process *sample(const struct process *target, const char *options)
@@ -228,7 +208,7 @@ CASE(a_birth_among_lost_records_is_found_late)
 	module_unload();
 	recorder = await_name("--buffer-size 128K --stack-size 1K -t 1 -n " APP);
 	suspend(recorder);
-	/* Renames fill the ring to its last bytes, which no sample fits in. */
+	/* Renames fill the ring of changes to its last bytes. */
 	CPU_SET(sched_getcpu(), &one);
 	must(!sched_setaffinity(0, sizeof(one), &one));
 	for (int i = 0; i < KiB(128) / 32; i++)

@@ -3,6 +3,7 @@
 #include <linux/filter.h>
 #include <linux/seccomp.h>
 #include <stddef.h>
+#include <sys/mount.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 
@@ -32,6 +33,11 @@ CASE(not_root)
 CASE(no_module)
 {
 	module_unload();
+	refused(start("pagetrail record --source module -- workload append 1 ran"), 125, "insmod");
+	refused(start("pagetrail record --exact-use -- workload append 1 ran"), 125, "insmod");
+	/* In this case's own mount namespace.  Perf events then cannot take its place. */
+	umount2("/sys/kernel/tracing", MNT_DETACH);
+	umount2("/sys/kernel/debug", MNT_DETACH);
 	check_refusals(NULL, "insmod");
 }
 
@@ -88,6 +94,8 @@ CASE(wrong_usage)
 	refused(start("pagetrail record -t soon -p 1"), 2, "soon");
 	refused(start("pagetrail record --buffer-size plenty -p 1"), 2, "plenty");
 	refused(start("pagetrail record --frobnicate -p 1"), 2, "--frobnicate");
+	refused(start("pagetrail record --source ebpf -p 1"), 2, "ebpf");
+	refused(start("pagetrail record --source module --cpu -p 1"), 2, "--source");
 	refused(start("pagetrail dump --format yaml"), 2, "yaml");
 }
 

@@ -352,13 +352,27 @@ CASE(the_module_beside_it_is_loaded)
 	module_unload();
 	must(!unlink(SYSTEM_BIN "/filemap_catch") && !symlink("tool", SYSTEM_BIN "/filemap_catch"));
 	copy_file(find_program("pagetrail"), SYSTEM_BIN "/tool");
-	refused(catch("-p audioserver"), 1, "no pagetrail.ko beside");
+	refused(catch("--source module -p audioserver"), 1, "no pagetrail.ko beside");
 
 	copy_file(getenv("PAGETRAIL_MODULE"), SYSTEM_BIN "/pagetrail.ko");
 	must(!chown(SYSTEM_BIN "/pagetrail.ko", NOBODY, NOBODY));
 	refused(catch("-p audioserver"), 1, "belongs neither");
 	must(!chown(SYSTEM_BIN "/pagetrail.ko", 0, 0));
 	check_cold_start(catch_rebirth("audioserver", ""), "audio");
+}
+
+CASE(with_no_module_perf_events_record_an_app_from_its_fork)
+{
+	json_t *result;
+
+	need_tracepoints();
+	boot();
+	module_unload();
+	result = catch_rebirth("com.android.systemui", "-f zygote64 -s -d");
+	check_cold_start(result, "systemui");
+	check_touched(result, "systemui.forked", SIZE);
+	EXPECT_FALSE(has_row(result, "screenshot.data"));
+	EXPECT_CONTAINS(read_text(INODE_TABLE), absolute("systemui.data"));
 }
 
 TEST_HARNESS_MAIN

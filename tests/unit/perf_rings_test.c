@@ -18,7 +18,7 @@ struct __attribute__((packed)) odd_sample {
 	u64 used;
 };
 
-static int check_sample(void *context, const struct perf_record *record, int cpu)
+static int check_sample(void *context, struct perf_record *record, int cpu)
 {
 	u64 *count = context;
 
@@ -31,14 +31,15 @@ static int check_sample(void *context, const struct perf_record *record, int cpu
 
 TEST(samples_of_an_odd_size_wrap_around_anywhere)
 {
-	const struct perf_event_attr attr = { .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_STACK_USER };
+	const struct perf_attr attr = { .sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_STACK_USER };
 	size_t page_size = sysconf(_SC_PAGESIZE);
 	AUTO_FREE u8 *memory = calloc(1, page_size + RING_SIZE);
 	struct perf_event_mmap_page *control = (void *)memory;
-	struct perf_rings rings = { .size = RING_SIZE };
+	struct perf_rings rings = {};
 	u64 count = 0;
 
-	*vector_push(&rings.rings) = (struct perf_ring){ .cpu = 3, .control = control };
+	*vector_push(&rings.rings) = (struct perf_ring){ .cpu = 3, .size = RING_SIZE, .control = control };
+	vector_push(&rings.layouts)->attr = attr;
 	for (u64 ip = 0; ip < RING_SIZE; ip++) {
 		struct odd_sample sample = {
 			{ PERF_RECORD_SAMPLE, 0, sizeof(sample) }, ip, strlen(STACK), STACK, strlen(STACK)
@@ -46,13 +47,14 @@ TEST(samples_of_an_odd_size_wrap_around_anywhere)
 
 		for (size_t i = 0; i < sizeof(sample); i++)
 			memcpy(memory + page_size + control->data_head++ % RING_SIZE, (u8 *)&sample + i, 1);
-		assert_int_equal(perf_rings_drain(&rings, &attr, check_sample, &count), 0);
+		assert_int_equal(perf_rings_drain(&rings, check_sample, &count), 0);
 		assert_int_equal(count, ip + 1);
 		assert_int_equal(control->data_tail, control->data_head);
 	}
 	vector_for_each(ring, &rings.rings)
 		buffer_free(&ring->whole);
 	vector_free(&rings.rings);
+	vector_free(&rings.layouts);
 }
 
 int main(void)

@@ -40,7 +40,7 @@ static const char *remedy(int error)
 {
 	if (error == EPERM || error == EACCES)
 		return "run this as root, on a kernel that takes unsigned modules";
-	return "see dmesg, and build the module for this very kernel";
+	return "see dmesg, and build the module for this very kernel, or record with --source perf";
 }
 
 static int load(const char *path)
@@ -61,12 +61,12 @@ static int load(const char *path)
 	return error;
 }
 
-int load_module_beside(const char *called_as)
+int load_module_beside(const char *called_as, bool required)
 {
 	AUTO_FREE char *program = helper_own_program();
 	AUTO_FREE char *path = find_beside(program) ?: find_beside(called_as);
 
-	if (device_is_loaded())
+	if (device_is_loaded() || (!path && !required))
 		return 0;
 	if (!path)
 		return fail("the module is not loaded, and there is no " MODULE_FILE " beside %s: copy it there, or load it with insmod",

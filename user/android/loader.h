@@ -2,7 +2,9 @@
 #ifndef ANDROID_LOADER_H
 #define ANDROID_LOADER_H
 
+#include <stdbool.h>
+
 /* Unless the module is there, loads the pagetrail.ko beside this program or the link to it. */
-int load_module_beside(const char *called_as);
+int load_module_beside(const char *called_as, bool required);
 
 #endif

@@ -11,6 +11,7 @@
 #include "commands/commands.h"
 #include "source/flight/region.h"
 #include "source/module/device.h"
+#include "source/perf/page_cache.h"
 #include "version.h"
 
 static const struct {
@@ -73,6 +74,18 @@ static void print_flight_recorder(const struct device *device)
 		printf("yes: the flight recorder has %s\n", format_size(flight.size).text);
 }
 
+static void print_perf_events(void)
+{
+	const char *problem = page_cache_problem();
+
+	printf("%-15s", "perf events");
+	if (problem)
+		printf("no: they cannot take the module's place: %s\n", problem);
+	else
+		printf("yes: with no module, loads and their stacks, evictions, reloads and faults;\n%-15s%s\n",
+		       "", "not which pages were used, fault wait, crashes or anonymous memory");
+}
+
 static int run(int argc, char **argv)
 {
 	CLEANUP(device_close) struct device device = { .fd = -1 };
@@ -88,6 +101,7 @@ static int run(int argc, char **argv)
 	printf("%-15s%s, interface %d\n", "tool", PAGETRAIL_VERSION, PAGETRAIL_INTERFACE_VERSION);
 	printf("%-15s%s on %s, pages of %s\n", "kernel", system.release, system.machine,
 	       format_size(sysconf(_SC_PAGESIZE)).text);
+	print_perf_events();
 	fflush(stdout);
 	if (device_open(&device))
 		return EXIT_FAILURE;

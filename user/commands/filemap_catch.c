@@ -30,6 +30,8 @@
 /* For each CPU.  Ours holds no repeated stacks, and totals do not depend on it. */
 #define MAX_BUFFER_SIZE		(2U << 20)
 
+enum { OPT_SOURCE = 256 };
+
 struct catch_options {
 	struct recorder_options recorder;
 	struct target target;
@@ -124,6 +126,8 @@ static int parse_option(struct catch_options *options, int option)
 	case 'b':
 		options->start_first = true;
 		return 0;
+	case OPT_SOURCE:
+		return parse_source(optarg, &recorder->source.source);
 	default:
 		return parse_target_option(&options->target, option);
 	}
@@ -132,12 +136,12 @@ static int parse_option(struct catch_options *options, int option)
 static int parse_options(struct catch_options *options, int argc, char **argv)
 {
 	static const struct option names[] = {
+		{ "source", required_argument, NULL, OPT_SOURCE },
 		{ "wait", required_argument, NULL, OPT_WAIT },
 		{ "no-children", no_argument, NULL, OPT_NO_CHILDREN },
 		{}
 	};
 	struct source_options *source = &options->recorder.source;
-	u64 page_size = sysconf(_SC_PAGESIZE);
 	int option;
 
 	while ((option = next_option(&filemap_catch_command, argc, argv, ":p:t:o:de:n:skf:bm:u:c:",
@@ -151,7 +155,19 @@ static int parse_options(struct catch_options *options, int argc, char **argv)
 		return fail("the target is missing: give its process name with -p");
 	if (!source->cpu && (source->frequency || source->period))
 		notice("-n is for -e " CPU_EVENT ": every page that is loaded is counted");
-	source->buffer_size = min(options->buffer_pages, MAX_BUFFER_SIZE / page_size) * page_size;
+	return 0;
+}
+
+static int choose_source(struct catch_options *options, const char *called_as)
+{
+	struct source_options *source = &options->recorder.source;
+	u64 page_size = sysconf(_SC_PAGESIZE), most;
+
+	if (!source->cpu && source->source != SOURCE_PERF &&
+	    load_module_beside(called_as, source->source == SOURCE_MODULE))
+		return -1;
+	most = sources_choose(source).types[0]->large_buffer_size ?: MAX_BUFFER_SIZE;
+	source->buffer_size = min(options->buffer_pages, most / page_size) * page_size;
 	return 0;
 }
 
@@ -303,7 +319,7 @@ static int run(int argc, char **argv)
 	/* The shell may die with Android. */
 	signal(SIGHUP, SIG_IGN);
 	signal(SIGPIPE, SIG_IGN);
-	if (!options.recorder.source.cpu && load_module_beside(argv[0]))
+	if (choose_source(&options, argv[0]))
 		return EXIT_FAILURE;
 
 	recorder_init(&catcher.recorder, &options.recorder);
@@ -338,9 +354,12 @@ const struct command filemap_catch_command = {
 		"                  'am force-stop' or 'stop SERVICE'\n"
 		"  -f NAME|PID     its parent, to count from the fork; 1 for init's services\n"
 		"  -b              begin before the stop or kill\n"
-		"  -m PAGES        the kernel's buffer, a power of two (65536); 2 MiB is used at most\n"
+		"  -m PAGES        the kernel's buffer, a power of two (65536); at most 2 MiB is\n"
+		"                  used, or 32 MiB for loads without the module\n"
 		"  -u SIZE         the user buffer (1024M); none is needed\n"
 		"  -c 4,5_6,7      run on CPUs 4 and 5, with workers on 6 and 7, at their top clock\n"
+		"  --source SOURCE module or perf; by default, perf events are used only if the\n"
+		"                  module is neither loaded nor beside this program\n"
 		"  --wait SECONDS  give up if no process takes the name (120)\n"
 		"  --no-children   do not follow the processes that it starts\n",
 	.run = run,

@@ -33,6 +33,7 @@ enum {
 	OPT_ANON,
 	OPT_HEAP,
 	OPT_HEAP_INTERVAL,
+	OPT_SOURCE,
 	OPT_CPU,
 	OPT_FREQ,
 	OPT_PERIOD,
@@ -90,6 +91,8 @@ static int parse_option(struct recorder_options *options, int option)
 		break;
 	case OPT_HEAP_INTERVAL:
 		return parse_capped("--heap-interval", optarg, HEAP_MAX_INTERVAL, &source->heap_interval);
+	case OPT_SOURCE:
+		return parse_source(optarg, &source->source);
 	case OPT_CPU:
 		source->cpu = true;
 		break;
@@ -112,11 +115,15 @@ static int check_measures(const struct source_options *options)
 		return fail("--heap-interval is for sampling the heap: add --heap, or leave it out");
 	if (options->heap && options->target->nr_pids)
 		return fail("--heap cannot load its library into a running process: give the command after --, or an Android app with -n, or record with --anon");
+	if (options->heap && options->source == SOURCE_PERF)
+		return fail("--heap records alone or beside the module, not beside perf events: leave out --source");
 	if (options->frequency && options->period)
 		return fail("--freq and --period both say how often to sample: give one");
 	if (!options->cpu && (options->frequency || options->period))
 		return fail("%s is for CPU sampling: add --cpu, or leave it out",
 			    options->period ? "--period" : "--freq");
+	if (options->cpu && options->source == SOURCE_MODULE)
+		return fail("--cpu samples with perf events, not with the module: leave out --source");
 	if (options->cpu && about_memory)
 		return fail("%s is about memory, which --cpu does not record: leave out one of them",
 			    about_memory);
@@ -140,6 +147,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 		{ "anon", no_argument, NULL, OPT_ANON },
 		{ "heap", no_argument, NULL, OPT_HEAP },
 		{ "heap-interval", required_argument, NULL, OPT_HEAP_INTERVAL },
+		{ "source", required_argument, NULL, OPT_SOURCE },
 		{ "cpu", no_argument, NULL, OPT_CPU },
 		{ "freq", required_argument, NULL, OPT_FREQ },
 		{ "period", required_argument, NULL, OPT_PERIOD },
@@ -245,6 +253,8 @@ const struct command record_command = {
 		"  --quiet             print no summary\n"
 		"  --repeat N          make N cold runs of a COMMAND, for diff; -o then names a\n"
 		"                      folder (" DEFAULT_RUNS ")\n"
+		"  --source SOURCE     module or perf; by default, perf events are used only if\n"
+		"                      the module is not loaded\n"
 		"  --exact-use         turn fault-around off, system-wide, to narrow maybe-used\n"
 		"  --anon              also sample anonymous memory, to find what grows\n"
 		"  --heap              also sample malloc, new and mmap, to find what leaks; needs\n"

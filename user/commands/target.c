@@ -110,3 +110,9 @@ int parse_target_end(struct target *target, const struct command *command, char 
 			    target->wait_ns ? "--wait" : "--parent");
 	return 0;
 }
+
+int parse_source(const char *text, enum source_wish *source)
+{
+	*source = !strcmp(text, "module") ? SOURCE_MODULE : !strcmp(text, "perf") ? SOURCE_PERF : SOURCE_ANY;
+	return *source != SOURCE_ANY ? 0 : fail("--source: '%s' is unknown: choose module or perf", text);
+}

@@ -4,6 +4,7 @@
 #define COMMANDS_TARGET_H
 
 #include "commands/commands.h"
+#include "source/source.h"
 #include "source/target.h"
 
 /* Above the numbers of any command's own options. */
@@ -45,5 +46,6 @@ int parse_recording_name(const char *text, const char **output);
 /* For a command that spells these options in its own way. */
 int parse_target_name(const char *option, const char *text, const char **name);
 int parse_target_parent(const char *option, const char *text, struct target *target);
+int parse_source(const char *text, enum source_wish *source);
 
 #endif

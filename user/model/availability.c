@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/availability.h"
 
+static void add_caveat(struct model *model, const char *name, const char *reason)
+{
+	*vector_push(&model->unavailable) = (struct model_caveat){ name, reason };
+}
+
 static void mark_unavailable(struct model *model, u32 which, const char *reason)
 {
 	which &= model->fields & ~model->unavailable_fields;
 	model->unavailable_fields |= which;
 	for (int field = 0; field < NR_FIELDS; field++)
 		if (which & FIELD_BIT(field))
-			*vector_push(&model->unavailable) =
-				(struct model_caveat){ fields[field].name, reason };
+			add_caveat(model, fields[field].name, reason);
 }
 
 /* For the sources that are not a whole session of the module's. */
@@ -23,6 +27,15 @@ static void limit_to_source(struct model *model, u32 seen)
 	if (seen & SEEN_ONLY_ADDS)
 		mark_unavailable(model, (PAGE_CACHE_FIELDS | FAULT_FIELDS) & ~FIELD_BIT(FIELD_LOADED),
 				 "the imported capture has only adds to the page cache: use 'pagetrail record'");
+	if (seen & SEEN_NO_MODULE) {
+		mark_unavailable(model, REPLAYED_FIELDS & ~FIELD_BIT(FIELD_RELOADED),
+				 "perf events do not show which pages are read or written: load the module");
+		mark_unavailable(model, FIELD_BIT(FIELD_FAULT_WAIT),
+				 "faults are not timed with perf events: load the module");
+		add_caveat(model, "crashes", "perf events do not show how a process ended: load the module");
+		add_caveat(model, "readahead",
+			   "with perf events, it counts under the fault or read that began it: load the module");
+	}
 	if (model->end_reason == END_RECOVERED && seen & SEEN_PAGE_CACHE)
 		mark_unavailable(model, REPLAYED_FIELDS,
 				 "reserved memory keeps only counters and the latest events");

@@ -77,6 +77,7 @@ enum record_type {
 #define SEEN_LOST_USES		(1U << 10)	/* COUNTERS say where uses were lost */
 #define SEEN_UNMAPS		(1U << 11)
 #define SEEN_HEAP		(1U << 12)
+#define SEEN_NO_MODULE		(1U << 13)	/* perf events in its place: no reads, writes or waits */
 
 /* Its time is when the recording began. */
 struct record_info {

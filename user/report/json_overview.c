@@ -186,7 +186,7 @@ static json_t *describe_crash(const struct model *model, const struct model_cras
 
 json_t *json_crashes(const struct model *model)
 {
-	json_t *crashes = json_array();
+	json_t *crashes = unavailable_reason(model, "crashes") ? json_null() : json_array();
 
 	vector_for_each(crash, &model->crashes)
 		json_array_append_new(crashes, describe_crash(model, crash));

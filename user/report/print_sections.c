@@ -16,6 +16,10 @@
 
 void print_crashes(FILE *out, const struct model *model)
 {
+	const char *reason = unavailable_reason(model, "crashes");
+
+	if (reason)
+		fprintf(out, "\nCrashes are unavailable: %s\n", reason);
 	vector_for_each(crash, &model->crashes) {
 		const struct model_memory *memory = &crash->memory;
 		AUTO_FREE char *how = crash_describe(crash);

@@ -95,7 +95,7 @@ static void print_causes(FILE *out, const struct selection *selection)
 		fprintf(out, "%s%s %s", separator, load_cause_name(cause), format_size(bytes).text);
 		separator = ", ";
 	}
-	fputs(".\n", out);
+	fputs(unavailable_reason(selection->model, "readahead") ? ", with their readahead.\n" : ".\n", out);
 }
 
 static void print_findings(FILE *out, const struct selection *selection)

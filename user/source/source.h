@@ -20,10 +20,14 @@ struct pollfd;
 struct spool;
 struct target;
 
+/* What records the page cache. */
+enum source_wish { SOURCE_ANY, SOURCE_MODULE, SOURCE_PERF };
+
 /* What the user asked for.  Zero takes the source's default. */
 struct source_options {
 	/* For a live source. */
 	struct target *target;
+	enum source_wish source;
 	u32 buffer_size;	/* for each CPU */
 	u32 stack_size;
 	u32 max_files;
@@ -78,6 +82,7 @@ struct source {
 struct source_type {
 	const char *name;
 	size_t size;		/* of its state */
+	u32 large_buffer_size;	/* the most that is of use for each CPU, if that is more than usual */
 
 	/* Checks that it can work, and sets @seen.  A command has not been forked yet. */
 	int (*open)(struct source *source);

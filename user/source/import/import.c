@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "source/import/features.h"
 #include "source/import/inventory.h"
+#include "source/perf/causes.h"
 #include "source/perf/queue.h"
 #include "source/perf/translate.h"
 
@@ -27,6 +28,7 @@ struct import {
 	struct inode_table table;
 	struct perf_names names;
 	struct perf_translator translator;
+	struct perf_causes causes;
 	u64 nr_skipped_adds;
 	u32 nr_unnamed;		/* loaded files with no path */
 
@@ -45,7 +47,7 @@ static struct import *import_of(struct perf_visitor *visitor)
 	return container_of(visitor, struct import, visitor);
 }
 
-/* perf stores none, but if it ran in this boot they are at hand. */
+/* perf stores none, but if it ran in this boot /proc/kallsyms has them. */
 static void read_running_kernel(struct import *import)
 {
 	const char *recorded = perf_feature_text(&import->data, PERF_FEATURE_RELEASE);
@@ -115,37 +117,34 @@ static int put_info(struct import *import)
 	});
 }
 
-static void name_loaded(struct import *import, const struct perf_inode *inode, struct record_file *file)
+static void name_loaded(struct import *import, const struct perf_inode *inode, struct perf_file *file)
 {
 	const struct inode_row *row = inode_table_find(&import->table, inode) ?:
 				      inode_table_find(&import->inventory.mapped, inode);
-	AUTO_FREE char *numbers = perf_inode_name(inode);
 
-	perf_files_name(&import->translator.files, file, row ? row->path : numbers);
-	file->size = row ? row->size : 0;
 	import->nr_unnamed += !row;
+	if (!row)
+		return;
+	perf_files_name(&import->translator.files, file, row->path);
+	file->record.size = row->size;
 }
 
 static int translate_add(struct import *import, const struct perf_record *sample)
 {
 	struct perf_translator *translator = &import->translator;
-	struct record event = { .type = RECORD_ADD };
-	struct record_file *unnamed;
-	struct filemap_add add;
+	struct filemap_folio folio;
+	struct perf_file *file;
+	struct record event;
 
-	if (!filemap_add_read(&import->inventory.filemap, sample->sample.raw, &add))
+	if (!filemap_folio_read(&import->inventory.filemap, sample->sample.raw, &folio))
 		return perf_data_damaged(&import->data, "filemap events");
 	import->nr_skipped_adds += max(sample->sample.period, 1) - 1;
-	event.event = (struct record_event){
-		.file = perf_files_loaded(&translator->files, &add.inode, &unnamed),
-		.index = add.index,
-		.pages = 1U << add.order,
-		.order = add.order,
-	};
-	if (unnamed)
-		name_loaded(import, &add.inode, unnamed);
-	return perf_files_write(&translator->files, event.event.file, translator->sink,
-				translator->time_ns) ?:
+	file = perf_files_loaded(&translator->files, &folio.inode);
+	if (!file->written)
+		name_loaded(import, &folio.inode, file);
+	event = filemap_add_event(file->record.id, &folio);
+	event.event.cause = perf_cause(&import->causes, &import->names, RECORD_ADD, sample->sample.chain);
+	return perf_translate_file(translator, event.event.file) ?:
 	       perf_translate_event(translator, sample, &event);
 }
 
@@ -287,6 +286,7 @@ int import_file(FILE *file, const struct source_options *options, struct record_
 	vector_free(&import->totals);
 	index_free(&import->counters);
 	perf_translator_deinit(&import->translator);
+	perf_causes_free(&import->causes);
 	perf_names_free(&import->names);
 	inode_table_free(&import->table);
 	inventory_deinit(&import->inventory);

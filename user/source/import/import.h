@@ -9,7 +9,7 @@
 
 extern const struct source_type import_source;
 
-/* Judges by the contents, and prints nothing. */
+/* Looks at the contents, and prints nothing. */
 bool import_recognizes(const char *path);
 /* What the source does once it has opened options->input. */
 int import_file(FILE *file, const struct source_options *options, struct record_sink *sink);

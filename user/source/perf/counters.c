@@ -6,16 +6,14 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/resource.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
 #include "source/perf/running.h"
-#include "system/guardian.h"
+#include "system/setting.h"
 
-#define DEFAULT_FREQUENCY	1000
 #define DEFAULT_STACK_SIZE	(32U << 10)
 /* A whole sample must fit in 64 KiB. */
 #define MAX_STACK_SIZE		(60U << 10)
@@ -25,8 +23,9 @@
 /* The rings get one part in this many of the RAM by default, and four when asked. */
 #define MEMORY_SHARE		32
 #define MOST_SHARES		4
-/* The kernel's timer ticks no faster, whatever period it reports. */
-#define MIN_CLOCK_PERIOD	10000
+/* Where stacks have a ring of their own, that for the events is this many times smaller. */
+#define EVENTS_SHARE		4
+#define MIN_EVENTS_SIZE		(1U << 20)
 #define MAX_THREAD_SCANS	8
 #define ARM64_REGISTERS		((1ULL << 33) - 1)
 
@@ -37,83 +36,43 @@ static const u64 register_masks[] = { 0xff01ff, 0x1ff };
 static const u64 register_masks[] = { ARM64_REGISTERS, 0xffff };
 #endif
 
-static u64 cap_frequency(u64 wanted, bool say_so)
+struct perf_counter *perf_counters_add(struct perf_counters *counters, u32 type, u64 config,
+				       u64 sample_type)
 {
-	AUTO_FREE char *setting = setting_read("/proc/sys/kernel/perf_event_max_sample_rate");
-	u64 most = setting ? strtoull(setting, NULL, 10) : 0;
+	struct perf_counter *counter = vector_push(&counters->list);
 
-	if (!most || wanted <= most)
-		return wanted;
-	if (say_so)
-		notice("taking %s samples a second, which is the most that kernel.perf_event_max_sample_rate allows",
-		       format_count(most).text);
-	return most;
+	counter->attr = perf_rings_attr(type, config);
+	counter->attr.sample_type |= sample_type;
+	return counter;
 }
 
-static struct perf_event_attr describe(const struct source_options *options)
+void perf_counter_copy_stack(struct perf_counter *counter, const struct source_options *options)
 {
-	bool on_exec = options->target->command;
-	u32 stack_size = min(options->stack_size ?: DEFAULT_STACK_SIZE, MAX_STACK_SIZE);
+	u32 size = min(options->stack_size ?: DEFAULT_STACK_SIZE, MAX_STACK_SIZE);
 
 	if (options->stack_size > MAX_STACK_SIZE)
-		notice("--stack-size: using %s, which is the most for --cpu",
+		notice("--stack-size: using %s, which is the most for perf events",
 		       format_size(MAX_STACK_SIZE).text);
-	return (struct perf_event_attr){
-		.size = PERF_ATTR_SIZE_VER3,
-		.freq = !options->period,
-		.sample_period = options->period ?:
-			cap_frequency(options->frequency ?: DEFAULT_FREQUENCY, options->frequency),
-		.sample_type = PERF_SAMPLE_IP | PERF_SAMPLE_TID | PERF_SAMPLE_TIME | PERF_SAMPLE_ID |
-			       PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
-			       PERF_SAMPLE_STACK_USER,
-		.sample_stack_user = DIV_ROUND_UP(stack_size, sizeof(u64)) * sizeof(u64),
-		.exclude_callchain_user = 1,
-		.disabled = 1,
-		.enable_on_exec = on_exec,
-		.mmap = 1,
-		.mmap2 = 1,
-		.comm = 1,
-		.comm_exec = 1,
-		.task = 1,
-		.sample_id_all = 1,
-		.use_clockid = 1,
-		.clockid = CLOCK_MONOTONIC,
-	};
+	counter->attr.sample_type |= PERF_SAMPLE_REGS_USER | PERF_SAMPLE_STACK_USER;
+	counter->attr.sample_stack_user = DIV_ROUND_UP(size, sizeof(u64)) * sizeof(u64);
 }
 
-static bool can_open(const struct perf_event_attr *attr, pid_t pid)
-{
-	int fd = perf_event_open(attr, pid, max(sched_getcpu(), 0));
-
-	return fd >= 0 && !close(fd);
-}
-
-static bool try_registers(struct perf_event_attr *attr, pid_t pid)
+bool perf_counter_try(struct perf_counter *counter, pid_t pid)
 {
 	for (size_t i = 0; i < ARRAY_SIZE(register_masks); i++) {
-		attr->sample_regs_user = register_masks[i];
-		if (can_open(attr, pid))
-			return true;
+		int fd;
+
+		counter->attr.sample_regs_user = register_masks[i];
+		fd = perf_event_open(&counter->attr, pid, max(sched_getcpu(), 0), -1);
+		if (fd >= 0)
+			return !close(fd);
 		if (errno != EINVAL)
 			break;
 	}
 	return false;
 }
 
-static bool try_event(struct perf_event_attr *attr, u32 type, u64 config, pid_t pid)
-{
-	attr->type = type;
-	attr->config = config;
-	attr->exclude_kernel = 0;
-	attr->exclude_callchain_kernel = 0;
-	if (try_registers(attr, pid))
-		return true;
-	attr->exclude_kernel = 1;
-	attr->exclude_callchain_kernel = 1;
-	return (errno == EACCES || errno == EPERM) && try_registers(attr, pid);
-}
-
-static int cannot_sample(pid_t pid)
+int perf_cannot_record(pid_t pid)
 {
 	int error = errno;
 	AUTO_FREE char *whom = pid < 0 ? xstrdup("a process by its name") : xasprintf("pid %d", pid);
@@ -124,23 +83,10 @@ static int cannot_sample(pid_t pid)
 	else if (error == ESRCH)
 		remedy = "look it up with ps";
 	else if (error == EMFILE || error == ENFILE)
-		remedy = "each thread needs a descriptor for each CPU, so raise ulimit -n";
+		remedy = "each thread needs descriptors for each CPU, so raise ulimit -n";
 	else if (error == ENOMEM)
 		remedy = "free some memory";
-	return fail("cannot sample %s: %s: %s", whom, strerror(error), remedy);
-}
-
-/* Tried on ourselves, as any one thread of the target may exit meanwhile. */
-static int choose_event(struct perf_event_attr *attr, pid_t pid)
-{
-	if (try_event(attr, PERF_TYPE_HARDWARE, PERF_COUNT_HW_CPU_CYCLES, min(pid, 0)))
-		return 0;
-	if (!attr->freq)
-		attr->sample_period = max(attr->sample_period, MIN_CLOCK_PERIOD);
-	/* Otherwise it would tick, and wake us, on CPUs with nothing to do. */
-	attr->exclude_idle = 1;
-	return try_event(attr, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_CPU_CLOCK, min(pid, 0)) ? 0 :
-	       cannot_sample(pid);
+	return fail("cannot record %s: %s: %s", whom, strerror(error), remedy);
 }
 
 /*
@@ -157,51 +103,84 @@ static int refuse_to_risk_a_panic(const struct perf_event_attr *attr)
 	return fail("sampling a stack can make this kernel warn, and it is set to panic then: run 'sysctl kernel.panic_on_warn=0' first");
 }
 
-static void mention_fallbacks(const struct perf_event_attr *attr)
-{
-	if (attr->type == PERF_TYPE_SOFTWARE && attr->freq)
-		notice("there is no cycle counter to sample here: using the CPU clock, so cpu counts nanoseconds");
-	else if (attr->type == PERF_TYPE_SOFTWARE)
-		notice("there is no cycle counter to sample here: using the CPU clock, so cpu counts nanoseconds, with a sample every %s",
-		       format_duration(attr->sample_period).text);
-	if (attr->exclude_kernel)
-		notice("time in the kernel is left out, as kernel.perf_event_paranoid demands: run as root to have it");
-}
-
 static int open_rings(struct perf_counters *counters, u64 wanted, pid_t pid)
 {
 	u64 memory = (u64)sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
 	u64 share = memory / MEMORY_SHARE / sysconf(_SC_NPROCESSORS_CONF);
-	u64 most = wanted ? min(share * MOST_SHARES, MAX_RING_SIZE) : min(share, DEFAULT_RING_SIZE);
+	u64 most = wanted ? min(share * MOST_SHARES, MAX_RING_SIZE) :
+			    min(share, counters->default_size ?: DEFAULT_RING_SIZE);
 	size_t size = MIN_RING_SIZE;
+	bool apart = false;
 
+	vector_for_each(counter, &counters->list)
+		apart |= counter->ring == PERF_RING_STACKS;
 	while (size * 2 <= most && (!wanted || size < wanted))
 		size *= 2;
 	/* Only root may lock as much memory as it likes. */
-	while (perf_rings_open(&counters->rings, &counters->attr, size)) {
-		if (size == MIN_RING_SIZE || (errno != EPERM && errno != ENOMEM))
-			return cannot_sample(pid);
-		size /= 2;
+	for (; size >= MIN_RING_SIZE; size /= 2) {
+		const size_t sizes[NR_PERF_RING_KINDS] = {
+			[PERF_RING_MAIN] = apart ? max(size / EVENTS_SHARE, MIN_EVENTS_SIZE) : size,
+			[PERF_RING_CHANGES] = MIN_RING_SIZE,
+			[PERF_RING_STACKS] = apart ? size : 0,
+		};
+
+		counters->buffer_size = size;
+		if (!perf_rings_open(&counters->rings, sizes))
+			return 0;
+		if (errno != EPERM && errno != ENOMEM)
+			break;
 	}
+	return perf_cannot_record(pid);
+}
+
+/* Returns its descriptor, or -1 with errno. */
+static int open_counter(struct perf_counters *counters, const struct perf_counter *counter, pid_t tid,
+			const struct perf_ring *main_ring, int group)
+{
+	struct perf_event_attr attr = counter->attr;
+	int fd;
+
+	attr.inherit = tid != PERF_EVERY_PROCESS;
+	attr.disabled = group < 0;
+	fd = perf_event_open(&attr, tid, main_ring->cpu, group);
+	if (fd < 0)
+		return -1;
+	*vector_push(&counters->fds) = fd;
+	if (perf_rings_connect(&counters->rings, main_ring + counter->ring, fd, counter - counters->list.items) ||
+	    (counter->filter && ioctl(fd, PERF_EVENT_IOC_SET_FILTER, counter->filter)))
+		return -1;
+	return fd;
+}
+
+/* The kernel runs a group's members before its leader, so each stack is written before its event. */
+static int attach_on_cpu(struct perf_counters *counters, pid_t tid, const struct perf_ring *main_ring,
+			 bool of_anyone)
+{
+	size_t first = counters->fds.count;
+	int fd = -1;
+
+	vector_for_each(counter, &counters->list) {
+		if (counter->of_anyone != of_anyone)
+			continue;
+		fd = open_counter(counters, counter, tid, main_ring, counter->ring == PERF_RING_STACKS ? fd : -1);
+		if (fd < 0)
+			return -1;
+	}
+	/* The last is for changes, which the others' samples depend on. */
+	for (size_t i = counters->fds.count; i-- > first && !counters->list.items[0].attr.enable_on_exec;)
+		if (ioctl(counters->fds.items[i], PERF_EVENT_IOC_ENABLE, 0))
+			return -1;
 	return 0;
 }
 
 /* Sets errno. */
-static int attach(struct perf_counters *counters, pid_t tid)
+static int attach(struct perf_counters *counters, pid_t tid, bool of_anyone)
 {
-	vector_for_each(ring, &counters->rings.rings) {
-		int fd = perf_event_open(&counters->attr, tid, ring->cpu);
-
-		/* An offline CPU, which may also have no counter as yet. */
-		if (fd < 0 && (errno == ENODEV || errno == ENOENT))
-			continue;
-		if (fd < 0)
+	/* A CPU may be offline, and may then also have no counter as yet. */
+	vector_for_each(ring, &counters->rings.rings)
+		if (ring->kind == PERF_RING_MAIN && attach_on_cpu(counters, tid, ring, of_anyone) &&
+		    errno != ENODEV && errno != ENOENT)
 			return -1;
-		*vector_push(&counters->events) = fd;
-		if (ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd) ||
-		    (!counters->attr.enable_on_exec && ioctl(fd, PERF_EVENT_IOC_ENABLE, 0)))
-			return -1;
-	}
 	return 0;
 }
 
@@ -219,7 +198,7 @@ static int attach_new_threads(struct perf_counters *counters, const struct targe
 
 		for (pid_t tid; (tid = threads_next(&threads)); count += added) {
 			index_add(seen, &tid, sizeof(tid), &added);
-			if (added && attach(counters, tid) && errno != ESRCH)
+			if (added && attach(counters, tid, false) && errno != ESRCH)
 				return -1;
 		}
 	}
@@ -230,46 +209,63 @@ static int attach_new_threads(struct perf_counters *counters, const struct targe
 static int attach_threads(struct perf_counters *counters, const struct target *target, pid_t pid)
 {
 	CLEANUP(index_free) struct index seen = {};
-	struct rlimit limit;
+	size_t before = counters->fds.count;
 	int count = 1;
+
+	for (int scan = 0; count > 0 && scan < MAX_THREAD_SCANS; scan++)
+		count = attach_new_threads(counters, target, pid, &seen);
+	counters->may_overlap = seen.keys.count > 1;
+	if (count >= 0 && counters->fds.count == before)
+		errno = ESRCH;
+	return count < 0 || counters->fds.count == before ? perf_cannot_record(pid) : 0;
+}
+
+static void add_changes(struct perf_counters *counters)
+{
+	struct perf_counter *counter = perf_counters_add(counters, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
+
+	counter->ring = PERF_RING_CHANGES;
+	counter->attr.enable_on_exec = counters->list.items[0].attr.enable_on_exec;
+	counter->attr.exclude_kernel = 1;
+	counter->attr.mmap = 1;
+	counter->attr.mmap2 = 1;
+	counter->attr.comm = 1;
+	counter->attr.comm_exec = 1;
+	counter->attr.task = 1;
+}
+
+int perf_counters_start(struct perf_counters *counters, const struct source_options *options,
+			pid_t pid)
+{
+	struct rlimit limit;
 
 	if (!getrlimit(RLIMIT_NOFILE, &limit)) {
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
-	for (int scan = 0; count > 0 && scan < MAX_THREAD_SCANS; scan++)
-		count = attach_new_threads(counters, target, pid, &seen);
-	counters->may_overlap = seen.keys.count > 1;
-	if (count >= 0 && !counters->events.count)
-		errno = ESRCH;
-	return count < 0 || !counters->events.count ? cannot_sample(pid) : 0;
-}
-
-int perf_counters_open(struct perf_counters *counters, const struct source_options *options,
-		       pid_t pid)
-{
-	counters->attr = describe(options);
-	counters->attr.inherit = pid != PERF_EVERY_PROCESS;
-	if (choose_event(&counters->attr, pid) || refuse_to_risk_a_panic(&counters->attr) ||
-	    open_rings(counters, options->buffer_size, pid))
+	add_changes(counters);
+	if (open_rings(counters, options->buffer_size, pid))
 		return -1;
-	if (pid != PERF_EVERY_PROCESS ? attach_threads(counters, options->target, pid) :
-					attach(counters, pid) && cannot_sample(pid))
-		return -1;
-	mention_fallbacks(&counters->attr);
-	return 0;
+	vector_for_each(counter, &counters->list) {
+		struct perf_layout *layout = vector_push(&counters->rings.layouts);
+
+		layout->attr = perf_decode_attr((struct bytes){ (u8 *)&counter->attr, sizeof(counter->attr) });
+		if (counter->ring == PERF_RING_STACKS)
+			layout[-1].has_stack_apart = true;
+		if (counter->attr.sample_stack_user && refuse_to_risk_a_panic(&counter->attr))
+			return -1;
+	}
+	if (attach(counters, PERF_EVERY_PROCESS, true) ||
+	    (pid == PERF_EVERY_PROCESS && attach(counters, pid, false)))
+		return perf_cannot_record(pid);
+	return pid == PERF_EVERY_PROCESS ? 0 : attach_threads(counters, options->target, pid);
 }
 
-const char *perf_counters_event(const struct perf_counters *counters)
+static u64 *chosen_for(struct perf_counters *counters, u32 tid, int cpu, u32 event)
 {
-	return counters->attr.type == PERF_TYPE_HARDWARE ? "cpu-cycles" : "cpu-clock";
-}
+	const u32 key[] = { tid, cpu, event };
 
-static u64 *chosen_for(struct perf_counters *counters, u32 tid, int cpu)
-{
-	u32 key[] = { tid, cpu }, number = index_add(&counters->thread_cpus, key, sizeof(key), NULL);
-
-	return vector_at(&counters->chosen, number);
+	return vector_at(&counters->chosen, index_add(&counters->streams, key, sizeof(key), NULL));
 }
 
 /* An inherited event's samples bear the id of the one that it came from. */
@@ -278,30 +274,32 @@ bool perf_counters_is_repeat(struct perf_counters *counters, const struct perf_r
 {
 	u64 *chosen;
 
-	if (!counters->may_overlap)
+	if (!counters->may_overlap || counters->list.items[record->event].of_anyone)
 		return false;
 	if (record->type == PERF_KIND_FORK || perf_is_exec(record))
 		vector_for_each(ring, &counters->rings.rings)
-			*chosen_for(counters, record->tid, ring->cpu) = 0;
+			for (u32 event = 0; ring->kind == PERF_RING_MAIN && event < counters->list.count; event++)
+				*chosen_for(counters, record->tid, ring->cpu, event) = 0;
 	if (record->type != PERF_KIND_SAMPLE)
 		return false;
-	chosen = chosen_for(counters, record->tid, cpu);
+	chosen = chosen_for(counters, record->tid, cpu, record->event);
 	*chosen = *chosen ?: record->id;
 	return *chosen != record->id;
 }
 
 void perf_counters_stop(const struct perf_counters *counters)
 {
-	vector_for_each(fd, &counters->events)
+	vector_for_each(fd, &counters->fds)
 		ioctl(*fd, PERF_EVENT_IOC_DISABLE, 0);
 }
 
 void perf_counters_close(struct perf_counters *counters)
 {
-	vector_for_each(fd, &counters->events)
+	vector_for_each(fd, &counters->fds)
 		close(*fd);
-	vector_free(&counters->events);
+	vector_free(&counters->fds);
 	perf_rings_close(&counters->rings);
-	index_free(&counters->thread_cpus);
+	vector_free(&counters->list);
+	index_free(&counters->streams);
 	vector_free(&counters->chosen);
 }

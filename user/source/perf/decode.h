@@ -39,6 +39,8 @@ enum { PERF_EVENT_HARDWARE, PERF_EVENT_SOFTWARE, PERF_EVENT_TRACEPOINT };
 #define PERF_PROT_EXEC		4
 /* simpleperf's mark on the mapping of a method that ART has compiled. */
 #define PERF_PROT_JIT		0x4000
+/* Ours, on a range of which we know only that its earlier mappings have gone. */
+#define PERF_PROT_UNKNOWN	(1U << 31)
 
 /* What we use of a struct perf_event_attr. */
 struct perf_attr {
@@ -67,10 +69,16 @@ struct perf_sample {
 	struct bytes registers;	/* 8 bytes for each bit of the mask */
 	struct bytes stack;	/* from the stack pointer up */
 	bool stack_clipped;
+
+	/* Set by a live source. */
+	bool stack_lost;
+	bool of_anyone;		/* it may matter whichever process it is of */
+	u32 cause;
 };
 
 /* The kernel's own form of a device number has this many bits of the minor. */
 #define PERF_MINOR_BITS		20
+#define PERF_MINOR_MASK		((1U << PERF_MINOR_BITS) - 1)
 
 struct perf_inode {
 	u32 major;
@@ -97,6 +105,7 @@ struct perf_record {
 	u32 tid;
 	u64 time_ns;		/* 0 if not given */
 	u64 id;
+	u32 event;		/* its number in a live source */
 	union {
 		struct perf_sample sample;
 		struct perf_mapping mapping;

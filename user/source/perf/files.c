@@ -3,7 +3,6 @@
 
 #include <inttypes.h>
 #include <string.h>
-#include <sys/stat.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -47,21 +46,17 @@ static struct perf_file *file_of(struct perf_files *files, const struct file_key
 	return file;
 }
 
-char *perf_inode_name(const struct perf_inode *inode)
-{
-	return xasprintf("%u_%" PRIu64, inode->major << PERF_MINOR_BITS | inode->minor, inode->number);
-}
-
-void perf_files_name(struct perf_files *files, struct record_file *file, const char *path)
+void perf_files_name(struct perf_files *files, struct perf_file *file, const char *path)
 {
 	AUTO_FREE char *name = xstrdup(path);
 	size_t length = strlen(name);
 
 	if (length > strlen(DELETED) && !strcmp(name + length - strlen(DELETED), DELETED)) {
 		name[length - strlen(DELETED)] = '\0';
-		file->flags |= FILE_DELETED;
+		file->record.flags |= FILE_DELETED;
 	}
-	file->path = index_intern(&files->strings, name);
+	file->record.path = index_intern(&files->strings, name);
+	file->written = false;
 }
 
 /* simpleperf keeps ART's methods in files of its own, which are gone and whose names mean nothing. */
@@ -89,7 +84,7 @@ static u32 mapped_file(struct perf_files *files, const struct perf_mapping *in,
 	if (!added)
 		return file->record.id;
 
-	perf_files_name(files, &file->record, in->prot & PERF_PROT_JIT ? jit_label(in->path) : in->path);
+	perf_files_name(files, file, in->prot & PERF_PROT_JIT ? jit_label(in->path) : in->path);
 	if (build_id.size)
 		file->build_id = (struct bytes){ index_key(&files->strings, key.build_id), build_id.size };
 	file->stored = stored;
@@ -121,39 +116,58 @@ bool perf_files_map(struct perf_files *files, const struct perf_mapping *in,
 	return true;
 }
 
-u32 perf_files_loaded(struct perf_files *files, const struct perf_inode *inode,
-		      struct record_file **unnamed)
+static struct perf_file *find_loaded(const struct perf_files *files, const struct perf_inode *inode,
+				     u32 reuse)
 {
-	bool added;
-	struct perf_file *file = file_of(files, &(struct file_key){ NO_ID, NO_ID, *inode, 0 }, &added);
+	struct file_key key = { NO_ID, NO_ID, *inode, reuse };
+	u32 id = index_find(&files->keys, &key, sizeof(key));
 
-	*unnamed = added ? &file->record : NULL;
-	return file->record.id;
+	return id == NO_ID ? NULL : &files->files.items[id];
 }
 
-/* So that finishing can tell if the file has been replaced since. */
-static void note_version(struct record_file *file)
+struct perf_file *perf_files_find_loaded(const struct perf_files *files, const struct perf_inode *inode)
 {
-	struct stat status;
+	struct perf_file *first = find_loaded(files, inode, 0);
 
-	if (file->flags & FILE_DELETED || stat(file->path, &status))
-		return;
-	file->size = status.st_size;
-	file->mtime_ns = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec;
+	return first && first->nr_reuses ? find_loaded(files, inode, first->nr_reuses) : first;
+}
+
+struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_inode *inode)
+{
+	struct perf_file *file = perf_files_find_loaded(files, inode);
+	struct file_key key = { NO_ID, NO_ID, *inode, 0 };
+	bool added;
+
+	if (file && !file->unlinked)
+		return file;
+	if (file)
+		key.generation = ++find_loaded(files, inode, 0)->nr_reuses;
+	return file_of(files, &key, &added);
+}
+
+void perf_file_unlink(struct perf_file *file)
+{
+	file->written &= file->unlinked;
+	file->unlinked = true;
+	file->record.flags |= FILE_DELETED;
 }
 
 int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink, u64 time_ns)
 {
 	struct perf_file *file = &files->files.items[id];
 	struct record record = { .type = RECORD_FILE, .time_ns = time_ns, .file = file->record };
+	AUTO_FREE char *numbers = NULL;
 
 	if (file->written)
 		return 0;
 	if (id >= RECORD_MAX_FILES)
 		return fail("there are more than %u files: record for a shorter time", RECORD_MAX_FILES);
 	file->written = true;
-	if (files->are_here)
-		note_version(&record.file);
+	if (!record.file.path) {
+		numbers = xasprintf("%u_%" PRIu64, record.file.major << PERF_MINOR_BITS | record.file.minor,
+				    record.file.inode);
+		record.file.path = numbers;
+	}
 	if (sink->put(sink, &record))
 		return -1;
 

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The files that perf's records speak of.  Each enters the recording when it is first needed. */
+/* The files that perf's records refer to.  Each enters the recording when it is first needed. */
 #ifndef SOURCE_PERF_FILES_H
 #define SOURCE_PERF_FILES_H
 
@@ -12,13 +12,14 @@ struct perf_file {
 	struct bytes build_id;
 	const struct perf_binary *stored;	/* or NULL */
 	u64 bias;		/* a stored symbol's address, less its offset */
-	bool written;
+	bool written;		/* and not changed since */
+	bool unlinked;
+	u32 nr_reuses;		/* of its numbers, if it is the first loaded file that had them */
 };
 
-/* Set the first two, and zero the rest. */
+/* Set the first, and zero the rest. */
 struct perf_files {
 	const struct perf_names *names;
-	bool are_here;		/* the paths are of this system, now */
 
 	struct index keys;
 	VECTOR(struct perf_file) files;
@@ -30,13 +31,14 @@ bool perf_is_anonymous(const char *path);
 /* Fills in all but the pid.  Returns false if no stack can lead there. */
 bool perf_files_map(struct perf_files *files, const struct perf_mapping *in,
 		    struct record_mapping *out);
-/* The id of a file in the page cache.  A new one is also in *@unnamed, for the caller to name. */
-u32 perf_files_loaded(struct perf_files *files, const struct perf_inode *inode,
-		      struct record_file **unnamed);
-/* For a file with no path: DEV_INODE, as --dev-inode takes it.  The caller frees it. */
-char *perf_inode_name(const struct perf_inode *inode);
-/* @path is as the kernel prints it. */
-void perf_files_name(struct perf_files *files, struct record_file *file, const char *path);
+/* A file in the page cache, with no path at first.  The pointer lasts until the next is added. */
+struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_inode *inode);
+/* The latest that had those numbers, or NULL. */
+struct perf_file *perf_files_find_loaded(const struct perf_files *files, const struct perf_inode *inode);
+/* @path is as the kernel prints it.  A file with none is written as DEV_INODE. */
+void perf_files_name(struct perf_files *files, struct perf_file *file, const char *path);
+/* The next file with its numbers is another. */
+void perf_file_unlink(struct perf_file *file);
 /* Puts the file, with its build id and symbols, unless that has been done. */
 int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink, u64 time_ns);
 void perf_files_deinit(struct perf_files *files);

@@ -29,7 +29,7 @@ void follower_begin(struct follower *follower, pid_t pid, u64 since_ns)
 int follower_add_running(struct follower *follower, pid_t pid)
 {
 	follow(follower, pid);
-	return perf_adopt(&follower->translator, pid);
+	return perf_read_process(&follower->translator, pid);
 }
 
 static void unfollow(struct follower *follower, struct followed *followed)
@@ -40,41 +40,48 @@ static void unfollow(struct follower *follower, struct followed *followed)
 
 static int take_sample(struct follower *follower, const struct perf_record *sample)
 {
-	if (sample->time_ns < follower->since_ns)
+	if (sample->time_ns < follower->since_ns ||
+	    (follower->awaits_exec && sample->sample.cause == CAUSE_FAULT))
 		return 0;
-	if (!follower_find(follower, sample->pid)) {
+	if (!sample->sample.of_anyone && !follower_find(follower, sample->pid)) {
 		if (follower->sees_everyone || follower->no_children)
 			return 0;
 		/* It inherited our events, so the record of its fork was lost. */
 		if (follower_add_running(follower, (pid_t)sample->pid))
 			return -1;
 	}
-	if (!spool_has_room(follower->spool, sample->sample.stack.size)) {
-		follower->counts.lost++;
-		return 0;
-	}
-	follower->counts.recorded++;
-	return perf_translate_sample(&follower->translator, sample);
+	return follower->take_sample(follower, sample);
 }
 
 static void take_fork(struct follower *follower, const struct perf_record *fork)
 {
-	struct followed *last_holder = follower_find(follower, fork->pid);
+	struct followed *previous = follower_find(follower, fork->pid);
 
 	if (fork->time_ns <= follower->since_ns)
 		return;
 	if (follower_find(follower, fork->parent.pid) && !follower->no_children)
 		follow(follower, fork->pid);
-	else if (last_holder)
-		unfollow(follower, last_holder);
+	else if (previous)
+		unfollow(follower, previous);
 }
 
-/* Until the target is born anyone's mappings matter, as it may inherit them. */
+/* The exec of a set-user-ID program ends a task's own events, which report that as an exit. */
+static void check_detached(struct follower *follower, struct followed *followed,
+			   const struct perf_record *record)
+{
+	if (record->type == PERF_KIND_EXIT && followed->in_exec) {
+		follower->nr_detached++;
+		follower->lost++;
+	}
+	followed->in_exec = perf_is_exec(record);
+}
+
+/* Until the target starts, every process's mappings matter, as it may inherit them. */
 static int take_change(struct follower *follower, const struct perf_record *record)
 {
 	struct perf_translator *translator = &follower->translator;
 	u32 source = record->pid;
-	bool followed;
+	struct followed *followed;
 
 	if (perf_is_new_process(record)) {
 		take_fork(follower, record);
@@ -82,7 +89,11 @@ static int take_change(struct follower *follower, const struct perf_record *reco
 	}
 	followed = follower_find(follower, record->pid);
 	if (!followed && follower->pid && record->time_ns > follower->since_ns)
-		return 0;
+		return translator->has_areas ? perf_translate_name(translator, record) : 0;
+	if (followed && perf_is_exec(record))
+		follower->awaits_exec = false;
+	if (followed && record->tid == record->pid && !follower->sees_everyone)
+		check_detached(follower, followed, record);
 	if (record->type == PERF_KIND_EXIT && record->pid == record->tid && !followed)
 		perf_translator_forget(translator, record->pid);
 
@@ -90,10 +101,13 @@ static int take_change(struct follower *follower, const struct perf_record *reco
 		/* /proc will still tell, should it come to matter. */
 		if (!followed && source == record->pid)
 			return 0;
-		if (follower->sees_everyone && perf_adopt(translator, (pid_t)source))
+		if (follower->sees_everyone && perf_read_process(translator, (pid_t)source))
 			return -1;
 	}
-	return perf_translate_change(translator, record);
+	if (perf_translate_change(translator, record))
+		return -1;
+	return followed && record->type == PERF_KIND_MMAP ?
+	       perf_translate_new_code(translator, record->pid) : 0;
 }
 
 /*
@@ -106,14 +120,14 @@ static int take_loss(struct follower *follower, const struct perf_record *loss)
 	struct process process;
 
 	if (follower->pid && loss->time_ns >= follower->since_ns)
-		follower->counts.lost += loss->lost;
+		follower->lost += loss->lost;
 	for (u32 number = 0; number < translator->processes.count; number++) {
 		u32 pid = *(const u32 *)index_key(&translator->pids, number);
 
 		if (!perf_translator_knows(translator, pid) || !process_read(&process, (pid_t)pid))
 			continue;
 		perf_translator_forget(translator, pid);
-		if (follower_find(follower, pid) && perf_adopt(translator, (pid_t)pid))
+		if (follower_find(follower, pid) && perf_read_process(translator, (pid_t)pid))
 			return -1;
 	}
 	return 0;

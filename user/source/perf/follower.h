@@ -1,32 +1,31 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Picks the target and what it starts out of the records of live perf events, and spools them. */
+/* Picks the target and what it starts out of the records of live perf events. */
 #ifndef SOURCE_PERF_FOLLOWER_H
 #define SOURCE_PERF_FOLLOWER_H
 
 #include "source/perf/translate.h"
-#include "source/spool.h"
 #include "source/target.h"
 
 struct followed {
 	u32 pid;
 	bool gone;		/* when we last looked, so its records are all in the rings */
+	bool in_exec;		/* it has not mapped its new program yet */
 };
 
-/* Set the first four, and zero the rest. */
+/* Set those up to the gap, and zero the rest. */
 struct follower {
-	struct spool *spool;
 	struct perf_translator translator;
+	int (*take_sample)(struct follower *follower, const struct perf_record *sample);
 	bool no_children;
 	bool sees_everyone;	/* the events are the whole system's, not inherited */
+	bool awaits_exec;	/* the target is still our own program, whose faults do not count */
 
 	pid_t pid;		/* the target's; 0 while it is awaited */
 	u64 since_ns;
 	VECTOR(struct followed) followed;
-	struct {
-		u64 recorded;
-		u64 lost;
-	} counts;		/* of samples */
+	u64 lost;		/* samples */
 	bool throttled;
+	u32 nr_detached;	/* processes whose events the kernel took away */
 };
 
 void follower_begin(struct follower *follower, pid_t pid, u64 since_ns);

@@ -4,19 +4,38 @@
 #include <errno.h>
 #include <sched.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "base/units.h"
 
 /* We are woken when one part in this many is full. */
 #define WAKE_SHARE	4
+/* More than any record of a change takes, even with a long path. */
+#define MAX_CHANGE_SIZE	(8U << 10)
 
-int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu)
+int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, -1, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
+}
+
+struct perf_event_attr perf_rings_attr(u32 type, u64 config)
+{
+	return (struct perf_event_attr){
+		.type = type,
+		.size = PERF_ATTR_SIZE_VER3,
+		.config = config,
+		.sample_type = PERF_SAMPLE_IDENTIFIER | PERF_SAMPLE_TID | PERF_SAMPLE_TIME,
+		.disabled = 1,
+		.exclude_callchain_user = 1,
+		.sample_id_all = 1,
+		.use_clockid = 1,
+		.clockid = CLOCK_MONOTONIC,
+	};
 }
 
 static size_t page_size(void)
@@ -24,55 +43,61 @@ static size_t page_size(void)
 	return sysconf(_SC_PAGESIZE);
 }
 
-static int open_ring(struct perf_rings *rings, const struct perf_event_attr *owner, int cpu)
+/* An event of our own holds each ring, which so outlives any thread of the target. */
+static int open_ring(struct perf_rings *rings, int cpu, enum perf_ring_kind kind, size_t size)
 {
-	int error, fd = perf_event_open(owner, 0, cpu);
+	struct perf_event_attr owner = perf_rings_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	int error, fd;
 	void *memory;
 
+	owner.disabled = 0;
+	owner.exclude_kernel = 1;
+	owner.comm = 1;
+	owner.watermark = 1;
+	owner.wakeup_watermark = kind == PERF_RING_CHANGES ? 1 : size / WAKE_SHARE;
+	fd = perf_event_open(&owner, 0, cpu, -1);
 	/* Older kernels take no event for a CPU that is offline. */
 	if (fd < 0)
-		return errno == ENODEV ? 0 : -1;
-	memory = mmap(NULL, page_size() + rings->size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+		return errno == ENODEV && kind == PERF_RING_MAIN ? 1 : -1;
+	memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
 	if (memory == MAP_FAILED) {
 		error = errno;
 		close(fd);
 		errno = error;
 		return -1;
 	}
-	*vector_push(&rings->rings) = (struct perf_ring){ .fd = fd, .cpu = cpu, .control = memory };
+	*vector_push(&rings->rings) =
+		(struct perf_ring){ .fd = fd, .cpu = cpu, .kind = kind, .size = size, .control = memory };
 	return 0;
 }
 
-int perf_rings_open(struct perf_rings *rings, const struct perf_event_attr *attr, size_t size)
+int perf_rings_open(struct perf_rings *rings, const size_t sizes[NR_PERF_RING_KINDS])
 {
-	/* An event of our own holds each ring, which so outlives any thread of the target. */
-	const struct perf_event_attr owner = {
-		.type = PERF_TYPE_SOFTWARE,
-		.size = attr->size,
-		.config = PERF_COUNT_SW_DUMMY,
-		.sample_type = attr->sample_type & ~(PERF_SAMPLE_CALLCHAIN | PERF_SAMPLE_REGS_USER |
-						     PERF_SAMPLE_STACK_USER),
-		.exclude_kernel = 1,
-		.comm = 1,
-		.sample_id_all = 1,
-		.watermark = 1,
-		.wakeup_watermark = size / WAKE_SHARE,
-		.use_clockid = 1,
-		.clockid = attr->clockid,
-	};
 	long nr_cpus = sysconf(_SC_NPROCESSORS_CONF);
 
-	rings->size = size;
 	for (int cpu = 0; cpu < nr_cpus; cpu++) {
-		if (open_ring(rings, &owner, cpu)) {
-			int error = errno;
+		int error, result = 0;
 
-			perf_rings_close(rings);
-			errno = error;
-			return -1;
-		}
+		for (int kind = 0; !result && kind < NR_PERF_RING_KINDS && sizes[kind]; kind++)
+			result = open_ring(rings, cpu, kind, sizes[kind]);
+		if (result >= 0)
+			continue;
+		error = errno;
+		perf_rings_close(rings);
+		errno = error;
+		return -1;
 	}
 	return 0;
+}
+
+int perf_rings_connect(struct perf_rings *rings, const struct perf_ring *ring, int fd, u32 event)
+{
+	u64 id;
+
+	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
+		return -1;
+	*vector_at(&rings->event_of_id, index_add(&rings->ids, &id, sizeof(id), NULL)) = event;
+	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
 }
 
 static void release(struct perf_ring *ring, size_t size)
@@ -83,10 +108,10 @@ static void release(struct perf_ring *ring, size_t size)
 }
 
 /* Valid until the next call. */
-static struct bytes at_tail(struct perf_ring *ring, size_t ring_size, size_t size)
+static struct bytes at_tail(struct perf_ring *ring, size_t size)
 {
 	const u8 *data = (const u8 *)ring->control + page_size();
-	size_t at = ring->tail % ring_size, before_end = ring_size - at;
+	size_t at = ring->tail & (ring->size - 1), before_end = ring->size - at;
 
 	if (size <= before_end)
 		return (struct bytes){ data + at, size };
@@ -96,20 +121,37 @@ static struct bytes at_tail(struct perf_ring *ring, size_t ring_size, size_t siz
 	return (struct bytes){ ring->whole.data, size };
 }
 
-static void peek(struct perf_ring *ring, size_t ring_size, const struct perf_attr *attr)
+static bool decode(const struct perf_rings *rings, struct bytes bytes, struct perf_record *record)
+{
+	u64 id = perf_decode_id(&rings->layouts.items[0].attr, bytes);
+	u32 number = index_find(&rings->ids, &id, sizeof(id));
+	u32 event = number == NO_ID ? 0 : rings->event_of_id.items[number];
+	bool valid = perf_decode(&rings->layouts.items[event].attr, bytes, record);
+
+	record->event = event;
+	return valid;
+}
+
+static void peek(const struct perf_rings *rings, struct perf_ring *ring)
 {
 	for (ring->next_size = 0; !ring->next_size && ring->tail != ring->head;) {
 		struct perf_event_header header;
 		struct bytes record;
 
 		/* After a sample of an odd size, even a header can wrap around. */
-		memcpy(&header, at_tail(ring, ring_size, sizeof(header)).data, sizeof(header));
-		record = at_tail(ring, ring_size, max(header.size, PERF_HEADER_SIZE));
-		if (perf_decode(attr, record, &ring->next))
+		memcpy(&header, at_tail(ring, sizeof(header)).data, sizeof(header));
+		record = at_tail(ring, max(header.size, PERF_HEADER_SIZE));
+		if (decode(rings, record, &ring->next))
 			ring->next_size = record.size;
 		else
 			release(ring, record.size);
 	}
+}
+
+static void advance(const struct perf_rings *rings, struct perf_ring *ring)
+{
+	release(ring, ring->next_size);
+	peek(rings, ring);
 }
 
 static struct perf_ring *earliest(const struct perf_rings *rings, u64 complete_ns)
@@ -117,18 +159,55 @@ static struct perf_ring *earliest(const struct perf_rings *rings, u64 complete_n
 	struct perf_ring *best = NULL;
 
 	vector_for_each(ring, &rings->rings)
-		if (ring->next_size && ring->next.time_ns <= (best ? best->next.time_ns : complete_ns))
+		if (ring->next_size && ring->kind != PERF_RING_STACKS &&
+		    ring->next.time_ns <= (best ? best->next.time_ns : complete_ns))
 			best = ring;
 	return best;
 }
 
-int perf_rings_drain(struct perf_rings *rings, const struct perf_event_attr *attr,
-		     int (*take)(void *context, const struct perf_record *record, int cpu),
-		     void *context)
+static bool is_same_event(const struct perf_record *a, const struct perf_record *b)
+{
+	return a->type == b->type && a->tid == b->tid && a->sample.raw.size == b->sample.raw.size &&
+	       !memcmp(a->sample.raw.data, b->sample.raw.data, a->sample.raw.size);
+}
+
+/* Returns false if the stack found its ring full.  Otherwise it is next in @stacks. */
+static bool join_stack(const struct perf_rings *rings, struct perf_ring *stacks, struct perf_record *record)
+{
+	const struct perf_sample *found = &stacks->next.sample;
+	struct perf_sample *sample = &record->sample;
+
+	for (; stacks->next_size && stacks->next.time_ns <= record->time_ns; advance(rings, stacks)) {
+		if (!is_same_event(&stacks->next, record))
+			continue;
+		sample->abi = found->abi;
+		sample->register_mask = found->register_mask;
+		sample->registers = found->registers;
+		sample->stack = found->stack;
+		sample->stack_clipped = found->stack_clipped;
+		return true;
+	}
+	sample->stack_lost = true;
+	return false;
+}
+
+/* The next change, which would tell of the loss, may never come. */
+static bool may_have_lost_changes(const struct perf_rings *rings)
+{
+	vector_for_each(ring, &rings->rings) {
+		u32 used = __atomic_load_n(&ring->control->data_head, __ATOMIC_RELAXED) - ring->old_tail;
+
+		if (ring->kind == PERF_RING_CHANGES && used > ring->size - MAX_CHANGE_SIZE)
+			return true;
+	}
+	return false;
+}
+
+int perf_rings_drain(struct perf_rings *rings,
+		     int (*take)(void *context, struct perf_record *record, int cpu), void *context)
 {
 	/* Whatever a record up to here depends on is in some ring by the time we look. */
 	u64 complete_ns = monotonic_ns();
-	struct perf_attr layout = perf_decode_attr((struct bytes){ (const u8 *)attr, sizeof(*attr) });
 	struct perf_ring *ring;
 
 	vector_for_each(each, &rings->rings) {
@@ -137,14 +216,23 @@ int perf_rings_drain(struct perf_rings *rings, const struct perf_event_attr *att
 
 		/* A 32-bit kernel's count wraps around. */
 		each->head = each->tail + (u32)(head - each->tail);
-		peek(each, rings->size, &layout);
+		each->old_tail = each->tail;
+		peek(rings, each);
 	}
 	while ((ring = earliest(rings, complete_ns))) {
-		if (take(context, &ring->next, ring->cpu))
+		struct perf_record *record = &ring->next;
+		bool joined = record->type == PERF_KIND_SAMPLE &&
+			      rings->layouts.items[record->event].has_stack_apart &&
+			      join_stack(rings, ring + PERF_RING_STACKS, record);
+
+		if (take(context, record, ring->cpu))
 			return -1;
-		release(ring, ring->next_size);
-		peek(ring, rings->size, &layout);
+		if (joined)
+			advance(rings, ring + PERF_RING_STACKS);
+		advance(rings, ring);
 	}
+	if (may_have_lost_changes(rings))
+		perf_rings_flush(rings);
 	return 0;
 }
 
@@ -169,9 +257,12 @@ void perf_rings_flush(const struct perf_rings *rings)
 void perf_rings_close(struct perf_rings *rings)
 {
 	vector_for_each(ring, &rings->rings) {
-		munmap(ring->control, page_size() + rings->size);
+		munmap(ring->control, page_size() + ring->size);
 		close(ring->fd);
 		buffer_free(&ring->whole);
 	}
 	vector_free(&rings->rings);
+	vector_free(&rings->layouts);
+	index_free(&rings->ids);
+	vector_free(&rings->event_of_id);
 }

@@ -27,17 +27,17 @@ void threads_close(struct threads *threads)
 }
 
 /* Returns NULL if the thread has gone. */
-static char *read_entry(pid_t tid, const char *entry, struct buffer *text)
+static char *read_proc(pid_t tid, const char *name, struct buffer *text)
 {
-	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, entry);
+	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, name);
 
 	return text_file_read(path, SIZE_MAX, text) ? NULL : (char *)text->data;
 }
 
-static int adopt_name(struct perf_translator *translator, pid_t pid, pid_t tid)
+int perf_read_thread_name(struct perf_translator *translator, pid_t pid, pid_t tid)
 {
 	CLEANUP(buffer_free) struct buffer text = {};
-	char *name = read_entry(tid, "comm", &text);
+	char *name = read_proc(tid, "comm", &text);
 
 	if (!name || !text.size)
 		return 0;
@@ -47,7 +47,7 @@ static int adopt_name(struct perf_translator *translator, pid_t pid, pid_t tid)
 	});
 }
 
-static int adopt_mappings(struct perf_translator *translator, pid_t pid, pid_t tid)
+static int read_mappings(struct perf_translator *translator, pid_t pid, pid_t tid)
 {
 	struct perf_record record = {
 		.type = PERF_KIND_MMAP, .misc = PERF_MISC_USER, .pid = pid, .tid = tid,
@@ -72,7 +72,7 @@ static int adopt_mappings(struct perf_translator *translator, pid_t pid, pid_t t
 	return error;
 }
 
-int perf_adopt(struct perf_translator *translator, pid_t pid)
+int perf_read_process(struct perf_translator *translator, pid_t pid)
 {
 	CLEANUP(threads_close) struct threads threads = {};
 
@@ -80,10 +80,10 @@ int perf_adopt(struct perf_translator *translator, pid_t pid)
 		return 0;
 	threads = threads_of(pid);
 	for (pid_t tid; (tid = threads_next(&threads));) {
-		if (adopt_name(translator, pid, tid))
+		if (perf_read_thread_name(translator, pid, tid))
 			return -1;
 		/* A main thread that has exited has none. */
-		if (!perf_translator_knows(translator, pid) && adopt_mappings(translator, pid, tid))
+		if (!perf_translator_knows(translator, pid) && read_mappings(translator, pid, tid))
 			return -1;
 	}
 	return 0;

@@ -17,7 +17,8 @@ struct threads threads_of(pid_t pid);
 pid_t threads_next(struct threads *threads);
 void threads_close(struct threads *threads);
 
+int perf_read_thread_name(struct perf_translator *translator, pid_t pid, pid_t tid);
 /* Gives the translator the process's names and mappings, unless it knows the process. */
-int perf_adopt(struct perf_translator *translator, pid_t pid);
+int perf_read_process(struct perf_translator *translator, pid_t pid);
 
 #endif

@@ -11,6 +11,7 @@
 #define CONTEXT_USER	((u64)-512)
 #define CONTEXT_OTHER	((u64)-4095)
 #define MAX_REGISTERS	33
+#define X86_PC		8
 #define ARM64_PC	32
 #define ARM_PC		15
 #define ARM64_TAG	(0xffULL << 56)
@@ -19,6 +20,7 @@
 
 #define NO_CALLERS	"the capture has no call stacks: record it with -g"
 #define NO_UNWINDER	"only x86 and ARM stacks can be unwound: record with frame pointers (--call-graph fp)"
+#define NO_MODULE	"with perf events, only a fault that loads pages has its callers: load the module"
 #define NO_STACK	"the stack could not be read at that moment, as when it is paged out"
 
 /* For each of our registers, perf's number for it. */
@@ -58,6 +60,13 @@ u64 perf_pointer_auth_mask(const char *machine, u64 high_address)
 	int bits = high_address > UINT32_MAX ? 64 - __builtin_clzll(high_address) : 48;
 
 	return perf_family_of(machine) == PERF_FAMILY_ARM && bits < 56 ? ~0ULL << bits & ~ARM64_TAG : 0;
+}
+
+u64 perf_pc_register(enum perf_family family, u64 mask)
+{
+	if (family == PERF_FAMILY_X86)
+		return 1ULL << X86_PC;
+	return 1ULL << (mask >> ARM64_PC ? ARM64_PC : ARM_PC);
 }
 
 static u64 word_at(struct bytes words, size_t i)
@@ -107,7 +116,7 @@ u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_reco
 {
 	struct registers registers;
 
-	if (perf_in_user_mode(sample))
+	if (perf_in_user_mode(sample) && sample->sample.ip)
 		return sample->sample.ip;
 	if (read_registers(stacks, &sample->sample, &registers))
 		return registers.pc;
@@ -251,6 +260,8 @@ int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *s
 		record.call_chain = (struct record_call_chain){ .pid = sample->pid, .tid = sample->tid };
 		if (!describe_chain(stacks, sample, &record.call_chain))
 			return 0;
+		if (event->type == RECORD_FAULT)
+			record.call_chain.reason = NO_MODULE;
 	}
 	event->event.flags |= EVENT_USER_STACK;
 	return stacks->sink->put(stacks->sink, &record);

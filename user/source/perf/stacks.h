@@ -44,6 +44,8 @@ enum perf_family perf_family_of(const char *machine);
 /* The bits that sign a pointer on arm64, given an address near the top of user space. */
 u64 perf_pointer_auth_mask(const char *machine, u64 high_address);
 
+/* The bit for the pc, out of a kernel's mask of all the general registers. */
+u64 perf_pc_register(enum perf_family family, u64 mask);
 /* Where the sample's thread was in user space, or 0. */
 u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_record *sample);
 /* These two put what @event needs, at its time, and make it refer to that. */

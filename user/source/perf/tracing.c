@@ -39,10 +39,14 @@ static bool find_field(const char *format, const char *name, struct trace_field 
 	return size;
 }
 
-static bool read_format(struct filemap_format *format, const char *text)
+void free_range_format_parse(struct free_range_format *format, const char *text)
 {
-	if (!strstr(text, "name: mm_filemap_add_to_page_cache\n"))
-		return true;
+	format->present = number_after(text, "\nID: ", &format->id) &&
+			  find_field(text, "addr", &format->start) && find_field(text, "length", &format->size);
+}
+
+bool filemap_format_parse(struct filemap_format *format, const char *text)
+{
 	format->present = true;
 	/* Before Linux 5.16 each event is one page. */
 	find_field(text, "order", &format->order);
@@ -58,7 +62,7 @@ static bool read_formats(struct filemap_format *format, struct cursor *in)
 		AUTO_FREE char *text = xasprintf("%.*s", bytes ? (int)min(size, MAX_FORMAT_SIZE) : 0,
 						 bytes ? (const char *)bytes : "");
 
-		if (!read_format(format, text))
+		if (strstr(text, "name: mm_filemap_add_to_page_cache\n") && !filemap_format_parse(format, text))
 			return false;
 	}
 	return !in->failed;
@@ -97,15 +101,32 @@ static u64 field_of(struct cursor *in, struct trace_field field)
 	return cursor_uint(in, field.size);
 }
 
-bool filemap_add_read(const struct filemap_format *format, struct bytes raw, struct filemap_add *add)
+bool filemap_folio_read(const struct filemap_format *format, struct bytes raw,
+			struct filemap_folio *folio)
 {
 	struct cursor in = cursor_over(raw.data, raw.size);
 	u32 device = field_of(&in, format->device);
 
-	add->inode.major = device >> PERF_MINOR_BITS;
-	add->inode.minor = device & ((1U << PERF_MINOR_BITS) - 1);
-	add->inode.number = field_of(&in, format->inode);
-	add->index = field_of(&in, format->index);
-	add->order = field_of(&in, format->order);
-	return !in.failed && add->order <= MAX_ORDER && add->index < INT64_MAX / format->page_size;
+	folio->inode.major = device >> PERF_MINOR_BITS;
+	folio->inode.minor = device & PERF_MINOR_MASK;
+	folio->inode.number = field_of(&in, format->inode);
+	folio->index = field_of(&in, format->index);
+	folio->order = field_of(&in, format->order);
+	return !in.failed && folio->order <= MAX_ORDER && folio->index < INT64_MAX / format->page_size;
+}
+
+struct record filemap_add_event(u32 file, const struct filemap_folio *folio)
+{
+	return (struct record){
+		.type = RECORD_ADD,
+		.event = { .file = file, .index = folio->index, .pages = 1U << folio->order, .order = folio->order },
+	};
+}
+
+void free_range_read(const struct free_range_format *format, struct bytes raw, u64 *start, u64 *size)
+{
+	struct cursor in = cursor_over(raw.data, raw.size);
+
+	*start = field_of(&in, format->start);
+	*size = field_of(&in, format->size);
 }

@@ -3,6 +3,7 @@
 #ifndef SOURCE_PERF_TRACING_H
 #define SOURCE_PERF_TRACING_H
 
+#include "recording/record.h"
 #include "source/perf/decode.h"
 
 #define FILEMAP_EVENT	"filemap:mm_filemap_add_to_page_cache"
@@ -19,14 +20,28 @@ struct filemap_format {
 	struct trace_field device, inode, index, order;
 };
 
-struct filemap_add {
+struct filemap_folio {
 	struct perf_inode inode;
 	u64 index;
 	u32 order;
 };
 
-/* Returns false if it is damaged. */
+/* Of mmap:vm_unmapped_area. */
+struct free_range_format {
+	bool present;
+	u64 id;
+	struct trace_field start, size;
+};
+
+/* Finds FILEMAP_EVENT in a capture's feature.  Returns false if that is damaged. */
 bool filemap_format_read(struct filemap_format *format, struct bytes tracing_data);
-bool filemap_add_read(const struct filemap_format *format, struct bytes raw, struct filemap_add *add);
+/* From the "format" file of an add or a delete.  The page size is left to the caller. */
+bool filemap_format_parse(struct filemap_format *format, const char *text);
+bool filemap_folio_read(const struct filemap_format *format, struct bytes raw,
+			struct filemap_folio *folio);
+struct record filemap_add_event(u32 file, const struct filemap_folio *folio);
+
+void free_range_format_parse(struct free_range_format *format, const char *text);
+void free_range_read(const struct free_range_format *format, struct bytes raw, u64 *start, u64 *size);
 
 #endif

@@ -16,10 +16,17 @@ void perf_translator_init(struct perf_translator *translator, struct record_sink
 	};
 }
 
+static void clear_process(struct perf_process *process)
+{
+	vector_free(&process->mappings);
+	areas_free(&process->areas);
+	*process = (struct perf_process){};
+}
+
 void perf_translator_deinit(struct perf_translator *translator)
 {
 	vector_for_each(process, &translator->processes)
-		vector_free(&process->mappings);
+		clear_process(process);
 	vector_free(&translator->processes);
 	index_free(&translator->pids);
 	vector_free(&translator->threads);
@@ -42,7 +49,7 @@ static struct perf_process *process_of(struct perf_translator *translator, u32 p
 	return vector_at(&translator->processes, number);
 }
 
-static struct perf_thread *thread_of(struct perf_translator *translator, u32 pid, u32 tid)
+struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid)
 {
 	u32 number = index_add(&translator->tids, &tid, sizeof(tid), NULL);
 	struct perf_thread *thread = vector_at(&translator->threads, number);
@@ -50,6 +57,13 @@ static struct perf_thread *thread_of(struct perf_translator *translator, u32 pid
 	if (thread->pid != pid)
 		*thread = (struct perf_thread){ .pid = pid };
 	return thread;
+}
+
+struct area perf_translator_area(const struct perf_translator *translator, u32 pid, u64 address)
+{
+	const struct perf_process *process = find_process(translator, pid);
+
+	return process ? areas_find(&process->areas, address) : (struct area){ .file = AREA_UNKNOWN };
 }
 
 bool perf_translator_knows(const struct perf_translator *translator, u32 pid)
@@ -63,18 +77,17 @@ void perf_translator_forget(struct perf_translator *translator, u32 pid)
 {
 	struct perf_process *process = find_process(translator, pid);
 
-	if (!process)
-		return;
-	vector_free(&process->mappings);
-	*process = (struct perf_process){};
+	if (process)
+		clear_process(process);
 }
 
 static struct perf_process *renew_process(struct perf_translator *translator, u32 pid)
 {
 	struct perf_process *process = process_of(translator, pid);
 
-	vector_free(&process->mappings);
-	*process = (struct perf_process){ .known = true, .is_new = true };
+	clear_process(process);
+	process->known = true;
+	process->is_new = true;
 	return process;
 }
 
@@ -93,11 +106,34 @@ static void drop_replaced(struct perf_process *process, const struct record_mapp
 	}
 }
 
+static bool is_device(const char *path)
+{
+	return !strncmp(path, "/dev/", strlen("/dev/")) && strncmp(path, "/dev/shm/", strlen("/dev/shm/"));
+}
+
+static void note_area(struct perf_translator *translator, u32 pid, const struct perf_mapping *in)
+{
+	struct area area = { in->start, in->start + in->size, in->offset, AREA_ANONYMOUS };
+
+	if (in->prot & PERF_PROT_UNKNOWN) {
+		area.file = AREA_UNKNOWN;
+	} else if (in->inode.number && !perf_is_anonymous(in->path) && !is_device(in->path)) {
+		struct perf_file *file = perf_files_loaded(&translator->files, &in->inode);
+
+		if (!file->record.path)
+			perf_files_name(&translator->files, file, in->path);
+		area.file = file->record.id;
+	}
+	areas_map(&process_of(translator, pid)->areas, area);
+}
+
 static void note_mapping(struct perf_translator *translator, const struct perf_record *record)
 {
 	struct record_mapping mapping;
 	struct perf_process *process;
 
+	if (translator->has_areas)
+		note_area(translator, record->pid, &record->mapping);
 	if (!perf_in_user_mode(record) ||
 	    !perf_files_map(&translator->files, &record->mapping, &mapping))
 		return;
@@ -125,44 +161,54 @@ static int put_thread(struct perf_translator *translator, struct perf_thread *th
 	});
 }
 
-static int note_name(struct perf_translator *translator, const struct perf_record *record)
+int perf_translate_name(struct perf_translator *translator, const struct perf_record *record)
 {
-	struct perf_thread *thread = thread_of(translator, record->pid, record->tid);
+	struct perf_thread *thread;
+	const char *name;
 
-	thread->name = index_intern(&translator->files.strings, record->comm);
-	if (perf_is_exec(record))
-		renew_process(translator, record->pid)->in_exec = true;
-	return thread->written ? put_thread(translator, thread, record->tid) : 0;
+	if (record->type == PERF_KIND_COMM) {
+		thread = perf_translator_thread(translator, record->pid, record->tid);
+		thread->name = index_intern(&translator->files.strings, record->comm);
+		return thread->written ? put_thread(translator, thread, record->tid) : 0;
+	}
+	if (record->type == PERF_KIND_FORK) {
+		name = perf_translator_thread(translator, record->parent.pid, record->parent.tid)->name;
+		thread = perf_translator_thread(translator, record->pid, record->tid);
+		*thread = (struct perf_thread){ .pid = record->pid, .name = name };
+	}
+	return 0;
 }
 
-static void note_fork(struct perf_translator *translator, const struct perf_record *record)
+static void note_new_process(struct perf_translator *translator, const struct perf_record *record)
 {
-	const char *name = thread_of(translator, record->parent.pid, record->parent.tid)->name;
-	const struct perf_process *parent;
-	struct perf_process *child;
+	struct perf_process *child = renew_process(translator, record->pid);
+	const struct perf_process *parent = find_process(translator, record->parent.pid);
 
-	/* perf made it up, for a process that was running already. */
-	if (record->misc & PERF_MISC_EXEC)
+	if (!parent)
 		return;
-	*thread_of(translator, record->pid, record->tid) = (struct perf_thread){ record->pid, name, false };
-	if (!perf_is_new_process(record))
-		return;
-	child = renew_process(translator, record->pid);
-	parent = find_process(translator, record->parent.pid);
-	for (size_t i = 0; parent && i < parent->mappings.count; i++)
-		*vector_push(&child->mappings) = parent->mappings.items[i];
+	vector_for_each(mapping, &parent->mappings)
+		*vector_push(&child->mappings) = *mapping;
+	areas_copy(&child->areas, &parent->areas);
 	translator->nr_mappings += child->mappings.count;
 }
 
 int perf_translate_change(struct perf_translator *translator, const struct perf_record *record)
 {
-	if (record->type == PERF_KIND_COMM)
-		return note_name(translator, record);
+	/* perf synthesized it, for a process that was running already. */
+	if (record->type == PERF_KIND_FORK && record->misc & PERF_MISC_EXEC)
+		return 0;
 	if (record->type == PERF_KIND_MMAP)
 		note_mapping(translator, record);
-	else if (record->type == PERF_KIND_FORK)
-		note_fork(translator, record);
-	return 0;
+	else if (perf_is_exec(record))
+		renew_process(translator, record->pid)->in_exec = true;
+	else if (perf_is_new_process(record))
+		note_new_process(translator, record);
+	return perf_translate_name(translator, record);
+}
+
+int perf_translate_file(struct perf_translator *translator, u32 id)
+{
+	return perf_files_write(&translator->files, id, translator->sink, translator->time_ns);
 }
 
 static int put_mappings(struct perf_translator *translator, struct perf_process *process, u32 pid)
@@ -177,13 +223,25 @@ static int put_mappings(struct perf_translator *translator, struct perf_process 
 		record.mapping.flags |= process->is_new ? MAPPING_FIRST : 0;
 		process->is_new = false;
 		if (!(record.mapping.flags & MAPPING_ANONYMOUS) &&
-		    perf_files_write(&translator->files, record.mapping.file, translator->sink,
-				     translator->time_ns))
+		    perf_translate_file(translator, record.mapping.file))
 			return -1;
 		if (put(translator, &record))
 			return -1;
 	}
 	return 0;
+}
+
+int perf_translate_new_code(struct perf_translator *translator, u32 pid)
+{
+	struct perf_process *process = process_of(translator, pid);
+	const struct record_mapping *latest;
+
+	if (process->nr_written == process->mappings.count)
+		return 0;
+	latest = &process->mappings.items[process->mappings.count - 1];
+	if (latest->flags & MAPPING_ANONYMOUS || translator->files.files.items[latest->file].written)
+		return 0;
+	return put_mappings(translator, process, pid);
 }
 
 static bool is_in_exec(struct perf_translator *translator, struct perf_process *process,
@@ -192,7 +250,7 @@ static bool is_in_exec(struct perf_translator *translator, struct perf_process *
 	u64 pc;
 
 	if (!process->in_exec)
-		return false;
+		return !process->known && sample->sample.cause == CAUSE_EXEC;
 	pc = perf_stacks_user_pc(&translator->stacks, sample);
 	vector_for_each(mapping, &process->mappings)
 		if (pc >= mapping->start && pc < mapping->end)
@@ -205,7 +263,7 @@ static bool is_in_exec(struct perf_translator *translator, struct perf_process *
 int perf_translate_event(struct perf_translator *translator, const struct perf_record *sample,
 			 struct record *event)
 {
-	struct perf_thread *thread = thread_of(translator, sample->pid, sample->tid);
+	struct perf_thread *thread = perf_translator_thread(translator, sample->pid, sample->tid);
 	struct perf_process *process = process_of(translator, sample->pid);
 
 	translator->time_ns = max(translator->time_ns, sample->time_ns);
@@ -214,6 +272,8 @@ int perf_translate_event(struct perf_translator *translator, const struct perf_r
 	event->event.tid = sample->tid;
 	if (!thread->written && put_thread(translator, thread, sample->tid))
 		return -1;
+	if (event->type == RECORD_DELETE || event->event.flags & EVENT_USER_STACK)
+		return put(translator, event);
 	if (is_in_exec(translator, process, sample))
 		event->event.flags |= EVENT_IN_EXEC;
 	else if (put_mappings(translator, process, sample->pid) ||

@@ -6,12 +6,14 @@
 #ifndef SOURCE_PERF_TRANSLATE_H
 #define SOURCE_PERF_TRANSLATE_H
 
+#include "source/perf/areas.h"
 #include "source/perf/files.h"
 #include "source/perf/stacks.h"
 
 struct perf_process {
 	VECTOR(struct record_mapping) mappings;	/* a later one replaces what it overlaps */
 	size_t nr_written;
+	struct areas areas;
 	bool known;
 	bool is_new;		/* the recording may have another's mappings under this pid */
 	bool in_exec;		/* its registers are still the old program's */
@@ -21,12 +23,14 @@ struct perf_thread {
 	u32 pid;
 	const char *name;	/* or NULL */
 	bool written;
+	u64 loading_pc;		/* of the fault that it is in, once that has loaded a page; or 0 */
 };
 
 struct perf_translator {
 	struct record_sink *sink;
 	struct perf_files files;
 	struct perf_stacks stacks;
+	bool has_areas;		/* it is told of data mappings too */
 	struct index pids;
 	VECTOR(struct perf_process) processes;
 	struct index tids;
@@ -40,14 +44,23 @@ void perf_translator_init(struct perf_translator *translator, struct record_sink
 			  const struct perf_names *names, const char *machine);
 void perf_translator_deinit(struct perf_translator *translator);
 
-/* Takes note of a mapping, a name or a fork, and passes over the rest. */
+/* Takes note of a mapping, a name or a fork, and ignores the rest. */
 int perf_translate_change(struct perf_translator *translator, const struct perf_record *record);
+/* The same for a process whose mappings do not matter. */
+int perf_translate_name(struct perf_translator *translator, const struct perf_record *record);
+/* Puts the process's mappings at once if the latest is of a new file, while that can be opened. */
+int perf_translate_new_code(struct perf_translator *translator, u32 pid);
+/* Puts the file, unless the recording has it as it is now. */
+int perf_translate_file(struct perf_translator *translator, u32 id);
 /* Gives @event the sample's time, thread and stacks, and puts it after all that it needs. */
 int perf_translate_event(struct perf_translator *translator, const struct perf_record *sample,
 			 struct record *event);
 /* The same for a sample of the CPU. */
 int perf_translate_sample(struct perf_translator *translator, const struct perf_record *sample);
 
+/* The pointer lasts until the next thread is seen. */
+struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid);
+struct area perf_translator_area(const struct perf_translator *translator, u32 pid, u64 address);
 bool perf_translator_knows(const struct perf_translator *translator, u32 pid);
 /* Frees what is held for a process that has ended. */
 void perf_translator_forget(struct perf_translator *translator, u32 pid);
