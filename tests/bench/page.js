@@ -6,7 +6,7 @@ import { pathToFileURL } from 'node:url';
 import { launchBrowser, makePage, scratchFile } from '../browser/browser.js';
 import { Recording } from '../browser/recording.js';
 
-const STACKS = 100000, FILES = 10000, FUNCTIONS = 20000, THREADS = 40, RUNS = 5;
+const STACKS = 100000, FILES = 10000, FUNCTIONS = 20000, THREADS = 40, RUNS = 3;
 const STEPS = {
 	'invert': 'invert=1',
 	'by thread': 'threads=1',

@@ -7,7 +7,7 @@ const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
 	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26, sample: 27,
-	exit: 33, condition: 35, heap: 36, heapTotals: 37,
+	entry: 31, exit: 33, condition: 35, heap: 36, heapTotals: 37, section: 38,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
 const CAUSE = { other: 0, fault: 1, read: 2, advice: 4, kswapd: 7, pastEnd: 11 };
@@ -181,6 +181,16 @@ export class Recording {
 	populate(file, index, pages, frames) {
 		this.#counters[file].loaded += pages;
 		this.#event('add', { file, index, pages, cause: CAUSE.fault, flags: EVENT.populated }, frames);
+	}
+
+	/** In pages. @param {number} file @param {string} name @param {number} index @param {number} pages */
+	section(file, name, index, pages) {
+		this.#put('section', 0, file, index * 4096, pages * 4096, name);
+	}
+
+	/** Of an archive, in pages. @param {number} file @param {string} name @param {number} index @param {number} pages */
+	entry(file, name, index, pages) {
+		this.#put('entry', file, index, pages, index * 4096, pages * 4096, name);
 	}
 
 	/** @param {keyof CONDITION} kind @param {number} value */

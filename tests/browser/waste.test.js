@@ -95,6 +95,34 @@ pageTest('the map zooms by pointer and by key, and a link keeps the zoom', async
 	assert.match(await page.innerText('#map .tools'), /Showing 0 to 16\.0 MiB/);
 });
 
+pageTest('a library’s map has its sections, also inside an archive', async (page, open) => {
+	const recording = new Recording();
+
+	// Of 60 pages of code the first 20 are read, and none of the 40 of data.
+	for (const [path, first] of [['/libx.so', 0], ['/base.apk', 500]]) {
+		const file = recording.file(path, 1 + first, (first + 100) * 4096);
+
+		if (first)
+			recording.entry(file, 'liby.so', first, 100);
+		recording.section(file, '.text', first, 60);
+		recording.section(file, '.rodata', first + 60, 40);
+		recording.read(file, first, 20, ['main']);
+		recording.add(file, first, 90, ['main']);
+	}
+
+	const path = makePage(...reportOn(recording));
+
+	for (const name of ['libx.so', 'liby.so']) {
+		await open(path, 'view=files&flat=1&pages=1');
+		await page.getByRole('link', { name }).click();
+		assert.deepEqual(await mapAt(page, 1, 0.59, 0.61), ['.text', '.rodata']);
+		assert.deepEqual((await tableRows(page, '#sections')).map(row => [row.name, row['section-loaded'], row['section-unused']]),
+			[['.text', '60 pages', '40 pages'], ['.rodata', '30 pages', '30 pages']]);
+	}
+	await page.getByRole('link', { name: '.rodata' }).click();
+	assert.match(await page.innerText('#map .tools'), /Showing page 60 to 100/);
+});
+
 pageTest('with more ranges than the page holds, the map is coarser and loses nothing', async (page, open) => {
 	const recording = new Recording(), file = recording.file('/a', 1, 80000 * 4096);
 

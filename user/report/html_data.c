@@ -308,6 +308,22 @@ static void write_growth(struct html_stream *stream, const struct model *model)
 	html_close(stream, ']');
 }
 
+static void write_sections(struct html_stream *stream, const struct model *model)
+{
+#define SECTIONS vector_for_each(section, &model->sections)
+
+	html_open(stream, "sectionNames", '[');
+	SECTIONS
+		html_text(stream, NULL, section->name);
+	html_close(stream, ']');
+
+	html_open(stream, "sections", '{');
+	HTML_COLUMN(stream, "file", SECTIONS, section->file);
+	HTML_COLUMN(stream, "offset", SECTIONS, section->offset);
+	HTML_COLUMN(stream, "size", SECTIONS, section->size);
+	html_close(stream, '}');
+}
+
 static void write_sharers(struct html_stream *stream, const struct selection *selection)
 {
 	html_open(stream, "sharers", '[');
@@ -396,8 +412,7 @@ void html_write_data(FILE *out, const struct html_subject *subject)
 	html_number(&stream, "sliceCount", first->model->nr_slices);
 	write_names(&stream, subject);
 	html_write_tables(&stream, first, subject->nr_sides, applying & ~unavailable);
-	html_open(&stream, "sections", '[');
-	html_close(&stream, ']');
+	write_sections(&stream, first->model);
 	write_growth(&stream, first->model);
 	write_sharers(&stream, first);
 	write_crashes(&stream, first->model);

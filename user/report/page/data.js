@@ -98,7 +98,8 @@
  *	0 for a root; `asker` is the function that asked, or -1 if that is the stack's own, and `allocator` the same for the heap
  * @property {Cells} cells
  * @property {Ranges} ranges
- * @property {{file: number, name: string, offset: number, size: number}[]} sections of programs and libraries
+ * @property {Record<'file' | 'offset' | 'size', Column>} sections of programs and libraries; an entry's are its archive's
+ * @property {string[]} sectionNames
  * @property {Record<'timeNs' | MemoryKind, Column>} memory
  * @property {Record<'timeNs' | 'live', Column>} heap
  * @property {Record<MemoryKind, number>} growth in bytes a second
@@ -137,7 +138,7 @@ function unpack(table) {
 /** @type {Data} */
 export const data = JSON.parse(document.getElementById('data')?.textContent ?? '');
 
-[data.stacks, data.cells, data.ranges, data.memory, data.heap, data.evictions].forEach(unpack);
+[data.stacks, data.cells, data.ranges, data.sections, data.memory, data.heap, data.evictions].forEach(unpack);
 
 export const recording = data.recordings[data.recordings.length - 1];
 export const comparing = data.recordings.length === 2;

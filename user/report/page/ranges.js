@@ -94,6 +94,17 @@ function makePart(name, file, { offset = 0, size }) {
 	return { name, file, start: offset / recording.pageSize, end: (offset + size) / recording.pageSize };
 }
 
+/** Those of an entry count from its first page. @param {number} id @param {number} base that page */
+function sectionsOf(id, base) {
+	const { file, offset, size } = data.sections, { archive, offset: start = 0, size: length } = data.files[id];
+	/** @param {number} i */
+	const isInside = i => archive === undefined ? file[i] === id :
+		file[i] === archive && offset[i] >= start && offset[i] < start + length;
+
+	return data.sectionNames.flatMap((name, i) =>
+		isInside(i) ? [makePart(name, -1, { offset: offset[i] - base * recording.pageSize, size: size[i] })] : []);
+}
+
 /** The file or archive that is picked, or null. An entry's pages count from its own first. @returns {Subject | null} */
 export function pickedSubject() {
 	const file = state.file >= 0 ? state.file : data.files.findIndex(({ path }) => `${path}!/` === state.under);
@@ -113,12 +124,12 @@ export function pickedSubject() {
 		if (passesThread(data.ranges.thread[i]))
 			ranges.push(rangeAt(i, base));
 	}
+
+	const entries = data.files.flatMap((each, id) => each.archive === file ? [makePart(each.path.slice(path.length + 2), id, each)] : []);
+
 	return {
 		file, pages, ranges: ranges.filter(range => range.loaded || range.evicted).sort((a, b) => a.start - b.start),
-		parts: [
-			...data.sections.filter(section => section.file === file).map(section => makePart(section.name, -1, section)),
-			...data.files.flatMap((each, id) => each.archive === file ? [makePart(each.path.slice(path.length + 2), id, each)] : []),
-		].sort((a, b) => a.start - b.start),
+		parts: entries.length ? entries.sort((a, b) => a.start - b.start) : sectionsOf(file, base),
 	};
 }
 
