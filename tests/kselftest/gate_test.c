@@ -90,4 +90,21 @@ CASE(exact_use_on_one_side_does_not_pass)
 	expect_gate(1, "", "exact use: no before, yes after");
 }
 
+/* A byte of each MiB is touched, so that the waste grows with the file. */
+CASE(a_threaded_program_passes_until_it_wastes_more)
+{
+	static const char record[] = "pagetrail record --cold -o";
+
+	need_tracepoints();
+	need_fadvise();
+	create_sparse_file("data", MiB(16));
+	run("%s old -- workload contend stride random data", record);
+	run("%s new -- workload contend stride random data", record);
+	expect_gate(0, "", "");
+	expect_gate(0, "--metric unused", "");
+	run("%s new -- workload contend stride normal data", record);
+	EXPECT_NE(0, try("pagetrail diff old new --fail-above 512K --metric unused")->status);
+	expect_gate(3, "", "loaded grew by");
+}
+
 TEST_HARNESS_MAIN

@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/spread.h"
 
-#include <string.h>
-
 #include "base/memory.h"
 
 static int ascending(const void *a, const void *b)
@@ -17,7 +15,8 @@ static struct spread trimmed(const struct series *series, size_t outer)
 	AUTO_FREE s64 *sorted = xcalloc(count, sizeof(*sorted));
 	s64 below;
 
-	memcpy(sorted, series->values.items, count * sizeof(*sorted));
+	for (size_t i = 0; i < count; i++)
+		sorted[i] = series->values.items[i];
 	qsort(sorted, count, sizeof(*sorted), ascending);
 	below = sorted[(count - 1) / 2];
 	return (struct spread){
