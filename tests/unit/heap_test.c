@@ -193,6 +193,19 @@ TEST(a_stalled_recorder_loses_samples_and_says_so)
 	assert_json(member(json, "totals.bounds.heap_live_bytes.high"), "null");
 }
 
+TEST(a_full_spool_takes_no_more)
+{
+	struct stat status;
+	json_t *json;
+
+	cli_run(0, RECORD_ALL "--max-size 32K --no-unwind -- " HEAP "glibc each scratch 50000");
+	assert_int_equal(stat("pagetrail.data", &status), 0);
+	assert_in_range(status.st_size, 1, 32 << 10);
+	json = report();
+	assert_true(figure(json, "lost.by_cause.heap_allocations") > 0);
+	assert_json(member(json, "totals.bounds.heap_live_bytes.high"), "null");
+}
+
 TEST(an_overwritten_ring_is_a_loss)
 {
 	cli_run(0, RECORD_ALL "-- " HEAP "glibc each scribble each");
@@ -208,6 +221,12 @@ TEST(an_allocator_that_the_user_preloads_is_seen)
 	assert_heap(json, "in_thread", 4 * 64, 4, 4 * 1000 * (64 + 48));
 	/* It has an operator new too, which does not call malloc(). */
 	assert_int_equal(figure(json, "lost.by_cause.heap_allocators"), 1);
+}
+
+TEST(the_loader_can_be_the_command)
+{
+	cli_run(0, RECORD_ALL "-- /lib/ld-musl-*.so.1 " HEAP "musl each");
+	check_each(report());
 }
 
 TEST(refusals_name_the_way_out)
@@ -283,8 +302,10 @@ int main(void)
 		CLI_TEST(exports_and_diff_have_the_figures),
 		CLI_TEST(the_program_outlives_the_recorder),
 		CLI_TEST(a_stalled_recorder_loses_samples_and_says_so),
+		CLI_TEST(a_full_spool_takes_no_more),
 		CLI_TEST(an_overwritten_ring_is_a_loss),
 		CLI_TEST(an_allocator_that_the_user_preloads_is_seen),
+		CLI_TEST(the_loader_can_be_the_command),
 		CLI_TEST(refusals_name_the_way_out),
 		CLI_TEST(an_app_is_wrapped_and_the_property_restored),
 		CLI_TEST(the_property_is_restored_after_a_kill),

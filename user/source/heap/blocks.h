@@ -45,6 +45,7 @@ struct heap_blocks {
 int heap_blocks_take(struct heap_blocks *blocks, struct heap_message *message);
 /* Puts the samples from before @time_ns. */
 int heap_blocks_flush(struct heap_blocks *blocks, u64 time_ns);
+/* Drops the samples that are held.  It may be repeated. */
 void heap_blocks_deinit(struct heap_blocks *blocks);
 
 #endif

@@ -37,6 +37,7 @@ struct program {
 	struct watch watch;
 	struct heap_blocks blocks;
 	bool calls_malloc;
+	bool has_ended;		/* in the recording, which may have no room for more */
 	struct heap_ring header;	/* at the last drain */
 };
 
@@ -184,13 +185,28 @@ static int put_memory(struct profiler *profiler)
 	return record.memory.address_space ? put(profiler, &record) : 0;
 }
 
+static int put_end(struct profiler *profiler, struct program *program)
+{
+	if (program->has_ended)
+		return 0;
+	program->has_ended = true;
+	return put(profiler, &(struct record){
+		.type = RECORD_HEAP,
+		.heap = { HEAP_ENDED, program->blocks.program, .pid = program->blocks.pid },
+	});
+}
+
 static int take_message(struct profiler *profiler, struct program *program, struct heap_message *message)
 {
+	bool is_sample = message->type >= MESSAGE_ALLOCATE;
+
 	program->calls_malloc |= message->type == MESSAGE_ALLOCATE;
-	if (message->type >= MESSAGE_ALLOCATE && !spool_has_room(profiler->source.spool, message->size)) {
-		profiler->totals.lost_allocations++;
+	/* The heap stays as it was when the spool filled, and its leaks are judged by that part. */
+	if (program->has_ended || (is_sample && !spool_has_room(profiler->source.spool, message->size))) {
+		profiler->totals.lost_allocations += is_sample + program->blocks.held.count;
+		heap_blocks_deinit(&program->blocks);
 		free(message);
-		return 0;
+		return put_end(profiler, program);
 	}
 	if (message->type == MESSAGE_SYNC)
 		program->watch.look_ns = 0;
@@ -263,10 +279,7 @@ static int drain_programs(struct profiler *profiler, bool is_last)
 		}
 		error = error ?: heap_blocks_flush(&program->blocks, UINT64_MAX);
 		if (!is_last)
-			error = error ?: put(profiler, &(struct record){
-				.type = RECORD_HEAP,
-				.heap = { HEAP_ENDED, program->blocks.program, .pid = program->blocks.pid },
-			});
+			error = error ?: put_end(profiler, program);
 		profiler->totals.lost_processes += program->ring.damaged;
 		profiler->totals.other_allocators += has_other_allocator(program);
 		free_program(program);
