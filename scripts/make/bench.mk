@@ -5,9 +5,9 @@
 
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(BENCH)/programs
-BENCH_PARTS := pagetrail longer bystander no_module bpftrace perf growth handheld
+BENCH_PARTS := pagetrail longer bystander no_module bpftrace perf growth heap handheld
 PARTS := $(BENCH_PARTS)
-COUNTED_PARTS := $(filter-out growth handheld,$(PARTS))
+COUNTED_PARTS := $(filter-out growth heap handheld,$(PARTS))
 
 ifneq ($(filter bench,$(MAKECMDGOALS)),)
 ifneq ($(HOST_ARCH) $(LANE),x86_64 x86_64)
@@ -29,12 +29,16 @@ $(BENCH)/generate: $(patsubst %.c,$(BUILD)/x86_64/%.o,tests/bench/generate.c \
 	$(Q)$(COMPILE_x86_64) -static $^ $(TOOL_LIBS) -o $@
 
 .PHONY: bench
-bench: $(GUEST_FILES) $(BENCH_PROGRAMS)/workload $(BENCH_PROGRAMS)/stopwatch $(BENCH)/generate
+bench: $(if $(filter-out heap,$(PARTS)),$(GUEST_FILES) $(BENCH_PROGRAMS)/workload $(BENCH_PROGRAMS)/stopwatch \
+		$(BENCH)/generate) $(BUILD)/x86_64/pagetrail $(HEAP)/glibc
 ifneq ($(COUNTED_PARTS),)
 	$(Q)tests/bench/run $(BENCH) '$(COUNTED_PARTS)' $(GUEST_OPTIONS)
 endif
 ifneq ($(filter growth,$(PARTS)),)
 	$(Q)tests/bench/measure-growth $(BENCH) $(BUILD)/x86_64/pagetrail
+endif
+ifneq ($(filter heap,$(PARTS)),)
+	$(Q)tests/bench/measure-heap $(BENCH) $(BUILD)/x86_64/pagetrail $(HEAP)/glibc
 endif
 ifneq ($(filter handheld,$(PARTS)),)
 	$(Q)$(MAKE) guest LANE=handheld SCRIPT=tests/bench/measure-handheld OUT=$(BENCH)

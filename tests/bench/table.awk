@@ -162,6 +162,29 @@ function page_line(bytes)
 	line("3 million", grouped(bytes / 1000), "below 8,000", bytes < 8e6)
 }
 
+function malloc_line(alone, ours, theirs)
+{
+	alone = get("malloc", "alone", "ns")
+	ours = get("malloc", "pagetrail", "ns") - alone
+	theirs = get("malloc", "heaptrack", "ns") - alone
+	line("malloc and free", sprintf("alone %.0f ns, heaptrack +%.0f, pagetrail +%.0f: 1/%.1f", alone, theirs,
+					ours, ratio(theirs, ours)), "1/5 of heaptrack's", ours * 5 <= theirs)
+}
+
+function heap_memory_line(short, long)
+{
+	short = get("malloc", "pagetrail", "recording_kib")
+	long = get("malloc", "longer", "recording_kib")
+	line("the recorder", sprintf("%s KiB, and %s in a run ten times longer", grouped(short), grouped(long)), "+5%",
+	     long <= 1.05 * short)
+}
+
+function agreement_line(workload, errors)
+{
+	errors = get(workload, "heap", "errors")
+	line(workload, sprintf("the top callers differ by %.1f standard errors at most", errors), "3", errors <= 3)
+}
+
 function handheld_line(status)
 {
 	status = get("sqlite3", "handheld", "status")
@@ -232,6 +255,12 @@ END {
 
 	heading("The page, kB")
 	page_line()
+
+	heading("--heap, on this machine and against heaptrack")
+	malloc_line()
+	heap_memory_line()
+	agreement_line("sqlite3")
+	agreement_line("python3")
 
 	heading("Unwinding and HTML on the 128 MiB lane, with no swap")
 	handheld_line()
