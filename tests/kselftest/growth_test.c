@@ -134,7 +134,7 @@ CASE(small_leak_has_a_rate_and_no_culprit)
 
 	heap = finding(result, "heap-growth");
 	EXPECT_TRUE(json_is_null(json_object_get(heap, "stack")));
-	EXPECT_CONTAINS(string(heap, "advice"), "heap profiler");
+	EXPECT_CONTAINS(string(heap, "advice"), "--heap");
 	EXPECT_FALSE(strstr(json_dumps(list(result, "findings"), 0), "_block"));
 	EXPECT_CONTAINS(run("pagetrail report --metric anon-resident")->output, "first toucher");
 }

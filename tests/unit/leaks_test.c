@@ -100,6 +100,9 @@ TEST(a_function_whose_callers_all_leak_is_named_itself)
 	assert_only(FINDINGS({ LEAK("main|a|decode|xmalloc", 1), LEAK("main|b|decode|xmalloc", 3) }),
 		    "that decode allocates");
 	assert_only(FINDINGS({ LEAK("main|decode|operator new(unsigned long)", 1) }), "that decode allocates");
+	assert_only(FINDINGS({ LEAK("main|decode|dbMalloc@/lib/db.so|db.so+0x40@/lib/db.so", 1) }),
+		    "that decode allocates");
+	assert_only(FINDINGS({ LEAK("main|app+0x20|app+0x40", 1) }), "that app+0x40 allocates");
 }
 
 TEST(two_leaks_come_in_the_order_of_their_rates)

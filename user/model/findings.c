@@ -267,12 +267,12 @@ static void describe_growth(const struct growth *growth, const char *rate)
 	} else if (in_heap) {
 		finding.kind = "heap-growth";
 		finding.summary = model_text(model, "the heap grows by %s, in %s", rate, region);
-		finding.advice = "malloc recycles pages, so first touchers may not be the owners: use a heap profiler, such as heaptrack or heapprofd";
+		finding.advice = "malloc recycles pages, so first touchers may not be the owners: record with --heap";
 	} else {
 		finding.summary = model_text(model, "anonymous memory grows by %s", rate);
 		finding.advice = growth->tables->seen & SEEN_ANON ?
 			"no sampled page was seen to stay: record for longer" :
-			"record with --anon to see where";
+			"record with --anon to see where, or with --heap to see who allocates it";
 	}
 	add_finding(model, &finding);
 }
@@ -296,7 +296,7 @@ static void find_address_shortage(const struct growth *growth)
 		.summary = model_text(model, "the 32-bit address space of pid %u is running out: %s of %s is mapped%s",
 					memory->pid, format_size(mapped).text, format_size(limit).text,
 					outlook),
-		.advice = "allocations will fail, however much RAM is free: find what grows (--anon), or build for 64 bits",
+		.advice = "allocations will fail, however much RAM is free: find what grows (--heap, --anon), or build for 64 bits",
 		.file = NO_ID,
 		.stack = NO_ID,
 	});
@@ -322,6 +322,10 @@ void findings_draw(const struct growth *growth, const struct timing *timing)
 	u64 rate = steady_rate(growth, offsetof(struct model_memory, anon_rss));
 	size_t urgent;
 
+	/* A heap's finding has said more already. */
+	vector_for_each(finding, &model->findings)
+		if (!strncmp(finding->kind, "heap-", strlen("heap-")))
+			rate = 0;
 	if (rate && !is_start_up(model, timing))
 		describe_growth(growth, rate_text(model, rate));
 	find_address_shortage(growth);

@@ -66,12 +66,23 @@ static bool is_wrapper(const struct model *model, u32 id)
 	return leaks_is_standard(model, id) || matches_any(model->functions.items[id].name, names);
 }
 
+/* In a stripped library, a wrapper such as sqlite3Malloc() works through unnamed functions. */
 u32 leaks_skip_wrappers(const struct model *model, u32 stack)
 {
 	const struct model_stack *stacks = model->stacks.items;
+	const struct model_function *functions = model->functions.items, *unnamed = NULL;
 
-	while (stacks[stack].parent != NO_ID && is_wrapper(model, stacks[stack].function))
-		stack = stacks[stack].parent;
+	for (u32 at = stack; stacks[at].parent != NO_ID; at = stacks[at].parent) {
+		const struct model_function *function = &functions[stacks[at].function];
+
+		if (unnamed && (function->library != unnamed->library || leaks_is_standard(model, stacks[at].function)))
+			break;
+		unnamed = is_wrapper(model, stacks[at].function) ? NULL : function;
+		if (!unnamed)
+			stack = stacks[at].parent;
+		else if (!strstr(function->name, "+0x"))
+			break;
+	}
 	return stack;
 }
 
@@ -193,6 +204,7 @@ static void search_function(struct search *search, struct member *members, size_
 	struct leaks *leaks = search->leaks;
 	size_t first = leaks->all.count;
 	u32 function = members->function;
+	bool wraps = leaks_skip_wrappers(model, members->stack) != members->stack;
 	struct leak leak;
 	bool grows = measure(search, members, count, &leak) || leak.growth >= proven * 3 / 4;
 
@@ -201,7 +213,7 @@ static void search_function(struct search *search, struct member *members, size_
 	for (size_t i = 0; i < count; i++)
 		members[i].stack = model->stacks.items[members[i].stack].parent;
 	search_callers(search, members, count, depth + 1, grows ? leak.growth : HUGE_VAL);
-	if (!grows || (leaks->all.count > first && (is_wrapper(model, function) || stand_apart(leaks, first, &leak))))
+	if (!grows || (leaks->all.count > first && (wraps || stand_apart(leaks, first, &leak))))
 		return;
 	leak.function = function;
 	leaks->all.count = first;

@@ -11,31 +11,11 @@
 	vector_for_each(item, &(selection)->model->vector) \
 		if (selection_has_file(selection, finest_file(item)))
 
-/* In a stripped library, a wrapper such as sqlite3Malloc() works through unnamed functions. */
-static u32 skip_allocator(const struct model *model, u32 stack)
-{
-	const struct model_stack *stacks = model->stacks.items;
-	const struct model_function *functions = model->functions.items;
-
-	for (u32 at = stack = leaks_skip_wrappers(model, stack); stacks[at].parent != NO_ID;) {
-		const struct model_function *callee = &functions[stacks[at].function];
-		u32 caller = stacks[at].parent, function = stacks[caller].function;
-
-		if (!function_is_unnamed(callee) || functions[function].library != callee->library ||
-		    leaks_is_standard(model, function))
-			break;
-		at = leaks_skip_wrappers(model, caller);
-		if (at != caller)
-			stack = at;
-	}
-	return stack;
-}
-
 /* NO_ID if it is the stack's own function, which makes long runs of repeats. */
 static u32 asker_of(const struct model *model, const struct model_stack *stack, bool of_heap)
 {
 	u32 id = stack - model->stacks.items;
-	u32 asker = model_asking_function(model, of_heap ? skip_allocator(model, id) : id);
+	u32 asker = model_asking_function(model, of_heap ? leaks_skip_wrappers(model, id) : id);
 
 	return asker == stack->function ? NO_ID : asker;
 }
