@@ -14,7 +14,9 @@
 #define CONTENTS_64 ""
 #endif
 
+/* On arm64, local labels of one section would share one entry of the GOT. */
 __asm__(".pushsection .rodata\n"
+	".globl heap_library_32, heap_library_64, heap_libraries_end\n"
 	"heap_library_32:\n" CONTENTS_32
 	"heap_library_64:\n" CONTENTS_64
 	"heap_libraries_end:\n"
