@@ -49,6 +49,8 @@ static int take_record_options(struct adb_options *options, char **words)
 		options->has_command |= **words != '-' || !strcmp(*words, "--");
 		if (options->has_command) {
 			*kept++ = *words;
+		} else if (!strncmp(*words, "--rep", strlen("--rep"))) {
+			return fail("--repeat makes a folder, and adb fetches one recording: use it in 'adb shell'");
 		} else if (!strcmp(*words, "-o") || !strcmp(*words, "--output")) {
 			if (!words[1])
 				return fail("%s: a value is missing: see 'pagetrail adb --help'", *words);
