@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-#include "system/guardian.h"
+#include "system/restorer.h"
 
 struct cpus {
 	cpu_set_t main;

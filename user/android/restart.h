@@ -5,7 +5,7 @@
 
 #include "base/vector.h"
 #include "source/target.h"
-#include "system/guardian.h"
+#include "system/restorer.h"
 #include "system/helper.h"
 
 /* With neither @android nor @kill, the target is stopped as a service or as a package. */

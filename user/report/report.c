@@ -54,16 +54,16 @@ static int write_format(FILE *out, const struct selection *selection,
 
 int report_write(FILE *out, const struct model *model, const struct report_options *options)
 {
-	struct report_options settled = *options;
+	struct report_options resolved = *options;
 	struct selection selection;
 	int result;
 
-	if (report_resolve(&settled, model))
+	if (report_resolve(&resolved, model))
 		return -1;
-	filter_check(&settled.filter, &model, 1);
-	selection_init(&selection, model, &settled.filter, settled.metric);
+	filter_check(&resolved.filter, &model, 1);
+	selection_init(&selection, model, &resolved.filter, resolved.metric);
 	selection_fill(&selection);
-	result = write_format(out, &selection, &settled);
+	result = write_format(out, &selection, &resolved);
 	selection_free(&selection);
 	return result;
 }

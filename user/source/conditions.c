@@ -7,7 +7,7 @@
 
 #include "base/memory.h"
 #include "source/module/fault_around.h"
-#include "system/guardian.h"
+#include "system/restorer.h"
 
 int conditions_put(struct record_sink *sink, const struct record_condition *conditions, size_t count)
 {

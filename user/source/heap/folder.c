@@ -19,7 +19,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "source/heap/libraries.h"
-#include "system/guardian.h"
+#include "system/restorer.h"
 
 #define MAX_PARENT_LENGTH	128
 #define LISTENER_STACK_SIZE	(256U << 10)

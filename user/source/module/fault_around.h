@@ -4,7 +4,7 @@
 #define SOURCE_MODULE_FAULT_AROUND_H
 
 #include "base/types.h"
-#include "system/guardian.h"
+#include "system/restorer.h"
 #include "uapi/pagetrail.h"
 
 /* The window's size, or 0 where it cannot be read, and so is the default. */

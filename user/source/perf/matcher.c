@@ -4,7 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define COMM_LENGTH	(COMM_SIZE - 1)
+#include "system/name.h"
 
 static struct name_candidate *candidate_of(struct matcher *matcher, u32 pid)
 {
@@ -18,23 +18,6 @@ static struct name_candidate *candidate_of(struct matcher *matcher, u32 pid)
 static bool could_count(const struct name_candidate *candidate)
 {
 	return candidate->since_ns || candidate->exec_ns || candidate->is_descendant;
-}
-
-/* As the kernel shortens a name. */
-static bool is_head_of(const char *comm, const char *name)
-{
-	return !strncmp(comm, basename(name), COMM_LENGTH);
-}
-
-/* As Android does. */
-static bool is_tail_of(const char *comm, const char *name)
-{
-	return !strcmp(comm, name + strlen(name) - min(strlen(name), COMM_LENGTH));
-}
-
-static bool is_part_of(const char *comm, const char *name)
-{
-	return is_head_of(comm, name) || is_tail_of(comm, name);
 }
 
 static bool needs_parent(const struct target *target)
@@ -83,10 +66,10 @@ static void note_name(struct matcher *matcher, const struct perf_record *record)
 
 	snprintf(candidate->comm, sizeof(candidate->comm), "%s", record->comm);
 	candidate->awaits_program = perf_is_exec(record);
-	if (!candidate->has_parent && (perf_is_exec(record) || !is_part_of(record->comm, name)))
+	if (!candidate->has_parent && (perf_is_exec(record) || !name_fits_comm(name, record->comm)))
 		candidate->since_ns = 0;
 	/* An exec can bring any first argument, whatever the comm. */
-	if ((!perf_is_exec(record) && !is_part_of(record->comm, name)) ||
+	if ((!perf_is_exec(record) && !name_fits_comm(name, record->comm)) ||
 	    !has_right_parent(matcher, record->pid))
 		return;
 
@@ -95,7 +78,7 @@ static void note_name(struct matcher *matcher, const struct perf_record *record)
 		candidate->since_ns = (perf_is_exec(record) ? candidate->exec_ns : 0) ?: record->time_ns;
 		candidate->found = perf_is_exec(record) ? FOUND_AT_EXEC : FOUND_AT_RENAME;
 	}
-	if (strlen(name) < COMM_LENGTH && !strcmp(record->comm, name))
+	if (name_is_comm(name, record->comm))
 		matcher->match = record->pid;
 	else
 		*vector_push(&matcher->to_check) = record->pid;
@@ -106,8 +89,7 @@ static void note_mapping(struct matcher *matcher, const struct perf_record *reco
 	struct name_candidate *candidate = candidate_of(matcher, record->pid);
 	const char *name = matcher->target->name, *path = record->mapping.path;
 
-	if (candidate->awaits_program && candidate->since_ns &&
-	    (!strcmp(path, name) || !strcmp(basename(path), name)))
+	if (candidate->awaits_program && candidate->since_ns && name_is_path(name, path))
 		matcher->match = record->pid;
 	candidate->awaits_program = false;
 }
@@ -171,7 +153,7 @@ static bool check_in_proc(struct matcher *matcher, struct name_candidate *candid
 	if (!candidate->since_ns)
 		return false;
 	if (!process_read(&process, (pid_t)candidate->pid)) {
-		matcher->by_comm_alone = is_tail_of(candidate->comm, name);
+		matcher->by_comm_alone = name_ends_in_comm(name, candidate->comm);
 		if (matcher->by_comm_alone)
 			matcher->match = candidate->pid;
 		else
@@ -186,7 +168,7 @@ static bool check_in_proc(struct matcher *matcher, struct name_candidate *candid
 	}
 	/* The first argument comes after the comm, both in an exec and on Android. */
 	if (!*process.argument ||
-	    (is_part_of(candidate->comm, name) && !is_part_of(candidate->comm, process.argument)))
+	    (name_fits_comm(name, candidate->comm) && !name_fits_comm(process.argument, candidate->comm)))
 		return true;
 	if (!candidate->has_parent)
 		candidate->since_ns = 0;

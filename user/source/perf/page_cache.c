@@ -10,7 +10,7 @@
 #include "base/units.h"
 #include "source/perf/loads.h"
 #include "source/perf/sampler.h"
-#include "system/guardian.h"
+#include "system/restorer.h"
 
 #define POINTER_SETTING	"/proc/sys/kernel/kptr_restrict"
 #define NEEDS_ROOT	"run as root"

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* A process that puts a system setting back when we end, even by SIGKILL. */
-#ifndef SYSTEM_GUARDIAN_H
-#define SYSTEM_GUARDIAN_H
+#ifndef SYSTEM_RESTORER_H
+#define SYSTEM_RESTORER_H
 
 #include <sys/types.h>
 

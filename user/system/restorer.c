@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "system/guardian.h"
+#include "system/restorer.h"
 
 #include <dirent.h>
 #include <errno.h>
