@@ -184,4 +184,17 @@ CASE(perf_map_names_code_in_a_memfd)
 	check_generated_code("memfd");
 }
 
+CASE(stripped_go)
+{
+	if (!find_program("gopher"))
+		skip("gopher is not built: that needs go");
+	create_sparse_file("first", pages(1));
+	create_sparse_file("second", pages(1));
+	EXPECT_FALSE(strstr(run("pagetrail record -- gopher")->errors, "-funwind-tables"));
+	check_stacks(folded("first", "--metric faults"),
+		     "runtime.goexit;runtime.main;main.main;main.outer;main.inner;main.touch*");
+	check_stacks(folded("second", "--metric faults"),
+		     "runtime.goexit;main.background;main.outer;main.inner;main.touch*");
+}
+
 TEST_HARNESS_MAIN
