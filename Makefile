@@ -8,6 +8,7 @@ include scripts/make/common.mk
 include scripts/make/tool.mk
 include scripts/make/unit.mk
 include scripts/make/exports.mk
+include scripts/make/runtimes.mk
 include scripts/make/guest.mk
 include scripts/make/adb.mk
 include scripts/make/bench.mk

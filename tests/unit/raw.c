@@ -153,6 +153,7 @@ static void keep_record(struct raw *raw, struct record *record)
 		assert_true(record->frame.library <= raw->libraries.count);
 		record->frame.name = index_intern(&raw->texts, record->frame.name);
 		record->frame.reason = index_intern(&raw->texts, record->frame.reason);
+		record->frame.source = index_intern(&raw->texts, record->frame.source);
 		*vector_push(&raw->frames) = record->frame;
 	} else if (record->type == RECORD_STACK) {
 		assert_true(record->stack.parent <= raw->stacks.count);
@@ -213,12 +214,14 @@ void raw_close(struct raw *raw)
 
 const struct record_frame *raw_frame(const struct raw *raw, size_t event, size_t depth)
 {
-	u32 stack;
-
 	assert_true(event < raw->events.count);
-	for (stack = raw->events.items[event]; stack && depth; depth--)
-		stack = raw->stacks.items[stack - 1].parent;
-	return stack ? &raw->frames.items[raw->stacks.items[stack - 1].frame - 1] : NULL;
+	for (u32 stack = raw->events.items[event]; stack; stack = raw->stacks.items[stack - 1].parent) {
+		const struct record_frame *frame = &raw->frames.items[raw->stacks.items[stack - 1].frame - 1];
+
+		if ((raw->with_inlined || !(frame->flags & FRAME_INLINED)) && !depth--)
+			return frame;
+	}
+	return NULL;
 }
 
 static size_t count_frames(const struct raw *raw, size_t event)

@@ -15,6 +15,7 @@ struct raw {
 	char *output;
 	struct writer writer;
 	struct index files;
+	bool with_inlined;	/* else such frames are passed over: the C library may have them */
 
 	/* What raw_finish() found; ids count from 1. */
 	char *messages;

@@ -51,12 +51,14 @@ TEST(stored_symbols_name_native_and_kernel_frames)
 
 TEST(java_frames_are_named)
 {
-	const char *jit = report("perf_with_jit_symbol", "--format folded").out;
+	const char *jit = report("perf_with_jit_symbol", "--format folded --show-art-frames").out;
 	const char *app = report("perf_display_bitmaps", "--format folded").out;
 
 	/* Interpreted from a jar, then compiled. */
 	assert_has(jit, ";java.lang.Thread.run;");
 	assert_has(jit, ";art_quick_osr_stub;com.android.simpleperf.debuggable.MainActivity$1.run;");
+	assert_has(report("perf_with_jit_symbol", "--format folded").out,
+		   ";java.lang.Thread.run;com.android.simpleperf.debuggable.MainActivity$1.run;");
 	assert_has(report("perf_with_jit_symbol", "--by library").out, "[JIT app cache]");
 	assert_has(app, ";com.example.android.displayingbitmaps.util.");
 	assert_has(app, ";java.lang.ThreadLocal.get");

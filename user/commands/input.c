@@ -184,10 +184,12 @@ static int load(const struct input *input, const char *path)
 int input_load(struct model *model, const char *path, const struct input_options *options,
 	       const struct model_options *needs)
 {
+	struct model_options all_needs = *needs;
 	const struct input input = {
-		model, &options->finishing, needs, options->inode_file, options->event,
+		model, &options->finishing, &all_needs, options->inode_file, options->event,
 	};
 
+	all_needs.frames = options->frames;
 	if (options->event && !import_recognizes(path))
 		notice("--event has no effect on %s: it is for a capture of perf's or simpleperf's", path);
 	return load(&input, path);

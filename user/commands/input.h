@@ -8,6 +8,7 @@
 
 struct input_options {
 	struct finish_options finishing;
+	struct frame_options frames;
 	const char *inode_file;		/* or NULL */
 	const char *event;		/* likewise */
 };

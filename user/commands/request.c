@@ -106,6 +106,12 @@ int request_take(struct request *request, int option, const char *value)
 	case REQUEST_EVENT:
 		request->input.event = value;
 		break;
+	case REQUEST_LINES:
+		request->input.frames.lines = true;
+		break;
+	case REQUEST_SHOW_ART_FRAMES:
+		request->input.frames.art_frames = true;
+		break;
 	case REQUEST_SYSROOT:
 		request->input.finishing.sysroot = value;
 		break;

@@ -16,6 +16,8 @@ enum {
 	REQUEST_DSOS,
 	REQUEST_INODE_FILE,
 	REQUEST_EVENT,
+	REQUEST_LINES,
+	REQUEST_SHOW_ART_FRAMES,
 	REQUEST_SYSROOT,
 	REQUEST_VMLINUX,
 	REQUEST_END		/* a command numbers its own from here */
@@ -33,6 +35,8 @@ enum {
 	{ "inode-file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "inode_file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "event", required_argument, NULL, REQUEST_EVENT },			\
+	{ "lines", no_argument, NULL, REQUEST_LINES },				\
+	{ "show-art-frames", no_argument, NULL, REQUEST_SHOW_ART_FRAMES },	\
 	{ "sysroot", required_argument, NULL, REQUEST_SYSROOT },		\
 	{ "vmlinux", required_argument, NULL, REQUEST_VMLINUX }
 
@@ -45,6 +49,8 @@ enum {
 	"  --file GLOB           only files whose path or base name matches\n" \
 	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
 	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \
+	"  --lines               name frames with their file and line, where those are known\n" \
+	"  --show-art-frames     keep ART's own frames between Java methods\n" \
 	"  --inode-file FILE     the paths of a perf capture's devices and inodes\n" \
 	"  --event NAME          only this one of a perf capture's events\n" \
 	"  --sysroot DIR         where the binaries of a raw recording or capture are\n" \

@@ -47,7 +47,9 @@ struct model_function {
 	const char *name;
 	enum frame_kind kind;
 	u32 library;		/* NO_ID for the markers in brackets */
-	u64 address;		/* of the first frame seen */
+	u64 address;		/* of the first frame seen... */
+	const char *source;	/* ...its file, or "" */
+	u32 line;
 	const char *reason;	/* for FRAME_TRUNCATED; else "" */
 };
 
@@ -297,7 +299,14 @@ extern const char *const death_names[NR_DEATHS];
 extern const char *const found_names[NR_FOUND];
 extern const char *const end_reason_names[NR_END_REASONS];
 
+/* How stacks are shown. */
+struct frame_options {
+	bool lines;		/* a function for each line of the source */
+	bool art_frames;	/* keep ART's trampolines */
+};
+
 struct model_options {
+	struct frame_options frames;
 	u32 nr_slices;		/* how finely to divide the time; 0 for not at all */
 	u32 nr_steps;		/* the same for model.changes; 0 for none */
 	u32 max_ranges;		/* about how many; 0 for none, EXACT_RANGES for no limit */

@@ -5,8 +5,11 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "model/art_frames.h"
 
 #define LOST		"[lost]"
+/* Beside the function of a frame: it is left out of stacks, unless it is their root. */
+#define HIDDEN		(1U << 31)
 #define MAX_THREADS	16384
 
 /* Each is beyond what the module can record. */
@@ -137,16 +140,33 @@ static u32 function_of(struct tables *tables, const struct record_frame *frame)
 			.kind = frame->kind,
 			.library = frame->library ? frame->library - 1 : NO_ID,
 			.address = frame->address,
+			.source = model_keep(tables->model, frame->source ?: ""),
+			.line = frame->line,
 			.reason = model_keep(tables->model, frame->reason),
 		};
 	return id;
 }
 
+static bool is_hidden(const struct tables *tables, const struct record_frame *frame)
+{
+	return frame->library && !tables->options.frames.art_frames &&
+	       is_art_trampoline(tables->model->libraries.items[frame->library - 1].path, frame->name);
+}
+
 bool tables_put_frame(struct tables *tables, const struct record_frame *frame)
 {
+	struct record_frame shown = *frame;
+	AUTO_FREE char *name = NULL;
+
 	if (frame->kind >= NR_FRAME_KINDS || frame->library > tables->model->libraries.count)
 		return false;
-	*vector_push(&tables->frames) = function_of(tables, frame);
+	if (tables->options.frames.lines && frame->line) {
+		const char *slash = strrchr(frame->source, '/');
+
+		name = xasprintf("%s %s:%u", frame->name, slash ? slash + 1 : frame->source, frame->line);
+		shown.name = name;
+	}
+	*vector_push(&tables->frames) = function_of(tables, &shown) | (is_hidden(tables, frame) ? HIDDEN : 0);
 	return true;
 }
 
@@ -169,13 +189,15 @@ static u32 stack_of(struct tables *tables, u32 parent, u32 function)
 
 bool tables_put_stack(struct tables *tables, const struct record_stack *stack)
 {
-	u32 id;
+	u32 id, function;
 
 	if (stack->parent > tables->stacks.count || !stack->frame ||
 	    stack->frame > tables->frames.count)
 		return false;
-	id = stack_of(tables, stack->parent ? tables->stacks.items[stack->parent - 1] : NO_ID,
-		      tables->frames.items[stack->frame - 1]);
+	id = stack->parent ? tables->stacks.items[stack->parent - 1] : NO_ID;
+	function = tables->frames.items[stack->frame - 1];
+	if (id == NO_ID || !(function & HIDDEN))
+		id = stack_of(tables, id, function & ~HIDDEN);
 	*vector_push(&tables->stacks) = id;
 	return tables->model->stacks.items[id].depth <= MAX_STACK_DEPTH;
 }

@@ -106,6 +106,8 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 				      F(heap_totals.other_allocators)),
 	[RECORD_SECTION] = FIELDS(F(section.kind), F(section.file), F(section.offset),
 				  F(section.size), F(section.name)),
+	[RECORD_ART] = FIELDS(F(art.change), F(art.entry), F(art.pid), F(art.since_ns), F(art.look_ns),
+			      F(art.address), F(art.size), F(art.file), F(art.offset), F(art.contents)),
 };
 
 bool record_is_event(enum record_type type)

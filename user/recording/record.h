@@ -56,6 +56,7 @@ enum record_type {
 	RECORD_HEAP,
 	RECORD_HEAP_TOTALS,
 	RECORD_SECTION,
+	RECORD_ART,		/* raw */
 	NR_RECORD_TYPES
 };
 
@@ -488,6 +489,27 @@ struct record_heap_totals {
 	u64 other_allocators;	/* processes whose own malloc() or new was not seen */
 };
 
+enum art_change {
+	ART_JIT_CODE,		/* @contents is an ELF file with its symbols and CFI */
+	ART_DEX_IN_FILE,	/* at @offset of @file */
+	ART_DEX_IN_MEMORY,	/* @contents is its next piece */
+	ART_REMOVED,
+};
+
+/* An entry of the lists that Android's runtime keeps for debuggers.  It comes late. */
+struct record_art {
+	u32 change;
+	u32 entry;		/* the same in all its records */
+	u32 pid;
+	u64 since_ns;		/* when ART added it */
+	u64 look_ns;		/* the last look at the list before that; or the first after its removal */
+	u64 address;		/* of the ELF or dex file */
+	u64 size;
+	u32 file;
+	u64 offset;
+	struct bytes contents;
+};
+
 /* Text and bytes belong to whoever handed the record over, until their next one. */
 struct record {
 	enum record_type type;
@@ -520,6 +542,7 @@ struct record {
 		struct record_condition condition;
 		struct record_heap heap;
 		struct record_heap_totals heap_totals;
+		struct record_art art;
 	};
 };
 

@@ -44,6 +44,10 @@ static void identify_function(json_t *object, const struct model *model, u32 id,
 	json_object_set_new(object, "build_id", json_build_id(model, function->library));
 	json_object_set_new(object, "address",
 			    is_code ? json_sprintf("0x%" PRIx64, function->address) : json_null());
+	if (function->line) {
+		json_object_set_new(object, "source", json_text(function->source));
+		json_object_set_new(object, "line", json_figure(function->line));
+	}
 }
 
 static void identify_stack(json_t *object, const struct model *model, u32 id)

@@ -35,6 +35,8 @@ static int append(struct record_sink *sink, const struct record *record)
 {
 	struct spool *spool = container_of(sink, struct spool, unobserved);
 
+	if (record->type == RECORD_ART && !spool_has_room(spool, record->art.contents.size))
+		return 0;
 	return writer_put(&spool->writer, record) ? write_failed(spool, spool->writer.error) : 0;
 }
 

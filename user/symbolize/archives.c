@@ -8,12 +8,7 @@
 #include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
-
-struct search {
-	const struct identity *identity;
-	enum origin origin;
-	struct zip *zip;
-};
+#include "symbolize/recorded_file.h"
 
 static void close_zip(struct zip *zip)
 {
@@ -22,49 +17,26 @@ static void close_zip(struct zip *zip)
 	free(zip);
 }
 
-static bool try_path(const char *path, void *context)
-{
-	struct search *search = context;
-	struct stat status;
-	int fd = open_regular(path, &status);
-
-	if (fd < 0)
-		return false;
-	/* A table of inodes gives no times. */
-	if (search->origin == FROM_SYSROOT && !search->identity->mtime_ns ?
-	    (u64)status.st_size != search->identity->size :
-	    !identity_fits(search->identity, fd, search->origin)) {
-		close(fd);
-		return false;
-	}
-	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
-	search->zip = xcalloc(1, sizeof(*search->zip));
-	zip_init(search->zip, fd, status.st_size);
-	return true;
-}
-
 static struct zip *open_zip(struct archives *archives, u32 id)
 {
-	struct places *places = &archives->catalog->places;
 	const struct catalog_file *file = catalog_find(archives->catalog, id);
-	const struct held_file *held = held_file(places->held, id);
-	struct search search = { .origin = FROM_PROCESS };
-	const char *path;
+	struct stat status;
+	struct zip *zip;
+	int fd;
 
 	if (!file || file->has_entries || !is_named_as_archive(file->identity.path))
 		return NULL;
-	search.identity = &file->identity;
-	path = file->identity.path;
-	if (held && held->file && try_path(held->file, &search))
-		return search.zip;
-	search.origin = FROM_PATH;
-	if (*path == '/' && try_path(path, &search))
-		return search.zip;
-	search.origin = FROM_SYSROOT;
-	if (!sysroot_search(&places->sysroot, path, (struct bytes){}, try_path, &search) &&
-	    !archives->nr_missing++)
-		archives->first_missing = path;
-	return search.zip;
+	fd = recorded_file_open(&file->identity, id, &archives->catalog->places);
+	if (fd < 0) {
+		if (!archives->nr_missing++)
+			archives->first_missing = file->identity.path;
+		return NULL;
+	}
+	zip = xcalloc(1, sizeof(*zip));
+	if (zip_init(zip, fd, fstat(fd, &status) ? 0 : status.st_size))
+		return zip;
+	close_zip(zip);
+	return NULL;
 }
 
 /* The entry that has the most bytes in a page, the first of equals; or NULL. */

@@ -103,9 +103,20 @@ static void note_symbol(struct catalog *catalog, const struct record_symbol *sym
 	symbol_list_add(file->symbols, symbol->offset, symbol->size, symbol->address, symbol->name);
 }
 
+static void note_art(struct catalog *catalog, const struct record_art *art)
+{
+	const struct catalog_file *file = catalog_find(catalog, art->file);
+
+	java_note(&catalog->java, art, file ? &file->identity : NULL);
+}
+
 int catalog_init(struct catalog *catalog, const char *sysroot, const struct held *held)
 {
-	*catalog = (struct catalog){ .places.held = held, .generated.places = &catalog->places };
+	*catalog = (struct catalog){
+		.places.held = held,
+		.generated.places = &catalog->places,
+		.java.places = &catalog->places,
+	};
 	host_allow_many_files();
 	return sysroot_init(&catalog->places.sysroot, sysroot);
 }
@@ -118,7 +129,7 @@ void catalog_note(struct catalog *catalog, const struct record *record)
 		break;
 	case RECORD_FILE:
 		if (catalog->files.count < MAX_SPARE_FILES || catalog_find(catalog, record->file.id) ||
-		    is_named_as_archive(record->file.path))
+		    record->file.id >= RECORD_MAX_FILES || is_named_as_archive(record->file.path))
 			note_file(catalog, record);
 		else
 			catalog->skipped_files = true;
@@ -135,6 +146,9 @@ void catalog_note(struct catalog *catalog, const struct record *record)
 			generated_note(&catalog->generated, &record->symbol);
 		else
 			note_symbol(catalog, &record->symbol);
+		break;
+	case RECORD_ART:
+		note_art(catalog, &record->art);
 		break;
 	case RECORD_ENTRY:
 		catalog_file(catalog, record->entry.file)->has_entries = true;
@@ -171,6 +185,7 @@ void catalog_deinit(struct catalog *catalog)
 		vector_free(&file->objects);
 	}
 	vector_free(&catalog->files);
+	java_deinit(&catalog->java);
 	generated_deinit(&catalog->generated);
 	index_free(&catalog->ids);
 	index_free(&catalog->blobs);

@@ -3,6 +3,7 @@
 #ifndef SYMBOLIZE_CATALOG_H
 #define SYMBOLIZE_CATALOG_H
 
+#include "symbolize/art/java.h"
 #include "symbolize/generated.h"
 
 struct catalog_file {
@@ -30,6 +31,7 @@ struct catalog {
 	struct object *anonymous;
 	struct object *unknown;
 	struct generated generated;
+	struct java java;
 };
 
 int catalog_init(struct catalog *catalog, const char *sysroot, const struct held *held);

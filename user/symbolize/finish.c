@@ -65,6 +65,7 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 		if (record->heap.change == HEAP_ALLOCATED || record->heap.change == HEAP_FAILED)
 			record->heap.stack = user_stacks_for_heap(&finisher->user);
 		return true;
+	case RECORD_ART:
 	case RECORD_BINARY:
 	case RECORD_SYMBOL:
 	case RECORD_LIBRARY:

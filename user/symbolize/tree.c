@@ -36,6 +36,7 @@ u32 tree_frame(struct tree *tree, const struct record_frame *frame)
 	buffer_uint(key, frame->kind, 1);
 	buffer_uint(key, frame->library, 4);
 	buffer_uint(key, frame->address, 8);
+	buffer_uleb128(key, (u64)frame->line << 8 | frame->flags);
 	/* Names of code can be long.  At one address they differ only where it was made at run time. */
 	if (frame->library) {
 		buffer_uint(key, crc32(0, (const u8 *)frame->name, strlen(frame->name)), 4);

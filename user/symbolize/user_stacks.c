@@ -7,8 +7,11 @@
 #include "base/cursor.h"
 #include "base/memory.h"
 #include "base/message.h"
+#include "symbolize/symbols/demangle.h"
 
-#define MAX_NAMED_BINARIES 4
+#define MAX_NAMED_BINARIES	4
+/* Inlined functions must not take a stack past what a recording may have. */
+#define MAX_INLINED_DEPTH	65536
 
 static struct space *space_of(struct user_stacks *stacks, u32 pid, bool of_heap)
 {
@@ -39,11 +42,13 @@ void user_stacks_map(struct user_stacks *stacks, const struct record_mapping *ma
 	/* Code that has no file is known by its address. */
 	if (region.anonymous)
 		region.offset = region.start;
+	region.shared = region.anonymous && !(mapping->flags & MAPPING_ANONYMOUS);
 	if (region.vdso)
 		region.offset = 0;
 	if (mapping->flags & MAPPING_FIRST)
 		space_clear(space);
 	space_map(space, &region);
+	space->java = java_process(&stacks->catalog->java, mapping->pid);
 	stacks->walked.stack = 0;
 }
 
@@ -80,31 +85,50 @@ void user_stacks_advise(const struct user_stacks *stacks)
 	       names, rest);
 }
 
-static u32 add_frame(struct user_stacks *stacks, struct object *object, const struct site *site)
+static void add_frames(struct user_stacks *stacks, struct object *object, const struct site *site)
 {
 	const struct listed_symbol *listed =
 		object->listed ? symbol_list_find(object->listed, site->offset) : NULL;
-	AUTO_FREE char *name = object_function_name(object, site);
+	struct source_lines lines = {};
 
-	/* Counting from its start keeps an unnamed function in one piece. */
-	if (!name)
-		name = xasprintf("%s+0x%" PRIx64, binary_file_name(object->binary), site->function);
-	return tree_frame(stacks->tree, &(struct record_frame){
-		.kind = FRAME_USER,
-		.library = library_of(stacks, object),
-		.address = listed ? listed->address + site->offset - listed->start : site->address,
-		.name = name,
-		.reason = "",
-	});
+	vector_grow(&lines.list, 1);
+	if (site->has_code)
+		binary_source_lines(object->binary, site->address, &lines);
+	vector_for_each(line, &lines.list) {
+		AUTO_FREE char *name = line->inlined ? demangle(line->inlined) :
+						       object_function_name(object, site);
+		u32 frame;
+
+		/* Counting from its start keeps an unnamed function in one piece. */
+		if (!name)
+			name = xasprintf("%s+0x%" PRIx64, binary_file_name(object->binary), site->function);
+		frame = tree_frame(stacks->tree, &(struct record_frame){
+			.kind = FRAME_USER,
+			.library = library_of(stacks, object),
+			.address = listed ? listed->address + site->offset - listed->start : site->address,
+			.name = name,
+			.reason = "",
+			.flags = line->inlined ? FRAME_INLINED : 0,
+			.source = line->file,
+			.line = line->line,
+		});
+		*vector_push(&stacks->frames) = frame;
+		free(line->file);
+	}
+	*vector_push(&stacks->frames) = 0;
+	vector_free(&lines.list);
 }
 
-static u32 frame_of(struct user_stacks *stacks, const struct walk_frame *frame)
+/* The function's frame, those inlined into it, and then 0. */
+static const u32 *frames_of(struct user_stacks *stacks, const struct walk_frame *frame)
 {
 	struct site *site = &frame->object->sites.items[frame->site];
 
-	if (!site->label)
-		site->label = add_frame(stacks, frame->object, site);
-	return site->label;
+	if (!site->label) {
+		site->label = stacks->frames.count + 1;
+		add_frames(stacks, frame->object, site);
+	}
+	return &stacks->frames.items[site->label - 1];
 }
 
 static void note_missing_tables(struct user_stacks *stacks)
@@ -144,6 +168,8 @@ static char *reason_for(const struct walk *walk)
 				 binary_file_name(last));
 	case WALK_GENERATED_CODE:
 		return xstrdup("code made at run time has no unwind tables: have it keep frame pointers");
+	case WALK_UNLISTED_JAVA:
+		return xstrdup("ART did not list this JIT code, or only for a moment: set dalvik.vm.minidebuginfo to true, and restart the app");
 	case WALK_NO_BINARY:
 		if (!last->image && last->problem)
 			return xstrdup(last->problem);
@@ -186,8 +212,13 @@ static u32 stack_of_walk(struct user_stacks *stacks, const char *reason)
 
 	if (*reason)
 		stack = descend(stacks, depth++, truncated_frame(stacks, reason));
-	for (size_t i = walk->frames.count; i--;)
-		stack = descend(stacks, depth++, frame_of(stacks, &walk->frames.items[i]));
+	for (size_t i = walk->frames.count; i--;) {
+		const u32 *frame = frames_of(stacks, &walk->frames.items[i]);
+
+		do
+			stack = descend(stacks, depth++, *frame++);
+		while (*frame && depth + i < MAX_INLINED_DEPTH);
+	}
 	return stack;
 }
 
@@ -226,6 +257,7 @@ static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *re
 	if (!slots_rebuild(&stacks->slots, record, &copy))
 		return 0;
 	copy.pointer_auth_mask = stacks->pointer_auth_mask;
+	copy.time_ns = stacks->tree->time_ns;
 	walk_stack(walk, &copy, space_of(stacks, record->pid, record->flags & STACK_OF_HEAP));
 	note_missing_tables(stacks);
 	stacks->walked.record = *record;
@@ -236,7 +268,8 @@ static u32 unwind(struct user_stacks *stacks, const struct record_user_stack *re
 
 void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack *record)
 {
-	if (!walks_the_same(stacks, record))
+	/* ART gives the same address to other methods as time goes on. */
+	if (!walks_the_same(stacks, record) || java_process(&stacks->catalog->java, record->pid))
 		stacks->walked.stack = unwind(stacks, record);
 	if (record->flags & STACK_OF_HEAP)
 		stacks->of_heap = stacks->walked.stack;
@@ -283,6 +316,7 @@ u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event 
 void user_stacks_deinit(struct user_stacks *stacks)
 {
 	index_free(&stacks->without_tables);
+	vector_free(&stacks->frames);
 	vector_free(&stacks->previous);
 	walk_deinit(&stacks->walk);
 	vector_free(&stacks->latest);

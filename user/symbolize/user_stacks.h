@@ -34,6 +34,7 @@ struct user_stacks {
 	struct index threads;
 	VECTOR(u32) latest;	/* each thread's stack; 0 if it is lost */
 	u32 of_heap;		/* the same for the next HEAP record */
+	VECTOR(u32) frames;	/* of the sites; a site's label counts its first from 1 */
 	struct walk walk;
 	struct walked walked;
 	VECTOR(struct user_stack_level) previous;	/* the last stack, from its root */

@@ -36,6 +36,7 @@ static bool parse_mapping(struct maps *maps, struct maps_entry *entry)
 		return false;
 	*entry = (struct maps_entry){ .start = take_number(&text, 16) };
 	entry->size = take_number(&text, 16) - entry->start;
+	entry->writable = memchr(text, 'w', strcspn(text, " "));
 	entry->executable = memchr(text, 'x', strcspn(text, " "));
 	text += strcspn(text, " ");
 	entry->offset = take_number(&text, 16);

@@ -19,6 +19,7 @@ struct maps_entry {
 	u64 start;
 	u64 size;
 	u64 offset;
+	bool writable;
 	bool executable;
 	u64 rss;		/* 0 unless from smaps */
 	u32 major;

@@ -6,6 +6,7 @@
 #include "base/memory.h"
 #include "symbolize/elf/debug_file.h"
 #include "symbolize/elf/go.h"
+#include "symbolize/elf/lines.h"
 #include "symbolize/elf/locate.h"
 
 #define NR_ELF_TABLES	3
@@ -17,6 +18,8 @@ struct binary_symbols {
 	struct symbol_table elf[NR_ELF_TABLES];
 	struct go_table go;
 	const struct symbol_table *tables[NR_TABLES];	/* in the order of their use */
+	bool lines_read;
+	struct lines *lines;
 };
 
 static struct binary *new_binary(char *path, struct image *image, struct places *places)
@@ -25,7 +28,7 @@ static struct binary *new_binary(char *path, struct image *image, struct places 
 
 	binary->path = path;
 	binary->place.path = path;
-	binary->sysroot = &places->sysroot;
+	binary->places = places;
 	binary->image = image;
 	binary->abi = image ? image_abi(image) : NR_ABIS;
 	if (image)
@@ -67,6 +70,7 @@ static void free_symbols(struct binary_symbols *symbols)
 {
 	for (size_t i = 0; i < NR_ELF_TABLES; i++)
 		symbol_table_deinit(&symbols->elf[i]);
+	lines_close(symbols->lines);
 	go_table_deinit(&symbols->go);
 	image_free(symbols->packed);
 	image_free(symbols->debug);
@@ -105,7 +109,7 @@ static struct binary_symbols *symbols_of(struct binary *binary)
 	binary->symbols = symbols;
 	if (!image_section(binary->image, ".symtab", &section) ||
 	    image_section(binary->image, ".gnu_debuglink", &section))
-		symbols->debug = debug_file_find(binary->image, &binary->place, binary->sysroot);
+		symbols->debug = debug_file_find(binary->image, &binary->place, &binary->places->sysroot);
 	if (!symbols->debug)
 		symbols->packed = debug_file_unpack(binary->image);
 
@@ -170,9 +174,33 @@ char *binary_function_name(struct binary *binary, u64 address)
 	return symbol ? symbol_table_name(table, symbol) : NULL;
 }
 
-bool binary_list_functions(int fd, u64 size,
-			   void (*visit)(u64 start, u64 size, const char *name, void *context),
-			   void *context)
+void binary_source_lines(struct binary *binary, u64 address, struct source_lines *found)
+{
+	struct binary_symbols *symbols = symbols_of(binary);
+
+	if (!symbols->lines_read)
+		symbols->lines = lines_open(binary->image, symbols->debug, &binary->place, binary->places);
+	symbols->lines_read = true;
+	if (symbols->lines)
+		lines_find(symbols->lines, address, found);
+}
+
+static void visit_table(const struct symbol_table *table, function_visitor *visit, void *context)
+{
+	vector_for_each(symbol, &table->symbols) {
+		AUTO_FREE char *name = symbol_table_name(table, symbol);
+
+		visit(symbol->start, symbol->size, name, context);
+	}
+}
+
+void binary_visit_functions(struct binary *binary, function_visitor *visit, void *context)
+{
+	for (size_t i = 0; binary->image && i < NR_TABLES; i++)
+		visit_table(symbols_of(binary)->tables[i], visit, context);
+}
+
+bool binary_list_functions(int fd, u64 size, function_visitor *visit, void *context)
 {
 	struct image *image = image_from_file(fd, 0, size);
 	struct symbol_table table;
@@ -180,11 +208,7 @@ bool binary_list_functions(int fd, u64 size,
 	if (!image)
 		return false;
 	symbol_table_init(&table, image, SHT_SYMTAB);
-	vector_for_each(symbol, &table.symbols) {
-		AUTO_FREE char *name = symbol_table_name(&table, symbol);
-
-		visit(symbol->start, symbol->size, name, context);
-	}
+	visit_table(&table, visit, context);
 	symbol_table_deinit(&table);
 	image_free(image);
 	return true;

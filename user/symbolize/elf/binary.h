@@ -3,15 +3,9 @@
 #ifndef SYMBOLIZE_ELF_BINARY_H
 #define SYMBOLIZE_ELF_BINARY_H
 
-#include "symbolize/elf/sysroot.h"
-#include "symbolize/held.h"
+#include "symbolize/places.h"
 #include "symbolize/symbols/identity.h"
-
-/* Where binaries are looked for, besides at their paths. */
-struct places {
-	const struct held *held;	/* or NULL */
-	struct sysroot sysroot;
-};
+#include "symbolize/symbols/source_line.h"
 
 struct binary {
 	char *path;		/* on the device; "app.apk!/lib/libx.so" in an archive */
@@ -27,7 +21,7 @@ struct binary {
 	u32 archive_checksum;
 	struct held_file place;	/* of @image */
 	char *own_folder;
-	struct sysroot *sysroot;
+	struct places *places;
 	struct binary_symbols *symbols;	/* NULL until they are needed */
 };
 
@@ -58,10 +52,13 @@ const struct symbol *binary_symbol(struct binary *binary, u64 address);
 u64 binary_next_symbol(struct binary *binary, u64 address);
 /* The function's symbol, not demangled, as a new string, or NULL. */
 char *binary_function_name(struct binary *binary, u64 address);
+/* @found has one empty line, for that function.  Fills it in, and adds those inlined into it. */
+void binary_source_lines(struct binary *binary, u64 address, struct source_lines *found);
 
-/* Calls @visit for each function in the symbol table of an open file.  False if it is not ELF. */
-bool binary_list_functions(int fd, u64 size,
-			   void (*visit)(u64 start, u64 size, const char *name, void *context),
-			   void *context);
+typedef void function_visitor(u64 start, u64 size, const char *name, void *context);
+
+void binary_visit_functions(struct binary *binary, function_visitor *visit, void *context);
+/* The same for the symbol table of an open file.  False if it is not ELF. */
+bool binary_list_functions(int fd, u64 size, function_visitor *visit, void *context);
 
 #endif

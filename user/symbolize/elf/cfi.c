@@ -6,7 +6,9 @@
 #include "base/memory.h"
 #include "symbolize/elf/machine.h"
 
-#define ARM64_STACK_ALIGNMENT 16
+#define ARM64_STACK_ALIGNMENT	16
+/* "DEX1" */
+#define DEX_PC_MARK		0x31584544
 
 static Dwarf_CFI *eh_frame(struct cfi *cfi)
 {
@@ -93,6 +95,9 @@ static enum column read_column(struct cfi *cfi, Dwarf_Frame *row, int number, st
 	is_value = ops[count - 1].atom == DW_OP_stack_value;
 	if (ops != simple) {
 		*place = computed(cfi, ops, count, !is_value);
+		/* libdw has put the CFA before it. */
+		place->is_dex_pc = count > 2 && ops[1].atom == DW_OP_const4u &&
+				   ops[1].number == DEX_PC_MARK && ops[2].atom == DW_OP_drop;
 	} else if (ops->atom == DW_OP_regx) {
 		if (ops->number < MAX_REGISTERS)
 			*place = place_value(ops->number, 0);

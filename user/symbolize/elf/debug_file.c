@@ -13,7 +13,8 @@
 #define MAX_UNPACKED_SIZE	(256U << 20)
 
 struct search {
-	const struct image *stripped;
+	struct bytes build_id;
+	const char *section;	/* that it must have, or NULL */
 	const char *link;	/* from .gnu_debuglink, or "" */
 	u32 checksum;		/* likewise */
 	struct image *found;
@@ -29,13 +30,12 @@ static bool has_checksum(const struct image *image, u32 wanted)
 static bool try_path(const char *path, void *context)
 {
 	struct search *search = context;
-	struct bytes build_id = search->stripped->build_id;
 	struct image *image = image_from_path(path);
 	GElf_Shdr section;
 
-	if (image && image_section(image, ".symtab", &section) &&
-	    (build_id.size ? image_has_build_id(image, build_id) :
-			     has_checksum(image, search->checksum)))
+	if (image && (!search->section || image_section(image, search->section, &section)) &&
+	    (search->build_id.size ? image_has_build_id(image, search->build_id) :
+				     has_checksum(image, search->checksum)))
 		search->found = image;
 	else
 		image_free(image);
@@ -47,10 +47,10 @@ static bool try_build_id(struct search *search, const char *root, const char *fo
 	AUTO_FREE char *whole = NULL;
 	AUTO_FREE char *path = NULL;
 
-	if (!root || !search->stripped->build_id.size)
+	if (!root || !search->build_id.size)
 		return false;
 	whole = xasprintf("%s%s", root, folder);
-	path = build_id_path(whole, search->stripped->build_id, ".debug");
+	path = build_id_path(whole, search->build_id, ".debug");
 	return try_path(path, search);
 }
 
@@ -76,7 +76,7 @@ struct image *debug_file_find(struct image *image, const struct held_file *place
 {
 	struct bytes section = image_load_section(image, ".gnu_debuglink");
 	struct cursor in = cursor_over(section.data, section.size);
-	struct search search = { .stripped = image, .link = basename(cursor_string(&in)) };
+	struct search search = { image->build_id, ".symtab", .link = basename(cursor_string(&in)) };
 
 	cursor_take(&in, -in.position & 3);
 	search.checksum = cursor_uint(&in, 4);
@@ -90,6 +90,20 @@ struct image *debug_file_find(struct image *image, const struct held_file *place
 	    !try_link(&search, place->folder, "") && !try_link(&search, place->folder, "/.debug"))
 		sysroot_search(sysroot, *search.link ? search.link : place->path, image->build_id,
 			       try_path, &search);
+	return search.found;
+}
+
+struct image *debug_file_find_shared(const char *path, struct bytes build_id,
+				     const struct held_file *place, struct sysroot *sysroot)
+{
+	const char *const roots[] = { sysroot->path, place->root, "" };
+	struct search search = { .build_id = build_id, .link = path };
+
+	for (size_t i = 0; i < ARRAY_SIZE(roots); i++)
+		if (try_build_id(&search, roots[i], DEBUG_FOLDER) || try_link(&search, roots[i], ""))
+			return search.found;
+	if (!try_link(&search, place->folder, ""))
+		sysroot_search(sysroot, path, build_id, try_path, &search);
 	return search.found;
 }
 

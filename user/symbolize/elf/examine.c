@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "symbolize/elf/examine.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "symbolize/elf/cfi.h"
 #include "symbolize/elf/go.h"
@@ -13,6 +15,7 @@
 #define ARM64_NOP		0xd503201fU
 #define ARM64_BTI_KINDS		0x4c0U
 #define SAMPLED_WORDS		21
+#define V8_PREFIX		"Builtins_"
 
 struct examiner {
 	struct binary *binary;
@@ -56,6 +59,14 @@ static bool find_in_tables(struct examiner *examiner, const struct code *at, u64
 	return cfi_find_rule(&examiner->cfi, abi, address, rule);
 }
 
+/* V8 made these when it was built.  They keep frame pointers, as its other code does. */
+static bool is_v8_builtin(const struct code *at, u64 address)
+{
+	AUTO_FREE char *name = binary_function_name(at->binary, address);
+
+	return name && !strncmp(name, V8_PREFIX, strlen(V8_PREFIX));
+}
+
 static bool find_rule(struct examiner *examiner, const struct code *at, u64 address,
 		      struct rule *rule)
 {
@@ -69,6 +80,8 @@ static bool find_rule(struct examiner *examiner, const struct code *at, u64 addr
 		return true;
 	outermost = is_in_entry_code(&examiner->extents, at, address) || ends_coroutine(at);
 	if (!outermost && find_in_tables(examiner, at, address, rule))
+		return true;
+	if (!outermost && is_v8_builtin(at, address) && rule_for_frame_record(at->abi, rule))
 		return true;
 	outermost = outermost || is_in_new_thread(at);
 	if (!outermost && infer_rule(&examiner->survey, at, rule))
@@ -90,7 +103,7 @@ static bool lacks_tables(struct examiner *examiner, const struct code *at, u64 a
 	    address - text.sh_addr >= text.sh_size)
 		return false;
 	if (name)
-		return *name != '_';
+		return *name != '_' && !is_v8_builtin(at, address);
 	return !extents_find(&examiner->extents, address, &gap) &&
 	       min(gap.end, text.sh_addr + text.sh_size) - max(gap.start, text.sh_addr) >
 	       MAX_RUNTIME_SIZE;
@@ -120,12 +133,25 @@ static struct code code_of(const struct examiner *examiner, const struct site *s
 	};
 }
 
+/* ART's images have symbols and tables at the true addresses, but no code. */
+static void examine_jit_site(struct examiner *examiner, struct site *site)
+{
+	struct rule rule;
+
+	if (cfi_find_rule(&examiner->cfi, &abi_layouts[site->abi], site->address, &rule))
+		site->rule = rule_intern(&examiner->rules, &rule);
+}
+
 void examine_site(struct examiner *examiner, struct site *site)
 {
 	struct image *image = examiner->binary->image;
 	struct rule rule;
 	struct code at;
 
+	if (!image->segments.count) {
+		examine_jit_site(examiner, site);
+		return;
+	}
 	if (!image_code_address(image, site->address, &site->address))
 		return;
 	at = code_of(examiner, site);

@@ -32,7 +32,16 @@ static bool has_digest(const struct stat *status, u32 digest)
 
 bool inspector_init(struct inspector *inspector)
 {
+	inspector->art = (struct art_output){
+		.out = inspector->out, .handles = &inspector->handles, .held = &inspector->held,
+	};
 	return handles_init(&inspector->handles);
+}
+
+static void forget_process(struct inspected_process *process)
+{
+	art_reader_free(process->art);
+	close(process->folder);
 }
 
 void inspector_deinit(struct inspector *inspector)
@@ -40,7 +49,8 @@ void inspector_deinit(struct inspector *inspector)
 	struct held *held = &inspector->held;
 
 	vector_for_each(process, &inspector->processes)
-		close(process->folder);
+		forget_process(process);
+	index_free(&inspector->art.files);
 	vector_free(&inspector->processes);
 	vector_free(&inspector->devices);
 	index_free(&held->ids);
@@ -122,6 +132,37 @@ void inspect_mapping(struct inspector *inspector, const struct record_mapping *m
 		inspect_file(inspector, process, mapping, digest);
 }
 
+static void poll_art(struct inspected_process *process)
+{
+	if (process->art && !art_reader_poll(process->art)) {
+		art_reader_free(process->art);
+		process->art = NULL;
+	}
+}
+
+void inspect_art(struct inspector *inspector, u32 pid)
+{
+	struct inspected_process *process = process_of(inspector, pid);
+
+	if (!process)
+		return;
+	/* One that it has may be of its former program. */
+	poll_art(process);
+	if (!process->art)
+		process->art = art_reader_new(&inspector->art, process->folder, pid);
+}
+
+bool inspect_art_lists(struct inspector *inspector)
+{
+	bool any = false;
+
+	vector_for_each(process, &inspector->processes) {
+		poll_art(process);
+		any |= !!process->art;
+	}
+	return any;
+}
+
 void inspect_processes(struct inspector *inspector)
 {
 	size_t kept = 0;
@@ -135,7 +176,7 @@ void inspect_processes(struct inspector *inspector)
 		if (lives)
 			inspector->processes.items[kept++] = *process;
 		else
-			close(process->folder);
+			forget_process(process);
 	}
 	inspector->processes.count = kept;
 }

@@ -3,7 +3,7 @@
 #ifndef SYMBOLIZE_LIVE_INSPECTOR_H
 #define SYMBOLIZE_LIVE_INSPECTOR_H
 
-#include "symbolize/live/binaries.h"
+#include "symbolize/live/art.h"
 #include "symbolize/live/perf_maps.h"
 
 struct inspected_process {
@@ -11,6 +11,7 @@ struct inspected_process {
 	int folder;		/* in /proc */
 	bool makes_code;
 	struct map_search maps;
+	struct art_reader *art;	/* or NULL */
 };
 
 /* A block device that a handle is on. */
@@ -24,6 +25,7 @@ struct inspector {
 	const char *neighbour;	/* a path beside which copies can be made */
 	struct held held;
 	struct handles handles;
+	struct art_output art;
 	VECTOR(struct inspected_process) processes;
 	VECTOR(struct held_device) devices;
 };
@@ -40,6 +42,10 @@ void inspector_deinit(struct inspector *inspector);
 
 /* @digest is that of the mapping's file. */
 void inspect_mapping(struct inspector *inspector, const struct record_mapping *mapping, u32 digest);
+/* For a process that has mapped ART. */
+void inspect_art(struct inspector *inspector, u32 pid);
+/* Reads ART's lists.  Returns whether any process has them. */
+bool inspect_art_lists(struct inspector *inspector);
 /* To be called several times a second, and at the end. */
 void inspect_processes(struct inspector *inspector);
 /* Lets go of the disks that have been unmounted. */

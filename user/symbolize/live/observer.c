@@ -13,6 +13,8 @@
 #include "symbolize/live/inspector.h"
 
 #define INTERVAL_MS	100
+/* What ART compiles in less than this before it exits stays unnamed. */
+#define ART_INTERVAL_MS	20
 #define STACK_SIZE	(256U << 10)
 /* If the thread is stuck on a disk, the queue must not grow for ever. */
 #define MAX_JOBS	16384
@@ -20,6 +22,7 @@
 struct job {
 	struct record_mapping mapping;
 	u32 digest;
+	bool is_art;
 };
 
 struct jobs {
@@ -37,6 +40,7 @@ struct live_observer {
 	/* The caller's. */
 	struct record_sink *out;
 	VECTOR(u32) digests[2];	/* by file id, for the first source and the second */
+	struct index art_files;
 	struct index queued;	/* pids and files, since the last new program */
 	pthread_t thread;
 	bool running;
@@ -75,8 +79,11 @@ static bool do_jobs(struct live_observer *observer)
 	observer->jobs = (struct jobs){};
 	pthread_mutex_unlock(&observer->lock);
 
-	vector_for_each(job, &jobs.list)
+	vector_for_each(job, &jobs.list) {
 		inspect_mapping(&observer->inspector, &job->mapping, job->digest);
+		if (job->is_art)
+			inspect_art(&observer->inspector, job->mapping.pid);
+	}
 	vector_free(&jobs.list);
 	return jobs.is_last;
 }
@@ -89,12 +96,14 @@ static void *run(void *argument)
 		{ .fd = open("/proc/self/mountinfo", O_RDONLY | O_CLOEXEC), .events = POLLPRI },
 	};
 	u64 inspected_ns = 0;
+	bool has_art = false;
 
 	for (bool done = !handles_attach_thread(); !done;) {
 		bool due;
 
-		poll(polled, ARRAY_SIZE(polled), INTERVAL_MS);
+		poll(polled, ARRAY_SIZE(polled), has_art ? ART_INTERVAL_MS : INTERVAL_MS);
 		done = do_jobs(observer);
+		has_art = inspect_art_lists(&observer->inspector);
 		due = monotonic_ns() - inspected_ns >= INTERVAL_MS * NSEC_PER_MSEC;
 		if (due || done) {
 			inspected_ns = monotonic_ns();
@@ -169,7 +178,19 @@ static void see_mapping(struct live_observer *observer, const struct record_mapp
 		index_free(&observer->queued);
 	index_add(&observer->queued, key, sizeof(key), &added);
 	if (added)
-		send(observer, &(struct job){ *mapping, has_file ? *digest_of(observer, mapping->file) : 0 });
+		send(observer, &(struct job){
+			.mapping = *mapping,
+			.digest = has_file ? *digest_of(observer, mapping->file) : 0,
+			.is_art = index_find(&observer->art_files, &key[1], sizeof(key[1])) != NO_ID,
+		});
+}
+
+static void see_file(struct live_observer *observer, const struct record_file *file)
+{
+	*digest_of(observer, file->id) = file->size ? digest_of_version(file->size, file->mtime_ns) :
+						      digest_of_inode(file->inode);
+	if (is_art_library(file->path))
+		index_add(&observer->art_files, &file->id, sizeof(file->id), NULL);
 }
 
 static int flush(struct live_observer *observer, u64 time_ns)
@@ -197,13 +218,10 @@ static int flush(struct live_observer *observer, u64 time_ns)
 
 int observer_see(struct live_observer *observer, const struct record *record)
 {
-	const struct record_file *file = &record->file;
-
 	if (!observer)
 		return 0;
 	if (record->type == RECORD_FILE)
-		*digest_of(observer, file->id) = file->size ? digest_of_version(file->size, file->mtime_ns) :
-							      digest_of_inode(file->inode);
+		see_file(observer, &record->file);
 	else if (record->type == RECORD_MAPPING)
 		see_mapping(observer, &record->mapping);
 	else if (record->type == RECORD_END)
@@ -232,6 +250,7 @@ void observer_free(struct live_observer *observer)
 	pthread_mutex_destroy(&observer->lock);
 	buffer_free(&observer->outbox.bytes);
 	vector_free(&observer->jobs.list);
+	index_free(&observer->art_files);
 	index_free(&observer->queued);
 	for (size_t i = 0; i < ARRAY_SIZE(observer->digests); i++)
 		vector_free(&observer->digests[i]);

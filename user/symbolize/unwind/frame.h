@@ -12,6 +12,7 @@ struct stack_copy {
 	u64 base;
 	struct bytes memory;
 	u64 pointer_auth_mask;
+	u64 time_ns;
 };
 
 struct frame_state {

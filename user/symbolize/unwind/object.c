@@ -2,6 +2,7 @@
 #include "symbolize/unwind/object.h"
 
 #include "base/memory.h"
+#include "symbolize/art/dex.h"
 #include "symbolize/symbols/demangle.h"
 
 #define KEY_FIELD_BITS 4
@@ -67,9 +68,11 @@ char *object_function_name(struct object *object, const struct site *site)
 		object->listed ? symbol_list_find(object->listed, site->offset) : NULL;
 	AUTO_FREE char *name = NULL;
 
+	if (object->dex)
+		return dex_method_name(object->dex, site->offset);
 	if (listed)
 		name = xstrdup(symbol_list_name(object->listed, listed));
-	else if (site->has_code)
+	else if (site->has_code || object->is_jit)
 		name = binary_function_name(object->binary, site->address);
 	return name ? demangle_in(object->binary->path, name) : NULL;
 }

@@ -11,6 +11,8 @@ struct object {
 	struct examiner *examiner;	/* NULL if the binary is not at hand */
 	u32 label;		/* the caller's to use; 0 at first */
 	struct symbol_list *listed;	/* the caller's too: names by offset, or NULL */
+	struct dex *dex;	/* likewise, for bytecode */
+	bool is_jit;		/* the binary only describes code that ART has made */
 
 	struct index site_keys;
 	VECTOR(struct site) sites;

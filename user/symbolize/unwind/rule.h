@@ -23,7 +23,7 @@ struct place {
 	u8 kind;
 	u8 base;
 	u8 target;		/* in a rule, the register that it is for */
-	u8 unused;
+	bool is_dex_pc;		/* the value is where ART's interpreter is in the bytecode */
 	s32 offset;
 };
 
@@ -43,6 +43,8 @@ struct rule {
 const struct rule *rule_intern(struct index *rules, const struct rule *rule);
 /* Returns false if @from is NULL. */
 bool rule_copy(struct rule *to, const struct rule *from);
+/* The frame pointer leads to the caller's, and then the return address.  False for ARM. */
+bool rule_for_frame_record(enum abi abi, struct rule *rule);
 
 static inline void rule_add(struct rule *rule, u8 target, struct place place)
 {

@@ -11,11 +11,13 @@ struct region {
 	u64 offset;		/* in the mapped file */
 	struct object *object;
 	bool anonymous;
+	bool shared;		/* anonymous, and from a memfd or the like */
 	bool vdso;
 };
 
 struct space {
 	VECTOR(struct region) regions;	/* sorted, and disjoint */
+	struct java_process *java;	/* or NULL */
 };
 
 /* Replaces whatever @region overlaps. */

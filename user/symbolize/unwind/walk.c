@@ -3,18 +3,21 @@
 
 #include <string.h>
 
+#include "symbolize/art/java.h"
 #include "symbolize/unwind/sigframe.h"
 
 /* Frames in a row that take no stack: a leaf, and the odd stub that keeps lr elsewhere. */
 #define MAX_EMPTY_FRAMES	3
 /* Only signal frames may lead down the stack, so only they can make a loop. */
 #define MAX_SIGNAL_FRAMES	1024
+#define PYTHON_PREFIX		"py::"
 
 struct position {
 	struct frame_state state;
 	u32 flags;		/* SITE_* */
-	const struct region *region;
+	struct region region;
 	u32 site;
+	u64 dex_pc;		/* or 0 */
 	u32 nr_empty;
 	u32 nr_signals;
 };
@@ -27,7 +30,7 @@ struct walker {
 
 static const struct site *site_of(const struct position *position)
 {
-	return &position->region->object->sites.items[position->site];
+	return &position->region.object->sites.items[position->site];
 }
 
 /* Finds the code that the position's pc is in. */
@@ -35,6 +38,7 @@ static bool locate(const struct walker *walker, struct position *position)
 {
 	const struct stack_copy *stack = walker->stack;
 	u64 *pc = &position->state.registers[walker->abi->pc], cpsr = 0, offset;
+	struct object *compiled = NULL;
 	const struct region *region;
 
 	*pc = stack_address(stack, *pc);
@@ -58,8 +62,14 @@ static bool locate(const struct walker *walker, struct position *position)
 	if (stack->abi == ABI_ARM && stack->flags & STACK_NO_CPSR && !position->nr_signals &&
 	    !(position->flags & SITE_AFTER_CALL) && object_is_thumb(region->object, offset))
 		position->flags |= SITE_THUMB;
-	position->region = region;
-	position->site = object_site(region->object, stack->abi, offset, position->flags);
+	position->region = *region;
+	position->dex_pc = 0;
+	if (region->anonymous && walker->space->java)
+		compiled = java_find_compiled(walker->space->java,
+					      *pc - site_distance_back(position->flags), stack->time_ns);
+	if (compiled)
+		position->region = (struct region){ .object = compiled };
+	position->site = object_site(position->region.object, stack->abi, offset, position->flags);
 	return true;
 }
 
@@ -79,7 +89,7 @@ static bool evaluate(const struct walker *walker, struct position *from, const s
 	struct frame_state *state = &from->state;
 
 	if (place->kind == PLACE_COMPUTED)
-		return examine_expression(from->region->object->examiner, place->offset, state, value);
+		return examine_expression(from->region.object->examiner, place->offset, state, value);
 	if (place->kind == PLACE_UNKNOWN || !frame_register(state, place->base, value))
 		return false;
 	*value += place->offset;
@@ -108,6 +118,8 @@ static void apply(const struct walker *walker, const struct rule *rule, struct p
 		if (evaluate(walker, from, place, &value)) {
 			state->registers[place->target] = value;
 			state->known |= bit;
+			if (place->is_dex_pc)
+				from->dex_pc = stack_address(walker->stack, value);
 		} else {
 			state->known &= ~bit;
 		}
@@ -187,18 +199,6 @@ static bool try_rule(const struct walker *walker, const struct rule *rule, struc
 	return false;
 }
 
-/* The frame record of x86 and arm64: the caller's frame pointer, then the return address. */
-static bool frame_pointer_rule(const struct walker *walker, struct rule *rule)
-{
-	const struct abi_layout *abi = walker->abi;
-
-	*rule = (struct rule){ .flags = RULE_INFERRED };
-	rule_add(rule, abi->fp, place_saved(abi->fp, 0));
-	rule_add(rule, abi->pc, place_saved(abi->fp, abi->word_size));
-	rule_add(rule, abi->sp, place_value(abi->fp, 2 * abi->word_size));
-	return walker->stack->abi != ABI_ARM;
-}
-
 /* Every i386 system call goes through __kernel_vsyscall, which pushes cx, dx and bp. */
 static bool vsyscall_rule(const struct walker *walker, const struct position *at, struct rule *rule)
 {
@@ -211,10 +211,38 @@ static bool vsyscall_rule(const struct walker *walker, const struct position *at
 	return walker->stack->abi == ABI_I386 && at->flags & SITE_AFTER_SYSCALL;
 }
 
+/* On x86_64, the code that stands for a Python function need not make a frame record. */
+static bool python_rule(const struct walker *walker, const struct position *at, struct rule *rule)
+{
+	struct symbol_list *names = at->region.object->listed;
+	const struct listed_symbol *symbol = names ? symbol_list_find(names, site_of(at)->offset) : NULL;
+	const struct abi_layout *abi = walker->abi;
+	u64 fp = 0, sp = 0;
+	s32 size;
+
+	if (walker->stack->abi != ABI_X86_64 || !symbol ||
+	    strncmp(symbol_list_name(names, symbol), PYTHON_PREFIX, strlen(PYTHON_PREFIX)) != 0 ||
+	    !frame_register(&at->state, abi->sp, &sp) ||
+	    (frame_register(&at->state, abi->fp, &fp) && fp == sp))
+		return false;
+	/* It takes one word, which aligns the stack for its call. */
+	size = sp % 16 ? 0 : 8;
+	*rule = (struct rule){ .flags = RULE_INFERRED };
+	rule_add(rule, abi->pc, place_saved(abi->sp, size));
+	rule_add(rule, abi->sp, place_value(abi->sp, size + 8));
+	return true;
+}
+
+/* ART keeps no frame pointer, so that of an outer frame would lead past the callers. */
+static bool is_unlisted_java(const struct walker *walker, const struct position *at)
+{
+	return at->region.shared && walker->space->java;
+}
+
 /* For code that we do not have. */
 static bool guess_rule(const struct walker *walker, const struct position *at, struct rule *rule)
 {
-	const struct region *region = at->region;
+	const struct region *region = &at->region;
 
 	if ((region->vdso || region->anonymous) && at->flags & SITE_AFTER_CALL &&
 	    sigframe_rule_for_stack(&at->state, rule))
@@ -222,12 +250,15 @@ static bool guess_rule(const struct walker *walker, const struct position *at, s
 	if (region->vdso)
 		return vsyscall_rule(walker, at, rule);
 	/* Compilers at run time keep frame pointers; of a missing file we know nothing. */
-	return region->anonymous && frame_pointer_rule(walker, rule);
+	return region->anonymous && !is_unlisted_java(walker, at) &&
+	       (python_rule(walker, at, rule) || rule_for_frame_record(walker->stack->abi, rule));
 }
 
-static enum walk_end why_no_rule(const struct position *at)
+static enum walk_end why_no_rule(const struct walker *walker, const struct position *at)
 {
-	if (at->region->anonymous)
+	if (is_unlisted_java(walker, at) || at->region.object->is_jit)
+		return WALK_UNLISTED_JAVA;
+	if (at->region.anonymous)
 		return WALK_GENERATED_CODE;
 	return site_of(at)->has_code ? WALK_NO_TABLES : WALK_NO_BINARY;
 }
@@ -248,14 +279,14 @@ static bool step(const struct walker *walker, struct position *from, struct posi
 		rule = &guess;
 	if (rule && try_rule(walker, rule, from, to, end))
 		return true;
-	if (!rule || from->region->anonymous || (rule->flags & RULE_INFERRED && gave_no_frame(*end))) {
-		*end = why_no_rule(from);
+	if (!rule || from->region.anonymous || (rule->flags & RULE_INFERRED && gave_no_frame(*end))) {
+		*end = why_no_rule(walker, from);
 		return false;
 	}
 	if (!gave_no_frame(*end) || rule->flags & RULE_SIGNAL)
 		return false;
 	/* Tables for assembly are written by hand, and even glibc has wrong ones. */
-	rule = object_fallback_rule(from->region->object, from->site);
+	rule = object_fallback_rule(from->region.object, from->site);
 	return rule && try_rule(walker, rule, from, to, &ignored);
 }
 
@@ -278,6 +309,19 @@ static bool find_first(const struct walker *walker, struct position *first)
 	return try_rule(walker, &rule, &nowhere, first, &ignored);
 }
 
+/* The method is shown as the caller of the interpreter that runs it. */
+static void add_interpreted(struct walk *walk, const struct walker *walker, u64 dex_pc)
+{
+	const struct stack_copy *stack = walker->stack;
+	struct object *dex = NULL;
+	u64 offset;
+
+	if (dex_pc && walker->space->java)
+		dex = java_find_bytecode(walker->space->java, dex_pc, stack->time_ns, &offset);
+	if (dex)
+		*vector_push(&walk->frames) = (struct walk_frame){ dex, object_site(dex, stack->abi, offset, 0) };
+}
+
 void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct space *space)
 {
 	const struct walker walker = { stack, &abi_layouts[stack->abi], space };
@@ -298,13 +342,13 @@ void walk_stack(struct walk *walk, const struct stack_copy *stack, const struct 
 	walk->consulted = 1ULL << walker.abi->pc | 1ULL << walker.abi->sp;
 	if (!find_first(&walker, positions))
 		return;
-	for (int at = 0;; at = !at) {
+	for (bool at = false, goes_on = true; goes_on; at = !at) {
 		*vector_push(&walk->frames) = (struct walk_frame){
-			.object = positions[at].region->object,
+			.object = positions[at].region.object,
 			.site = positions[at].site,
 		};
-		if (!step(&walker, &positions[at], &positions[!at], &walk->end))
-			return;
+		goes_on = step(&walker, &positions[at], &positions[!at], &walk->end);
+		add_interpreted(walk, &walker, positions[at].dex_pc);
 	}
 }
 

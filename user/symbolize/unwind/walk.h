@@ -15,6 +15,7 @@ enum walk_end {
 	WALK_NO_TABLES,
 	WALK_NO_BINARY,
 	WALK_GENERATED_CODE,
+	WALK_UNLISTED_JAVA,	/* JIT code that we did not see in ART's list */
 	WALK_UNMAPPED,		/* the next address is in no known mapping */
 	WALK_BAD_TABLES,	/* what they yield is no frame */
 	WALK_SHORT_CHAIN,	/* whoever walked the stack stopped there */
