@@ -78,13 +78,69 @@ CASE(recovery_is_no_crash)
 	EXPECT_EQ(0, json_array_size(crashes_of("crash recover crash recover", 0, &pid)));
 }
 
-CASE(later_abort_is_not_blamed_on_a_recovered_fault)
+/* The one death, which must have no address. */
+static json_t *check_death(const json_t *crashes, pid_t pid, const char *kind, int signal)
 {
-	pid_t pid;
-	json_t *crashes = crashes_of("crash recover abort", 128 + SIGABRT, &pid);
+	json_t *death = json_array_get(crashes, 0);
 
 	ASSERT_EQ(1, json_array_size(crashes));
-	EXPECT_EQ(SIGABRT, figure(json_array_get(crashes, 0), "signal"));
+	EXPECT_STREQ(kind, string(death, "kind"));
+	EXPECT_EQ(pid, figure(death, "pid"));
+	EXPECT_EQ(signal, figure(death, "signal"));
+	EXPECT_TRUE(json_is_null(json_object_get(death, "address")));
+	return death;
+}
+
+static void check_abort(const char *steps, const char *stack)
+{
+	pid_t pid;
+	json_t *crashes = crashes_of(steps, 128 + SIGABRT, &pid);
+
+	check_stacks(stack_of(check_death(crashes, pid, "abort", SIGABRT)), stack);
+	EXPECT_CONTAINS(run("pagetrail report")->output, "SIGABRT");
+}
+
+CASE(plain_abort)
+{
+	check_abort("abort", FROM_MAIN "run_step;step_abort;*");
+}
+
+CASE(later_abort_is_not_blamed_on_a_recovered_fault)
+{
+	check_abort("crash recover abort", FROM_MAIN "run_step;step_abort;*");
+	check_abort("crash recover masked-abort", FROM_MAIN "run_step;step_masked_abort;*");
+}
+
+CASE(killed_by_another_process)
+{
+	struct process *target, *recorder;
+
+	need_tracepoints();
+	target = start_paused("exit 0");
+	recorder = attach(target, "");
+	kill_and_finish(target, SIGKILL);
+	succeed(recorder);
+	check_death(list(report(""), "crashes"), target->pid, "signal", SIGKILL);
+}
+
+CASE(killed_for_lack_of_memory)
+{
+	struct process *target, *recorder;
+	json_t *death;
+
+	create_cgroup(MiB(8));
+	create_sparse_file("data", pages(1));
+	target = start_paused("hog data");
+	confine(target->pid);
+	recorder = attach(target, "");
+	resume(target);
+	EXPECT_EQ(128 + SIGKILL, finish(target)->status);
+	succeed(recorder);
+	EXPECT_CONTAINS(read_text(CGROUP "/memory.events"), "oom_kill 1");
+	rmdir(CGROUP);
+
+	death = check_death(list(report(""), "crashes"), target->pid, "out of memory", SIGKILL);
+	check_stacks(stack_of(death), FROM_MAIN "run_step;step_hog*");
 }
 
 TEST_HARNESS_MAIN

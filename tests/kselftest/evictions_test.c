@@ -9,25 +9,6 @@
 #include "lib/life.h"
 #include "suite.h"
 
-#define CGROUPS	"/sys/fs/cgroup"
-#define CGROUP	CGROUPS "/pagetrail-test"
-
-static void create_cgroup(long long limit)
-{
-	need_tracepoints();
-	if (!exists(CGROUPS "/cgroup.subtree_control") ||
-	    !strstr(read_text(CGROUPS "/cgroup.subtree_control"), "memory"))
-		skip("%s is no cgroup2 with the memory controller", CGROUPS);
-	rmdir(CGROUP);
-	must(!mkdir(CGROUP, 0755));
-	write_text(CGROUP "/memory.max", text("%lld", limit));
-}
-
-static void confine(pid_t pid)
-{
-	write_text(CGROUP "/cgroup.procs", text("%d", pid));
-}
-
 /* With a @pid of 0, by any task. */
 static long long evicted_by(const json_t *result, const char *path, const char *cause, pid_t pid,
 			    const char *task)

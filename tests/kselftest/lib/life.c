@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
 
 #include "lib/files.h"
 #include "lib/life.h"
@@ -16,6 +18,22 @@ void need_kprobes(void)
 	need_tracepoints();
 	if (!has_kprobes())
 		skip("this kernel has no kprobes");
+}
+
+void create_cgroup(long long limit)
+{
+	need_tracepoints();
+	if (!exists(CGROUPS "/cgroup.subtree_control") ||
+	    !strstr(read_text(CGROUPS "/cgroup.subtree_control"), "memory"))
+		skip("%s is no cgroup2 with the memory controller", CGROUPS);
+	rmdir(CGROUP);
+	must(!mkdir(CGROUP, 0755));
+	write_text(CGROUP "/memory.max", text("%lld", limit));
+}
+
+void confine(pid_t pid)
+{
+	write_text(CGROUP "/cgroup.procs", text("%d", pid));
 }
 
 long long proc_bytes(const char *content, const char *label)

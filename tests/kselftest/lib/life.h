@@ -5,8 +5,15 @@
 
 #include "lib/report.h"
 
+#define CGROUPS	"/sys/fs/cgroup"
+#define CGROUP	CGROUPS "/pagetrail-test"
+
 bool has_kprobes(void);
 void need_kprobes(void);
+
+/* Makes CGROUP with that much memory, and moves a process into it. */
+void create_cgroup(long long limit);
+void confine(pid_t pid);
 
 /* The bytes on the first line of @content that starts with @label, as /proc gives them. */
 long long proc_bytes(const char *content, const char *label);
