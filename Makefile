@@ -14,6 +14,7 @@ include scripts/make/adb.mk
 include scripts/make/bench.mk
 include scripts/make/dts.mk
 include scripts/make/fuzz.mk
+include scripts/make/reader.mk
 include scripts/make/install.mk
 include scripts/make/lint.mk
 include scripts/make/ci.mk
@@ -21,13 +22,14 @@ include scripts/make/ci.mk
 define HELP
 make demo [CMD='...']     record a cold start in a QEMU guest and leave its flame graph
 make tool [ARCH=...]      build/ARCH/pagetrail, static, for x86_64, arm64 or arm
+make reader OS=...        report, diff and adb in one file, for windows or macos
 make module KDIR=...      pagetrail.ko for that kernel
 make check-symbols KDIR=... LIST=...
                           compare the module's imports with a symbol list
 make install              the tool, its manual page and completion (DESTDIR, PREFIX)
 make install-module       the module, for the running kernel or KDIR
 make dts                  the flight recorder's overlays, in build/dts
-make deb, make dist       Debian packages and tarballs, in build/dist
+make deb, make dist       Debian packages, tarballs and the readers, in build/dist
 make test [LANE=...] [TESTS=...]
                           the unit tests, and the kselftests in a guest
 make test-matrix          the same on every lane

@@ -22,10 +22,11 @@ debian_archive()
 	grep -E -m 1 "/$1(\.list)?/?$" <<<"$uris"
 }
 
+# debian_sources SUITE deb|deb-src
 debian_sources()
 {
 	local release=${1%-backports} main security
-	local entry="deb [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
+	local entry="$2 [signed-by=/usr/share/keyrings/debian-archive-keyring.gpg]"
 
 	main=$(debian_archive debian) || die "apt's sources have no Debian mirror: set DEBIAN_MIRROR"
 	echo "$entry $main $release main"
@@ -36,15 +37,15 @@ debian_sources()
 	[[ $1 == "$release" ]] || echo "$entry $main $1 main"
 }
 
-# debian_select SUITE ARCH: points the apt commands that follow at that index.
+# debian_select SUITE ARCH [src]: points the apt commands that follow at that index.
 debian_select()
 {
-	local state=$CACHE/apt/$1-$2 arch
+	local state=$CACHE/apt/$1-$2${3:+-$3} arch
 
 	arch=$(debian_arch "$2")
 	require debian-archive-keyring xz-utils
 	mkdir -p "$state"/{lists/partial,archives/partial,empty}
-	debian_sources "$1" | write_if_changed "$state/sources.list"
+	debian_sources "$1" "deb${3:+-$3}" | write_if_changed "$state/sources.list"
 	APT_STATE=$state
 	APT_OPTIONS=(
 		-o "APT::Architecture=$arch" -o "APT::Architectures=$arch"
@@ -134,6 +135,23 @@ debian_unpack_runnable()
 		patchelf --set-interpreter "$libraries/${loader##*/}" "$program"
 		patchelf --force-rpath --set-rpath "$libraries" "$program"
 	done
+}
+
+# debian_unpack_sources FOLDER SOURCE_PACKAGE...: each into a folder of its name, with Debian's patches.
+debian_unpack_sources()
+{
+	local downloads=$1/.downloads package
+
+	require dpkg-dev
+	mkdir -p "$downloads"
+	(cd "$downloads" && debian_apt apt-get -qq source --download-only --only-source "${@:2}") ||
+		die "cannot download the sources of ${*:2}: check the network, or remove $APT_STATE"
+	for package in "${@:2}"; do
+		rm -rf "${1:?}/$package"
+		# apt has checked them against the signed index.
+		dpkg-source --no-check --no-copy -q -x "$downloads/$package"_*.dsc "$1/$package"
+	done
+	rm -r "$downloads"
 }
 
 # unpack_linux_source FOLDER VERSION [TAR ARGUMENT...]

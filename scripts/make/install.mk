@@ -26,7 +26,7 @@ define install_module_source
 	$(Q)cp --parents $(MODULE_SOURCES) $(1)
 endef
 
-.PHONY: install uninstall install-module deb deb-tool deb-dkms dist $(ARCHES:%=dist-%)
+.PHONY: install uninstall install-module deb deb-tool deb-dkms dist $(addprefix dist-,$(ARCHES) $(READER_SYSTEMS))
 install: $(TOOL) $(TOOL_EXTRAS)
 	$(call install_tool,$(TOOL),$(DESTDIR)$(PREFIX))
 	@echo 'Installed $(DESTDIR)$(PREFIX)/bin/pagetrail. "make install-module" adds the kernel module.'
@@ -50,7 +50,7 @@ deb-dkms: $(BUILD)/dkms.conf
 	$(call install_module_source,$(STAGE)/$@/usr/src/pagetrail-$(VERSION))
 	$(Q)packaging/make-deb pagetrail-dkms $(VERSION) $(ARCH) $(STAGE)/$@ $(DIST)
 
-dist: $(ARCHES:%=dist-%)
+dist: $(ARCHES:%=dist-%) $(READER_SYSTEMS:%=dist-%)
 
 $(ARCHES:%=dist-%): NAME = pagetrail-$(VERSION)-$*
 $(ARCHES:%=dist-%): dist-%: $(BUILD)/%/pagetrail $(TOOL_EXTRAS) $(BUILD)/dkms.conf
@@ -62,8 +62,21 @@ $(ARCHES:%=dist-%): dist-%: $(BUILD)/%/pagetrail $(TOOL_EXTRAS) $(BUILD)/dkms.co
 		--numeric-owner --mode=u+w,go=rX $(NAME)
 	@echo $(DIST)/$(NAME).tar.gz
 
+dist-windows: $(READER_windows)
+dist-macos: $(READER_macos)
+
+# Each has the devices' tools beside it, where "pagetrail adb" looks for them.
+$(READER_SYSTEMS:%=dist-%): NAME = pagetrail-$(VERSION)-$*
+$(READER_SYSTEMS:%=dist-%): dist-%: $(ARCHES:%=$(BUILD)/%/pagetrail)
+	$(call require,zip)
+	$(Q)rm -rf $(STAGE)/$(NAME) $(DIST)/$(NAME).zip && mkdir -p $(STAGE)/$(NAME) $(DIST)
+	$(Q)cp -R $(READER_$*) COPYING $(wildcard *.md) docs $(STAGE)/$(NAME)
+	$(Q)for arch in $(ARCHES); do cp $(BUILD)/$$arch/pagetrail $(STAGE)/$(NAME)/pagetrail-$$arch; done
+	$(Q)cd $(STAGE) && zip -q -r -X $(abspath $(DIST))/$(NAME).zip $(NAME)
+	@echo $(DIST)/$(NAME).zip
+
 .PHONY: test-packaging test-install
-test-packaging: deb dist $(BUILD)/$(HOST_ARCH)/pagetrail-dynamic
+test-packaging: deb $(ARCHES:%=dist-%) $(BUILD)/$(HOST_ARCH)/pagetrail-dynamic
 	$(call require,man-db)
 	$(Q)tests/packaging/contents $(VERSION) >$(BUILD)/packaging.tap
 	$(Q)scripts/count-results $(BUILD)/packaging.tap

@@ -34,7 +34,7 @@ struct stopper {
 
 static volatile sig_atomic_t stop_wanted;
 
-static int tell(const struct adb *adb, const char *what, const char *script)
+static int run_script(const struct adb *adb, const char *what, const char *script)
 {
 	AUTO_FREE char *answer = adb_ask(adb, what, script);
 
@@ -66,9 +66,9 @@ int remote_install(const struct adb *adb, const char *tool, const char *module)
 	if (strcmp(there, "nothing") != 0)
 		return fail("%s has the %s of an earlier run in " FOLDER ": fetch that first, with 'pagetrail adb --resume'",
 			    adb->serial, there);
-	if (tell(adb, "make " FOLDER, make_folder) || adb_push(adb, tool, TOOL) ||
-	    tell(adb, "run the tool on the device, where it must be a static build",
-		 "chmod 755 " TOOL " && " TOOL " --version"))
+	if (run_script(adb, "make " FOLDER, make_folder) || adb_push(adb, tool, TOOL) ||
+	    run_script(adb, "run the tool on the device, where it must be a static build",
+		       "chmod 755 " TOOL " && " TOOL " --version"))
 		return -1;
 	return module ? load_module(adb, module) : 0;
 }
@@ -197,6 +197,6 @@ int remote_fetch(const struct adb *adb, const char *output)
 	set_failure_postscript("");
 	/* A failure here leaves a second copy, and loses nothing. */
 	if (found >= 0)
-		tell(adb, "remove " FOLDER, "rm -rf " FOLDER);
+		run_script(adb, "remove " FOLDER, "rm -rf " FOLDER);
 	return found;
 }

@@ -40,6 +40,8 @@ enum { FUNCTION_ID = 1, FUNCTION_NAME = 2, FUNCTION_FILE = 4 };
 #define GZIP_WINDOW	(MAX_WBITS + 16)
 #define GZIP_MEMORY	8
 #define GZIP_BLOCK	16384
+/* zlib would name the system that it runs on, and the bytes would differ. */
+#define GZIP_UNIX	3
 
 struct profile {
 	const struct model *model;
@@ -208,10 +210,12 @@ int pprof_write(FILE *out, const struct selection *selection)
 	const struct model *model = selection->model;
 	struct profile profile = { .model = model, .out = out };
 	struct model_library title = { "pagetrail", "" };
+	gz_header header = { .os = GZIP_UNIX };
 
 	if (deflateInit2(&profile.gzip, Z_DEFAULT_COMPRESSION, Z_DEFLATED, GZIP_WINDOW,
 			 GZIP_MEMORY, Z_DEFAULT_STRATEGY) != Z_OK)
 		die("out of memory");
+	deflateSetHeader(&profile.gzip, &header);
 	/* The format wants the empty string first. */
 	index_intern(&profile.strings, "");
 	put_header(&profile, selection);
