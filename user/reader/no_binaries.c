@@ -14,6 +14,7 @@
 #include "symbolize/sections.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters) */
 
 #define ELF_MAGIC "\177ELF"
 
@@ -156,3 +157,5 @@ bool examine_expression(struct examiner *examiner, u32 number, struct frame_stat
 {
 	abort();
 }
+
+/* NOLINTEND(misc-unused-parameters) */
