@@ -35,8 +35,9 @@ static void fill_model(struct model *model)
 
 	for (u32 id = 0; id < 2; id++) {
 		*vector_push(&model->files) = (struct model_file){ .path = id ? "/b" : "/a" };
-		*vector_push(&model->cells) = (struct model_cell){
-			.file = id, .values = { [FIELD_LOADED] = 32768 << id, [FIELD_USED] = id } };
+		vector_push(&model->cells)->file = id;
+		cell_add(&model->cells.items[id], FIELD_LOADED, 32768 << id);
+		cell_add(&model->cells.items[id], FIELD_USED, id);
 		*vector_push(&model->ranges) = (struct model_range){
 			.file = id, .offset = 49152 << id, .size = 32768, .loaded = 32768 };
 		*vector_push(&model->evictions) = (struct model_eviction){
