@@ -36,7 +36,7 @@ READER_LIBRARY := \
 		preSplit)) \
 	$(addprefix libzstd/lib/decompress/,huf_decompress zstd_ddict zstd_decompress \
 		zstd_decompress_block) \
-	$(addprefix zlib/,adler32 compress crc32 deflate trees zutil)
+	$(addprefix zlib/,adler32 compress crc32 deflate inffast inflate inftrees trees zutil)
 READER_LIBRARY_windows := musl/src/regex/fnmatch musl/src/string/memmem musl/src/string/strsep
 
 # The reader compresses only temporary files, so zstd's slow methods are left out.

@@ -68,7 +68,7 @@ define tool_rules
 COMPILE_$(1) = $$(CC_$(1)) $(strip $(call library_flags,$(1))) $$(CFLAGS)
 $(call compile_rules,$(BUILD)/$(1),$$(COMPILE_$(1)) -ffunction-sections -fdata-sections,toolchain-$(1))
 
-$(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s
+$(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s -Wl,-T,scripts/make/no-unwind-tables.ld
 $(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := $(STATIC_FLAGS)
 $(BUILD)/$(1)/pagetrail-dynamic: LINK_FLAGS := -s -Wl,--as-needed
 $(addprefix $(BUILD)/$(1)/pagetrail,-unstripped -dynamic) $(BUILD)/$(1)/pagetrail: \

@@ -1,10 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Puts the page together from the files under page/ and a model's data. */
 #include <string.h>
+#include <zlib.h>
 
+#include "base/memory.h"
+#include "base/message.h"
 #include "report/formats.h"
 #include "report/html_data.h"
 #include "report/html_files.h"
+
+#define GZIP_WINDOW_BITS (16 + MAX_WBITS)
 
 static bool has_extension(const struct html_file *file, const char *extension)
 {
@@ -14,6 +19,23 @@ static bool has_extension(const struct html_file *file, const char *extension)
 #define for_each_file(file, extension) \
 	for (const struct html_file *file = html_files; file->name; file++) \
 		if (has_extension(file, extension))
+
+/* The caller frees it. */
+static char *text_of(const struct html_file *file)
+{
+	char *text = xcalloc(file->size + 1, 1);
+	z_stream stream = {
+		.next_in = (Bytef *)file->gzip,
+		.avail_in = file->gzip_size,
+		.next_out = (Bytef *)text,
+		.avail_out = file->size,
+	};
+
+	if (inflateInit2(&stream, GZIP_WINDOW_BITS) != Z_OK || inflate(&stream, Z_FINISH) != Z_STREAM_END)
+		die("out of memory: free some, or report on a larger machine");
+	inflateEnd(&stream);
+	return text;
+}
 
 /* Escapes what a URL, the JSON string around it or the script element would misread. */
 static void write_url_text(FILE *out, const char *text)
@@ -32,8 +54,10 @@ static void write_modules(FILE *out)
 	const char *separator = "{\"imports\": {";
 
 	for_each_file(file, ".js") {
+		AUTO_FREE char *text = text_of(file);
+
 		fprintf(out, "%s\n\"%s\": \"data:text/javascript,", separator, file->name);
-		write_url_text(out, file->text);
+		write_url_text(out, text);
 		/* This names it in the browser's error messages. */
 		fprintf(out, "//%%23 sourceURL=%s\"", file->name);
 		separator = ",";
@@ -53,10 +77,14 @@ static const char *copy_until(FILE *out, const char *rest, const char *marker)
 static int write_page(FILE *out, const struct html_subject *subject)
 {
 	for_each_file(template, ".html") {
-		const char *rest = copy_until(out, template->text, "{{style}}");
+		AUTO_FREE char *page = text_of(template);
+		const char *rest = copy_until(out, page, "{{style}}");
 
-		for_each_file(file, ".css")
-			fputs(file->text, out);
+		for_each_file(file, ".css") {
+			AUTO_FREE char *style = text_of(file);
+
+			fputs(style, out);
+		}
 		rest = copy_until(out, rest, "{{data}}");
 		html_write_data(out, subject);
 		rest = copy_until(out, rest, "{{modules}}");

@@ -5,7 +5,9 @@
 
 struct html_file {
 	const char *name;	/* as it is imported: "report/page/data.js" */
-	const char *text;
+	unsigned int size;
+	unsigned int gzip_size;
+	const unsigned char *gzip;
 };
 
 extern const struct html_file html_files[];	/* by name; the last has none */
