@@ -1,33 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // The call tree with each run of unnamed frames, and the frames that start a program or a
 // thread, folded into one frame. Such a frame is a function that is added to data.functions.
-// The frames by which Android's runtime calls a Java method are left out.
 import { data, libraryOf } from 'report/page/data.js';
 import { baseName } from 'report/page/format.js';
 
 /** @param {string} name @param {number} library */
 function addFunction(name, library) {
 	return data.functions.push({ name, library, kind: 'folded' }) - 1;
-}
-
-/** @param {import('report/page/data.js').FunctionInfo} info @param {number} id */
-function isJavaMethod({ name, unnamed }, id) {
-	return !unnamed && name.includes('.') && /\.(apk|jar|oat|[ov]?dex)$|^\[(jit|dex)/i.test(libraryOf(id));
-}
-
-/** @param {import('report/page/data.js').FunctionInfo} info @param {number} id */
-function isOfArt({ name }, id) {
-	return name === 'art_jni_trampoline' || /\/libartd?\.so$/.test(libraryOf(id));
-}
-
-/** Makes each Java method a child of the nearest caller that is not the runtime's. @param {Int32Array} up */
-function skipArt(up) {
-	const isJava = data.functions.map(isJavaMethod), isArt = data.functions.map(isOfArt);
-
-	data.stacks.function.forEach((id, stack) => {
-		for (let parent = stack - up[stack]; isJava[id] && isArt[data.stacks.function[parent]] && up[parent]; parent -= up[parent])
-			up[stack] += up[parent];
-	});
 }
 
 /** @returns {import('report/page/paths.js').Tree} with the same ids for stacks */
@@ -57,6 +36,5 @@ export function foldTree() {
 			functionOf[stack] = runOf[library] ??= addFunction(`${baseName(libraryOf(id))}+…`, library);
 		}
 	}
-	skipArt(up);
 	return { up, function: functionOf };
 }
