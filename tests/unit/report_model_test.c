@@ -61,7 +61,7 @@ static void add_events(struct model *model)
 	*cell = (struct model_cell){ .file = DATABASE, .stack = query };
 	cell_add(cell, FIELD_ALREADY_CACHED, 12288);
 	*vector_push(&model->findings) = (struct model_finding){
-		"readahead", "most is unused", "advise random access", DATABASE, query,
+		"readahead", "most is unused", "advise random access", DATABASE, .stack = query,
 	};
 	*vector_push(&model->evictions) = (struct model_eviction){
 		.file = 0, .cause = CAUSE_ADVICE, .task = "rm", .pid = 7, .bytes = 8192,

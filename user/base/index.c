@@ -14,8 +14,9 @@ static u64 mix(u64 hash, u64 word)
 	return hash ^ hash >> 29;
 }
 
-static u32 hash_bytes(const u8 *data, size_t size)
+u64 hash_bytes(const void *bytes, size_t size)
 {
+	const u8 *data = bytes;
 	u64 hash = size, word;
 
 	for (; size >= sizeof(word); data += sizeof(word), size -= sizeof(word)) {
@@ -24,7 +25,12 @@ static u32 hash_bytes(const u8 *data, size_t size)
 	}
 	for (word = 0; size; size--)
 		word = word << 8 | *data++;
-	return mix(hash, word) * GOLDEN_RATIO >> 32;
+	return mix(hash, word) * GOLDEN_RATIO;
+}
+
+static u32 hash_key(const void *key, size_t size)
+{
+	return hash_bytes(key, size) >> 32;
 }
 
 /* The key's slot, or the empty one where it belongs. */
@@ -71,7 +77,7 @@ static const void *keep_copy(struct index *index, const void *key, size_t size)
 
 u32 index_add(struct index *index, const void *key, size_t size, bool *added)
 {
-	struct index_key wanted = { key, size, hash_bytes(key, size) };
+	struct index_key wanted = { key, size, hash_key(key, size) };
 	u32 *slot;
 
 	if (index->keys.count * 2 >= index->nr_slots)
@@ -89,7 +95,7 @@ u32 index_add(struct index *index, const void *key, size_t size, bool *added)
 
 u32 index_find(const struct index *index, const void *key, size_t size)
 {
-	struct index_key wanted = { key, size, hash_bytes(key, size) };
+	struct index_key wanted = { key, size, hash_key(key, size) };
 
 	return index->nr_slots ? *find_slot(index, &wanted) - 1 : NO_ID;
 }
@@ -117,7 +123,7 @@ void index_free(struct index *index)
 static u32 *probe(const struct lookup *lookup, const u8 *items, size_t item_size, const void *key,
 		  size_t key_size)
 {
-	size_t mask = lookup->nr_slots - 1, i = hash_bytes(key, key_size) & mask;
+	size_t mask = lookup->nr_slots - 1, i = hash_key(key, key_size) & mask;
 
 	while (lookup->slots[i] && memcmp(items + (lookup->slots[i] - 1) * item_size, key, key_size) != 0)
 		i = (i + 1) & mask;

@@ -59,4 +59,6 @@ u32 *lookup_slot(struct lookup *lookup, const void *items, size_t count, size_t 
 		 const void *key, size_t key_size);
 void lookup_free(struct lookup *lookup);
 
+u64 hash_bytes(const void *bytes, size_t size);
+
 #endif

@@ -50,6 +50,24 @@ static void put_condition(struct model *model, struct record_condition condition
 		*vector_push(&model->conditions) = condition;
 }
 
+static bool has_file_on(const struct model *model, const struct record_condition *device)
+{
+	vector_for_each(file, &model->files)
+		if (file->flags & FILE_HAS_DEVICE && file->major == device->major && file->minor == device->minor)
+			return true;
+	return false;
+}
+
+static void drop_unused_devices(struct model *model)
+{
+	size_t kept = 0;
+
+	vector_for_each(condition, &model->conditions)
+		if (condition->kind != CONDITION_READAHEAD || has_file_on(model, condition))
+			model->conditions.items[kept++] = *condition;
+	model->conditions.count = kept;
+}
+
 static bool put_sharer(struct tables *tables, const struct record_sharer *sharer)
 {
 	u32 file = tables_file(tables, sharer->file);
@@ -188,6 +206,10 @@ bool builder_look_back(struct builder *builder)
 		return false;
 	facts->known = true;
 	use_find_unended(&builder->replay.use);
+	/* Memory peaks here, and a lookup is made again if it is needed. */
+	lookup_free(&builder->tables.file_lookup);
+	lookup_free(&builder->tables.cell_lookup);
+	lookup_free(&builder->replay.use.pages.lookup);
 	return balance_find_losses(&builder->balance, builder->replay.nr_unresolved, facts) ||
 	       facts->unended.count;
 }
@@ -203,6 +225,7 @@ void builder_complete(struct builder *builder)
 	availability_decide(model, builder->tables.seen, builder->counters_only);
 	losses_explain(&builder->balance, &builder->replay, builder->end_flags, builder->counters_only);
 	losses_explain_heap(model, &builder->heap.totals);
+	drop_unused_devices(model);
 	entries_complete(model);
 	heap_complete(&builder->heap);
 	heap_findings_draw(&builder->heap, &builder->growth.fullest);

@@ -11,13 +11,12 @@ static size_t first_ending_above(const struct entry_map *map, u64 index)
 	return vector_bisect(run, &map->runs, run->end <= index);
 }
 
-bool entries_put(struct entries *entries, struct model *model, struct index *file_index, u32 archive,
+bool entries_put(struct entries *entries, struct model *model, u32 archive,
 		 const struct record_entry *entry)
 {
 	struct entry_map *map = vector_at(&entries->maps, archive);
 	struct entry_pages run = { entry->index, entry->index + entry->pages, 0 };
 	size_t place = first_ending_above(map, run.index), later = map->runs.count - place;
-	const u64 key[] = { archive, run.index };
 
 	if (run.end <= run.index || model->files.count >= RECORD_MAX_FILES)
 		return false;
@@ -25,8 +24,8 @@ bool entries_put(struct entries *entries, struct model *model, struct index *fil
 	if (later && map->runs.items[place].index < run.end)
 		return true;
 
-	run.entry = index_add(file_index, key, sizeof(key), NULL);
-	*vector_at(&model->files, run.entry) = (struct model_file){
+	run.entry = model->files.count;
+	*vector_push(&model->files) = (struct model_file){
 		.path = "",
 		.size = entry->size,
 		.entry_name = index_intern(&model->strings, entry->name),

@@ -20,7 +20,7 @@ struct entries {
 };
 
 /* These take the model's ids.  False means that the record makes no sense. */
-bool entries_put(struct entries *entries, struct model *model, struct index *file_index, u32 archive,
+bool entries_put(struct entries *entries, struct model *model, u32 archive,
 		 const struct record_entry *entry);
 /* The entry that has that page, or 0.  @end, unless NULL, gets where that answer ends. */
 u32 entries_find(const struct entries *entries, u32 file, u64 index, u64 *end);

@@ -22,17 +22,20 @@
  */
 struct model_file {
 	const char *path;
-	enum file_kind kind;
-	u32 flags;		/* FILE_* */
 	u32 major;
 	u32 minor;
+	u64 instance;		/* tells apart the files that had the same path on that device */
 	u64 inode;
 	u64 size;
-	u64 mtime_ns;		/* 0 if unknown */
+	union {
+		u64 mtime_ns;	/* 0 if unknown */
+		u64 offset;	/* of an entry, in its archive */
+	};
 	u64 cached_bytes;	/* at its latest event, whoever loaded them */
 	const char *entry_name;	/* NULL unless it is an entry... */
-	u64 offset;		/* ...at this place... */
 	u32 archive;		/* ...of this file */
+	u16 kind;		/* enum file_kind */
+	u16 flags;		/* FILE_* */
 	u32 inexact_fields;	/* FIELD_BIT()s that lost or unseen events made inexact here... */
 	const char *inexact_reason;	/* ...and why; NULL if there are none */
 };

@@ -1,7 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * A packed block is two masks, of the pages that have a flag and of those among them
- * that differ from the one before, and then a LEB128 number or two for each that differs.
+ * that differ from the one before, and then a number or two for each that differs.
+ * All are LEB128, so that a small file's block needs no memory of its own.
  */
 #include "model/pages.h"
 
@@ -12,11 +13,11 @@
 #include "base/memory.h"
 
 #define BLOCK_PAGES	64
-#define CACHED_BLOCKS	4096
+#define CACHED_BLOCKS	2048
 /* Two terabytes of distinct 4 KiB pages. */
 #define MAX_BLOCKS	(1U << 23)
 #define ORDER_BITS	4
-#define MAX_PACKED_SIZE	(2 * sizeof(u64) + 2ULL * BLOCK_PAGES * ULEB128_MAX_SIZE)
+#define MAX_PACKED_SIZE	(2ULL * (1 + BLOCK_PAGES) * ULEB128_MAX_SIZE)
 
 struct cached_block {
 	bool taken;
@@ -24,9 +25,17 @@ struct cached_block {
 	struct page pages[BLOCK_PAGES];
 };
 
-static u8 *pack(const struct page pages[BLOCK_PAGES])
+static void free_packed(struct page_block *block)
 {
-	u8 packed[MAX_PACKED_SIZE], *out = packed + 2 * sizeof(u64);
+	if (block->is_large)
+		free(block->large);
+	block->is_large = false;
+	memset(block->small, 0, sizeof(block->small));
+}
+
+static void pack(struct page_block *block, const struct page pages[BLOCK_PAGES])
+{
+	u8 packed[MAX_PACKED_SIZE], numbers[MAX_PACKED_SIZE], *out = numbers, *end;
 	u64 masks[2] = {};
 	struct page last = {};
 
@@ -44,23 +53,24 @@ static u8 *pack(const struct page pages[BLOCK_PAGES])
 		if (other_load)
 			out = store_uleb128(out, (u64)last.cell << ORDER_BITS | last.order);
 	}
-	if (!masks[0])
-		return NULL;
-	memcpy(packed, masks, sizeof(masks));
-	return memcpy(xreallocarray(NULL, out - packed, 1), packed, out - packed);
+	end = store_uleb128(store_uleb128(packed, masks[0]), masks[1]);
+	memcpy(end, numbers, out - numbers);
+	end += out - numbers;
+	block->is_large = end > packed + sizeof(block->small);
+	if (block->is_large)
+		block->large = xreallocarray(NULL, end - packed, 1);
+	memcpy(block->is_large ? block->large : block->small, packed, end - packed);
 }
 
-static void unpack(const u8 *packed, struct page pages[BLOCK_PAGES])
+static void unpack(const struct page_block *block, struct page pages[BLOCK_PAGES])
 {
-	struct cursor in = cursor_over(packed, MAX_PACKED_SIZE);
+	struct cursor in = cursor_over(block->is_large ? block->large : block->small, MAX_PACKED_SIZE);
 	struct page last = {};
 	u64 masks[2];
 
 	memset(pages, 0, BLOCK_PAGES * sizeof(*pages));
-	if (!packed)
-		return;
-	memcpy(masks, packed, sizeof(masks));
-	cursor_seek(&in, sizeof(masks));
+	masks[0] = cursor_uleb128(&in);
+	masks[1] = cursor_uleb128(&in);
 	for (int i = 0; i < BLOCK_PAGES; i++) {
 		if (masks[1] >> i & 1) {
 			u64 number = cursor_uleb128(&in);
@@ -99,10 +109,9 @@ static struct cached_block *fetch(struct page_map *map, u32 number)
 	cached = &map->cache[number % CACHED_BLOCKS];
 	if (!cached->taken || cached->number != number) {
 		if (cached->taken)
-			map->blocks.items[cached->number].packed = pack(cached->pages);
-		unpack(block->packed, cached->pages);
-		free(block->packed);
-		block->packed = NULL;
+			pack(&map->blocks.items[cached->number], cached->pages);
+		unpack(block, cached->pages);
+		free_packed(block);
 		cached->taken = true;
 		cached->number = number;
 	}
@@ -117,7 +126,7 @@ struct page *page_map_get(struct page_map *map, u32 file, u64 index)
 
 	if (!latest || latest->index != wanted.index || latest->file != file) {
 		u32 number = lookup_add(&map->lookup, &map->blocks, &wanted,
-					offsetof(struct page_block, nr_unresolved));
+					offsetof(struct page_block, file) + sizeof(file));
 
 		map->latest = fetch(map, number);
 		if (number >= MAX_BLOCKS)
@@ -128,7 +137,7 @@ struct page *page_map_get(struct page_map *map, u32 file, u64 index)
 
 void page_map_mark_unresolved(struct page_map *map)
 {
-	map->nr_unresolved++;
+	map->nr_unresolved = (map->nr_unresolved + 1) & INT32_MAX;
 	map->latest = NULL;
 }
 
@@ -143,7 +152,7 @@ void page_map_visit(struct page_map *map,
 
 		if (cached->number != number) {
 			pages = unpacked;
-			unpack(block.packed, pages);
+			unpack(&block, pages);
 		}
 		catch_up(map, &block, pages);
 		for (int i = 0; i < BLOCK_PAGES; i++)
@@ -155,7 +164,7 @@ void page_map_visit(struct page_map *map,
 void page_map_free(struct page_map *map)
 {
 	vector_for_each(block, &map->blocks)
-		free(block->packed);
+		free_packed(block);
 	vector_free(&map->blocks);
 	lookup_free(&map->lookup);
 	free(map->cache);

@@ -30,8 +30,12 @@ struct page {
 struct page_block {
 	u64 index;		/* of its first page */
 	u32 file;
-	u32 nr_unresolved;	/* page_map.nr_unresolved when its pages were last looked at */
-	u8 *packed;		/* NULL while it is in the cache, or empty */
+	u32 nr_unresolved : 31;	/* page_map.nr_unresolved when its pages were last looked at */
+	u32 is_large : 1;
+	union {			/* packed; zeros while it is in the cache */
+		u8 small[8];
+		u8 *large;
+	};
 };
 
 struct page_map {

@@ -27,13 +27,16 @@ static u32 text_number(struct tables *tables, const char *text)
 /* A remount, or FAT reading an inode again, gives one file a second id. */
 static u32 merge_file(struct tables *tables, const struct record_file *file)
 {
-	bool stable = !(file->flags & FILE_UNSTABLE_INODE);
-	const u64 key[] = {
-		(u64)text_number(tables, file->path) << 32 | (stable ? file->generation : 0),
-		(u64)file->major << 32 | file->minor, file->subvolume, stable ? file->inode : 0,
+	const u64 numbers[] = { file->inode, file->generation, file->subvolume };
+	const struct model_file row = {
+		.path = model_keep(tables->model, file->path),
+		.major = file->major,
+		.minor = file->minor,
+		.instance = file->flags & FILE_UNSTABLE_INODE ? 0 : hash_bytes(numbers, sizeof(numbers)),
 	};
 
-	return index_add(&tables->file_index, key, sizeof(key), NULL);
+	return lookup_add(&tables->file_lookup, &tables->model->files, &row,
+			  offsetof(struct model_file, inode));
 }
 
 bool tables_put_file(struct tables *tables, const struct record_file *file)
@@ -47,7 +50,7 @@ bool tables_put_file(struct tables *tables, const struct record_file *file)
 	if (!*id)
 		*id = merge_file(tables, file) + 1;
 
-	row = vector_at(&tables->model->files, *id - 1);
+	row = &tables->model->files.items[*id - 1];
 	row->path = model_keep(tables->model, file->path);
 	row->kind = file->kind;
 	row->flags = file->flags | (row->flags & FILE_UNSEEN_IO);
@@ -68,8 +71,7 @@ bool tables_put_entry(struct tables *tables, const struct record_entry *entry)
 {
 	u32 archive = tables_file(tables, entry->file);
 
-	return archive != NO_ID &&
-	       entries_put(&tables->entries, tables->model, &tables->file_index, archive, entry);
+	return archive != NO_ID && entries_put(&tables->entries, tables->model, archive, entry);
 }
 
 static u32 add_thread(struct tables *tables, u32 pid, u32 tid, const char *name)
@@ -299,7 +301,7 @@ void tables_shrink(struct tables *tables)
 {
 	vector_free(&tables->frames);
 	vector_free(&tables->tid_threads);
-	index_free(&tables->file_index);
+	lookup_free(&tables->file_lookup);
 	index_free(&tables->function_index);
 	index_free(&tables->stack_index);
 	lookup_free(&tables->cell_lookup);

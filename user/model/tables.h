@@ -19,7 +19,7 @@ struct tables {
 	VECTOR(u32) stacks;
 	struct entries entries;
 
-	struct index file_index;
+	struct lookup file_lookup;
 	struct index function_index;
 	struct index stack_index;
 	struct lookup cell_lookup;

@@ -11,11 +11,9 @@ static void note_load(struct timing *timing, const struct record *record)
 	if (timing->tables->model->files.items[event->file].kind != FILE_REGULAR)
 		return;
 	/* Read-around adds the pages before a fault's first, so a major fault counts by itself. */
-	if (event->cause == CAUSE_READ && (!file->loaded || event->index != file->next_index))
+	if (event->cause == CAUSE_READ && (!file->first_ns || (u32)event->index != file->next_index))
 		file->nr_jumps++;
-	if (!file->loaded)
-		file->first_ns = record->time_ns;
-	file->loaded = true;
+	file->first_ns = file->first_ns ?: record->time_ns + 1;
 	file->next_index = event->index + event->pages;
 	timing->last_load_ns = record->time_ns;
 }
@@ -47,7 +45,7 @@ bool timing_was_starting(const struct timing *timing, u64 time_ns)
 	size_t count = 0;
 
 	vector_for_each(file, &timing->files)
-		count += file->loaded && file->first_ns > time_ns;
+		count += file->first_ns > time_ns + 1;
 	return count >= MANY_NEW_FILES;
 }
 

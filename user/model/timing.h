@@ -6,10 +6,9 @@
 #include "model/tables.h"
 
 struct file_timing {
-	u64 first_ns;		/* of a load, if there is one */
-	u64 next_index;		/* the page after the latest load */
-	u64 nr_jumps;		/* loads that a thread asked for, and that continued no other */
-	bool loaded;
+	u64 first_ns;		/* just after its first load, or 0 */
+	u32 next_index;		/* the low half of the page after the latest load */
+	u32 nr_jumps;		/* loads that a thread asked for, and that continued no other */
 };
 
 struct timing {

@@ -61,19 +61,11 @@ const struct record_condition *condition_readahead(const struct model *model,
 /* The distinct settings of the devices that the recording's files are on, as keys. */
 static struct index list_readaheads(const struct model *model)
 {
-	struct index devices = {}, settings = {};
+	struct index settings = {};
 
-	vector_for_each(file, &model->files) {
-		const u32 device[] = { file->major, file->minor };
-		const struct record_condition *condition;
-		bool added;
-
-		index_add(&devices, device, sizeof(device), &added);
-		condition = added ? condition_readahead(model, file) : NULL;
-		if (condition)
+	vector_for_each(condition, &model->conditions)
+		if (condition->kind == CONDITION_READAHEAD)
 			index_add(&settings, &condition->value, sizeof(condition->value), NULL);
-	}
-	index_free(&devices);
 	return settings;
 }
 

@@ -130,10 +130,13 @@ int diff_init(struct diff *diff, struct model models[NR_SIDES], const char *cons
 	id_maps_free(&maps[AFTER]);
 
 	/* A gate that compares nothing must not pass. */
-	if (filter_check(&options->filter, searched, ARRAY_SIZE(searched)))
-		return 0;
-	diff_free(diff);
-	return -1;
+	if (!filter_check(&options->filter, searched, ARRAY_SIZE(searched))) {
+		diff_free(diff);
+		return -1;
+	}
+	vector_free(&models[BEFORE].files);
+	vector_free(&models[AFTER].files);
+	return 0;
 }
 
 void diff_free(struct diff *diff)

@@ -17,7 +17,7 @@ struct diff {
 	struct selection sides[NR_SIDES];	/* of one metric, which both have */
 	const char *labels[NR_SIDES];		/* the recordings' file names */
 	struct model models[NR_SIDES];
-	const struct model *originals[NR_SIDES];	/* have all the rest, but no cells */
+	const struct model *originals[NR_SIDES];	/* have all the rest, but no cells or files */
 	struct model names;			/* owns what the two share */
 	struct differences differences;		/* in how they were recorded */
 	const struct trials *trials;		/* of the sets whose middle runs these are, or NULL */
@@ -36,7 +36,7 @@ struct diff_rows {
 /* As report_resolve(), for a metric that both have. */
 int diff_resolve(struct report_options *options, const struct model models[NR_SIDES],
 		 const char *const labels[NR_SIDES]);
-/* Takes the cells out of @models.  They and @options, which are resolved, must outlive it. */
+/* Takes the cells and files out of @models.  They and @options, which are resolved, must outlive it. */
 int diff_init(struct diff *diff, struct model models[NR_SIDES], const char *const labels[NR_SIDES],
 	      const struct report_options *options);
 void diff_free(struct diff *diff);
