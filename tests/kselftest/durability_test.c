@@ -98,7 +98,7 @@ CASE(fifo_in_a_programs_place_blocks_nothing)
 	complete(target);
 	succeed(recorder);
 	check_touched(report(""), "data", SIZE);
-	check_stacks(folded("data", ""), TRUNCATED);
+	check_stacks(folded("data", ""), FROM_MAIN NEST "*");
 }
 
 TEST_HARNESS_MAIN

@@ -117,6 +117,7 @@ TEST(reports_show_lines_when_asked)
 	const char *stacks;
 
 	check_whole(HOST, "stacks/inlines-x86_64-debug");
+	assert_int_equal(cli_enter(NULL), 0);
 	stacks = cli_run(0, "report -i '%s' --format folded", raw.output).out;
 	assert_has(stacks, ";main;twice;innermost ");
 	stacks = cli_run(0, "report -i '%s' --format folded --lines", raw.output).out;
@@ -124,6 +125,7 @@ TEST(reports_show_lines_when_asked)
 	assert_has(stacks, ";main inlines.c:36;twice inlines.c:20;innermost inlines.c:11 ");
 	assert_has(cli_run(0, "report -i '%s' --format json --by function", raw.output).out,
 		   "/tests/unit/stacks/inlines.c\"");
+	assert_int_equal(cli_leave(NULL), 0);
 }
 
 /* The sanitizers are the judge. */
@@ -161,8 +163,8 @@ int main(void)
 		CASE(dwarf_5),
 		CASE(compressed_on_arm),
 		CASE(a_debug_file_that_shares_a_part_with_others),
-		CASE(reports_show_lines_when_asked),
 		CASE(damaged_debug_information),
+		CASE(reports_show_lines_when_asked),
 	};
 
 	return cmocka_run_group_tests(tests, NULL, NULL);

@@ -118,7 +118,9 @@ static struct evidence weigh(const struct diff *diff, enum side side)
 	if (early && bounds.high != UNBOUNDED)
 		inexact = early;
 	if (inexact)
-		evidence.reason = xasprintf("in %s %s", diff->labels[side], inexact);
+		evidence.reason = xasprintf("in %s %s%s", diff->labels[side],
+					    inexact == selection->totals.inexact.reason ? "a file is uncertain: " : "",
+					    inexact);
 	return evidence;
 }
 
