@@ -146,6 +146,27 @@ CASE(evictions_reloads_and_deleted_files)
 	EXPECT_EQ(pages(3), loaded(result, "new"));
 }
 
+/* By the time that the recorder asks for the inode's path, its number is the new file's. */
+CASE(a_deleted_file_does_not_get_the_next_ones_name)
+{
+	struct process *target, *recorder;
+	json_t *result;
+
+	need_perf_source();
+	create_file("gone", SIZE);
+	target = start_paused("touch gone remove gone append 3 new pause");
+	recorder = attach_with_perf(target, "");
+	suspend(recorder);
+	advance(target);
+	must(!kill(recorder->pid, SIGCONT));
+	complete(target);
+	succeed(recorder);
+
+	result = report("");
+	EXPECT_EQ(SIZE, loaded(result, "gone"));
+	EXPECT_EQ(pages(3), loaded(result, "new"));
+}
+
 /* The recorder sees neither the program nor its files until they are closed and gone. */
 CASE(a_brief_process_by_name_has_its_program_and_its_paths)
 {

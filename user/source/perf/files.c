@@ -145,8 +145,14 @@ struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_
 	return file_of(files, &key, &added);
 }
 
-void perf_file_unlink(struct perf_file *file)
+void perf_file_unlink(struct perf_file *file, u64 time_ns)
 {
+	/* We read this event late, and what we found by the inode's number was its next holder. */
+	if (file->looked_up_ns > time_ns) {
+		file->record.path = file->mapped_path;
+		file->record.kind = FILE_REGULAR;
+		file->looked_up_ns = 0;
+	}
 	file->written &= file->unlinked;
 	file->unlinked = true;
 	file->record.flags |= FILE_DELETED;

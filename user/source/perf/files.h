@@ -12,6 +12,8 @@ struct perf_file {
 	struct bytes build_id;
 	const struct perf_binary *stored;	/* or NULL */
 	u64 bias;		/* a stored symbol's address, less its offset */
+	const char *mapped_path;	/* the path that it had before... */
+	u64 looked_up_ns;		/* ...we asked the kernel for its inode, if we did */
 	bool written;		/* and not changed since */
 	bool unlinked;
 	u32 nr_reuses;		/* of its numbers, if it is the first loaded file that had them */
@@ -38,7 +40,7 @@ struct perf_file *perf_files_find_loaded(const struct perf_files *files, const s
 /* @path is as the kernel prints it.  A file with none is written as DEV_INODE. */
 void perf_files_name(struct perf_files *files, struct perf_file *file, const char *path);
 /* The next file with its numbers is another. */
-void perf_file_unlink(struct perf_file *file);
+void perf_file_unlink(struct perf_file *file, u64 time_ns);
 /* Puts the file, with its build id and symbols, unless that has been done. */
 int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink, u64 time_ns);
 void perf_files_deinit(struct perf_files *files);

@@ -119,7 +119,7 @@ int loads_delete(struct loads *loads, const struct perf_record *sample,
 	id = file->record.id;
 	cause = perf_cause(&loads->causes, files->names, RECORD_DELETE, sample->sample.chain);
 	if (cause == CAUSE_UNLINK) {
-		perf_file_unlink(file);
+		perf_file_unlink(file, sample->time_ns);
 		cause = CAUSE_TRUNCATE;
 	}
 	for (u64 index = folio->index; index <= end; index++) {

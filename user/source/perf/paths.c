@@ -52,6 +52,8 @@ static void name(struct paths *paths, struct perf_file *file, const char *path, 
 {
 	AUTO_FREE char *label = NULL;
 
+	file->mapped_path = file->record.path;
+	file->looked_up_ns = monotonic_ns();
 	if (!S_ISREG(status->st_mode)) {
 		label = xasprintf("[%s %s]", S_ISDIR(status->st_mode) ? "directory" : "symlink", path);
 		file->record.kind = FILE_METADATA;
