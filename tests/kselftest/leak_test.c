@@ -46,6 +46,7 @@ CASE(the_heap_the_files_and_the_crash_are_in_one_recording)
 	EXPECT_EQ(128 + SIGSEGV, try("pagetrail record --heap -- ./program exhaust")->status);
 	json = report("");
 	EXPECT_GT(loaded(json, "program"), 0);
+	EXPECT_EQ(cached_bytes("program"), loaded(json, "program"));
 	EXPECT_GT(live_bytes("leak_result"), MiB(8));
 	EXPECT_CONTAINS(string(finding(json, "crash-after-failed-allocation"), "summary"), "innocent_library");
 	check_stacks(stack_of(json_array_get(list(json, "crashes"), 0)), "*;step_exhaust;innocent_library");

@@ -2,10 +2,14 @@
 #include "system/caches.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "system/setting.h"
 
@@ -37,4 +41,35 @@ int caches_drop(const char *way_out)
 	if (setting_write(SETTING, "3\n"))
 		return fail("cannot drop the caches: %s: %s: %s", SETTING, strerror(errno), way_out);
 	return 0;
+}
+
+/* Returns NULL on failure.  The caller frees it. */
+static u8 *list_cached(int fd, size_t size)
+{
+	void *mapping = mmap(NULL, size, PROT_READ, MAP_SHARED, fd, 0);
+	u8 *cached;
+
+	if (mapping == MAP_FAILED)
+		return NULL;
+	cached = xcalloc(DIV_ROUND_UP(size, getpagesize()), 1);
+	mincore(mapping, size, cached);
+	munmap(mapping, size);
+	return cached;
+}
+
+struct peek peek_begin(int fd, size_t size)
+{
+	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+	return (struct peek){ fd, size, list_cached(fd, size) };
+}
+
+void peek_end(struct peek *peek)
+{
+	AUTO_FREE u8 *now = peek->cached ? list_cached(peek->fd, peek->size) : NULL;
+	const off_t page_size = getpagesize();
+
+	for (size_t i = 0; now && i < DIV_ROUND_UP(peek->size, (size_t)page_size); i++)
+		if (now[i] & ~peek->cached[i] & 1)
+			posix_fadvise(peek->fd, (off_t)i * page_size, page_size, POSIX_FADV_DONTNEED);
+	free(peek->cached);
 }

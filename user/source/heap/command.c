@@ -15,6 +15,7 @@
 #include "base/message.h"
 #include "source/heap/libraries.h"
 #include "source/heap/preload/shared.h"
+#include "system/caches.h"
 
 #define OWN_BITS	((int)sizeof(long) * 8)
 #define MAX_SCRIPTS	4
@@ -78,15 +79,18 @@ static struct program examine(const char *path)
 	char start[sizeof(program.interpreter)] = {};
 	struct stat status;
 	int fd = open_regular(path, &status);
+	struct peek peek;
 
 	if (fd < 0)
 		return program;
+	peek = peek_begin(fd, status.st_size);
 	if (read(fd, start, sizeof(start) - 1) < 0 || sscanf(start, "#! %255s", program.interpreter) != 1) {
 		examine_elf(fd, &program);
 		program.gains_privileges = (status.st_mode & S_ISUID && status.st_uid != getuid()) ||
 					   (status.st_mode & S_ISGID && status.st_gid != getgid()) ||
 					   (getuid() && fgetxattr(fd, "security.capability", NULL, 0) > 0);
 	}
+	peek_end(&peek);
 	close(fd);
 	return program;
 }
