@@ -174,6 +174,22 @@ static const char *why_unplaced(const struct by_file *files, u64 nr_unresolved)
 	return NULL;
 }
 
+/* Returns the file's facts, or NULL if it has none. */
+static const struct file_facts *note_missing(struct late_facts *facts, u32 file,
+					     const struct missing *missing, u32 page_size)
+{
+	bool lost_faults = missing->major_faults || missing->minor_faults;
+	struct file_facts *lost;
+
+	if (!lost_faults && !missing->past_end)
+		return file_facts_of(facts, file);
+	lost = vector_at(&facts->files, file);
+	lost->past_end_pages = missing->past_end / page_size;
+	if (lost_faults && !lost->end)
+		lost->end = UINT64_MAX;
+	return lost;
+}
+
 bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 			 struct late_facts *facts)
 {
@@ -186,15 +202,9 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 		*vector_push(&facts->files) = *lost;
 
 	for (u32 file = 0; file < tables->model->files.count; file++) {
-		const struct file_facts *lost = file_facts_of(facts, file);
 		struct missing missing = missing_of(&files, file, true);
+		const struct file_facts *lost = note_missing(facts, file, &missing, tables->model->page_size);
 
-		if ((missing.major_faults || missing.minor_faults) && !(lost && lost->end))
-			add_lost_range(facts, file, 0, UINT64_MAX);
-		if (missing.past_end)
-			vector_at(&facts->files, file)->past_end_pages =
-				missing.past_end / tables->model->page_size;
-		lost = file_facts_of(facts, file);
 		too_late |= missing.has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
 			    (facts->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);

@@ -11,9 +11,9 @@ struct changes {
 };
 
 /* These take a translated ADD or DELETE in one entry.  They do nothing unless steps were asked for. */
-void changes_count(struct changes *changes, const struct record *event);
+void changes_count(struct changes *changes, const struct record *record);
 /* Takes one page away from the latest loads of the event's file. */
-void changes_take_back(struct changes *changes, const struct record *event);
+void changes_take_back(struct changes *changes, const struct record *record);
 
 void changes_complete(struct changes *changes);
 void changes_deinit(struct changes *changes);

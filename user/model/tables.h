@@ -57,7 +57,7 @@ u32 tables_lost_stack(struct tables *tables);
 /* The cell with the same file, thread, stack, slice, cause and entry as @key. */
 u32 tables_cell(struct tables *tables, const struct model_cell *key);
 /* For a translated event. */
-u32 tables_event_cell(struct tables *tables, const struct record *event);
+u32 tables_event_cell(struct tables *tables, const struct record *record);
 u32 tables_lost_cell(struct tables *tables, u32 file);
 
 static inline void tables_add(struct tables *tables, u32 cell, enum field field, u64 amount)

@@ -16,6 +16,8 @@
 
 /* What a thread does to one file within this time is one event. */
 #define MERGED_NS	(100 * NSEC_PER_USEC)
+/* Viewers do not draw an event with no length. */
+#define SHORTEST_NS	NSEC_PER_USEC
 /* A counter has about this many points at most. */
 #define COUNTER_POINTS	2000
 
@@ -161,8 +163,10 @@ static json_t *describe_values(const struct model *model, const u64 values[NR_FI
 	return arguments;
 }
 
-static void put_work(struct trace *trace, struct work *work)
+/* @next_ns is when the thread's next work begins. */
+static void put_work(struct trace *trace, struct work *work, u64 next_ns)
 {
+	u64 end_ns = max(work->last_ns, min(work->first_ns + SHORTEST_NS, next_ns));
 	u64 values[NR_FIELDS] = {};
 	json_t *arguments, *event;
 
@@ -171,7 +175,7 @@ static void put_work(struct trace *trace, struct work *work)
 	arguments = work->name ? describe_values(trace->model, values) : NULL;
 	if (arguments) {
 		event = new_event("X", work->name, work->pid, work->tid, work->first_ns, arguments);
-		json_object_set_new(event, "dur", json_microseconds(work->last_ns - work->first_ns));
+		json_object_set_new(event, "dur", json_microseconds(end_ns - work->first_ns));
 		put_event(trace, event);
 	}
 	*work = (struct work){};
@@ -266,7 +270,7 @@ static struct work *find_work(struct trace *trace, const struct record *record, 
 	if (record->type == RECORD_SAMPLE && event->stack != NO_ID)
 		name = stack_function(trace->model, event->stack)->name;
 	if (work->name != name || record->time_ns - work->first_ns >= MERGED_NS) {
-		put_work(trace, work);
+		put_work(trace, work, record->time_ns);
 		*work = (struct work){ name, event->pid, event->tid, record->time_ns, 0, {} };
 	}
 	work->last_ns = record->time_ns;
@@ -335,7 +339,7 @@ static void put_timeline(struct trace *trace)
 			put_counter(trace, fields[field].name, 0, 0);
 	model_stream_events(model, take_event, trace);
 	vector_for_each(work, &trace->works)
-		put_work(trace, work);
+		put_work(trace, work, UINT64_MAX);
 	/* The last point has what was lost too. */
 	for (int field = 0; field < NR_FIELDS; field++) {
 		flush_counter(trace, field);
