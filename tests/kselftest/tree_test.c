@@ -78,6 +78,8 @@ CASE(running_name_brings_its_workers)
 {
 	struct process *master, *recorder;
 
+	if (scratch_is_fat())
+		skip("FAT has no symbolic links");
 	must(!symlink(find_program("workload"), "service"));
 	master = start_service("./service", "data");
 	recorder = record("-n service");
@@ -90,6 +92,8 @@ CASE(filemap_catch_counts_no_child_from_before_the_name)
 {
 	struct process *parent, *catcher;
 
+	if (scratch_is_fat())
+		skip("FAT has no symbolic links");
 	must(!symlink(find_program("workload"), "service") &&
 	     !symlink(find_program("pagetrail"), "filemap_catch"));
 	must(!mkfifo("first", 0600) && !mkfifo("second", 0600));

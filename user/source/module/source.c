@@ -14,9 +14,11 @@
 /* A sampled page counts as resident only once it was looked at, and a crash ends that. */
 #define ANON_INTERVAL_NS	(50 * NSEC_PER_MSEC)
 
-_Static_assert(SOURCE_MAX_BUFFER_SIZE <= PAGETRAIL_MAX_RING_SIZE &&
-	       SOURCE_MAX_STACK_SIZE <= PAGETRAIL_MAX_STACK_SIZE &&
-	       SOURCE_MAX_FILES <= PAGETRAIL_MAX_FILES, "the module takes what the options allow");
+/* The module takes what the options allow.  NOLINTBEGIN(misc-redundant-expression) */
+_Static_assert(SOURCE_MAX_BUFFER_SIZE <= PAGETRAIL_MAX_RING_SIZE, "buffer size");
+_Static_assert(SOURCE_MAX_STACK_SIZE <= PAGETRAIL_MAX_STACK_SIZE, "stack size");
+_Static_assert(SOURCE_MAX_FILES <= PAGETRAIL_MAX_FILES, "files");
+/* NOLINTEND(misc-redundant-expression) */
 
 enum { POLL_DEVICE, POLL_MOUNTS, NR_POLLED = POLL_MOUNTS + MOUNTS_POLLED };
 
