@@ -146,12 +146,12 @@ static void release(struct handle *handle)
 	handle->fd = -1;
 }
 
-void handle_close(struct handles *handles, const char *path)
+void handle_close(struct handles *handles, const char *handle)
 {
-	struct handle *handle = find(handles, path);
+	struct handle *found = find(handles, handle);
 
-	if (handle)
-		release(handle);
+	if (found)
+		release(found);
 }
 
 void handles_close_device(struct handles *handles, dev_t device)

@@ -47,7 +47,7 @@ int handle_fd(const char *handle);
 /* Opens its file for reading, also while the thread is away. */
 int handle_open(const struct handles *handles, const char *handle);
 bool handle_is_on(const struct handles *handles, const char *handle, dev_t device);
-void handle_close(struct handles *handles, const char *path);
+void handle_close(struct handles *handles, const char *handle);
 void handles_close_device(struct handles *handles, dev_t device);
 
 #endif
