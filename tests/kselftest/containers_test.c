@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Names come from the binary that ran, wherever it was and whatever became of it. */
 #include <glob.h>
+#include <time.h>
 
 #include "lib/report.h"
 #include "suite.h"
@@ -66,6 +67,19 @@ static bool has_open(const struct process *recorder, long long size)
 	return found;
 }
 
+/* Each of its threads has done what it had to do. */
+static bool is_idle(const struct process *recorder)
+{
+	glob_t threads = {};
+	bool idle = true;
+
+	glob(text("/proc/%d/task/*", recorder->pid), 0, NULL, &threads);
+	for (size_t i = 0; i < threads.gl_pathc; i++)
+		idle &= process_state((pid_t)strtol(strrchr(threads.gl_pathv[i], '/') + 1, NULL, 10)) == 'S';
+	globfree(&threads);
+	return idle;
+}
+
 /* In @script, "$@" is the step and a pause, so that the result depends on no race. */
 static struct process *record_to_pause(const struct source *source, const char *script,
 				       long long program_size)
@@ -75,7 +89,7 @@ static struct process *record_to_pause(const struct source *source, const char *
 	write_text("script", script);
 	recorder = start("pagetrail record %s -- sh -e script %s pause", source->option, source->step);
 	await_pause(recorder);
-	await(has_open(recorder, program_size));
+	await(has_open(recorder, program_size) && is_idle(recorder));
 	return recorder;
 }
 
@@ -223,19 +237,29 @@ FOR_BOTH_SOURCES(advice_for_an_overwritten_binary_works)
 	check_named(source, "-i pagetrail.data.spool --sysroot saved");
 }
 
+static long long cpu_ms(pid_t pid)
+{
+	struct timespec time;
+	clockid_t clock;
+
+	must(!clock_getcpuclockid(pid, &clock) && !clock_gettime(clock, &time));
+	return time.tv_sec * 1000LL + time.tv_nsec / 1000000;
+}
+
 CASE(holding_a_binary_loads_none_of_it)
 {
 	struct process *daemon, *recorder;
-	long long cached;
+	long long cached, paused_ms;
 
 	need_fadvise();
 	install("spinner", ".");
-	daemon = start("./app early forever");
-	await(cached_bytes("app") > 0 && process_state(daemon->pid) == 'R');
-	await(strstr(read_text(text("/proc/%d/maps", daemon->pid)), "[heap]"));
-	suspend(daemon);
+	daemon = start("./app pause forever");
+	await_pause(daemon);
+	paused_ms = cpu_ms(daemon->pid);
+	resume(daemon);
+	/* Once it is in its loop, it loads nothing more itself. */
+	await(cpu_ms(daemon->pid) > paused_ms + 500);
 	evict("app", 0, file_size("app"));
-	must(!kill(daemon->pid, SIGCONT));
 	cached = cached_bytes("app");
 	EXPECT_LT(cached, file_size("app"));
 
