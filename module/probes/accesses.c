@@ -184,7 +184,7 @@ static bool has_returned(const struct trail_access *access, struct task_struct *
 		return true;
 	/* io_uring's workers count no calls, and exit only between two requests. */
 	if (!access->key.pc)
-		return task == current;
+		return READ_ONCE(task->flags) & PF_EXITING;
 	return (long)(trail_io_calls(task) - access->key.count) > 0 && !fatal_signal_pending(task) &&
 	       !(READ_ONCE(task->flags) & PF_SIGNALED);
 }
