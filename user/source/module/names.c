@@ -7,8 +7,11 @@
 #include <fts.h>
 #include <inttypes.h>
 #include <limits.h>
+#include <mntent.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <sys/sysmacros.h>
 #include <unistd.h>
 
 #include "base/buffer.h"
@@ -238,6 +241,30 @@ static bool has_temporary_name(const struct pagetrail_file *file, const char *pa
 	return !strcmp(basename(path), of_tmpfile) || !fnmatch("*/work/#*", path, 0);
 }
 
+/* With no file handles, such a copy is looked for in the overlays' upper folders. */
+static char *find_copied_up(const struct pagetrail_file *file)
+{
+	FILE *table = setmntent("/proc/self/mounts", "re");
+	char *path = NULL;
+
+	if (!table)
+		return NULL;
+	for (struct mntent *mount; !path && (mount = getmntent(table));) {
+		char *option = strcmp(mount->mnt_type, "overlay") ? NULL : hasmntopt(mount, "upperdir");
+		AUTO_FREE char *upper = NULL;
+		struct stat status;
+
+		if (!option)
+			continue;
+		*strchrnul(option, ',') = '\0';
+		upper = realpath(option + strlen("upperdir="), NULL);
+		if (upper && !stat(upper, &status) && status.st_dev == makedev(file->major, file->minor))
+			path = find_inode_under(upper, file->inode);
+	}
+	endmntent(table);
+	return path;
+}
+
 /*
  * For a file that is no longer under its name.  Returns whether there is evidence
  * that it was deleted, and in *@present its name now, if the kernel knows one.
@@ -250,9 +277,14 @@ static bool is_deleted(const struct mount *mount, const struct pagetrail_file *f
 	struct stat inode, named;
 	bool known;
 
-	if (fd < 0)
-		return errno == ESTALE ||
-		       (file->flags & PAGETRAIL_FILE_UNLINKED_NAME && !has_temporary_name(file, path));
+	if (fd < 0 && errno == ESTALE)
+		return true;
+	if (fd < 0 && !has_temporary_name(file, path))
+		return file->flags & PAGETRAIL_FILE_UNLINKED_NAME;
+	if (fd < 0) {
+		*present = find_copied_up(file);
+		return false;
+	}
 	link = xasprintf("/proc/self/fd/%d", fd);
 	target = link_target(link);
 	known = !fstat(fd, &inode);
