@@ -11,6 +11,8 @@
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
 
+#include "base/file.h"
+
 bool host_describe_file(int fd, struct host_file *file)
 {
 	struct stat status;
@@ -21,7 +23,7 @@ bool host_describe_file(int fd, struct host_file *file)
 	ioctl(fd, FS_IOC_GETVERSION, &generation);
 	*file = (struct host_file){
 		.size = status.st_size,
-		.mtime_ns = status.st_mtim.tv_sec * NSEC_PER_SEC + status.st_mtim.tv_nsec,
+		.mtime_ns = file_mtime_ns(&status),
 		.ctime_ns = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec,
 		.inode = status.st_ino,
 		.generation = generation,

@@ -17,7 +17,7 @@ enum file_state { FILE_UNTRIED, FILE_READ, FILE_SKIPPED };
 
 static bool has_changed(const struct plan_file *file, const struct stat *status)
 {
-	u64 now = status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+	u64 now = file_mtime_ns(status);
 	u64 then = file->mtime_ns ?: now;
 
 	return (u64)status->st_size != file->size ||

@@ -4,6 +4,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "source/module/names.h"
 
@@ -40,7 +41,7 @@ static bool is_in(struct remount *remount, const struct mount *device,
 	/* Under another number it takes more, as two copies of an image have the same inodes. */
 	return (device->major == file->major && device->minor == file->minor) ||
 	       ((u64)status.st_size == file->size &&
-		status.st_mtim.tv_sec * (s64)NSEC_PER_SEC + status.st_mtim.tv_nsec == file->mtime_ns);
+		(s64)file_mtime_ns(&status) == file->mtime_ns);
 }
 
 static const struct mount *search(struct remount *remount, const struct snapshot_file *row,

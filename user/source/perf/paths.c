@@ -9,6 +9,7 @@
 #include <sys/vfs.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
@@ -44,7 +45,7 @@ static bool needs_path(const struct perf_file *file)
 static void note_size(struct perf_file *file, const struct stat *status)
 {
 	file->record.size = status->st_size;
-	file->record.mtime_ns = status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+	file->record.mtime_ns = file_mtime_ns(status);
 	file->written = false;
 }
 

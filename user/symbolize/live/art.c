@@ -5,6 +5,7 @@
 #include <string.h>
 #include <sys/sysmacros.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/units.h"
 #include "symbolize/live/art_list.h"
@@ -138,7 +139,7 @@ static u32 put_file(struct art_reader *reader, const struct mapped_file *file)
 		.id = id,
 		.inode = status->st_ino,
 		.size = status->st_size,
-		.mtime_ns = status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec,
+		.mtime_ns = file_mtime_ns(status),
 		.path = file->path,
 	} });
 	if (handles_enter(output->handles, reader->process))

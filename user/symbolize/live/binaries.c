@@ -8,6 +8,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "symbolize/elf/image.h"
 #include "system/maps.h"
@@ -178,7 +179,7 @@ void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *ha
 		.file = id,
 		.build_id = head ? head->build_id : (struct bytes){},
 		.size = file->status.st_size,
-		.mtime_ns = file->status.st_mtim.tv_sec * NSEC_PER_SEC + file->status.st_mtim.tv_nsec,
+		.mtime_ns = file_mtime_ns(&file->status),
 	} });
 	image_free(head);
 }

@@ -6,6 +6,7 @@
 #include <unistd.h>
 #include <zlib.h>
 
+#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "symbolize/live/unmounted.h"
@@ -24,7 +25,7 @@ u32 digest_of_version(u64 size, u64 mtime_ns)
 
 static bool has_digest(const struct stat *status, u32 digest)
 {
-	u64 mtime_ns = status->st_mtim.tv_sec * NSEC_PER_SEC + status->st_mtim.tv_nsec;
+	u64 mtime_ns = file_mtime_ns(status);
 
 	return digest == digest_of_inode(status->st_ino) ||
 	       digest == digest_of_version(status->st_size, mtime_ns);
