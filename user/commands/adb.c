@@ -29,8 +29,8 @@ enum { OPT_TOOL = 256, OPT_MODULE, OPT_RESUME };
 static bool takes_next_word(const char *word)
 {
 	static const char *const switches[] = {
-		"--anon", "--cold", "--cpu", "--exact-use", "--heap", "--no-children", "--no-unwind",
-		"--quiet",
+		"-a", "--all", "--anon", "--cold", "--cpu", "--exact-use", "--heap", "--no-children",
+		"--no-unwind", "--quiet",
 	};
 
 	for (size_t i = 0; i < ARRAY_SIZE(switches); i++)

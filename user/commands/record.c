@@ -113,6 +113,9 @@ static int check_measures(const struct source_options *options)
 
 	if (options->heap_interval && !options->heap)
 		return fail("--heap-interval is for sampling the heap: add --heap, or leave it out");
+	if ((options->heap || options->anon) && target_is_wide(options->target))
+		return fail("%s follows the memory of single programs: give a COMMAND or -n NAME, and leave out -a and --cgroup",
+			    options->heap ? "--heap" : "--anon");
 	if (options->heap && options->target->nr_pids)
 		return fail("--heap cannot load its library into a running process: give the command after --, or an Android app with -n, or record with --anon");
 	if (options->heap && options->source == SOURCE_PERF)

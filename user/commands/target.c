@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "system/cgroup.h"
 
 static int parse_pid(const char *option, const char *text, pid_t *pid)
 {
@@ -83,6 +84,13 @@ int parse_target_option(struct target *target, int option)
 		if (target->name)
 			return fail("-n: only one name can be followed: for several processes, repeat -p");
 		return parse_target_name("-n", optarg, &target->name);
+	case 'a':
+		target->all = true;
+		break;
+	case OPT_CGROUP:
+		if (target->cgroup)
+			return fail("--cgroup: only one can be followed: give a cgroup that is above them all");
+		return cgroup_resolve(optarg, &target->cgroup, &target->cgroup_folder);
 	case OPT_PARENT:
 		return parse_target_parent("--parent", optarg, target);
 	case OPT_WAIT:
@@ -97,14 +105,18 @@ int parse_target_option(struct target *target, int option)
 int parse_target_end(struct target *target, const struct command *command, char **words,
 		     bool required)
 {
-	int given = !!target->nr_pids + !!target->name + !!*words;
+	int given = !!target->nr_pids + !!target->name + target->all + !!target->cgroup +
+		    (*words && !target_is_wide(target));
 
 	target->command = *words ? words : NULL;
 	if (target->nr_pids && *words && !words[0][strspn(*words, "0123456789")])
 		return fail("%s: -p takes one argument: join the pids with commas, or put quotes around them",
 			    *words);
 	if (given > 1 || (!given && (required || target->no_children)))
-		return fail("%s needs one target: either -p PID, -n NAME or -- COMMAND", command->name);
+		return fail("%s needs one target: either -p PID, -n NAME, -a, --cgroup PATH or -- COMMAND",
+			    command->name);
+	if (target->no_children && target_is_wide(target))
+		return fail("--no-children is for a target that is one process: leave it out");
 	if (!target->name && (target->parent_name || target->parent_pid || target->wait_ns))
 		return fail("%s is for a target that is given by name: add -n NAME, or leave it out",
 			    target->wait_ns ? "--wait" : "--parent");

@@ -12,14 +12,17 @@ enum {
 	OPT_PARENT = 1024,
 	OPT_WAIT,
 	OPT_NO_CHILDREN,
+	OPT_CGROUP,
 };
 
 /* A command's letters start with "+:", so that they end at the COMMAND. */
-#define TARGET_LETTERS "p:n:"
+#define TARGET_LETTERS "p:n:a"
 
 #define TARGET_OPTIONS						\
 	{ "pid", required_argument, NULL, 'p' },		\
 	{ "name", required_argument, NULL, 'n' },		\
+	{ "all", no_argument, NULL, 'a' },			\
+	{ "cgroup", required_argument, NULL, OPT_CGROUP },	\
 	{ "parent", required_argument, NULL, OPT_PARENT },	\
 	{ "wait", required_argument, NULL, OPT_WAIT },		\
 	{ "no-children", no_argument, NULL, OPT_NO_CHILDREN }
@@ -29,6 +32,8 @@ enum {
 	"  -- COMMAND...       run it\n"						\
 	"  -p PID              a running process; repeat it, or give a list, for up to 64\n" \
 	"  -n NAME             the process that has this name, or the next to take it\n" \
+	"  -a                  every task; with -- COMMAND, for as long as that runs\n"	\
+	"  --cgroup PATH       likewise, a cgroup and those below it\n"			\
 	"with\n"									\
 	"  --parent NAME|PID   for -n: only its children match, and count from the fork\n" \
 	"  --wait SECONDS      for -n: give up after this long (60)\n"			\

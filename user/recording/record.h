@@ -57,6 +57,13 @@ enum record_type {
 	RECORD_HEAP_TOTALS,
 	RECORD_SECTION,
 	RECORD_ART,		/* raw */
+	RECORD_PROCESS,
+	RECORD_PRESSURE,
+	RECORD_CONSUMER,
+	/* Events in a file. */
+	RECORD_READ_WAIT,	/* a thread was blocked on storage outside a fault, for value ns */
+	RECORD_INITIAL_DELETE,	/* as DELETE, of pages that were cached at the start */
+	RECORD_TOUCHED,		/* value has a bit for each page from index on that its mapping had used */
 	NR_RECORD_TYPES
 };
 
@@ -79,6 +86,8 @@ enum record_type {
 #define SEEN_UNMAPS		(1U << 11)
 #define SEEN_HEAP		(1U << 12)
 #define SEEN_NO_MODULE		(1U << 13)	/* perf events in its place: no reads, writes or waits */
+#define SEEN_READ_WAIT		(1U << 14)
+#define SEEN_INITIAL		(1U << 15)	/* what a running target had in the cache at the start */
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -148,6 +157,7 @@ enum file_kind {
 #define FILE_HAS_INODE		(1U << 2)
 #define FILE_UNSTABLE_INODE	(1U << 3)	/* only the path identifies it */
 #define FILE_UNSEEN_IO		(1U << 4)	/* some reads or writes may have no event */
+#define FILE_UNSEEN_TOUCHES	(1U << 5)	/* an exception to touches_complete */
 
 /* Precedes every use of the id.  A later one with that id corrects it. */
 struct record_file {
@@ -204,6 +214,9 @@ struct record_counters {
 	u64 lost_uses;		/* FAULT, ACCESS and POPULATE events that were lost... */
 	u64 lost_use_index;	/* ...and a range that has every page that they could reach */
 	u64 lost_use_pages;
+	u64 read_wait_ns;
+	u64 initial_pages;	/* cached at the start, and so not among the loaded... */
+	u64 initial_evicted_pages;	/* ...and the part of those that has left */
 };
 
 /* The same for what belongs to no file; see struct pagetrail_status. */
@@ -220,6 +233,7 @@ struct record_totals {
 	u64 oversize_records;	/* the part of lost_records that --max-size left out */
 	u64 missed_accesses;
 	u64 lost_samples;	/* by perf events, which no counter makes up for */
+	u64 touches_complete;	/* 1: a mapped page that no FAULT or TOUCHED has was not used */
 };
 
 #define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */
@@ -229,6 +243,17 @@ struct record_thread {
 	u32 tid;
 	u32 flags;
 	const char *name;
+};
+
+#define PROCESS_FIRST		(1U << 0)	/* not the pid's last holder */
+
+/* Precedes the process's first THREAD, and comes again when it has another command. */
+struct record_process {
+	u32 pid;
+	u32 parent;
+	u32 flags;
+	const char *name;	/* its main thread's */
+	const char *command;	/* or "" */
 };
 
 #define MAPPING_FIRST		(1U << 0)	/* forget the pid's others */
@@ -438,6 +463,32 @@ struct record_sharer {
 	const char *name;
 };
 
+#define PRESSURE_HAS_STALLS	(1U << 0)
+#define PRESSURE_AT_LIMIT	(1U << 1)	/* the figures are the cgroup's, and not the machine's */
+
+/* How short memory is: at the start, and whenever the target's pages have been reclaimed. */
+struct record_pressure {
+	u32 flags;
+	u64 limit;		/* the tightest on the target's cgroup, in bytes; or 0 */
+	u64 usage;		/* of the cgroup that has it */
+	u64 room;		/* the bytes that the page cache can have */
+	u64 some_stall_ns;	/* as the kernel's memory pressure files count them, since the start */
+	u64 full_stall_ns;
+	const char *cgroup;	/* that has the limit; or "" */
+};
+
+#define CONSUMER_IN_TARGET	(1U << 0)
+
+/* A process that competes for the memory of the PRESSURE before it.  In bytes. */
+struct record_consumer {
+	u32 pid;
+	u32 flags;
+	u64 held;		/* anonymous and shared memory... */
+	u64 grown;		/* ...and how much more that is than at the start */
+	u64 loaded;		/* read from storage or written, since the start */
+	const char *name;
+};
+
 enum condition {
 	CONDITION_SOURCE,	/* text: "module", "perf", "import"... */
 	CONDITION_TARGET,	/* text: "command", "pid", "name", "cgroup" or "all" */
@@ -450,6 +501,7 @@ enum condition {
 	CONDITION_FAULT_AROUND,	/* the window, in bytes */
 	CONDITION_READAHEAD,	/* of one device, in bytes */
 	CONDITION_MEMORY,	/* the machine's RAM, in bytes */
+	CONDITION_UNDROPPED,	/* the bytes that stayed in the page cache when it was dropped */
 	NR_CONDITIONS
 };
 
@@ -543,6 +595,9 @@ struct record {
 		struct record_heap heap;
 		struct record_heap_totals heap_totals;
 		struct record_art art;
+		struct record_process process;
+		struct record_pressure pressure;
+		struct record_consumer consumer;
 	};
 };
 
@@ -555,7 +610,14 @@ bool record_is_event(enum record_type type);
 
 static inline bool record_is_file_event(enum record_type type)
 {
-	return type >= RECORD_ADD && type <= RECORD_POPULATE;
+	return (type >= RECORD_ADD && type <= RECORD_POPULATE) ||
+	       (type >= RECORD_READ_WAIT && type <= RECORD_TOUCHED);
+}
+
+/* Such an event has the pid of whoever evicted, and no stack. */
+static inline bool record_is_delete(enum record_type type)
+{
+	return type == RECORD_DELETE || type == RECORD_INITIAL_DELETE;
 }
 
 #endif

@@ -38,6 +38,8 @@ static const struct condition_info {
 				     true },
 	[CONDITION_READAHEAD] = { "readahead", "readahead_bytes", AS_BYTES, MEMORY_FIELDS, true },
 	[CONDITION_MEMORY] = { "memory", "memory_bytes", AS_BYTES, NO_FIELDS, true },
+	[CONDITION_UNDROPPED] = { "still cached after the drop", "undropped_bytes", AS_BYTES, NO_FIELDS,
+				  true },
 };
 
 const struct record_condition *condition_find(const struct model *model, enum condition kind)
@@ -225,7 +227,7 @@ void conditions_compare(struct differences *differences, const struct model *bef
 	for (int kind = 0; kind < NR_CONDITIONS; kind++) {
 		AUTO_FREE char *old = describe(before, kind), *new = describe(after, kind);
 
-		if (old && new && kind != CONDITION_READAHEAD)
+		if (old && new && kind != CONDITION_READAHEAD && kind != CONDITION_UNDROPPED)
 			compare_values(&comparer, infos[kind].name, infos[kind].changes, old, new);
 	}
 	if (before->found && after->found)

@@ -29,6 +29,8 @@ static int put(struct recorder *recorder, const struct record *record)
 
 static const char *target_kind(const struct target *target)
 {
+	if (target_is_wide(target))
+		return target->all ? "all" : "cgroup";
 	if (target->command)
 		return "command";
 	return target->name ? "name" : "pid";
@@ -55,6 +57,8 @@ static int put_conditions(struct recorder *recorder)
 
 static int put_info(struct recorder *recorder, struct record record)
 {
+	if (target_is_wide(recorder->target))
+		record.info.pid = recorder->target->child.pid;
 	if (recorder->second)
 		record.info.seen |= recorder->second->seen;
 	return put(recorder, &record) ?: put_conditions(recorder);
@@ -213,6 +217,11 @@ static void announce_target(const struct recorder *recorder)
 
 	if (target->command)
 		return;
+	if (target_is_wide(target)) {
+		who = target_describe(target);
+		notice("recording %s", who);
+		return;
+	}
 	who = target->name ? xasprintf("%s (pid %d)%s", target->name, progress->pid,
 				       since[progress->found]) : target_describe_pids(target);
 	if (progress->nr_processes > max(target->nr_pids, 1))
@@ -271,7 +280,8 @@ static int record_to_the_end(struct recorder *recorder, enum end_reason *reason)
 			child_wait(child, 0);
 		if (recorder_drain(recorder))
 			return -1;
-		if (!recorder->first->progress.nr_processes) {
+		if (!recorder->first->progress.nr_processes ||
+		    (child->exited && target_is_wide(recorder->target))) {
 			*reason = END_TARGET_EXITED;
 			break;
 		}

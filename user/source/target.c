@@ -7,6 +7,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "system/cgroup.h"
 #include "system/near_names.h"
 #include "system/signals.h"
 
@@ -15,7 +16,7 @@
 
 bool target_is_given(const struct target *target)
 {
-	return target->nr_pids || target->name || target->command;
+	return target->nr_pids || target->name || target->command || target_is_wide(target);
 }
 
 static char *join_pids(const struct target *target, const char *separator, char *(*describe)(pid_t))
@@ -32,6 +33,12 @@ static char *join_pids(const struct target *target, const char *separator, char 
 
 char *target_describe(const struct target *target)
 {
+	if (target_is_wide(target)) {
+		AUTO_FREE char *command = target->command ? describe_arguments(target->command) : NULL;
+
+		return xasprintf("%s%s%s%s", target->all ? "the whole system" : "cgroup ",
+				 target->cgroup ?: "", command ? ", during " : "", command ?: "");
+	}
 	if (target->name)
 		return xstrdup(target->name);
 	return target->command ? describe_arguments(target->command) :
@@ -60,8 +67,22 @@ pid_t target_missing_pid(const struct target *target)
 	return 0;
 }
 
+static void list_wide(const struct target *target, struct pid_list *list)
+{
+	CLEANUP(processes_close) struct processes all = {};
+	struct process process;
+
+	while (processes_next(&all, &process))
+		if (target->all || cgroup_has_process(target->cgroup, process.pid))
+			*vector_push(&list->pids) = process.pid;
+}
+
 void target_list(const struct target *target, pid_t found_pid, struct pid_list *list)
 {
+	if (target_is_wide(target)) {
+		list_wide(target, list);
+		return;
+	}
 	pid_list_add(list, found_pid);
 	for (size_t i = 0; i < target->nr_pids; i++)
 		pid_list_add(list, process_with_thread(target->pids[i]) ?: found_pid);
@@ -173,6 +194,8 @@ int target_exit_status(struct target *target, bool failed)
 	struct child *child = &target->child;
 
 	child_terminate(child);
+	free(target->cgroup);
+	free(target->cgroup_folder);
 	if (!target->command)
 		return failed ? EXIT_FAILURE : EXIT_SUCCESS;
 	if (failed)

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * What to follow: processes that are running, one that has or will take a name,
- * or a command that we start.  The calls come in this order:
+ * What to follow: processes that are running, one that has or will take a name, a
+ * command that we start, a cgroup, or every task.  The calls come in this order:
  *
  *	target_prepare(), signals_open(), the start of the source, target_release(),
  *	target_wait(), and at the end target_exit_status().
@@ -15,13 +15,19 @@
 #define TARGET_WAIT_SECONDS	60
 #define TARGET_NAME_SIZE	256
 #define TARGET_MAX_PIDS		64
+/* What stands for the pid of a cgroup, or of every task. */
+#define TARGET_WIDE_PID		(-1)
 
 struct target {
-	/* One of these three. */
+	/* One of these five.  Beside the last two, a command only decides when to end. */
 	pid_t pids[TARGET_MAX_PIDS];
 	const char *name;
 	char **command;
+	char *cgroup;		/* its path */
+	bool all;
+
 	size_t nr_pids;
+	char *cgroup_folder;
 
 	/* With a name. */
 	const char *parent_name;
@@ -32,6 +38,11 @@ struct target {
 	bool no_children;
 	struct child child;
 };
+
+static inline bool target_is_wide(const struct target *target)
+{
+	return target->all || target->cgroup;
+}
 
 bool target_is_given(const struct target *target);
 /* For people to read.  The caller frees it. */

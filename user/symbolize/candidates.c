@@ -48,8 +48,7 @@ static void note_event(struct candidates *candidates, const struct record *recor
 	const struct record_event *event = &record->event;
 
 	add(&candidates->threads, thread_key(event->pid, event->tid));
-	/* A delete is anyone's doing. */
-	if (record->type != RECORD_DELETE)
+	if (!record_is_delete(record->type))
 		add(&candidates->pids, event->pid);
 	if (record_is_file_event(record->type))
 		add(&candidates->files, event->file);
@@ -63,7 +62,8 @@ static void note_heap(struct candidates *candidates, const struct record_heap *h
 
 static bool counts_anything(const struct record_counters *counters)
 {
-	return counters->loaded_pages || counters->major_faults || counters->minor_faults;
+	return counters->loaded_pages || counters->major_faults || counters->minor_faults ||
+	       counters->initial_pages;
 }
 
 void candidates_select(struct candidates *candidates, struct reader *reader)
@@ -107,6 +107,8 @@ static bool stays(const struct candidates *candidates, const struct record *reco
 		return has(&candidates->files, record->sharer.file);
 	case RECORD_THREAD:
 		return has(&candidates->threads, thread_key(record->thread.pid, record->thread.tid));
+	case RECORD_PROCESS:
+		return has(&candidates->pids, record->process.pid);
 	case RECORD_MAPPING:
 		return has(&candidates->pids, record->mapping.pid);
 	case RECORD_CALL_CHAIN:

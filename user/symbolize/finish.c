@@ -73,6 +73,8 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 	case RECORD_STACK:
 		return false;
 	case RECORD_DELETE:
+	case RECORD_INITIAL_DELETE:
+	case RECORD_TOUCHED:
 		event->stack = 0;
 		return true;
 	default:

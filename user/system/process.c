@@ -20,7 +20,7 @@ struct link {
 	pid_t parent;
 };
 
-static bool read_proc_file(pid_t pid, const char *name, struct buffer *text)
+bool process_read_file(pid_t pid, const char *name, struct buffer *text)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, name);
 	int fd = open(path, O_RDONLY | O_CLOEXEC), error;
@@ -38,7 +38,7 @@ static bool read_stat(struct process *process)
 	CLEANUP(buffer_free) struct buffer text = {};
 	char *fields[NR_STAT_FIELDS], *comm, *rest;
 
-	if (!read_proc_file(process->pid, "stat", &text))
+	if (!process_read_file(process->pid, "stat", &text))
 		return false;
 	comm = strchr((char *)text.data, '(');
 	rest = strrchr((char *)text.data, ')');
@@ -65,7 +65,7 @@ bool process_read(struct process *process, pid_t pid)
 	*process = (struct process){ .pid = pid };
 	if (!read_stat(process))
 		return false;
-	if (read_proc_file(pid, "cmdline", &arguments))
+	if (process_read_file(pid, "cmdline", &arguments))
 		snprintf(process->argument, sizeof(process->argument), "%s", (char *)arguments.data);
 	return true;
 }
@@ -88,7 +88,7 @@ pid_t process_with_thread(pid_t tid)
 	CLEANUP(buffer_free) struct buffer text = {};
 	const char *field = NULL;
 
-	if (read_proc_file(tid, "status", &text))
+	if (process_read_file(tid, "status", &text))
 		field = strstr((char *)text.data, TGID_FIELD);
 	return field ? (pid_t)strtol(field + strlen(TGID_FIELD), NULL, 10) : 0;
 }
@@ -158,7 +158,7 @@ char *describe_process(pid_t pid)
 	VECTOR(char *) words = {};
 	char *description;
 
-	read_proc_file(pid, "cmdline", &text);
+	process_read_file(pid, "cmdline", &text);
 	/* A process that has renamed itself pads its command line with NULs. */
 	while (text.size && !text.data[text.size - 1])
 		text.size--;

@@ -8,6 +8,7 @@
 #include <sys/types.h>
 
 #include "base/arguments.h"
+#include "base/buffer.h"
 #include "base/vector.h"
 #include "system/name.h"
 
@@ -18,6 +19,8 @@ struct process {
 	char argument[PATH_MAX];	/* the first */
 };
 
+/* Appends /proc/PID/NAME to @text, with a NUL after it. */
+bool process_read_file(pid_t pid, const char *name, struct buffer *text);
 /* False for a kernel thread, and for a process that has exited. */
 bool process_read(struct process *process, pid_t pid);
 /* As its first argument, with or without the directory, or as its main thread's name. */
