@@ -18,7 +18,7 @@ READER_SOURCES := user/main.c $(BUILD)/html_files.c \
 	$(patsubst %,user/source/perf/%.c,areas causes decode files names queue stacks tracing \
 		translate) \
 	$(patsubst %,user/android/%.c,adb device_tool remote) \
-	user/source/source.c user/system/helper.c
+	user/source/source.c user/source/stack_changes.c user/system/helper.c
 READER_SOURCES := $(filter-out user/symbolize/unwind/exidx.c,$(READER_SOURCES))
 READER_SOURCES_windows := $(wildcard user/reader/windows/*.c)
 READER_SOURCES_macos := user/system/spawn.c

@@ -1,39 +1,77 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/stack_changes.h"
 
+#include <stdlib.h>
 #include <string.h>
 
-void stack_changes_find(struct stack_changes *changes, struct bytes memory,
+#include "base/memory.h"
+
+/* What SSE2 and NEON take at once.  Comparing is most of a stack's cost, and memcmp() takes twice as long. */
+typedef u64 lane __attribute__((vector_size(16), may_alias));
+
+static bool is_same_block(const u8 *kept, const u8 *block)
+{
+	lane differences = {};
+
+#pragma GCC unroll 16
+	for (size_t at = 0; at < STACK_BLOCK; at += sizeof(lane)) {
+		lane part;
+
+		memcpy(&part, block + at, sizeof(part));
+		differences |= part ^ *(const lane *)(kept + at);
+	}
+	return !(differences[0] | differences[1]);
+}
+
+static void make_room(struct stack_slot *slot, size_t size)
+{
+	if (size <= slot->capacity)
+		return;
+	free(slot->memory);
+	*slot = (struct stack_slot){ .capacity = STACK_BLOCK };
+	while (slot->capacity < size)
+		slot->capacity *= 2;
+	slot->memory = xreallocarray(NULL, slot->capacity, 1);
+}
+
+void stack_changes_find(struct stack_changes *changes, u64 address, struct bytes memory,
 			struct record_user_stack *stack)
 {
-	struct stack_slot *old = &changes->slots[stack->slot % NR_STACK_SLOTS];
+	struct stack_slot *slot = &changes->slots[stack->slot % NR_STACK_SLOTS], old;
+	size_t lead = address % STACK_BLOCK, count = (lead + memory.size) / STACK_BLOCK;
+	size_t bitmap_size = DIV_ROUND_UP(count, 8);
+	u8 *changed = memset(buffer_reserve(&changes->changed, bitmap_size), 0, bitmap_size);
+	u8 first[STACK_BLOCK];
+	u64 base = address - lead;
 
-	stack->nr_blocks = memory.size / STACK_BLOCK;
+	make_room(slot, count * STACK_BLOCK);
+	old = *slot;
 	changes->blocks.size = 0;
-	changes->changed.size = 0;
-	for (size_t i = 0; i < stack->nr_blocks; i++) {
-		const u8 *block = memory.data + i * STACK_BLOCK;
-		u64 at = stack->base + i * STACK_BLOCK - old->base;
+	memset(first, 0, lead);
+	if (count)
+		memcpy(first + lead, memory.data, STACK_BLOCK - lead);
+	for (size_t at = 0; at < count * STACK_BLOCK; at += STACK_BLOCK) {
+		const u8 *block = at ? memory.data + at - lead : first;
+		u8 *kept = old.memory + ((base + at) & (old.capacity - 1));
 
-		if (!(i % 8))
-			buffer_uint(&changes->changed, 0, 1);
-		if (at < old->memory.size && !memcmp(block, old->memory.data + at, STACK_BLOCK))
+		if (base + at - old.base < old.size && is_same_block(kept, block))
 			continue;
-		changes->changed.data[i / 8] |= 1U << i % 8;
+		changed[at / STACK_BLOCK / 8] |= 1U << at / STACK_BLOCK % 8;
 		buffer_append(&changes->blocks, block, STACK_BLOCK);
+		memcpy(kept, block, STACK_BLOCK);
 	}
-	stack->changed = (struct bytes){ changes->changed.data, changes->changed.size };
+	slot->base = base;
+	slot->size = count * STACK_BLOCK;
+	stack->base = base;
+	stack->nr_blocks = count;
+	stack->changed = (struct bytes){ changed, bitmap_size };
 	stack->blocks = (struct bytes){ changes->blocks.data, changes->blocks.size };
-
-	old->base = stack->base;
-	old->memory.size = 0;
-	buffer_append(&old->memory, memory.data, stack->nr_blocks * STACK_BLOCK);
 }
 
 void stack_changes_deinit(struct stack_changes *changes)
 {
 	for (size_t i = 0; i < NR_STACK_SLOTS; i++)
-		buffer_free(&changes->slots[i].memory);
+		free(changes->slots[i].memory);
 	buffer_free(&changes->blocks);
 	buffer_free(&changes->changed);
 }

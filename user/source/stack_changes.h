@@ -10,7 +10,9 @@
 
 struct stack_slot {
 	u64 base;
-	struct buffer memory;
+	size_t size;
+	size_t capacity;	/* a power of two */
+	u8 *memory;		/* each byte is at its address, modulo the capacity, so none ever moves */
 };
 
 /* A zeroed one is ready. */
@@ -21,10 +23,11 @@ struct stack_changes {
 };
 
 /*
- * @memory starts at @stack's base, and a last part of a block is left out.  Sets
- * @stack's blocks, which last until the next call.  Its slot counts modulo NR_STACK_SLOTS.
+ * @memory is what lay at @address.  It is led by zeros to a whole block, and a last
+ * part of a block is left out.  Sets @stack's base and blocks, which last until the
+ * next call.  Its slot counts modulo NR_STACK_SLOTS.
  */
-void stack_changes_find(struct stack_changes *changes, struct bytes memory,
+void stack_changes_find(struct stack_changes *changes, u64 address, struct bytes memory,
 			struct record_user_stack *stack);
 void stack_changes_deinit(struct stack_changes *changes);
 

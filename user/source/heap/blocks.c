@@ -60,14 +60,13 @@ static int put_sample(const struct heap_blocks *blocks, const struct heap_sample
 			.flags = STACK_OF_HEAP | STACK_FROM_SP | (sample->clipped ? STACK_CLIPPED : 0),
 			.abi = blocks->abi,
 			.slot = FIRST_SLOT + sample->tid % NR_STACK_SLOTS,
-			.base = sample->stack_base,
 			.registers = { (const u8 *)sample->registers,
 				       abi_layouts[blocks->abi].nr_registers * sizeof(u64) },
 		},
 	};
 
-	stack_changes_find(&blocks->output->stacks, (struct bytes){ sample->stack, sample->stack_size },
-			   &stack.user_stack);
+	stack_changes_find(&blocks->output->stacks, sample->stack_base,
+			   (struct bytes){ sample->stack, sample->stack_size }, &stack.user_stack);
 	return put_thread(blocks, sample) ?: put(blocks, &stack) ?:
 	       put_change(blocks, &sample->message, (struct record_heap){
 		.change = sample->message.type == MESSAGE_FAIL ? HEAP_FAILED : HEAP_ALLOCATED,

@@ -69,15 +69,16 @@ static u32 find_cause(const struct perf_names *names, enum record_type type, str
 u32 perf_cause(struct perf_causes *causes, const struct perf_names *names, enum record_type type,
 	       struct bytes chain)
 {
-	bool added;
-	u8 *cause;
+	const struct index_key *latest = causes->causes.count ? &causes->chains.keys.items[causes->latest] : NULL;
+	bool added = false;
 
 	if (!chain.size || !names->kernel.count)
 		return CAUSE_OTHER;
-	cause = vector_at(&causes->causes, index_add(&causes->chains, chain.data, chain.size, &added));
+	if (!latest || latest->size != chain.size || memcmp(latest->data, chain.data, chain.size) != 0)
+		causes->latest = index_add(&causes->chains, chain.data, chain.size, &added);
 	if (added)
-		*cause = find_cause(names, type, chain);
-	return *cause;
+		*vector_push(&causes->causes) = find_cause(names, type, chain);
+	return causes->causes.items[causes->latest];
 }
 
 void perf_causes_free(struct perf_causes *causes)

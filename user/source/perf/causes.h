@@ -13,6 +13,7 @@
 struct perf_causes {
 	struct index chains;
 	VECTOR(u8) causes;
+	u32 latest;	/* the chain that was last asked about */
 };
 
 /* @type is RECORD_ADD or RECORD_DELETE, and @chain a sample's. */

@@ -3,6 +3,7 @@
 #ifndef SOURCE_PERF_COUNTERS_H
 #define SOURCE_PERF_COUNTERS_H
 
+#include "base/index.h"
 #include "source/perf/rings.h"
 #include "source/source.h"
 #include "source/target.h"

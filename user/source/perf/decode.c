@@ -78,9 +78,15 @@ static struct bytes take_words(struct cursor *in, u64 count, u32 words_each)
 	return take(in, min(count, UINT32_MAX) * words_each * sizeof(u64));
 }
 
-static u64 word_if(struct cursor *in, bool present)
+/* A live source decodes two samples for each page, so this is inline and cursor_uint() is not. */
+static inline u64 word_if(struct cursor *in, bool present)
 {
-	return present ? cursor_uint(in, sizeof(u64)) : 0;
+	const u8 *bytes = present ? cursor_take(in, sizeof(u64)) : NULL;
+	u64 word = 0;
+
+	if (bytes)
+		memcpy(&word, bytes, sizeof(word));
+	return little_endian(word);
 }
 
 static u32 count_bits(u64 bits)
@@ -90,8 +96,10 @@ static u32 count_bits(u64 bits)
 
 static void take_task(struct cursor *in, struct perf_record *record)
 {
-	record->pid = cursor_uint(in, 4);
-	record->tid = cursor_uint(in, 4);
+	u64 both = word_if(in, true);
+
+	record->pid = both;
+	record->tid = both >> 32;
 }
 
 /* A group has its times before all the counts, and a single event within its one. */
@@ -239,11 +247,9 @@ static void decode_trailer(const struct perf_attr *attr, struct bytes data,
 bool perf_decode(const struct perf_attr *attr, struct bytes data, struct perf_record *record)
 {
 	struct cursor in = cursor_over(data.data, data.size);
+	u64 header = word_if(&in, true);
 
-	memset(record, 0, sizeof(*record));
-	record->type = cursor_uint(&in, 4);
-	record->misc = cursor_uint(&in, 2);
-	cursor_take(&in, 2);
+	*record = (struct perf_record){ .type = header, .misc = header >> 32 };
 	if (record->type != PERF_KIND_SAMPLE)
 		decode_trailer(attr, data, record);
 
@@ -278,15 +284,15 @@ u64 perf_decode_id(const struct perf_attr *attr, struct bytes data)
 {
 	const u64 before_id = HAS_IP | HAS_TID | HAS_TIME | HAS_ADDR;
 	struct cursor in = cursor_over(data.data, data.size);
-	struct perf_record record = {};
 
-	if (cursor_uint(&in, 4) != PERF_KIND_SAMPLE) {
+	if ((u32)word_if(&in, true) != PERF_KIND_SAMPLE) {
+		struct perf_record record = {};
+
 		decode_trailer(attr, data, &record);
 		return record.id;
 	}
-	cursor_seek(&in, PERF_HEADER_SIZE);
 	if (attr->sample_type & HAS_IDENTIFIER)
-		return cursor_uint(&in, 8);
+		return word_if(&in, true);
 	take_words(&in, count_bits(attr->sample_type & before_id), 1);
 	return word_if(&in, attr->sample_type & HAS_ID);
 }

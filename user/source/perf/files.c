@@ -134,15 +134,21 @@ struct perf_file *perf_files_find_loaded(const struct perf_files *files, const s
 
 struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_inode *inode)
 {
-	struct perf_file *file = perf_files_find_loaded(files, inode);
+	struct perf_file *file = files->latest ? &files->files.items[files->latest - 1] : NULL;
 	struct file_key key = { NO_ID, NO_ID, *inode, 0 };
 	bool added;
 
-	if (file && !file->unlinked)
+	if (file && !file->unlinked && file->record.inode == inode->number &&
+	    file->record.major == inode->major && file->record.minor == inode->minor &&
+	    file->record.kind == FILE_REGULAR)
 		return file;
-	if (file)
+	file = perf_files_find_loaded(files, inode);
+	if (file && file->unlinked)
 		key.generation = ++find_loaded(files, inode, 0)->nr_reuses;
-	return file_of(files, &key, &added);
+	if (!file || file->unlinked)
+		file = file_of(files, &key, &added);
+	files->latest = file->record.id + 1;
+	return file;
 }
 
 void perf_file_unlink(struct perf_file *file, u64 time_ns)
@@ -158,14 +164,11 @@ void perf_file_unlink(struct perf_file *file, u64 time_ns)
 	file->record.flags |= FILE_DELETED;
 }
 
-int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink, u64 time_ns)
+static int write_file(struct perf_file *file, u32 id, struct record_sink *sink, u64 time_ns)
 {
-	struct perf_file *file = &files->files.items[id];
 	struct record record = { .type = RECORD_FILE, .time_ns = time_ns, .file = file->record };
 	AUTO_FREE char *numbers = NULL;
 
-	if (file->written)
-		return 0;
 	if (id >= RECORD_MAX_FILES)
 		return fail("there are more than %u files: record for a shorter time", RECORD_MAX_FILES);
 	file->written = true;
@@ -197,6 +200,13 @@ int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink,
 			return -1;
 	}
 	return 0;
+}
+
+int perf_files_write(struct perf_files *files, u32 id, struct record_sink *sink, u64 time_ns)
+{
+	struct perf_file *file = &files->files.items[id];
+
+	return file->written ? 0 : write_file(file, id, sink, time_ns);
 }
 
 void perf_files_deinit(struct perf_files *files)

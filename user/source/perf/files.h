@@ -26,6 +26,7 @@ struct perf_files {
 	struct index keys;
 	VECTOR(struct perf_file) files;
 	struct index strings;
+	u32 latest;		/* that was loaded, plus one */
 };
 
 /* Whether a mapping of this name has no file that could be opened. */

@@ -122,7 +122,7 @@ static int take_loss(struct follower *follower, const struct perf_record *loss)
 	if (follower->pid && loss->time_ns >= follower->since_ns)
 		follower->lost += loss->lost;
 	for (u32 number = 0; number < translator->processes.count; number++) {
-		u32 pid = *(const u32 *)index_key(&translator->pids, number);
+		u32 pid = translator->processes.items[number].pid;
 
 		if (!perf_translator_knows(translator, pid) || !process_read(&process, (pid_t)pid))
 			continue;

@@ -40,7 +40,11 @@ struct perf_event_attr perf_rings_attr(u32 type, u64 config)
 
 static size_t page_size(void)
 {
-	return sysconf(_SC_PAGESIZE);
+	static size_t size;
+
+	if (!size)
+		size = sysconf(_SC_PAGESIZE);
+	return size;
 }
 
 /* An event of our own holds each ring, which so outlives any thread of the target. */
@@ -59,7 +63,8 @@ static int open_ring(struct perf_rings *rings, int cpu, enum perf_ring_kind kind
 	/* Older kernels take no event for a CPU that is offline. */
 	if (fd < 0)
 		return errno == ENODEV && kind == PERF_RING_MAIN ? 1 : -1;
-	memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+	/* A fault for each page would slow the first drains. */
+	memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
 	if (memory == MAP_FAILED) {
 		error = errno;
 		close(fd);
@@ -96,7 +101,8 @@ int perf_rings_connect(struct perf_rings *rings, const struct perf_ring *ring, i
 
 	if (ioctl(fd, PERF_EVENT_IOC_ID, &id))
 		return -1;
-	*vector_at(&rings->event_of_id, index_add(&rings->ids, &id, sizeof(id), NULL)) = event;
+	rings->first_id = rings->first_id ?: id;
+	*vector_at(&rings->event_of_id, id - rings->first_id) = event;
 	return ioctl(fd, PERF_EVENT_IOC_SET_OUTPUT, ring->fd);
 }
 
@@ -108,7 +114,7 @@ static void release(struct perf_ring *ring, size_t size)
 }
 
 /* Valid until the next call. */
-static struct bytes at_tail(struct perf_ring *ring, size_t size)
+static inline struct bytes at_tail(struct perf_ring *ring, size_t size)
 {
 	const u8 *data = (const u8 *)ring->control + page_size();
 	size_t at = ring->tail & (ring->size - 1), before_end = ring->size - at;
@@ -123,9 +129,8 @@ static struct bytes at_tail(struct perf_ring *ring, size_t size)
 
 static bool decode(const struct perf_rings *rings, struct bytes bytes, struct perf_record *record)
 {
-	u64 id = perf_decode_id(&rings->layouts.items[0].attr, bytes);
-	u32 number = index_find(&rings->ids, &id, sizeof(id));
-	u32 event = number == NO_ID ? 0 : rings->event_of_id.items[number];
+	u64 number = perf_decode_id(&rings->layouts.items[0].attr, bytes) - rings->first_id;
+	u32 event = number < rings->event_of_id.count ? rings->event_of_id.items[number] : 0;
 	bool valid = perf_decode(&rings->layouts.items[event].attr, bytes, record);
 
 	record->event = event;
@@ -263,6 +268,5 @@ void perf_rings_close(struct perf_rings *rings)
 	}
 	vector_free(&rings->rings);
 	vector_free(&rings->layouts);
-	index_free(&rings->ids);
 	vector_free(&rings->event_of_id);
 }

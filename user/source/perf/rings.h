@@ -7,7 +7,7 @@
 #include <sys/types.h>
 
 #include "base/buffer.h"
-#include "base/index.h"
+#include "base/vector.h"
 #include "source/perf/decode.h"
 
 /* A CPU's rings are next to each other, in this order. */
@@ -40,8 +40,8 @@ struct perf_layout {
 struct perf_rings {
 	VECTOR(struct perf_ring) rings;
 	VECTOR(struct perf_layout) layouts;	/* by perf_record.event */
-	struct index ids;
-	VECTOR(u32) event_of_id;
+	u64 first_id;		/* the kernel counts ids up, so ours are close together */
+	VECTOR(u8) event_of_id;	/* from that one on */
 };
 
 /* The system call. */

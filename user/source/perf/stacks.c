@@ -2,7 +2,8 @@
 #include "source/perf/stacks.h"
 
 #include <string.h>
-#include <zlib.h>
+
+#include "base/units.h"
 
 #define WORD		sizeof(u64)
 #define BRANCH_WORDS	3
@@ -10,13 +11,14 @@
 #define CONTEXT_KERNEL	((u64)-128)
 #define CONTEXT_USER	((u64)-512)
 #define CONTEXT_OTHER	((u64)-4095)
-#define MAX_REGISTERS	33
 #define X86_PC		8
 #define ARM64_PC	32
 #define ARM_PC		15
 #define ARM64_TAG	(0xffULL << 56)
 /* perf has no such register. */
 #define ABSENT		63
+/* Longer than a readahead takes for a page, and too short for a JIT to replace the code. */
+#define REUSE_NS	NSEC_PER_MSEC
 
 #define NO_CALLERS	"the capture has no call stacks: record it with -g"
 #define NO_UNWINDER	"only x86 and ARM stacks can be unwound: record with frame pointers (--call-graph fp)"
@@ -28,7 +30,7 @@ struct layout {
 	u8 count;
 	u8 sp;
 	u8 pc;
-	u8 numbers[MAX_REGISTERS];
+	u8 numbers[PERF_MAX_REGISTERS];
 };
 
 static const struct layout layouts[NR_ABIS] = {
@@ -37,13 +39,6 @@ static const struct layout layouts[NR_ABIS] = {
 	[ABI_ARM64] = { 33, 31, 32, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 18,
 				      19, 20, 21, 22, 23, 24, 25, 26, 27, 28, 29, 30, 31, 32 } },
 	[ABI_ARM] = { 17, 13, 15, { 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, ABSENT } },
-};
-
-struct registers {
-	enum abi abi;
-	u64 sp;
-	u64 pc;
-	u64 values[MAX_REGISTERS];
 };
 
 enum perf_family perf_family_of(const char *machine)
@@ -69,57 +64,63 @@ u64 perf_pc_register(enum perf_family family, u64 mask)
 	return 1ULL << (mask >> ARM64_PC ? ARM64_PC : ARM_PC);
 }
 
+/* 0 past the end. */
 static u64 word_at(struct bytes words, size_t i)
 {
-	struct cursor in = cursor_over(words.data, words.size);
+	u64 word = 0;
 
-	cursor_seek(&in, i * WORD);
-	return cursor_uint(&in, WORD);
+	if (i < words.size / WORD)
+		memcpy(&word, words.data + i * WORD, WORD);
+	return little_endian(word);
 }
 
-static u64 register_of(const struct perf_sample *sample, u32 number)
+static u64 register_bits(const struct perf_sample *sample)
 {
-	u64 bit = 1ULL << number, mask = sample->register_mask;
+	return sample->abi == PERF_ABI_64 ? UINT64_MAX : UINT32_MAX;
+}
 
-	return mask & bit ? word_at(sample->registers, __builtin_popcountll(mask & (bit - 1))) : 0;
+/* Older arm64 kernels give a 32-bit task's pc only in the place of a 64-bit one's. */
+static u64 sampled_pc(const struct perf_stacks *stacks, const struct perf_sample *sample)
+{
+	u64 mask = sample->register_mask;
+	u64 bit = perf_pc_register(stacks->family, sample->abi == PERF_ABI_64 ? UINT64_MAX : mask);
+
+	if (!(mask & bit) || stacks->family == PERF_FAMILY_UNKNOWN)
+		return 0;
+	return word_at(sample->registers, __builtin_popcountll(mask & (bit - 1))) & register_bits(sample);
 }
 
 static bool read_registers(const struct perf_stacks *stacks, const struct perf_sample *sample,
-			   struct registers *out)
+			   struct perf_registers *out)
 {
+	u64 pc = sampled_pc(stacks, sample), bits = little_endian(register_bits(sample));
+	u64 mask = sample->register_mask, left = mask, by_number[64];
 	bool wide = sample->abi == PERF_ABI_64;
 	const struct layout *layout;
 
-	if (!sample->abi || stacks->family == PERF_FAMILY_UNKNOWN)
+	if (!pc)
 		return false;
 	if (stacks->family == PERF_FAMILY_X86)
-		*out = (struct registers){ .abi = wide ? ABI_X86_64 : ABI_I386 };
+		out->abi = wide ? ABI_X86_64 : ABI_I386;
 	else
-		*out = (struct registers){ .abi = wide ? ABI_ARM64 : ABI_ARM };
+		out->abi = wide ? ABI_ARM64 : ABI_ARM;
 	layout = &layouts[out->abi];
-	for (size_t i = 0; i < layout->count; i++) {
-		u32 number = layout->numbers[i];
-
-		/* Older arm64 kernels give a 32-bit task's pc only in its own place. */
-		if (out->abi == ABI_ARM && number == ARM_PC && sample->register_mask >> ARM64_PC & 1)
-			number = ARM64_PC;
-		out->values[i] = register_of(sample, number) & (wide ? UINT64_MAX : UINT32_MAX);
-	}
-	out->sp = out->values[layout->sp];
-	out->pc = out->values[layout->pc];
-	if (out->abi == ABI_ARM64)
-		out->sp &= ~ARM64_TAG;
-	return out->pc;
+	/* A sample that was decoded has a word for each bit. */
+	for (const u8 *word = sample->registers.data; left; left &= left - 1, word += WORD)
+		memcpy(&by_number[__builtin_ctzll(left)], word, WORD);
+	for (size_t i = 0, count = layout->count; i < count; i++)
+		out->values[i] = mask >> layout->numbers[i] & 1 ? by_number[layout->numbers[i]] & bits : 0;
+	out->values[layout->pc] = little_endian(pc);
+	out->sp = little_endian(out->values[layout->sp]) & (out->abi == ABI_ARM64 ? ~ARM64_TAG : UINT64_MAX);
+	return true;
 }
 
 u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_record *sample)
 {
-	struct registers registers;
+	u64 pc = (perf_in_user_mode(sample) ? sample->sample.ip : 0) ?: sampled_pc(stacks, &sample->sample);
 
-	if (perf_in_user_mode(sample) && sample->sample.ip)
-		return sample->sample.ip;
-	if (read_registers(stacks, &sample->sample, &registers))
-		return registers.pc;
+	if (pc)
+		return pc;
 	for (size_t i = 0; i < sample->sample.chain.size / WORD; i++)
 		if (word_at(sample->sample.chain, i) == CONTEXT_USER)
 			return word_at(sample->sample.chain, i + 1);
@@ -152,64 +153,15 @@ static struct bytes bytes_of(const struct buffer *buffer)
 	return (struct bytes){ buffer->data, buffer->size };
 }
 
-static void swap_buffers(struct buffer *a, struct buffer *b)
+static bool holds(const struct buffer *buffer, struct bytes bytes)
 {
-	struct buffer spare = *a;
-
-	*a = *b;
-	*b = spare;
+	return buffer->size == bytes.size && !memcmp(buffer->data, bytes.data, bytes.size);
 }
 
-/* Whole blocks, from the one that holds the stack pointer. */
-static void align_stack(struct perf_stacks *stacks, struct bytes stack, u64 sp)
+static void replace(struct buffer *buffer, struct bytes bytes)
 {
-	size_t lead = sp % STACK_BLOCK;
-
-	stacks->memory.size = 0;
-	memset(buffer_reserve(&stacks->memory, lead), 0, lead);
-	stacks->memory.size = lead;
-	buffer_append(&stacks->memory, stack.data, stack.size);
-	stacks->memory.size -= stacks->memory.size % STACK_BLOCK;
-}
-
-static void find_changes(struct perf_stacks *stacks, const struct perf_user_slot *old, u64 base)
-{
-	stacks->blocks.size = 0;
-	stacks->changed.size = 0;
-	for (size_t i = 0; i < stacks->memory.size / STACK_BLOCK; i++) {
-		const u8 *block = stacks->memory.data + i * STACK_BLOCK;
-		u64 at = base + i * STACK_BLOCK - old->base;
-
-		if (!(i % 8))
-			buffer_uint(&stacks->changed, 0, 1);
-		if (at < old->memory.size && !memcmp(block, old->memory.data + at, STACK_BLOCK))
-			continue;
-		stacks->changed.data[i / 8] |= 1U << i % 8;
-		buffer_append(&stacks->blocks, block, STACK_BLOCK);
-	}
-}
-
-static void describe_stack(struct perf_stacks *stacks, const struct perf_record *sample,
-			   const struct registers *registers, struct record_user_stack *out)
-{
-	struct perf_user_slot *slot = &stacks->user[out->slot];
-
-	align_stack(stacks, sample->sample.stack, registers->sp);
-	out->abi = registers->abi;
-	out->base = registers->sp - registers->sp % STACK_BLOCK;
-	out->nr_blocks = stacks->memory.size / STACK_BLOCK;
-	out->flags = STACK_FROM_SP | (out->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
-		     (sample->sample.stack_clipped ? STACK_CLIPPED : 0);
-	stacks->frames.size = 0;
-	for (size_t i = 0; i < layouts[out->abi].count; i++)
-		buffer_uint(&stacks->frames, registers->values[i], WORD);
-	out->registers = bytes_of(&stacks->frames);
-
-	find_changes(stacks, slot, out->base);
-	out->changed = bytes_of(&stacks->changed);
-	out->blocks = bytes_of(&stacks->blocks);
-	slot->base = out->base;
-	swap_buffers(&slot->memory, &stacks->memory);
+	buffer->size = 0;
+	buffer_append(buffer, bytes.data, bytes.size);
 }
 
 /* The CPU's own list of the calls in progress needs no frame pointers, so it replaces the chain. */
@@ -242,29 +194,57 @@ static bool describe_chain(struct perf_stacks *stacks, const struct perf_record 
 	return out->frames.size;
 }
 
+static int put_chain(struct perf_stacks *stacks, const struct perf_record *sample, struct record *event)
+{
+	struct record record = {
+		.type = RECORD_CALL_CHAIN,
+		.time_ns = event->time_ns,
+		.call_chain = { .pid = sample->pid, .tid = sample->tid },
+	};
+
+	stacks->latest_copy.tid = 0;
+	if (!describe_chain(stacks, sample, &record.call_chain))
+		return 0;
+	if (event->type == RECORD_FAULT)
+		record.call_chain.reason = NO_MODULE;
+	event->event.flags |= EVENT_USER_STACK;
+	return stacks->sink->put(stacks->sink, &record);
+}
+
 int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *sample, u32 thread,
 			 struct record *event)
 {
-	struct record record = { .type = RECORD_USER_STACK, .time_ns = event->time_ns };
-	struct registers registers;
+	struct perf_latest_copy *latest = &stacks->latest_copy;
+	struct perf_registers *registers = &latest->registers;
+	struct bytes memory = sample->sample.stack;
+	bool alike = latest->tid && latest->tid == sample->tid && latest->size == memory.size &&
+		     event->time_ns - latest->time_ns < REUSE_NS &&
+		     holds(&latest->sampled, sample->sample.registers);
+	struct record_user_stack stack;
 
-	if (sample->sample.stack.size && read_registers(stacks, &sample->sample, &registers)) {
-		record.user_stack = (struct record_user_stack){
-			.pid = sample->pid,
-			.tid = sample->tid,
-			.slot = thread % PERF_USER_SLOTS,
-		};
-		describe_stack(stacks, sample, &registers, &record.user_stack);
-	} else {
-		record.type = RECORD_CALL_CHAIN;
-		record.call_chain = (struct record_call_chain){ .pid = sample->pid, .tid = sample->tid };
-		if (!describe_chain(stacks, sample, &record.call_chain))
-			return 0;
-		if (event->type == RECORD_FAULT)
-			record.call_chain.reason = NO_MODULE;
-	}
+	if (!alike && (!memory.size || !read_registers(stacks, &sample->sample, registers)))
+		return put_chain(stacks, sample, event);
+	stack = (struct record_user_stack){
+		.pid = sample->pid,
+		.tid = sample->tid,
+		.flags = STACK_FROM_SP | (registers->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
+			 (sample->sample.stack_clipped ? STACK_CLIPPED : 0),
+		.abi = registers->abi,
+		.slot = thread % NR_STACK_SLOTS,
+		.registers = { (const u8 *)registers->values, layouts[registers->abi].count * WORD },
+	};
+	stack_changes_find(&stacks->user, registers->sp, memory, &stack);
 	event->event.flags |= EVENT_USER_STACK;
-	return stacks->sink->put(stacks->sink, &record);
+	if (alike && !stack.blocks.size)
+		return 0;
+
+	latest->tid = sample->tid;
+	latest->time_ns = event->time_ns;
+	latest->size = memory.size;
+	replace(&latest->sampled, sample->sample.registers);
+	return stacks->sink->put(stacks->sink, &(struct record){
+		.type = RECORD_USER_STACK, .time_ns = event->time_ns, .user_stack = stack,
+	});
 }
 
 static int name_frames(struct perf_stacks *stacks, const struct record *stack)
@@ -294,19 +274,26 @@ int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record 
 {
 	struct record record = { .type = RECORD_KERNEL_STACK, .time_ns = event->time_ns };
 	struct buffer *frames = &stacks->frames, *slot;
-	u32 number;
+	struct bytes chain = sample->sample.chain;
+	/* Otherwise its frames depend on the rest of the sample. */
+	bool says_whose = word_at(chain, 0) == CONTEXT_KERNEL && word_at(chain, 1) - 1 < CONTEXT_OTHER - 1;
 
+	/* Each page of a readahead comes with the same chain. */
+	if (says_whose && holds(&stacks->latest_chain, chain)) {
+		event->event.stack = stacks->latest_slot;
+		return 0;
+	}
 	select_frames(stacks, sample, CONTEXT_KERNEL);
 	if (!frames->size)
 		return 0;
-	number = crc32(0, frames->data, frames->size) % PERF_KERNEL_SLOTS;
-	slot = &stacks->kernel[number];
-	event->event.stack = number + 1;
-	if (slot->size == frames->size && !memcmp(slot->data, frames->data, frames->size))
+	event->event.stack = hash_bytes(frames->data, frames->size) % PERF_KERNEL_SLOTS + 1;
+	stacks->latest_slot = event->event.stack;
+	replace(&stacks->latest_chain, says_whose ? chain : (struct bytes){});
+	slot = &stacks->kernel[event->event.stack - 1];
+	if (holds(slot, bytes_of(frames)))
 		return 0;
 
-	slot->size = 0;
-	buffer_append(slot, frames->data, frames->size);
+	replace(slot, bytes_of(frames));
 	record.kernel_stack = (struct record_kernel_stack){
 		.slot = event->event.stack,
 		.flags = event->type == RECORD_SAMPLE ? STACK_FROM_PC : 0,
@@ -317,13 +304,11 @@ int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record 
 
 void perf_stacks_deinit(struct perf_stacks *stacks)
 {
-	for (size_t i = 0; i < ARRAY_SIZE(stacks->user); i++)
-		buffer_free(&stacks->user[i].memory);
+	stack_changes_deinit(&stacks->user);
 	for (size_t i = 0; i < ARRAY_SIZE(stacks->kernel); i++)
 		buffer_free(&stacks->kernel[i]);
 	index_free(&stacks->named);
 	buffer_free(&stacks->frames);
-	buffer_free(&stacks->memory);
-	buffer_free(&stacks->blocks);
-	buffer_free(&stacks->changed);
+	buffer_free(&stacks->latest_chain);
+	buffer_free(&stacks->latest_copy.sampled);
 }

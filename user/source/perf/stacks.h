@@ -7,8 +7,9 @@
 #include "recording/record.h"
 #include "source/perf/decode.h"
 #include "source/perf/names.h"
+#include "source/stack_changes.h"
 
-#define PERF_USER_SLOTS		64
+#define PERF_MAX_REGISTERS	33
 #define PERF_KERNEL_SLOTS	1024
 
 /* Which kernel numbered the registers.  Each sample says if its task has 32 or 64 bits. */
@@ -18,9 +19,19 @@ enum perf_family {
 	PERF_FAMILY_ARM,
 };
 
-struct perf_user_slot {
-	u64 base;
-	struct buffer memory;
+struct perf_registers {
+	enum abi abi;
+	u64 sp;
+	u64 values[PERF_MAX_REGISTERS];	/* little-endian */
+};
+
+/* The latest copy of a user stack that was put. */
+struct perf_latest_copy {
+	u32 tid;		/* 0 once anything that bears on it has been put */
+	u64 time_ns;
+	size_t size;
+	struct buffer sampled;	/* its registers, as the sample had them */
+	struct perf_registers registers;
 };
 
 /* Set the first four, and zero the rest. */
@@ -30,13 +41,13 @@ struct perf_stacks {
 	enum perf_family family;
 	bool calls_not_returns;	/* simpleperf moves each address of a chain into its call */
 
-	struct perf_user_slot user[PERF_USER_SLOTS];
+	struct stack_changes user;
+	struct perf_latest_copy latest_copy;
 	struct buffer kernel[PERF_KERNEL_SLOTS];
 	struct index named;	/* kernel addresses */
-	struct buffer frames;	/* or registers */
-	struct buffer memory;
-	struct buffer blocks;
-	struct buffer changed;
+	struct buffer frames;
+	struct buffer latest_chain;	/* of the latest event that had a kernel stack... */
+	u32 latest_slot;		/* ...and where that went */
 };
 
 /* @machine is as uname has it. */

@@ -20,7 +20,7 @@ static void clear_process(struct perf_process *process)
 {
 	vector_free(&process->mappings);
 	areas_free(&process->areas);
-	*process = (struct perf_process){};
+	*process = (struct perf_process){ .pid = process->pid };
 }
 
 void perf_translator_deinit(struct perf_translator *translator)
@@ -28,57 +28,51 @@ void perf_translator_deinit(struct perf_translator *translator)
 	vector_for_each(process, &translator->processes)
 		clear_process(process);
 	vector_free(&translator->processes);
-	index_free(&translator->pids);
+	lookup_free(&translator->pids);
 	vector_free(&translator->threads);
-	index_free(&translator->tids);
+	lookup_free(&translator->tids);
 	perf_stacks_deinit(&translator->stacks);
 	perf_files_deinit(&translator->files);
 }
 
-static struct perf_process *find_process(const struct perf_translator *translator, u32 pid)
-{
-	u32 number = index_find(&translator->pids, &pid, sizeof(pid));
-
-	return number == NO_ID ? NULL : &translator->processes.items[number];
-}
-
+/* The pointer lasts until the next process is seen. */
 static struct perf_process *process_of(struct perf_translator *translator, u32 pid)
 {
-	u32 number = index_add(&translator->pids, &pid, sizeof(pid), NULL);
+	u32 *latest = &translator->latest_process;
 
-	return vector_at(&translator->processes, number);
+	if (*latest >= translator->processes.count || translator->processes.items[*latest].pid != pid)
+		*latest = lookup_add(&translator->pids, &translator->processes,
+				     &(struct perf_process){ .pid = pid }, sizeof(pid));
+	return &translator->processes.items[*latest];
 }
 
 struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid)
 {
-	u32 number = index_add(&translator->tids, &tid, sizeof(tid), NULL);
-	struct perf_thread *thread = vector_at(&translator->threads, number);
+	u32 *latest = &translator->latest_thread;
+	struct perf_thread *thread;
 
+	if (*latest >= translator->threads.count || translator->threads.items[*latest].tid != tid)
+		*latest = lookup_add(&translator->tids, &translator->threads,
+				     &(struct perf_thread){ .tid = tid }, sizeof(tid));
+	thread = &translator->threads.items[*latest];
 	if (thread->pid != pid)
-		*thread = (struct perf_thread){ .pid = pid };
+		*thread = (struct perf_thread){ .tid = tid, .pid = pid };
 	return thread;
 }
 
-struct area perf_translator_area(const struct perf_translator *translator, u32 pid, u64 address)
+struct area perf_translator_area(struct perf_translator *translator, u32 pid, u64 address)
 {
-	const struct perf_process *process = find_process(translator, pid);
-
-	return process ? areas_find(&process->areas, address) : (struct area){ .file = AREA_UNKNOWN };
+	return areas_find(&process_of(translator, pid)->areas, address);
 }
 
-bool perf_translator_knows(const struct perf_translator *translator, u32 pid)
+bool perf_translator_knows(struct perf_translator *translator, u32 pid)
 {
-	const struct perf_process *process = find_process(translator, pid);
-
-	return process && process->known;
+	return process_of(translator, pid)->known;
 }
 
 void perf_translator_forget(struct perf_translator *translator, u32 pid)
 {
-	struct perf_process *process = find_process(translator, pid);
-
-	if (process)
-		clear_process(process);
+	clear_process(process_of(translator, pid));
 }
 
 static struct perf_process *renew_process(struct perf_translator *translator, u32 pid)
@@ -174,18 +168,17 @@ int perf_translate_name(struct perf_translator *translator, const struct perf_re
 	if (record->type == PERF_KIND_FORK) {
 		name = perf_translator_thread(translator, record->parent.pid, record->parent.tid)->name;
 		thread = perf_translator_thread(translator, record->pid, record->tid);
-		*thread = (struct perf_thread){ .pid = record->pid, .name = name };
+		*thread = (struct perf_thread){ .tid = record->tid, .pid = record->pid, .name = name };
 	}
 	return 0;
 }
 
 static void note_new_process(struct perf_translator *translator, const struct perf_record *record)
 {
+	size_t place = process_of(translator, record->parent.pid) - translator->processes.items;
 	struct perf_process *child = renew_process(translator, record->pid);
-	const struct perf_process *parent = find_process(translator, record->parent.pid);
+	const struct perf_process *parent = &translator->processes.items[place];
 
-	if (!parent)
-		return;
 	vector_for_each(mapping, &parent->mappings)
 		*vector_push(&child->mappings) = *mapping;
 	areas_copy(&child->areas, &parent->areas);
@@ -222,6 +215,7 @@ static int put_mappings(struct perf_translator *translator, struct perf_process 
 		record.mapping.pid = pid;
 		record.mapping.flags |= process->is_new ? MAPPING_FIRST : 0;
 		process->is_new = false;
+		translator->stacks.latest_copy.tid = 0;
 		if (!(record.mapping.flags & MAPPING_ANONYMOUS) &&
 		    perf_translate_file(translator, record.mapping.file))
 			return -1;

@@ -11,6 +11,7 @@
 #include "source/perf/stacks.h"
 
 struct perf_process {
+	u32 pid;
 	VECTOR(struct record_mapping) mappings;	/* a later one replaces what it overlaps */
 	size_t nr_written;
 	struct areas areas;
@@ -20,6 +21,7 @@ struct perf_process {
 };
 
 struct perf_thread {
+	u32 tid;
 	u32 pid;
 	const char *name;	/* or NULL */
 	bool written;
@@ -31,10 +33,12 @@ struct perf_translator {
 	struct perf_files files;
 	struct perf_stacks stacks;
 	bool has_areas;		/* it is told of data mappings too */
-	struct index pids;
+	struct lookup pids;
 	VECTOR(struct perf_process) processes;
-	struct index tids;
+	struct lookup tids;
 	VECTOR(struct perf_thread) threads;
+	u32 latest_process;	/* the places of those that were last asked for */
+	u32 latest_thread;
 	u64 nr_mappings;	/* that processes have made or inherited */
 	u64 time_ns;		/* which never goes back */
 };
@@ -60,8 +64,8 @@ int perf_translate_sample(struct perf_translator *translator, const struct perf_
 
 /* The pointer lasts until the next thread is seen. */
 struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid);
-struct area perf_translator_area(const struct perf_translator *translator, u32 pid, u64 address);
-bool perf_translator_knows(const struct perf_translator *translator, u32 pid);
+struct area perf_translator_area(struct perf_translator *translator, u32 pid, u64 address);
+bool perf_translator_knows(struct perf_translator *translator, u32 pid);
 /* Frees what is held for a process that has ended. */
 void perf_translator_forget(struct perf_translator *translator, u32 pid);
 
