@@ -6,7 +6,7 @@
 #include <sys/syscall.h>
 #include <sys/utsname.h>
 
-#include "lib/report.h"
+#include "lib/life.h"
 #include "perf_suite.h"
 
 #define RECORD		"pagetrail record --cpu"
@@ -105,6 +105,41 @@ CASE(several_pids_bring_their_existing_children)
 	succeed(recorder);
 	EXPECT_GT(weight(stacks(), HOT("early")), 0);
 	EXPECT_GT(weight(stacks(), HOT("late")), 0);
+}
+
+CASE(the_whole_system_has_earlier_and_later_processes)
+{
+	struct process *earlier, *recorder;
+
+	module_unload();
+	earlier = start("spinner pause early");
+	await_pause(earlier);
+	recorder = start(RECORD " -a -- spinner pause late");
+	await_pause(recorder);
+	complete(earlier);
+	complete(recorder);
+	EXPECT_GT(weight(stacks(), HOT("early")), 0);
+	EXPECT_GT(weight(stacks(), HOT("late")), 0);
+}
+
+CASE(a_cgroup_leaves_out_the_others)
+{
+	struct process *member, *recorder;
+
+	module_unload();
+	create_cgroup(MiB(128));
+	if (!has_perf_cgroups()) {
+		refused(try(RECORD " --cgroup " CGROUP), 1, "CONFIG_CGROUP_PERF");
+		return;
+	}
+	member = start("spinner pause early");
+	await_pause(member);
+	confine(member->pid);
+	recorder = start(RECORD " --cgroup " CGROUP " -- spinner pause late");
+	await_pause(recorder);
+	complete(member);
+	complete(recorder);
+	check_hot(HOT("early"));
 }
 
 CASE(a_command_brings_its_children_and_its_status)

@@ -25,4 +25,9 @@ static void await_words(const struct process *process, const char *words)
 	await(strstr(read_descriptor(process->errors_fd), words));
 }
 
+static inline bool has_perf_cgroups(void)
+{
+	return exists("/proc/cgroups") && strstr(read_text("/proc/cgroups"), "perf_event");
+}
+
 #endif

@@ -2,6 +2,7 @@
 #include "source/perf/counters.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <sched.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -63,7 +64,7 @@ bool perf_counter_try(struct perf_counter *counter, pid_t pid)
 		int fd;
 
 		counter->attr.sample_regs_user = register_masks[i];
-		fd = perf_event_open(&counter->attr, pid, max(sched_getcpu(), 0), -1);
+		fd = perf_event_open(&counter->attr, pid, max(sched_getcpu(), 0), -1, 0);
 		if (fd >= 0)
 			return !close(fd);
 		if (errno != EINVAL)
@@ -75,7 +76,7 @@ bool perf_counter_try(struct perf_counter *counter, pid_t pid)
 int perf_cannot_record(pid_t pid)
 {
 	int error = errno;
-	AUTO_FREE char *whom = pid < 0 ? xstrdup("a process by its name") : xasprintf("pid %d", pid);
+	AUTO_FREE char *whom = pid < 0 ? xstrdup("other processes") : xasprintf("pid %d", pid);
 	const char *remedy = "the kernel needs CONFIG_PERF_EVENTS and user stack dumps";
 
 	if (error == EACCES || error == EPERM)
@@ -138,11 +139,12 @@ static int open_counter(struct perf_counters *counters, const struct perf_counte
 			const struct perf_ring *main_ring, int group)
 {
 	struct perf_event_attr attr = counter->attr;
+	bool of_cgroup = counters->of_cgroup && !counter->of_anyone;
 	int fd;
 
-	attr.inherit = tid != PERF_EVERY_PROCESS;
+	attr.inherit = tid != PERF_EVERY_PROCESS && !of_cgroup;
 	attr.disabled = group < 0;
-	fd = perf_event_open(&attr, tid, main_ring->cpu, group);
+	fd = perf_event_open(&attr, tid, main_ring->cpu, group, of_cgroup ? PERF_FLAG_PID_CGROUP : 0);
 	if (fd < 0)
 		return -1;
 	*vector_push(&counters->fds) = fd;
@@ -220,11 +222,28 @@ static int attach_threads(struct perf_counters *counters, const struct target *t
 	return count < 0 || counters->fds.count == before ? perf_cannot_record(pid) : 0;
 }
 
+/* The kernel counts the cgroups below it too. */
+static int attach_cgroup(struct perf_counters *counters, const struct target *target)
+{
+	int folder = open(target->cgroup_folder, O_RDONLY | O_DIRECTORY | O_CLOEXEC), error;
+	size_t before = counters->fds.count;
+
+	if (folder < 0)
+		return fail("cannot open %s: %s: name a cgroup that exists", target->cgroup_folder, strerror(errno));
+	error = attach(counters, folder, false) || counters->fds.count == before ? errno : 0;
+	close(folder);
+	if (error == EINVAL || error == ENOENT)
+		return fail("perf events cannot follow a cgroup here: they need CONFIG_CGROUP_PERF, with perf_event in no cgroup v1 hierarchy; use -a or the module instead");
+	errno = error;
+	return error ? perf_cannot_record(PERF_EVERY_PROCESS) : 0;
+}
+
 static void add_changes(struct perf_counters *counters)
 {
 	struct perf_counter *counter = perf_counters_add(counters, PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY, 0);
 
 	counter->ring = PERF_RING_CHANGES;
+	counter->of_anyone = counters->of_cgroup;
 	counter->attr.enable_on_exec = counters->list.items[0].attr.enable_on_exec;
 	counter->attr.exclude_kernel = 1;
 	counter->attr.mmap = 1;
@@ -243,6 +262,7 @@ int perf_counters_start(struct perf_counters *counters, const struct source_opti
 		limit.rlim_cur = limit.rlim_max;
 		setrlimit(RLIMIT_NOFILE, &limit);
 	}
+	counters->of_cgroup = options->target->cgroup;
 	add_changes(counters);
 	if (open_rings(counters, options->buffer_size, pid))
 		return -1;
@@ -255,10 +275,13 @@ int perf_counters_start(struct perf_counters *counters, const struct source_opti
 		if (counter->attr.sample_stack_user && refuse_to_risk_a_panic(&counter->attr))
 			return -1;
 	}
-	if (attach(counters, PERF_EVERY_PROCESS, true) ||
-	    (pid == PERF_EVERY_PROCESS && attach(counters, pid, false)))
+	if (attach(counters, PERF_EVERY_PROCESS, true))
 		return perf_cannot_record(pid);
-	return pid == PERF_EVERY_PROCESS ? 0 : attach_threads(counters, options->target, pid);
+	if (counters->of_cgroup)
+		return attach_cgroup(counters, options->target);
+	if (pid != PERF_EVERY_PROCESS)
+		return attach_threads(counters, options->target, pid);
+	return attach(counters, pid, false) ? perf_cannot_record(pid) : 0;
 }
 
 static u64 *chosen_for(struct perf_counters *counters, u32 tid, int cpu, u32 event)

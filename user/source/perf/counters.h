@@ -24,6 +24,7 @@ struct perf_counters {
 	size_t default_size;	/* of the largest ring, where there is the memory; or 0 */
 	size_t buffer_size;	/* of the largest ring */
 	VECTOR(int) fds;
+	bool of_cgroup;		/* a folder's descriptor stands in the place of a thread */
 	bool may_overlap;	/* a thread may have inherited events as well as its own */
 	struct index streams;	/* a thread's samples of one counter on one CPU */
 	VECTOR(u64) chosen;	/* for each of those, the id that counts, or 0 */
@@ -39,7 +40,7 @@ bool perf_counter_try(struct perf_counter *counter, pid_t pid);
 /* Fails, explaining errno. */
 int perf_cannot_record(pid_t pid);
 
-/* Starts them for the target that has @pid and what it starts, or PERF_EVERY_PROCESS. */
+/* Starts them for the target that has @pid and what it starts, or for every process or a cgroup's. */
 int perf_counters_start(struct perf_counters *counters, const struct source_options *options,
 			pid_t pid);
 /* To be asked of every record: whether another event reports the same work. */

@@ -105,7 +105,7 @@ static int cpu_start(struct source *source)
 		PERF_SAMPLE_IP | PERF_SAMPLE_PERIOD | PERF_SAMPLE_CALLCHAIN);
 	pid_t pid = sampler_resolve(sampler);
 
-	counter->attr.enable_on_exec = !!options->target->command;
+	counter->attr.enable_on_exec = options->target->command && !target_is_wide(options->target);
 	counter->attr.freq = !options->period;
 	counter->attr.sample_period = options->period ?:
 		cap_frequency(options->frequency ?: DEFAULT_FREQUENCY, options->frequency);

@@ -1,7 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/follower.h"
 
+#include <errno.h>
+#include <unistd.h>
+
 #include "source/perf/running.h"
+
+/* We look which tasks have gone once there are this many more, and one part in eight. */
+#define MIN_GROWTH	64
+#define GROWTH_SHARE	8
+
+static bool is_wide(const struct follower *follower)
+{
+	return follower->pid == TARGET_WIDE_PID;
+}
 
 struct followed *follower_find(const struct follower *follower, u32 pid)
 {
@@ -13,14 +25,18 @@ struct followed *follower_find(const struct follower *follower, u32 pid)
 
 static void follow(struct follower *follower, u32 pid)
 {
-	struct followed *followed = follower_find(follower, pid) ?: vector_push(&follower->followed);
+	struct followed *followed;
 
+	if (is_wide(follower))
+		return;
+	followed = follower_find(follower, pid) ?: vector_push(&follower->followed);
 	*followed = (struct followed){ .pid = pid };
 }
 
 void follower_begin(struct follower *follower, pid_t pid, u64 since_ns)
 {
 	follower->pid = pid;
+	follower->own_pid = getpid();
 	follower->since_ns = since_ns;
 	follower->translator.time_ns = since_ns;
 	follow(follower, pid);
@@ -29,7 +45,8 @@ void follower_begin(struct follower *follower, pid_t pid, u64 since_ns)
 int follower_add_running(struct follower *follower, pid_t pid)
 {
 	follow(follower, pid);
-	return perf_read_process(&follower->translator, pid);
+	return perf_read_process(&follower->translator, pid) ?:
+	       perf_translate_process(&follower->translator, pid);
 }
 
 static void unfollow(struct follower *follower, struct followed *followed)
@@ -38,19 +55,36 @@ static void unfollow(struct follower *follower, struct followed *followed)
 	*followed = follower->followed.items[--follower->followed.count];
 }
 
+/* Returns 1 if the process is the target's, 0 or -1. */
+static int admit(struct follower *follower, u32 pid)
+{
+	const struct perf_process *process;
+
+	if (is_wide(follower)) {
+		if (pid == follower->own_pid)
+			return 0;
+		/* It may be a kernel thread, or have joined the cgroup. */
+		process = perf_translator_process(&follower->translator, pid);
+		if (process->known || process->asked)
+			return 1;
+	} else if (follower_find(follower, pid)) {
+		return 1;
+	} else if (follower->sees_everyone || follower->no_children) {
+		return 0;
+	}
+	/* Otherwise it inherited our events, so the record of its fork was lost. */
+	return follower_add_running(follower, (pid_t)pid) ?: 1;
+}
+
 static int take_sample(struct follower *follower, const struct perf_record *sample)
 {
+	int counts;
+
 	if (sample->time_ns < follower->since_ns ||
-	    (follower->awaits_exec && sample->sample.cause == CAUSE_FAULT))
+	    (sample->sample.cause == CAUSE_FAULT && sample->pid && sample->pid == follower->awaits_exec))
 		return 0;
-	if (!sample->sample.of_anyone && !follower_find(follower, sample->pid)) {
-		if (follower->sees_everyone || follower->no_children)
-			return 0;
-		/* It inherited our events, so the record of its fork was lost. */
-		if (follower_add_running(follower, (pid_t)sample->pid))
-			return -1;
-	}
-	return follower->take_sample(follower, sample);
+	counts = sample->sample.of_anyone ? 1 : admit(follower, sample->pid);
+	return counts > 0 ? follower->take_sample(follower, sample) : counts;
 }
 
 static void take_fork(struct follower *follower, const struct perf_record *fork)
@@ -76,38 +110,40 @@ static void check_detached(struct follower *follower, struct followed *followed,
 	followed->in_exec = perf_is_exec(record);
 }
 
-/* Until the target starts, every process's mappings matter, as it may inherit them. */
+/* Until the target starts, and in a wide one, any process may come to count or hand down its mappings. */
 static int take_change(struct follower *follower, const struct perf_record *record)
 {
 	struct perf_translator *translator = &follower->translator;
 	u32 source = record->pid;
 	struct followed *followed;
+	bool counts;
 
 	if (perf_is_new_process(record)) {
 		take_fork(follower, record);
 		source = record->parent.pid;
 	}
 	followed = follower_find(follower, record->pid);
-	if (!followed && follower->pid && record->time_ns > follower->since_ns)
+	if (!followed && follower->pid > 0 && record->time_ns > follower->since_ns)
 		return translator->has_areas ? perf_translate_name(translator, record) : 0;
-	if (followed && perf_is_exec(record))
-		follower->awaits_exec = false;
+	if (record->pid == follower->awaits_exec && perf_is_exec(record))
+		follower->awaits_exec = 0;
 	if (followed && record->tid == record->pid && !follower->sees_everyone)
 		check_detached(follower, followed, record);
-	if (record->type == PERF_KIND_EXIT && record->pid == record->tid && !followed)
+	if (record->type == PERF_KIND_EXIT && record->pid == record->tid && !followed && !is_wide(follower))
 		perf_translator_forget(translator, record->pid);
 
 	if (!perf_is_exec(record) && !perf_translator_knows(translator, source)) {
 		/* /proc will still tell, should it come to matter. */
 		if (!followed && source == record->pid)
-			return 0;
+			return is_wide(follower) ? perf_translate_name(translator, record) : 0;
 		if (follower->sees_everyone && perf_read_process(translator, (pid_t)source))
 			return -1;
 	}
 	if (perf_translate_change(translator, record))
 		return -1;
-	return followed && record->type == PERF_KIND_MMAP ?
-	       perf_translate_new_code(translator, record->pid) : 0;
+	counts = followed || (is_wide(follower) &&
+			      perf_translator_thread(translator, record->pid, record->pid)->process_written);
+	return counts && record->type == PERF_KIND_MMAP ? perf_translate_new_code(translator, record->pid) : 0;
 }
 
 /*
@@ -153,12 +189,33 @@ int follower_take(struct follower *follower, const struct perf_record *record)
 	}
 }
 
+static size_t count_tasks(const struct perf_translator *translator)
+{
+	return translator->processes.count + translator->threads.count;
+}
+
+/* A task can load and evict after the record of its exit, and that record can be lost. */
+static bool has_gone(u32 tid)
+{
+	return getpgid((pid_t)tid) < 0 && errno == ESRCH;
+}
+
 void follower_mark_gone(struct follower *follower)
 {
+	struct perf_translator *translator = &follower->translator;
+	size_t most = follower->nr_kept + follower->nr_kept / GROWTH_SHARE + MIN_GROWTH;
 	struct process process;
 
 	vector_for_each(followed, &follower->followed)
 		followed->gone = !process_read(&process, (pid_t)followed->pid);
+	/* While a name is awaited, records are held back. */
+	follower->has_marked = follower->pid && count_tasks(translator) > most;
+	if (!follower->has_marked)
+		return;
+	vector_for_each(known, &translator->processes)
+		known->gone = has_gone(known->pid);
+	vector_for_each(thread, &translator->threads)
+		thread->gone = has_gone(thread->tid);
 }
 
 void follower_drop_gone(struct follower *follower)
@@ -166,6 +223,10 @@ void follower_drop_gone(struct follower *follower)
 	for (size_t i = follower->followed.count; i--;)
 		if (follower->followed.items[i].gone)
 			unfollow(follower, &follower->followed.items[i]);
+	if (!follower->has_marked)
+		return;
+	perf_translator_drop_gone(&follower->translator);
+	follower->nr_kept = count_tasks(&follower->translator);
 }
 
 void follower_deinit(struct follower *follower)

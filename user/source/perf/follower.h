@@ -18,14 +18,17 @@ struct follower {
 	int (*take_sample)(struct follower *follower, const struct perf_record *sample);
 	bool no_children;
 	bool sees_everyone;	/* the events are the whole system's, not inherited */
-	bool awaits_exec;	/* the target is still our own program, whose faults do not count */
+	u32 awaits_exec;	/* the command's pid while it is our own program, whose faults do not count */
 
-	pid_t pid;		/* the target's; 0 while it is awaited */
+	pid_t pid;		/* the target's; 0 while it is awaited; or TARGET_WIDE_PID */
+	u32 own_pid;
 	u64 since_ns;
-	VECTOR(struct followed) followed;
+	VECTOR(struct followed) followed;	/* none in a wide target: all that have samples count */
 	u64 lost;		/* samples */
 	bool throttled;
 	u32 nr_detached;	/* processes whose events the kernel took away */
+	size_t nr_kept;		/* of the translator's tasks, when those that had gone were last dropped */
+	bool has_marked;
 };
 
 void follower_begin(struct follower *follower, pid_t pid, u64 since_ns);

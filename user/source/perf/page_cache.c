@@ -198,6 +198,7 @@ static int page_cache_start(struct source *source)
 	struct page_cache *cache = cache_of(source);
 	const struct tracepoints *tracepoints = &cache->tracepoints;
 	const u64 with_chain = PERF_SAMPLE_RAW | PERF_SAMPLE_CALLCHAIN;
+	bool is_wide = target_is_wide(source->options->target);
 	pid_t pid = sampler_resolve(&cache->sampler);
 	struct perf_counter *counter;
 	u64 registers;
@@ -205,10 +206,12 @@ static int page_cache_start(struct source *source)
 	if (!pid)
 		return -1;
 	counter = add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->add.id, with_chain);
-	counter->attr.mmap_data = 1;
-	counter->attr.mmap2 = 1;
+	counter->filter = is_wide ? not_ours : NULL;
+	counter->attr.mmap_data = !is_wide;
+	counter->attr.mmap2 = !is_wide;
 
 	counter = add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->add.id, PERF_SAMPLE_RAW);
+	counter->filter = is_wide ? not_ours : NULL;
 	counter->ring = PERF_RING_STACKS;
 	perf_counter_copy_stack(counter, source->options);
 	if (!perf_counter_try(counter, 0))
@@ -221,14 +224,18 @@ static int page_cache_start(struct source *source)
 	counter->filter = not_ours;
 	/* For the name of whoever evicts. */
 	counter->attr.comm = 1;
+	/* A process brings its mappings when it joins the cgroup. */
+	counter->attr.mmap_data = is_wide;
+	counter->attr.mmap2 = is_wide;
 
 	add_fault_counter(cache, PERF_COUNT_SW_PAGE_FAULTS_MAJ, registers);
 	add_fault_counter(cache, PERF_COUNT_SW_PAGE_FAULTS_MIN, registers);
 	if (tracepoints->free_range.present)
-		add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->free_range.id, PERF_SAMPLE_RAW);
+		add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->free_range.id,
+			    PERF_SAMPLE_RAW)->of_anyone = is_wide;
 
 	cache->loads.spool = source->spool;
-	cache->sampler.follower.awaits_exec = source->options->target->command;
+	cache->sampler.follower.awaits_exec = source->options->target->child.pid;
 	return sampler_start(&cache->sampler, pid);
 }
 

@@ -18,9 +18,9 @@
 /* More than any record of a change takes, even with a long path. */
 #define MAX_CHANGE_SIZE	(8U << 10)
 
-int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group)
+int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group, unsigned long flags)
 {
-	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group, PERF_FLAG_FD_CLOEXEC);
+	return (int)syscall(SYS_perf_event_open, attr, pid, cpu, group, flags | PERF_FLAG_FD_CLOEXEC);
 }
 
 struct perf_event_attr perf_rings_attr(u32 type, u64 config)
@@ -59,7 +59,7 @@ static int open_ring(struct perf_rings *rings, int cpu, enum perf_ring_kind kind
 	owner.comm = 1;
 	owner.watermark = 1;
 	owner.wakeup_watermark = kind == PERF_RING_CHANGES ? 1 : size / WAKE_SHARE;
-	fd = perf_event_open(&owner, 0, cpu, -1);
+	fd = perf_event_open(&owner, 0, cpu, -1, 0);
 	/* Older kernels take no event for a CPU that is offline. */
 	if (fd < 0)
 		return errno == ENODEV && kind == PERF_RING_MAIN ? 1 : -1;

@@ -45,7 +45,7 @@ struct perf_rings {
 };
 
 /* The system call. */
-int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group);
+int perf_event_open(const struct perf_event_attr *attr, pid_t pid, int cpu, int group, unsigned long flags);
 /* What all the events that share these rings have in common.  It is disabled. */
 struct perf_event_attr perf_rings_attr(u32 type, u64 config);
 

@@ -1,9 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "source/perf/running.h"
 
+#include <string.h>
+
 #include "base/memory.h"
 #include "base/text_file.h"
 #include "system/maps.h"
+#include "system/process.h"
 
 struct threads threads_of(pid_t pid)
 {
@@ -32,6 +35,20 @@ static char *read_proc(pid_t tid, const char *name, struct buffer *text)
 	AUTO_FREE char *path = xasprintf("/proc/%d/%s", tid, name);
 
 	return text_file_read(path, SIZE_MAX, text) ? NULL : (char *)text->data;
+}
+
+char *perf_read_command(struct perf_translator *translator, struct perf_thread *leader)
+{
+	struct process process;
+
+	process_read(&process, (pid_t)leader->pid);
+	leader->parent = leader->parent ?: (u32)process.parent;
+	if (!leader->name && *process.comm)
+		leader->name = index_intern(&translator->files.strings, process.comm);
+	/* Under another name it has gone on to a program that we have yet to hear of. */
+	if (!*process.argument || !leader->name || strcmp(leader->name, process.comm) != 0)
+		return NULL;
+	return describe_process(process.pid);
 }
 
 int perf_read_thread_name(struct perf_translator *translator, pid_t pid, pid_t tid)
@@ -78,6 +95,7 @@ int perf_read_process(struct perf_translator *translator, pid_t pid)
 
 	if (perf_translator_knows(translator, pid))
 		return 0;
+	perf_translator_process(translator, pid)->asked = true;
 	threads = threads_of(pid);
 	for (pid_t tid; (tid = threads_next(&threads));) {
 		if (perf_read_thread_name(translator, pid, tid))

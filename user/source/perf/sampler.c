@@ -8,6 +8,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/units.h"
+#include "source/perf/running.h"
 
 /* A process must live about this long for its whole name to be read. */
 #define LOOK_INTERVAL_NS	(5 * NSEC_PER_MSEC)
@@ -96,6 +97,9 @@ static int begin(struct sampler *sampler, pid_t pid, u64 since_ns, enum found fo
 	const struct target *target = sampler->source.options->target;
 
 	follower_begin(&sampler->follower, pid, since_ns);
+	if (target->command)
+		perf_translator_thread(&sampler->follower.translator, target->child.pid,
+				       target->child.pid)->parent = getpid();
 	if (put_info(sampler) || (target->name && sampler_put(sampler, &(struct record){
 		.type = RECORD_TARGET,
 		.target = { .pid = pid, .found = found, .start_ns = since_ns, .command = "" },
@@ -157,6 +161,7 @@ void sampler_init(struct sampler *sampler)
 	uname(&sampler->system);
 	perf_translator_init(&sampler->follower.translator, sampler->source.sink, &sampler->names,
 			     sampler->system.machine);
+	sampler->follower.translator.read_command = perf_read_command;
 }
 
 pid_t sampler_resolve(const struct sampler *sampler)
@@ -164,6 +169,8 @@ pid_t sampler_resolve(const struct sampler *sampler)
 	const struct target *target = sampler->source.options->target;
 	struct process process;
 
+	if (target_is_wide(target))
+		return PERF_EVERY_PROCESS;
 	if (target->command)
 		return target->child.pid;
 	if (target->parent_pid && !process_read(&process, target->parent_pid)) {
@@ -188,7 +195,7 @@ static void update(struct sampler *sampler)
 	const struct follower *follower = &sampler->follower;
 
 	progress->pid = follower->pid;
-	progress->nr_processes = follower->followed.count;
+	progress->nr_processes = follower->followed.count + (follower->pid == TARGET_WIDE_PID);
 	progress->complete_ns = follower->translator.time_ns;
 	progress->lost = follower->lost;
 	sampler->source.interval_ns = follower->pid ? TICK_NS : LOOK_INTERVAL_NS;
@@ -208,10 +215,12 @@ int sampler_start(struct sampler *sampler, pid_t pid)
 		source->polled[source->nr_polled++] = (struct pollfd){ ring->fd, POLLIN, 0 };
 	sampler->follower.sees_everyone = pid == PERF_EVERY_PROCESS;
 	sampler->matcher.limit = RINGS_HELD * sampler->counters.buffer_size;
+	if (target_is_wide(target) && begin(sampler, TARGET_WIDE_PID, now, FOUND_RUNNING))
+		return -1;
 	/* It may have come just before the events did. */
 	if (pid == PERF_EVERY_PROCESS && target->not_running)
 		sampler->earlier_pid = target_find(target);
-	else if (pid == PERF_EVERY_PROCESS)
+	else if (pid == PERF_EVERY_PROCESS && target->name)
 		pid = target_find(target);
 	if (pid > 0 && begin(sampler, pid, now, target->command ? FOUND_AT_EXEC : FOUND_RUNNING))
 		return -1;

@@ -30,7 +30,7 @@ struct sampler {
 };
 
 void sampler_init(struct sampler *sampler);
-/* The pid to start with, PERF_EVERY_PROCESS while the name is not taken, or 0 on failure. */
+/* The pid to start with, or 0 on failure.  PERF_EVERY_PROCESS if the target is wide or its name not taken. */
 pid_t sampler_resolve(const struct sampler *sampler);
 int sampler_start(struct sampler *sampler, pid_t pid);
 int sampler_drain(struct sampler *sampler);

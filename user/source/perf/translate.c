@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/memory.h"
+
 /* A program that maps code over and over mostly does so in the same places. */
 #define MAPPINGS_TO_COMPARE	64
 
@@ -35,8 +37,7 @@ void perf_translator_deinit(struct perf_translator *translator)
 	perf_files_deinit(&translator->files);
 }
 
-/* The pointer lasts until the next process is seen. */
-static struct perf_process *process_of(struct perf_translator *translator, u32 pid)
+struct perf_process *perf_translator_process(struct perf_translator *translator, u32 pid)
 {
 	u32 *latest = &translator->latest_process;
 
@@ -62,22 +63,42 @@ struct perf_thread *perf_translator_thread(struct perf_translator *translator, u
 
 struct area perf_translator_area(struct perf_translator *translator, u32 pid, u64 address)
 {
-	return areas_find(&process_of(translator, pid)->areas, address);
+	return areas_find(&perf_translator_process(translator, pid)->areas, address);
 }
 
 bool perf_translator_knows(struct perf_translator *translator, u32 pid)
 {
-	return process_of(translator, pid)->known;
+	return perf_translator_process(translator, pid)->known;
 }
 
 void perf_translator_forget(struct perf_translator *translator, u32 pid)
 {
-	clear_process(process_of(translator, pid));
+	clear_process(perf_translator_process(translator, pid));
+}
+
+void perf_translator_drop_gone(struct perf_translator *translator)
+{
+	size_t nr_processes = 0, nr_threads = 0;
+
+	vector_for_each(process, &translator->processes) {
+		if (process->gone)
+			clear_process(process);
+		else
+			translator->processes.items[nr_processes++] = *process;
+	}
+	vector_for_each(thread, &translator->threads)
+		if (!thread->gone)
+			translator->threads.items[nr_threads++] = *thread;
+	translator->processes.count = nr_processes;
+	translator->threads.count = nr_threads;
+	/* The next look-up makes them anew. */
+	lookup_free(&translator->pids);
+	lookup_free(&translator->tids);
 }
 
 static struct perf_process *renew_process(struct perf_translator *translator, u32 pid)
 {
-	struct perf_process *process = process_of(translator, pid);
+	struct perf_process *process = perf_translator_process(translator, pid);
 
 	clear_process(process);
 	process->known = true;
@@ -118,7 +139,7 @@ static void note_area(struct perf_translator *translator, u32 pid, const struct 
 			perf_files_name(&translator->files, file, in->path);
 		area.file = file->record.id;
 	}
-	areas_map(&process_of(translator, pid)->areas, area);
+	areas_map(&perf_translator_process(translator, pid)->areas, area);
 }
 
 static void note_mapping(struct perf_translator *translator, const struct perf_record *record)
@@ -131,7 +152,7 @@ static void note_mapping(struct perf_translator *translator, const struct perf_r
 	if (!perf_in_user_mode(record) ||
 	    !perf_files_map(&translator->files, &record->mapping, &mapping))
 		return;
-	process = process_of(translator, record->pid);
+	process = perf_translator_process(translator, record->pid);
 	process->known = true;
 	drop_replaced(process, &mapping);
 	*vector_push(&process->mappings) = mapping;
@@ -155,30 +176,73 @@ static int put_thread(struct perf_translator *translator, struct perf_thread *th
 	});
 }
 
+/* Unless @renamed, a command that can no longer be read does not replace the one that was put. */
+static int put_process(struct perf_translator *translator, u32 pid, bool renamed)
+{
+	struct perf_thread *leader = perf_translator_thread(translator, pid, pid);
+	AUTO_FREE char *command = translator->read_command(translator, leader);
+	u32 flags = leader->process_written ? 0 : PROCESS_FIRST;
+
+	if (!flags && !command && !renamed)
+		return 0;
+	leader->process_written = true;
+	return put(translator, &(struct record){
+		.type = RECORD_PROCESS,
+		.process = { pid, leader->parent, flags, leader->name ?: (pid ? "" : "swapper"), command ?: "" },
+	});
+}
+
+/* The arguments come after the name, both in an exec and on Android, so they are read once more. */
+int perf_translate_process(struct perf_translator *translator, u32 pid)
+{
+	struct perf_process *process = perf_translator_process(translator, pid);
+	bool was_described = process->described;
+
+	process->described = !process->in_exec;
+	if (!translator->read_command ||
+	    (was_described && perf_translator_thread(translator, pid, pid)->process_written))
+		return 0;
+	return put_process(translator, pid, false);
+}
+
+static int note_name(struct perf_translator *translator, const struct perf_record *record)
+{
+	struct perf_thread *thread = perf_translator_thread(translator, record->pid, record->tid);
+	const char *name = index_intern(&translator->files.strings, record->comm);
+
+	if (name == thread->name && !perf_is_exec(record))
+		return 0;
+	thread->name = name;
+	if (thread->process_written) {
+		perf_translator_process(translator, record->pid)->described = false;
+		if (put_process(translator, record->pid, true))
+			return -1;
+	}
+	return thread->written ? put_thread(translator, thread, record->tid) : 0;
+}
+
 int perf_translate_name(struct perf_translator *translator, const struct perf_record *record)
 {
-	struct perf_thread *thread;
 	const char *name;
 
-	if (record->type == PERF_KIND_COMM) {
-		thread = perf_translator_thread(translator, record->pid, record->tid);
-		thread->name = index_intern(&translator->files.strings, record->comm);
-		return thread->written ? put_thread(translator, thread, record->tid) : 0;
-	}
+	if (record->type == PERF_KIND_COMM)
+		return note_name(translator, record);
 	if (record->type == PERF_KIND_FORK) {
 		name = perf_translator_thread(translator, record->parent.pid, record->parent.tid)->name;
-		thread = perf_translator_thread(translator, record->pid, record->tid);
-		*thread = (struct perf_thread){ .tid = record->tid, .pid = record->pid, .name = name };
+		*perf_translator_thread(translator, record->pid, record->tid) = (struct perf_thread){
+			.tid = record->tid, .pid = record->pid, .name = name, .parent = record->parent.pid,
+		};
 	}
 	return 0;
 }
 
 static void note_new_process(struct perf_translator *translator, const struct perf_record *record)
 {
-	size_t place = process_of(translator, record->parent.pid) - translator->processes.items;
+	const struct perf_process *parent = perf_translator_process(translator, record->parent.pid);
+	size_t place = parent - translator->processes.items;
 	struct perf_process *child = renew_process(translator, record->pid);
-	const struct perf_process *parent = &translator->processes.items[place];
 
+	parent = &translator->processes.items[place];
 	vector_for_each(mapping, &parent->mappings)
 		*vector_push(&child->mappings) = *mapping;
 	areas_copy(&child->areas, &parent->areas);
@@ -227,7 +291,7 @@ static int put_mappings(struct perf_translator *translator, struct perf_process 
 
 int perf_translate_new_code(struct perf_translator *translator, u32 pid)
 {
-	struct perf_process *process = process_of(translator, pid);
+	struct perf_process *process = perf_translator_process(translator, pid);
 	const struct record_mapping *latest;
 
 	if (process->nr_written == process->mappings.count)
@@ -258,12 +322,17 @@ int perf_translate_event(struct perf_translator *translator, const struct perf_r
 			 struct record *event)
 {
 	struct perf_thread *thread = perf_translator_thread(translator, sample->pid, sample->tid);
-	struct perf_process *process = process_of(translator, sample->pid);
+	struct perf_process *process = perf_translator_process(translator, sample->pid);
 
 	translator->time_ns = max(translator->time_ns, sample->time_ns);
 	event->time_ns = translator->time_ns;
 	event->event.pid = sample->pid;
 	event->event.tid = sample->tid;
+	if (!thread->written || (!process->described && !process->in_exec)) {
+		if (perf_translate_process(translator, sample->pid))
+			return -1;
+		thread = perf_translator_thread(translator, sample->pid, sample->tid);
+	}
 	if (!thread->written && put_thread(translator, thread, sample->tid))
 		return -1;
 	if (event->type == RECORD_DELETE || event->event.flags & EVENT_USER_STACK)

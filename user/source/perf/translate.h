@@ -18,6 +18,9 @@ struct perf_process {
 	bool known;
 	bool is_new;		/* the recording may have another's mappings under this pid */
 	bool in_exec;		/* its registers are still the old program's */
+	bool asked;		/* /proc was asked for its mappings */
+	bool described;		/* the recording has its command, if that can be had */
+	bool gone;
 };
 
 struct perf_thread {
@@ -25,7 +28,12 @@ struct perf_thread {
 	u32 pid;
 	const char *name;	/* or NULL */
 	bool written;
+	bool gone;
 	u64 loading_pc;		/* of the fault that it is in, once that has loaded a page; or 0 */
+
+	/* Only in a main thread, as they outlast the process's mappings. */
+	u32 parent;
+	bool process_written;
 };
 
 struct perf_translator {
@@ -33,6 +41,8 @@ struct perf_translator {
 	struct perf_files files;
 	struct perf_stacks stacks;
 	bool has_areas;		/* it is told of data mappings too */
+	/* For a live source: the caller frees it, or it is NULL.  It adds what @leader lacks. */
+	char *(*read_command)(struct perf_translator *translator, struct perf_thread *leader);
 	struct lookup pids;
 	VECTOR(struct perf_process) processes;
 	struct lookup tids;
@@ -54,6 +64,8 @@ int perf_translate_change(struct perf_translator *translator, const struct perf_
 int perf_translate_name(struct perf_translator *translator, const struct perf_record *record);
 /* Puts the process's mappings at once if the latest is of a new file, while that can be opened. */
 int perf_translate_new_code(struct perf_translator *translator, u32 pid);
+/* Puts the process with its command, while that can be read. */
+int perf_translate_process(struct perf_translator *translator, u32 pid);
 /* Puts the file, unless the recording has it as it is now. */
 int perf_translate_file(struct perf_translator *translator, u32 id);
 /* Gives @event the sample's time, thread and stacks, and puts it after all that it needs. */
@@ -62,11 +74,14 @@ int perf_translate_event(struct perf_translator *translator, const struct perf_r
 /* The same for a sample of the CPU. */
 int perf_translate_sample(struct perf_translator *translator, const struct perf_record *sample);
 
-/* The pointer lasts until the next thread is seen. */
+/* These pointers last until the next process or thread is seen. */
+struct perf_process *perf_translator_process(struct perf_translator *translator, u32 pid);
 struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid);
 struct area perf_translator_area(struct perf_translator *translator, u32 pid, u64 address);
 bool perf_translator_knows(struct perf_translator *translator, u32 pid);
 /* Frees what is held for a process that has ended. */
 void perf_translator_forget(struct perf_translator *translator, u32 pid);
+/* Removes the processes and threads that are marked as gone. */
+void perf_translator_drop_gone(struct perf_translator *translator);
 
 #endif
