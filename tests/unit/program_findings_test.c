@@ -70,6 +70,23 @@ TEST(many_small_wastes_add_up)
 	assert_has(finding->advice, "pagetrail prefetch");
 }
 
+static void waste_pages(const char *path, u32 pages)
+{
+	fault(script_file(&script, path, script.counters.count + 1), 0, pages + 16, 16, 0, "main");
+}
+
+TEST(a_package_can_waste_more_than_any_file)
+{
+	replay_begin(&script, SEEN_ACCESSES);
+	waste_pages("/lib/libcrypto.so", 384);
+	waste_pages("/opt/app/site-packages/numpy/core/a.so", 256);
+	waste_pages("/opt/app/site-packages/numpy/random/b.so", 256);
+	waste_pages("/opt/app/site-packages/numpy2/alone.so", 192);
+	waste_pages("/lib/libm.so", 128);
+	assert_has(expect_findings(1)->summary,
+		   "in 5 files; the most in numpy/ (2.0 MiB in 2 files), libcrypto.so (1.5 MiB), alone.so (768.0 KiB)");
+}
+
 TEST(a_library_that_only_the_loader_touched_has_its_caller)
 {
 	const struct model_finding *finding;
@@ -140,6 +157,7 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CLI_TEST(many_small_wastes_add_up),
+		CLI_TEST(a_package_can_waste_more_than_any_file),
 		CLI_TEST(a_library_that_only_the_loader_touched_has_its_caller),
 		CLI_TEST(scattered_reads_differ_from_a_scan),
 		CLI_TEST(the_greatest_share_comes_first),

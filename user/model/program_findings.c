@@ -15,6 +15,7 @@
 #define SMALL_READ	(32ULL << 10)
 #define LEAST_FAULTS	100
 #define LEAST_WAIT_NS	(100 * NSEC_PER_MSEC)
+#define MOST_NAMED	3U
 
 #define PREFETCH "start it with 'pagetrail prefetch RECORDING -- COMMAND'"
 
@@ -36,6 +37,19 @@ struct survey {
 	struct file_survey *files;
 	u32 *loader_entries;	/* by stack: its outermost part in the dynamic loader, or NO_ID */
 	u64 loaded;
+};
+
+/* A package's folder, or a file that is in none. */
+struct owner {
+	const char *path;	/* of one of its files */
+	size_t length;		/* the part of that which is its own */
+	u64 bytes;
+	u64 nr_files;
+};
+
+struct owners {
+	VECTOR(struct owner) list;
+	struct index paths;
 };
 
 static const char *file_name(const struct model *model, u32 file)
@@ -98,6 +112,68 @@ static void add_finding(const struct survey *survey, struct model_finding findin
 	*vector_push(&survey->model->findings) = finding;
 }
 
+/* The length of the path of the innermost package's folder that holds @path, or else all of it. */
+static size_t owner_length(const char *path)
+{
+	static const char *const shelves[] = {
+		"/dist-packages/", "/site-packages/", "/node_modules/", "/gems/", "/jvm/", "/opt/", "/apex/",
+	};
+	const char *end = NULL;
+
+	for (const char *at = strchr(path, '/'); at; at = strchr(at + 1, '/')) {
+		for (size_t i = 0; i < ARRAY_SIZE(shelves); i++) {
+			size_t length = strlen(shelves[i]);
+
+			if (!strncmp(at, shelves[i], length))
+				end = strchr(at + length, '/') ?: end;
+		}
+	}
+	return end ? (size_t)(end - path) : strlen(path);
+}
+
+static void owners_add(struct owners *owners, const char *path, u64 bytes)
+{
+	size_t length = owner_length(path);
+	struct owner *owner = vector_at(&owners->list, index_add(&owners->paths, path, length, NULL));
+
+	*owner = (struct owner){ path, length, owner->bytes + bytes, owner->nr_files + 1 };
+}
+
+static void owners_free(struct owners *owners)
+{
+	vector_free(&owners->list);
+	index_free(&owners->paths);
+}
+
+static int by_bytes(const void *first, const void *second)
+{
+	const struct owner *a = first, *b = second;
+
+	return compare(b->bytes, a->bytes) ?: strcmp(a->path, b->path);
+}
+
+static const char *name_owner(struct model *model, const struct owner *owner)
+{
+	AUTO_FREE char *folder = xasprintf("%.*s", (int)owner->length, owner->path);
+
+	if (owner->nr_files == 1 || !owner->path[owner->length])
+		return model_text(model, "%s (%s)", path_name(owner->path), format_size(owner->bytes).text);
+	return model_text(model, "%s/ (%s in %s files)", path_name(folder), format_size(owner->bytes).text,
+			  format_count(owner->nr_files).text);
+}
+
+/* The largest, and those after it that have @least bytes. */
+static const char *name_largest(struct model *model, struct owners *owners, u64 least)
+{
+	const char *names;
+
+	vector_sort(&owners->list, by_bytes);
+	names = name_owner(model, owners->list.items);
+	for (size_t i = 1; i < min(owners->list.count, MOST_NAMED) && owners->list.items[i].bytes >= least; i++)
+		names = model_text(model, "%s, %s", names, name_owner(model, &owners->list.items[i]));
+	return names;
+}
+
 static void find_small_wastes(const struct survey *survey, enum waste waste)
 {
 	static const char *const words[NR_WASTES][2] = {
@@ -106,8 +182,8 @@ static void find_small_wastes(const struct survey *survey, enum waste waste)
 		[WASTE_ADVICE] = { "prefetching", "prefetch only what is used: 'pagetrail report --format ranges' lists it" },
 	};
 	struct model *model = survey->model;
+	CLEANUP(owners_free) struct owners owners = {};
 	u64 bytes = 0, count = 0;
-	u32 worst = NO_ID;
 
 	for (u32 id = 0; id < model->files.count; id++) {
 		const struct file_survey *file = &survey->files[id];
@@ -116,17 +192,16 @@ static void find_small_wastes(const struct survey *survey, enum waste waste)
 			continue;
 		bytes += file->waste[waste];
 		count++;
-		if (worst == NO_ID || file->waste[waste] > survey->files[worst].waste[waste])
-			worst = id;
+		owners_add(&owners, model->files.items[id].path, file->waste[waste]);
 	}
 	if (count < 2 || bytes < max(LEAST_WASTE, survey->loaded / 10))
 		return;
 	add_finding(survey, (struct model_finding){
 		.kind = "unused-in-many",
-		.summary = model_text(model, "%s of the %s loaded was never touched, from %s in %s files; the most in %s (%s)",
+		.summary = model_text(model, "%s of the %s loaded was never touched, from %s in %s files; the most in %s",
 				      format_size(bytes).text, format_size(survey->loaded).text,
-				      words[waste][0], format_count(count).text, file_name(model, worst),
-				      format_size(survey->files[worst].waste[waste]).text),
+				      words[waste][0], format_count(count).text,
+				      name_largest(model, &owners, bytes / 10)),
 		.advice = words[waste][1],
 		.file = NO_ID,
 		.stack = NO_ID,
