@@ -14,6 +14,7 @@
 #include "recording/reader.h"
 #include "recording/writer.h"
 #include "report/report.h"
+#include "report/saved_plan.h"
 #include "source/flight/convert.h"
 #include "source/heap/blocks.h"
 #include "source/heap/ring.h"
@@ -248,6 +249,21 @@ static bool parse_heap_ring(struct bytes input)
 	return report_written(&writer, error, input.size / 8) && output.nr_samples && !ring.damaged;
 }
 
+/* The input gets its checksum. */
+static bool parse_plan(struct bytes input)
+{
+	CLEANUP(buffer_free) struct buffer whole = {};
+	CLEANUP(plan_free) struct plan plan = {};
+
+	buffer_append(&whole, input.data, input.size);
+	buffer_uint(&whole, crc32(0, whole.data, whole.size), sizeof(u32));
+	close(store_input((struct bytes){ whole.data, whole.size }));
+	if (plan_load(&plan, input_path))
+		return false;
+	plan_complete(&plan, UINT64_MAX);
+	return plan.bytes;
+}
+
 const struct fuzz_target fuzz_targets[] = {
 	{ "recording", parse_recording },
 	{ "perf-data", parse_perf_data },
@@ -257,5 +273,6 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "inode-table", parse_inode_table },
 	{ "snapshot", parse_snapshot },
 	{ "heap-ring", parse_heap_ring },
+	{ "plan", parse_plan },
 	{}
 };

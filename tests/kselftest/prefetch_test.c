@@ -27,6 +27,21 @@ CASE(only_what_was_used_reaches_the_cache)
 	await(cached_bytes("whole") == MiB(1));
 }
 
+CASE(a_long_plan_is_read_to_its_end_beside_the_command)
+{
+	need_tracepoints();
+	need_fadvise();
+	create_file("scattered", MiB(4));
+	create_file("whole", MiB(4));
+	run("pagetrail record --cold -- workload stride random scattered read whole");
+	run("pagetrail prefetch -o plan pagetrail.data");
+
+	drop_caches();
+	run("pagetrail prefetch plan -- true");
+	await(cached_bytes("whole") == MiB(4));
+	EXPECT_EQ(pages(4), cached_bytes("scattered"));
+}
+
 CASE(a_prefetched_run_reads_around_nothing)
 {
 	long long needed;

@@ -73,7 +73,7 @@ TEST(the_pack_has_what_was_used_in_the_order_of_need_and_storage)
 	use(put_file("/made-by-the-run", 0, 1), 0, 1);
 	script_close(&script);
 
-	/* 65036 is makedev(254, 12).  The last read is needed after a MiB of others. */
+	/* 65036 is makedev(254, 12).  The last read is needed after 256 KiB of others. */
 	assert_string_equal(pack(), "/数据 65036 40960 16384\n"
 				    "/数据 65036 409600 4096\n"
 				    "/b 65036 0 10000\n"
@@ -98,6 +98,74 @@ TEST(recordings_are_merged_and_bounded)
 	assert_has(cli_run(0, "prefetch a b --max 21k").err, "asked for 20.0 KiB in 1 file\n");
 	assert_has(cli_run(0, "prefetch --max 20K a b").err, "--max left out 44.0 KiB");
 	assert_has(cli_run(1, "prefetch missing a").err, "asked for 40.0 KiB");
+}
+
+TEST(a_gap_of_two_pages_is_read_and_one_of_three_is_not)
+{
+	u32 file;
+
+	script_open(&script, "pagetrail.data", SCRIPT_SEEN_ALL);
+	file = put_file("/a", MIB, 1);
+	replay_put(&script, RECORD_ADD,
+		   (struct record_event){ .file = file, .cause = CAUSE_READAHEAD, .pages = 16 }, "main");
+	for (u64 index = 0, step = 3; step <= 5; index += step++)
+		script_fault(&script, file, index, 0, "main");
+	script_close(&script);
+	assert_string_equal(pack(), "/a 65036 0 16384\n/a 65036 28672 4096\n");
+}
+
+TEST(a_plan_stands_for_its_recordings)
+{
+	script_open(&script, "a", SCRIPT_SEEN_ALL);
+	use(put_real_file("one"), 0, 10);
+	use(put_real_file("two"), 0, 1);
+	script_close(&script);
+	script_open(&script, "b", SCRIPT_SEEN_ALL);
+	use(put_real_file("one"), 5, 10);
+	script_close(&script);
+
+	assert_has(cli_run(0, "prefetch -o plan a").err, "planned 44.0 KiB in 2 files\n");
+	assert_has(cli_run(0, "prefetch --all -o all a").err, "planned 76.0 KiB in 2 files\n");
+	assert_has(cli_run(0, "prefetch --max 8K -o few a").err, "planned 8.0 KiB in 1 file\n");
+	cli_refuses(2, "prefetch -o ./a a", "would replace ./a");
+	cli_refuses(2, "prefetch -o plan a -- true", "only writes a plan");
+	cli_refuses(1, "prefetch -o plan b missing", "missing");
+	assert_int_equal(unlink("a"), 0);
+
+	assert_has(cli_run(0, "prefetch plan").err, "asked for 44.0 KiB in 2 files\n");
+	assert_has(cli_run(0, "prefetch all").err, "asked for 76.0 KiB in 2 files\n");
+	assert_has(cli_run(0, "prefetch b plan").err, "asked for 64.0 KiB in 2 files\n");
+	assert_has(cli_run(0, "prefetch plan --max 40K").err, "asked for 40.0 KiB in 1 file\n");
+	assert_int_equal(truncate("two", MIB), 0);
+	assert_has(cli_run(0, "prefetch plan").err, "/two: it has changed");
+}
+
+TEST(a_cut_plan_is_refused_and_the_command_runs)
+{
+	struct stat status;
+
+	script_open(&script, "a", SCRIPT_SEEN_ALL);
+	use(put_real_file("one"), 0, 10);
+	script_close(&script);
+	cli_run(0, "prefetch -o plan a");
+	assert_false(stat("plan", &status) || truncate("plan", status.st_size - 1));
+	cli_refuses(1, "prefetch plan", "plan is damaged");
+	assert_has(cli_run(7, "prefetch plan -- sh -c 'exit 7'").err, "plan is damaged");
+}
+
+TEST(more_files_than_can_be_pending_are_all_read)
+{
+	script_open(&script, "a", SCRIPT_SEEN_ALL);
+	for (int i = 0; i < 200; i++) {
+		AUTO_FREE char *name = xasprintf("f%d", i);
+
+		use(put_real_file(name), 0, 1);
+	}
+	script_close(&script);
+	assert_int_equal(unlink("f199"), 0);
+	assert_has(cli_run(0, "prefetch a").err, "asked for 796.0 KiB in 199 files\n");
+	/* The pipe stays open until the process beside the command has got to the last file. */
+	assert_has(cli_run(0, "prefetch a -- true 2>&1 | cat").out, "files skipped: 1, such as ");
 }
 
 TEST(only_the_recorded_regular_files_are_read)
@@ -150,6 +218,10 @@ int main(void)
 	const struct CMUnitTest tests[] = {
 		CLI_TEST(the_pack_has_what_was_used_in_the_order_of_need_and_storage),
 		CLI_TEST(recordings_are_merged_and_bounded),
+		CLI_TEST(a_gap_of_two_pages_is_read_and_one_of_three_is_not),
+		CLI_TEST(a_plan_stands_for_its_recordings),
+		CLI_TEST(a_cut_plan_is_refused_and_the_command_runs),
+		CLI_TEST(more_files_than_can_be_pending_are_all_read),
 		CLI_TEST(only_the_recorded_regular_files_are_read),
 		CLI_TEST(the_command_always_runs_and_has_the_status),
 		CLI_TEST(a_recording_with_no_use_is_refused),

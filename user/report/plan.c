@@ -6,24 +6,30 @@
 #include "base/message.h"
 #include "base/units.h"
 
-/* A longer read would save the storage little, and hold up other files' pages. */
-#define MAX_READ_SIZE	(512U << 10)
+/* Flash storage reads so much in less time than another request takes. */
+#define MAX_GAP		(8U << 10)
 /* Within so many bytes, the order is the storage's. */
-#define BATCH_SIZE	(1U << 20)
+#define BATCH_SIZE	(256U << 10)
 
-static u32 add_file(struct plan *plan, const struct model_file *file)
+u32 plan_add_file(struct plan *plan, const struct plan_file *file)
 {
 	u32 path = index_add(&plan->paths, file->path, strlen(file->path) + 1, NULL);
 	const u64 key[] = { path, file->size, file->mtime_ns };
 	bool added;
 	u32 number = index_add(&plan->keys, key, sizeof(key), &added);
 
-	if (added)
-		*vector_push(&plan->files) = (struct plan_file){
-			index_key(&plan->paths, path), file->flags, file->major, file->minor,
-			file->inode, file->size, file->mtime_ns,
-		};
+	if (added) {
+		*vector_push(&plan->files) = *file;
+		plan->files.items[number].path = index_key(&plan->paths, path);
+	}
 	return number;
+}
+
+static u32 add_file(struct plan *plan, const struct model_file *file)
+{
+	return plan_add_file(plan, &(struct plan_file){
+		file->path, file->flags, file->major, file->minor, file->inode, file->size, file->mtime_ns,
+	});
 }
 
 static void add_range(struct plan *plan, const struct model *model, const struct model_range *range)
@@ -34,7 +40,7 @@ static void add_range(struct plan *plan, const struct model *model, const struct
 		      DIV_ROUND_UP(file->size, model->page_size) * model->page_size);
 
 	if (file->kind != FILE_REGULAR || file->flags & FILE_DELETED || *file->path != '/' ||
-	    !(range->used || range->maybe_used))
+	    !(range->used || range->maybe_used || plan->with_unused))
 		return;
 	/* In pieces that never cross a multiple of MAX_READ_SIZE, so that all runs cut alike. */
 	for (u64 at = range->offset, next; at < end; at = next) {
@@ -50,7 +56,7 @@ int plan_add(struct plan *plan, const struct selection *selection, const char *l
 	const struct model *model = selection->model;
 	const u64 *totals = selection->totals.values;
 
-	if (metric_require(model, metric_find("used"), label))
+	if (metric_require(model, metric_find(plan->with_unused ? "loaded" : "used"), label))
 		return -1;
 	if (totals[FIELD_ALREADY_CACHED] > totals[FIELD_USED])
 		notice("%s found %s in the page cache, which is left out: record with --cold", label,
@@ -86,7 +92,8 @@ static void merge_reads(struct plan *plan)
 
 	vector_sort(&plan->reads, by_place);
 	vector_for_each(read, &plan->reads) {
-		if (last && last->file == read->file && read->offset <= last->offset + last->size &&
+		if (last && last->file == read->file &&
+		    read->offset <= last->offset + last->size + MAX_GAP &&
 		    read->offset / MAX_READ_SIZE == last->offset / MAX_READ_SIZE) {
 			last->size = max(last->size, read->offset + read->size - last->offset);
 			last->need_ns = min(last->need_ns, read->need_ns);

@@ -5,6 +5,9 @@
 
 #include "report/selection.h"
 
+/* A longer read would save the storage little, and hold up other files' pages. */
+#define MAX_READ_SIZE (512U << 10)
+
 /* One version of a file: recordings that saw another size or time have another. */
 struct plan_file {
 	const char *path;
@@ -26,6 +29,7 @@ struct plan_read {
 
 /* A zeroed one is empty. */
 struct plan {
+	bool with_unused;	/* take all that was loaded */
 	VECTOR(struct plan_file) files;
 	VECTOR(struct plan_read) reads;
 	u64 bytes;
@@ -34,6 +38,8 @@ struct plan {
 	struct index paths;
 };
 
+/* Returns its number.  The path is copied. */
+u32 plan_add_file(struct plan *plan, const struct plan_file *file);
 /* Adds the used and the maybe-used pages.  The model needs EXACT_RANGES, and may then go. */
 int plan_add(struct plan *plan, const struct selection *selection, const char *label);
 /* Merges and orders the reads, and keeps the @limit bytes that are needed first. */
