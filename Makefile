@@ -12,6 +12,7 @@ include scripts/make/runtimes.mk
 include scripts/make/guest.mk
 include scripts/make/adb.mk
 include scripts/make/bench.mk
+include scripts/make/bench-start.mk
 include scripts/make/dts.mk
 include scripts/make/fuzz.mk
 include scripts/make/reader.mk
@@ -37,6 +38,7 @@ make test-adb             'pagetrail adb', with Debian's adb and adbd in a guest
 make stress [LANE=...]    the kernel under abuse, at full size, on the debug lane
 make guest [SCRIPT=...]   a script or a shell in a guest
 make bench [PARTS=...]    the cost, beside that of perf and bpftrace
+make bench-start          cold starts on a slow disk, with and without prefetch
 make fuzz [TARGETS=...] [MINUTES=10]
                           libFuzzer on each parser
 make lint

@@ -19,7 +19,8 @@ lint-packages:
 lint-prerequisites: lint-packages unit-packages kernel-scripts $(LANE_BUILD)/make-command \
 	node_modules/.package-lock.json $(TOOL_SOURCES)
 
-lint-module: $(call stamps,checkpatch,$(filter %.c %.h,$(MODULE_SOURCES))) $(LINT)/$(LANE)/pagetrail.ko
+lint-module: $(call stamps,checkpatch,$(filter %.c %.h,$(MODULE_SOURCES) $(wildcard tests/bench/start/disk/*))) \
+	$(LINT)/$(LANE)/pagetrail.ko
 
 # Calling what only old kernels have is the job of these files.
 $(LINT)/module/compat/%.checkpatch: CHECKPATCH_FLAGS := --ignore DEPRECATED_API
@@ -33,8 +34,9 @@ $(LINT)/$(LANE)/pagetrail.ko: $(LANE_BUILD)/make-command $(MODULE_SOURCES) | lin
 	$(call step,SPARSE)
 	$(Q)scripts/build-module $(@D) $< W=1 C=1 KCFLAGS=-Werror CF=-Wsparse-error
 
-# Those for Windows need its headers.
-LINT_SOURCES := $(filter-out user/reader/windows/%,$(sort $(shell find docs tests user -name '*.c')))
+# Those for Windows need its headers, and the slow disk those of a kernel.
+LINT_SOURCES := $(filter-out user/reader/windows/% tests/bench/start/disk/%, \
+	$(sort $(shell find docs tests user -name '*.c')))
 LINT_CFLAGS := $(TOOL_CFLAGS) -Itests/kselftest -isystem $(KSELFTEST_INCLUDE:$(CURDIR)/%=%)
 
 $(LINT)/docs/%.tidy: LINT_CFLAGS += -Imodule/uapi
@@ -53,7 +55,7 @@ $(LINT)/%.tidy: % .clang-tidy | lint-packages unit-packages kernel-scripts
 SHELL_SCRIPTS := $(shell grep -rlE '^.!/bin/(ba|busybox )?sh' $(wildcard .ci packaging scripts tests)) \
 	$(wildcard packaging/*.bash)
 # These are checked through the scripts that source them and set their variables.
-SHELL_LIBRARIES := $(wildcard scripts/lib/*.sh tests/*/*.sh tests/qemu/lib/*.sh)
+SHELL_LIBRARIES := $(wildcard scripts/lib/*.sh tests/*/*.sh tests/*/*/*.sh)
 
 $(LINT)/shellcheck: $(SHELL_SCRIPTS) $(SHELL_LIBRARIES) .shellcheckrc | lint-packages
 	$(call step,CHECK)
