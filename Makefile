@@ -39,6 +39,7 @@ make stress [LANE=...]    the kernel under abuse, at full size, on the debug lan
 make guest [SCRIPT=...]   a script or a shell in a guest
 make bench [PARTS=...]    the cost, beside that of perf and bpftrace
 make bench-start          cold starts on a slow disk, with and without prefetch
+make walkthrough          the commands of docs/walkthrough.md, on that disk
 make fuzz [TARGETS=...] [MINUTES=10]
                           libFuzzer on each parser
 make lint

@@ -18,7 +18,7 @@ enum cbor_type { CBOR_NUMBER = 0, CBOR_TEXT = 3, CBOR_ARRAY = 4, CBOR_MAP = 5 };
 /* From this value on, the first byte says how many follow. */
 #define CBOR_LONG 24
 
-/* This is all of CBOR that a pack needs.  Debian has no static build of a library for it. */
+/* This is all of CBOR that a pack needs.  Debian 12 has no static build of a library for it. */
 static void put_head(struct buffer *out, enum cbor_type type, u64 value)
 {
 	int order = (value > UINT8_MAX) + (value > UINT16_MAX) + (value > UINT32_MAX);
