@@ -81,6 +81,16 @@ static int do_end(struct request *request)
 	return trail_session_end(request->file);
 }
 
+static int do_note_cached(struct request *request)
+{
+	return trail_session_note_cached(request->file);
+}
+
+static int do_release(struct request *request)
+{
+	return trail_session_release(request->file);
+}
+
 static int do_status(struct request *request)
 {
 	trail_session_status(request->session, &request->argument.status);
@@ -119,16 +129,20 @@ static int do_path(struct request *request)
 {
 	const struct pagetrail_path *wanted = &request->argument.path;
 	struct trail_files *table = &request->session->store.files;
-	const char *path;
+	int error = -ERANGE;
 	size_t size;
+	char *path;
 
 	if (wanted->file >= trail_files_count(table))
 		return -ENOENT;
-	path = trail_files_path(table, wanted->file);
-	size = strlen(path) + 1;
-	if (size > wanted->size)
-		return -ERANGE;
-	return copy_to_user(user_pointer(wanted->buffer), path, size) ? -EFAULT : 0;
+	path = kmalloc(PAGETRAIL_PATH_SIZE, GFP_KERNEL);
+	if (!path)
+		return -ENOMEM;
+	size = trail_files_path(table, wanted->file, path) + 1;
+	if (size <= wanted->size)
+		error = copy_to_user(user_pointer(wanted->buffer), path, size) ? -EFAULT : 0;
+	kfree(path);
+	return error;
 }
 
 static int do_symbol(struct request *request)
@@ -184,6 +198,8 @@ static const struct command {
 	{ PAGETRAIL_IOC_FILES,	true,	do_files },
 	{ PAGETRAIL_IOC_PATH,	true,	do_path },
 	{ PAGETRAIL_IOC_SYMBOL,	false,	do_symbol },
+	{ PAGETRAIL_IOC_NOTE_CACHED,	false,	do_note_cached },
+	{ PAGETRAIL_IOC_RELEASE,	false,	do_release },
 	{ PAGETRAIL_IOC_FLIGHT_READ,	false,	do_flight_read },
 	{ PAGETRAIL_IOC_FLIGHT_RELEASE,	false,	do_flight_release },
 };
@@ -198,33 +214,43 @@ static const struct command *find_command(unsigned int number)
 	return NULL;
 }
 
+static int serve(const struct command *command, struct request *request, unsigned int number,
+		 u8 __user *user)
+{
+	int error = 0;
+
+	if (_IOC_DIR(number) & _IOC_WRITE)
+		error = copy_struct_in(&request->argument, _IOC_SIZE(command->number), user,
+				       _IOC_SIZE(number));
+	if (error)
+		return error;
+
+	request->session = trail_session_get();
+	error = command->needs_session && !request->session ? -ENXIO : command->handle(request);
+	trail_session_put(request->session);
+
+	if (!error && _IOC_DIR(number) & _IOC_READ)
+		error = copy_struct_out(user, _IOC_SIZE(number), &request->argument,
+					_IOC_SIZE(command->number));
+	return error;
+}
+
 static long device_ioctl(struct file *file, unsigned int number, unsigned long argument)
 {
 	const struct command *command = find_command(number);
-	u8 __user *user = (u8 __user *)argument;
-	struct request request;
-	int error = 0;
+	struct request *request;
+	int error;
 
 	if (!capable(CAP_SYS_ADMIN))
 		return -EPERM;
 	if (!command)
 		return -ENOTTY;
-
-	memset(&request, 0, sizeof(request));
-	if (_IOC_DIR(number) & _IOC_WRITE)
-		error = copy_struct_in(&request.argument, _IOC_SIZE(command->number), user,
-				       _IOC_SIZE(number));
-	if (error)
-		return error;
-
-	request.file = file;
-	request.session = trail_session_get();
-	error = command->needs_session && !request.session ? -ENXIO : command->handle(&request);
-	trail_session_put(request.session);
-
-	if (!error && _IOC_DIR(number) & _IOC_READ)
-		error = copy_struct_out(user, _IOC_SIZE(number), &request.argument,
-					_IOC_SIZE(command->number));
+	request = kzalloc(sizeof(*request), GFP_KERNEL);
+	if (!request)
+		return -ENOMEM;
+	request->file = file;
+	error = serve(command, request, number, (u8 __user *)argument);
+	kfree(request);
 	return error;
 }
 

@@ -9,7 +9,7 @@
 #include "session.h"
 
 static struct pagetrail_start parameters;
-static bool no_children;
+static bool all, no_children;
 
 module_param_named(pid, parameters.pid, int, 0444);
 MODULE_PARM_DESC(pid, "Count this process from now on, with no tool running");
@@ -17,6 +17,10 @@ module_param_string(name, parameters.name, sizeof(parameters.name), 0444);
 MODULE_PARM_DESC(name, "Or wait for the process of this name, and count it from its start");
 module_param_string(parent, parameters.parent_name, sizeof(parameters.parent_name), 0444);
 MODULE_PARM_DESC(parent, "With name, only a child of this process (a name or a pid), from its fork");
+module_param(all, bool, 0444);
+MODULE_PARM_DESC(all, "Or count every task");
+module_param_string(cgroup, parameters.cgroup, sizeof(parameters.cgroup), 0444);
+MODULE_PARM_DESC(cgroup, "Or the tasks in this cgroup and below, such as /system.slice; it need not exist yet");
 module_param(no_children, bool, 0444);
 MODULE_PARM_DESC(no_children, "Do not follow its descendants");
 module_param_named(buffer_size, parameters.ring_size, uint, 0444);
@@ -33,12 +37,23 @@ static int __init start_from_parameters(void)
 	static struct pagetrail_start start __initdata;
 	int error;
 
-	if (!parameters.pid == !*parameters.name || (parameters.pid && *parameters.parent_name)) {
-		pr_err("give one target: pid=PID, or name=NAME with or without parent=\n");
+	if (!!parameters.pid + !!*parameters.name + all + !!*parameters.cgroup != 1 ||
+	    (!*parameters.name && *parameters.parent_name)) {
+		pr_err("give one target: pid=PID, name=NAME with or without parent=, all=1 or cgroup=PATH\n");
+		return -EINVAL;
+	}
+	if (*parameters.cgroup && (*parameters.cgroup != '/' ||
+				   strstarts(parameters.cgroup, "/sys/fs/cgroup"))) {
+		pr_err("cgroup=%s: give the path as /proc/PID/cgroup has it, such as /system.slice\n",
+		       parameters.cgroup);
+		return -EINVAL;
+	}
+	if (no_children && (all || *parameters.cgroup)) {
+		pr_err("no_children is for pid= and name=: leave it out\n");
 		return -EINVAL;
 	}
 	start = parameters;
-	start.flags = no_children ? PAGETRAIL_START_NO_CHILDREN : 0;
+	start.flags = (no_children ? PAGETRAIL_START_NO_CHILDREN : 0) | (all ? PAGETRAIL_START_ALL : 0);
 	if (!kstrtoint(start.parent_name, 10, &start.parent_pid) && start.parent_pid)
 		*start.parent_name = '\0';
 
@@ -46,6 +61,8 @@ static int __init start_from_parameters(void)
 	if (error == -ESRCH)
 		pr_err("%s=%d: no such process: give the pid of a running one\n",
 		       start.pid ? "pid" : "parent", start.pid ?: start.parent_pid);
+	else if (error == -EOPNOTSUPP && *start.cgroup)
+		pr_err("this kernel has no cgroups: give all=1\n");
 	else if (error == -EINVAL)
 		pr_err("too large: keep to buffer_size=%u stack_size=%u max_files=%u fault_around_pages=%u\n",
 		       PAGETRAIL_MAX_RING_SIZE, PAGETRAIL_MAX_STACK_SIZE, PAGETRAIL_MAX_FILES,
@@ -64,7 +81,7 @@ static int __init trail_init(void)
 	error = trail_netlink_register();
 	if (error)
 		goto exit_flight;
-	if (parameters.pid || *parameters.name || *parameters.parent_name)
+	if (parameters.pid || *parameters.name || *parameters.parent_name || all || *parameters.cgroup)
 		error = start_from_parameters();
 	if (error)
 		goto unregister_netlink;

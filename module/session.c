@@ -8,7 +8,9 @@
 #include "export/feed.h"
 #include "export/flight.h"
 #include "probes/fault_counters.h"
+#include "probes/initial.h"
 #include "probes/kprobes.h"
+#include "probes/touches.h"
 #include "probes/tracepoints.h"
 #include "session.h"
 #include "target/memory.h"
@@ -16,10 +18,16 @@
 #define DEFAULT_RING_SIZE	SZ_512K
 #define DEFAULT_STACK_SIZE	SZ_128K
 #define DEFAULT_MAX_FILES	16384
+/* A wide session has this many rows, and one more for each so much RAM. */
+#define WIDE_MIN_FILES		4096
+#define WIDE_BYTES_PER_FILE	SZ_64K
+/* Its rings take one part in this many of the RAM, within limits. */
+#define WIDE_RINGS_SHARE	128
+#define WIDE_MAX_RING_SIZE	SZ_8M
 #define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
 #define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC | \
 				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS | \
-				 PAGETRAIL_START_NEW_CHILDREN)
+				 PAGETRAIL_START_NEW_CHILDREN | PAGETRAIL_START_ALL)
 
 /* Short enough to close a merged event within 50 ms, also at HZ=100. */
 #define TICK_MS			30
@@ -68,11 +76,13 @@ void trail_session_put(struct trail_session *session)
 /* Those that need no kprobe, which only a session can try. */
 static u32 basic_features(void)
 {
-	u32 features = PAGETRAIL_FEATURE_FAULTS;
+	u32 features = PAGETRAIL_FEATURE_FAULTS | PAGETRAIL_FEATURE_WIDE;
 
 	if (IS_ENABLED(CONFIG_TRACEPOINTS))
 		features |= PAGETRAIL_FEATURE_PAGE_CACHE | PAGETRAIL_FEATURE_SIGNALS |
 			    PAGETRAIL_FEATURE_ENDS;
+	if (TRAIL_HAS_INITIAL)
+		features |= PAGETRAIL_FEATURE_INITIAL;
 	if (TRAIL_FAULTS_REPORTED_FIRST)
 		features |= PAGETRAIL_FEATURE_FAULT_WAIT;
 	if (IS_ENABLED(CONFIG_STACKTRACE))
@@ -85,7 +95,9 @@ static u32 basic_features(void)
 void trail_session_describe(struct trail_session *session, struct pagetrail_info *info)
 {
 	info->version = PAGETRAIL_INTERFACE_VERSION;
-	info->features = basic_features() | (TRAIL_HAS_KPROBES ? PAGETRAIL_FEATURE_ACCESSES : 0);
+	info->features = basic_features();
+	if (TRAIL_HAS_KPROBES)
+		info->features |= PAGETRAIL_FEATURE_ACCESSES | PAGETRAIL_FEATURE_READ_WAIT;
 	info->page_size = PAGE_SIZE;
 	info->nr_rings = nr_cpu_ids;
 	info->anchor = (unsigned long)function_nocfi(find_get_pid);
@@ -102,6 +114,12 @@ void trail_session_describe(struct trail_session *session, struct pagetrail_info
 	info->pointer_auth_mask = trail_pointer_auth_mask();
 	info->fault_around_pages = session->probes.fault_around_pages;
 	info->anon_interval = session->probes.anon_interval;
+	info->initial_noted = READ_ONCE(session->store.initial_noted);
+	info->initial_missed = READ_ONCE(session->store.nr_initial_missed);
+	info->touches_complete = READ_ONCE(session->probes.touches_complete);
+	/* Pairs with trail_reuse_release(). */
+	info->nr_releases = smp_load_acquire(&session->reuse.nr_releases);
+	info->nr_retired = READ_ONCE(session->reuse.nr_retired);
 
 	spin_lock(&session_lock);
 	if (session->reader) {
@@ -128,17 +146,56 @@ void trail_session_status(struct trail_session *session, struct pagetrail_status
 	flush(session, status);
 }
 
-static void sample_memory(struct trail_session *session)
+static noinline_for_stack void sample_memory(struct trail_session *session)
 {
 	struct pagetrail_info info = {};
 	u64 now = ktime_get_ns();
 
-	if (!trail_target_is_known(&session->target) || now < session->next_memory_ns)
+	/* A sum over whichever processes have had an event would mean nothing. */
+	if (session->target.wide || !trail_target_is_known(&session->target) ||
+	    now < session->next_memory_ns)
 		return;
 	trail_target_describe(&session->target, &info);
 	session->next_memory_ns = now + ((now - min(now, info.start_ns)) >> MEMORY_SPACING_SHIFT);
 	trail_memory_record_all(&session->target.tasks,
 				&session->store.cpus[raw_smp_processor_id()].events);
+}
+
+/* Context: Under the reuse mutex. */
+static void release_rows(struct trail_session *session)
+{
+	/* The events that are queued for listeners have those rows' ids. */
+	mutex_lock(&trail_feed_mutex);
+	trail_feed_drain();
+	mutex_unlock(&trail_feed_mutex);
+	trail_reuse_release(&session->reuse, &session->store.files);
+}
+
+static bool reader_releases(const struct trail_session *session)
+{
+	return session->store.ring_size && READ_ONCE(session->reader);
+}
+
+static bool reuse_is_due(const struct trail_session *session)
+{
+	if (READ_ONCE(session->reuse.nr_retired))
+		return !reader_releases(session);
+	return session->target.wide && trail_reuse_is_due(&session->reuse, &session->store.files);
+}
+
+static void upkeep(struct work_struct *work)
+{
+	struct trail_session *session = container_of(work, struct trail_session, upkeep);
+
+	trail_kprobes_detach_needless(&session->probes);
+	mutex_lock(&session->reuse_mutex);
+	if (reuse_is_due(session) && !session->reuse.nr_retired)
+		trail_reuse_retire(&session->reuse, &session->store.files);
+	if (session->reuse.nr_retired && reader_releases(session))
+		trail_wake_reader_now(&session->store.wakeup);
+	else if (session->reuse.nr_retired)
+		release_rows(session);
+	mutex_unlock(&session->reuse_mutex);
 }
 
 static void tick(struct work_struct *work)
@@ -155,8 +212,10 @@ static void tick(struct work_struct *work)
 		trail_target_discard_records(&session->target);
 	spin_unlock(&session_lock);
 
-	if (trail_tasks_reap(&session->target.tasks))
+	if (trail_target_reap(&session->target))
 		wake_up_interruptible(&trail_readers);
+	if (reuse_is_due(session) || trail_kprobes_have_needless(&session->probes))
+		queue_work(trail_workqueue, &session->upkeep);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 }
 
@@ -165,21 +224,43 @@ static void wake_readers(struct irq_work *work)
 	wake_up_interruptible(&trail_readers);
 }
 
-/* Asking for most of the memory would wake the OOM killer rather than fail. */
-static bool fits_in_memory(u64 bytes_per_cpu, unsigned int max_files)
+static unsigned long ram_pages(void)
 {
-	u64 bytes = bytes_per_cpu * nr_cpu_ids + trail_files_footprint(max_files);
 	struct sysinfo memory;
 
 	si_meminfo(&memory);
-	return bytes >> PAGE_SHIFT <= memory.totalram / 4;
+	return memory.totalram;
+}
+
+/* Asking for most of the memory would wake the OOM killer rather than fail. */
+static bool fits_in_memory(u64 bytes_per_cpu, unsigned int max_files)
+{
+	return (bytes_per_cpu * nr_cpu_ids + trail_files_footprint(max_files)) >> PAGE_SHIFT <=
+	       ram_pages() / 4;
+}
+
+static u32 default_ring_size(const struct pagetrail_start *start)
+{
+	u64 share = (u64)(ram_pages() / WIDE_RINGS_SHARE / nr_cpu_ids) << PAGE_SHIFT;
+
+	if (!trail_target_is_wide(start))
+		return DEFAULT_RING_SIZE;
+	return rounddown_pow_of_two(clamp_t(u64, share, DEFAULT_RING_SIZE, WIDE_MAX_RING_SIZE));
+}
+
+static unsigned int default_max_files(const struct pagetrail_start *start)
+{
+	if (!trail_target_is_wide(start))
+		return DEFAULT_MAX_FILES;
+	return min_t(u64, WIDE_MIN_FILES + ((u64)ram_pages() << PAGE_SHIFT) / WIDE_BYTES_PER_FILE,
+		     PAGETRAIL_MAX_FILES);
 }
 
 static int init(struct trail_session *session, const struct pagetrail_start *start)
 {
 	u32 stack_size = max_t(u32, start->stack_size ?: DEFAULT_STACK_SIZE, PAGE_SIZE);
-	unsigned int max_files = start->max_files ?: DEFAULT_MAX_FILES;
-	u32 ring_size = start->ring_size ?: DEFAULT_RING_SIZE;
+	unsigned int max_files = start->max_files ?: default_max_files(start);
+	u32 ring_size = start->ring_size ?: default_ring_size(start);
 
 	stack_size = roundup_pow_of_two(stack_size);
 	ring_size = roundup_pow_of_two(max(ring_size, 2 * stack_size));
@@ -190,6 +271,8 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 
 	kref_init(&session->references);
 	INIT_DELAYED_WORK(&session->tick, tick);
+	INIT_WORK(&session->upkeep, upkeep);
+	mutex_init(&session->reuse_mutex);
 	session->probes = (struct trail_probes){
 		.target = &session->target,
 		.store = &session->store,
@@ -199,6 +282,8 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 		.anon_interval = start->anon_interval ? roundup_pow_of_two(start->anon_interval) : 0,
 	};
 	session->store.features = basic_features();
+	session->store.files.reuses_rows = trail_target_is_wide(start);
+	session->target.leaves_out_starter = !session->from_parameters;
 	if (!fits_in_memory(ring_size + stack_size, max_files))
 		return -ENOMEM;
 	return trail_store_init(&session->store, ring_size, max_files, wake_readers) ?:
@@ -247,10 +332,12 @@ static void detach(struct trail_session *session)
 	WRITE_ONCE(session->probes.counting, false);
 	/* A poll that is under way relies on the exit probe. */
 	synchronize_rcu();
+	cancel_delayed_work_sync(&session->tick);
+	cancel_work_sync(&session->upkeep);
+	trail_touches_finish(&session->probes);
 	trail_tracepoints_detach(&session->probes);
 	trail_fault_counters_detach();
 	trail_kprobes_detach();
-	cancel_delayed_work_sync(&session->tick);
 	flush(session, &unused);
 	trail_feed_finish();
 	trail_flight_finish(session->reader);
@@ -260,6 +347,8 @@ static void detach(struct trail_session *session)
 
 static void install(struct trail_session *session, const struct file *reader)
 {
+	if (session)
+		mutex_lock(&session->reuse_mutex);
 	spin_lock(&session_lock);
 	the_session = session;
 	if (session) {
@@ -268,6 +357,20 @@ static void install(struct trail_session *session, const struct file *reader)
 		trail_copy_comm(session->reader_comm, current->comm);
 	}
 	spin_unlock(&session_lock);
+	if (session)
+		mutex_unlock(&session->reuse_mutex);
+}
+
+/* A row that was retired meanwhile would get pages that no delete can find. */
+static int note_cached(struct trail_session *session)
+{
+	int error = 0;
+
+	mutex_lock(&session->reuse_mutex);
+	if (!session->stopped)
+		error = trail_initial_note(&session->probes);
+	mutex_unlock(&session->reuse_mutex);
+	return error;
 }
 
 static int start_locked(const struct pagetrail_start *start, const struct file *reader)
@@ -281,10 +384,14 @@ static int start_locked(const struct pagetrail_start *start, const struct file *
 	if (!session)
 		return -ENOMEM;
 	session->from_parameters = !reader;
+	/* Already, so that no row is released behind its back. */
+	session->reader = reader;
 	error = init(session, start) ?: attach(session, start);
 	if (error)
 		goto put_session;
 	error = trail_target_start(&session->target);
+	if (!error && !reader && TRAIL_HAS_INITIAL)
+		error = note_cached(session);
 	if (error)
 		goto detach_hooks;
 	install(session, reader);
@@ -330,26 +437,40 @@ int trail_session_claim(const struct file *reader)
 	return error;
 }
 
-static void discard(struct trail_session *session)
+static int discard(struct trail_session *session)
 {
 	detach(session);
 	install(NULL, NULL);
 	trail_session_put(session);
+	return 0;
 }
 
-static void let_go(struct trail_session *session)
+static int let_go(struct trail_session *session)
 {
-	if (!session->from_parameters) {
-		discard(session);
-		return;
-	}
+	if (!session->from_parameters)
+		return discard(session);
 	trail_store_begin_epoch(&session->store);
 	install(session, NULL);
+	return 0;
 }
 
-static int as_reader(const struct file *reader, void (*act)(struct trail_session *session))
+static int stop(struct trail_session *session)
 {
-	int error = 0;
+	detach(session);
+	return 0;
+}
+
+static int release(struct trail_session *session)
+{
+	mutex_lock(&session->reuse_mutex);
+	release_rows(session);
+	mutex_unlock(&session->reuse_mutex);
+	return 0;
+}
+
+static int as_reader(const struct file *reader, int (*act)(struct trail_session *session))
+{
+	int error;
 
 	mutex_lock(&control_mutex);
 	if (!the_session)
@@ -357,14 +478,24 @@ static int as_reader(const struct file *reader, void (*act)(struct trail_session
 	else if (the_session->reader != reader)
 		error = -EBUSY;
 	else
-		act(the_session);
+		error = act(the_session);
 	mutex_unlock(&control_mutex);
 	return error;
 }
 
+int trail_session_note_cached(const struct file *reader)
+{
+	return as_reader(reader, note_cached);
+}
+
+int trail_session_release(const struct file *reader)
+{
+	return as_reader(reader, release);
+}
+
 int trail_session_stop(const struct file *reader)
 {
-	return as_reader(reader, detach);
+	return as_reader(reader, stop);
 }
 
 int trail_session_end(const struct file *reader)

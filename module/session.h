@@ -3,15 +3,17 @@
 #define TRAIL_SESSION_H
 
 #include <linux/kref.h>
+#include <linux/mutex.h>
 #include <linux/wait.h>
 #include <linux/workqueue.h>
 
+#include "core/reuse.h"
 #include "probes/context.h"
 
 /*
  * Locks nest in this order: the kernel's own (the mmap lock, i_lock, the xarray
- * lock), then the candidates', the table of tasks', a thread's access's, a file's,
- * and a CPU's.  The lock of the table of files is a leaf.
+ * lock, the scheduler's), then the candidates', the table of tasks', a thread's access's,
+ * a file's, and a CPU's.  The lock of the nodes nests in a file's, or in the table of files'.
  */
 struct trail_session {
 	struct trail_probes probes;
@@ -19,7 +21,11 @@ struct trail_session {
 	bool stopped;
 	struct kref references;
 	struct delayed_work tick;
+	struct work_struct upkeep;	/* what the tick finds to do that takes long */
 	u64 next_memory_ns;
+
+	struct mutex reuse_mutex;	/* also keeps a reader from coming while rows are released */
+	struct trail_reuse reuse;
 
 	/* Guarded by the lock in session.c. */
 	const struct file *reader;
@@ -37,6 +43,8 @@ extern wait_queue_head_t trail_readers;
 /* @reader is the device's open file, or NULL for the module parameters. */
 int trail_session_start(const struct pagetrail_start *start, const struct file *reader);
 int trail_session_claim(const struct file *reader);
+int trail_session_note_cached(const struct file *reader);
+int trail_session_release(const struct file *reader);
 int trail_session_stop(const struct file *reader);
 int trail_session_end(const struct file *reader);
 void trail_session_leave(const struct file *reader);

@@ -72,6 +72,43 @@ static inline void trail_mmap_unlock(struct mm_struct *mm)
 #define TRAIL_FAULTS_HAVE_REGISTERS false
 #endif
 
+#ifdef HAVE_XARRAY
+#define TRAIL_HAS_XARRAY
+
+/* For an entry of the page cache: whether it is up to date.  Moves *@end to a large folio's end. */
+static inline bool trail_cached_entry(void *entry, pgoff_t *end)
+{
+#ifdef HAVE_FOLIO_TRACEPOINTS
+	struct folio *folio = entry;
+
+	*end = max_t(pgoff_t, *end, folio->index + folio_nr_pages(folio));
+	return folio_test_uptodate(folio);
+#else
+	return PageUptodate((struct page *)entry);
+#endif
+}
+#endif
+
+#ifdef HAVE_OLD_PREFAULT
+#define TRAIL_PREFAULTS_CAN_BE_OLD
+
+/* compound_head(), which would bring a static key for pages of hugetlbfs. */
+static inline const struct page *trail_head_page(const struct page *page, bool *is_large)
+{
+	unsigned long head = READ_ONCE(page->compound_head);
+
+	*is_large = head & 1 || test_bit(PG_head, &page->flags);
+	return head & 1 ? (const struct page *)(head - 1) : page;
+}
+#endif
+
+/* Whether a page that is migrated gets its access flag back. */
+#ifdef HAVE_YOUNG_MIGRATION
+#define TRAIL_MIGRATION_KEEPS_ACCESS true
+#else
+#define TRAIL_MIGRATION_KEEPS_ACCESS false
+#endif
+
 static inline unsigned long trail_sample_address(const struct perf_sample_data *data)
 {
 #ifdef HAVE_SAMPLE_FLAGS

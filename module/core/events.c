@@ -66,7 +66,7 @@ static noinline void count_lost(struct trail_events *events, const struct pagetr
 		return;
 	trail_tally_count(&events->totals[number].ring_lost, event);
 	if (type == PAGETRAIL_RECORD_FAULT || type == PAGETRAIL_RECORD_ACCESS ||
-	    type == PAGETRAIL_RECORD_POPULATE)
+	    type == PAGETRAIL_RECORD_POPULATE || type == PAGETRAIL_RECORD_TOUCHED)
 		trail_file_lose_use(trail_files_row(events->files, event->file, number),
 				    event->index - event->around_before,
 				    event->index + event->pages + event->around_after);
@@ -142,7 +142,7 @@ static bool can_grow(const struct pagetrail_event *event)
 	u16 type = event->header.type;
 
 	return type == PAGETRAIL_RECORD_ADD || type == PAGETRAIL_RECORD_DELETE ||
-	       type == PAGETRAIL_RECORD_POPULATE ||
+	       type == PAGETRAIL_RECORD_POPULATE || type == PAGETRAIL_RECORD_INITIAL_DELETE ||
 	       (type == PAGETRAIL_RECORD_ACCESS && !(u8)event->header.flags);
 }
 

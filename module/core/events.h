@@ -5,7 +5,7 @@
 #include <linux/irq_work.h>
 #include <linux/spinlock.h>
 
-#include "core/files.h"
+#include "core/file.h"
 #include "core/queue.h"
 #include "core/ring.h"
 #include "uapi/pagetrail_netlink.h"

@@ -1,56 +1,84 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Each file's identity, name and counters, in pools of a fixed size. */
+/* The table that gives each file a row, from pools of a fixed size. */
 #include <linux/exportfs.h>
 #include <linux/hash.h>
+#include <linux/ktime.h>
 #include <linux/log2.h>
 #include <linux/vmalloc.h>
 
-#include "core/files.h"
+#include "core/file.h"
 #include "core/path.h"
 
-#define PATH_BYTES_PER_FILE	64
 #define MIN_NODES		1024U
+#define LONGEST_PATH_NODES	DIV_ROUND_UP(PAGETRAIL_PATH_SIZE, TRAIL_PATH_PIECE)
 #define CODE_SHARE		16	/* one part in this many */
 
 /* Roughly, in bytes. */
 u64 trail_files_footprint(unsigned int max_files)
 {
-	return (u64)max_files * (sizeof(struct trail_file) + PATH_BYTES_PER_FILE + TRAIL_NODE_SIZE);
+	return (u64)max_files * (sizeof(struct trail_file) + 2 * TRAIL_NODE_SIZE);
 }
 
-int trail_files_init(struct trail_files *table, unsigned int max_files,
+static u32 nodes_for_pages(const struct trail_files *table)
+{
+	return max(table->max_data_files - 1, MIN_NODES);
+}
+
+int trail_files_init(struct trail_files *table, unsigned int max_files, bool with_histories,
 		     const struct trail_owners *owners)
 {
 	unsigned int number;
+	int error;
 
+	BUILD_BUG_ON(sizeof(struct trail_initial) > TRAIL_NODE_SIZE);
 	table->owners = owners;
-	table->max_files = 1 + max_files + max(max_files / CODE_SHARE, 64U);
+	table->max_data_files = 1 + max_files;
+	table->max_files = table->max_data_files + max(max_files / CODE_SHARE, 64U);
 	table->bucket_bits = ilog2(table->max_files);
-	table->paths_size = table->max_files * PATH_BYTES_PER_FILE + 4 * PAGETRAIL_PATH_SIZE;
 	raw_spin_lock_init(&table->lock);
 
 	table->files = vzalloc(table->max_files * sizeof(*table->files));
 	table->buckets = vzalloc(sizeof(*table->buckets) << table->bucket_bits);
-	table->paths = vzalloc(table->paths_size);
-	if (!table->files || !table->buckets || !table->paths)
+	with_histories |= table->reuses_rows;
+	if (with_histories)
+		table->histories = vzalloc(table->max_files * sizeof(*table->histories));
+	if (!table->files || !table->buckets || (with_histories && !table->histories))
 		return -ENOMEM;
 
-	/* PAGETRAIL_FILE_OTHER is all zeros, with the empty path. */
-	for (number = 0; number < TRAIL_NR_NUMBERS; number++)
+	/* PAGETRAIL_FILE_OTHER has no identity, and the empty path. */
+	for (number = 0; number < TRAIL_NR_NUMBERS; number++) {
 		raw_spin_lock_init(&table->others[number].lock);
+		table->others[number].state = TRAIL_ROW_LIVE;
+	}
 	table->nr_files = 1;
-	table->paths_used = 1;
-	table->max_data_files = 1 + max_files;
-	return trail_node_pool_init(&table->nodes, max(max_files, MIN_NODES));
+	table->nr_taken = 1;
+	error = trail_nodes_init(&table->nodes,
+				 nodes_for_pages(table) + table->max_files + 4 * LONGEST_PATH_NODES);
+	trail_files_set_limits(table);
+	return error;
 }
 
 /* Also after a failed init. */
 void trail_files_destroy(struct trail_files *table)
 {
-	trail_node_pool_destroy(&table->nodes);
-	vfree(table->paths);
+	trail_nodes_destroy(&table->nodes);
+	vfree(table->histories);
 	vfree(table->buckets);
 	vfree(table->files);
+}
+
+/*
+ * Most files need no node for their pages, so paths may take most of those too.  However
+ * many owners are dropped, half of each share is left for the chosen one.
+ */
+void trail_files_set_limits(struct trail_files *table)
+{
+	unsigned int divisor = trail_owners_are_undecided(table->owners) ? 2 : 1;
+	struct trail_nodes *nodes = &table->nodes;
+	u32 for_pages = nodes_for_pages(table);
+
+	WRITE_ONCE(nodes->limits[TRAIL_NODE_PAGES], for_pages / divisor);
+	WRITE_ONCE(nodes->limits[TRAIL_NODE_PATH], (nodes->size - for_pages / 2) / divisor);
 }
 
 /*
@@ -72,26 +100,24 @@ static noinline u64 btrfs_subvolume(struct inode *inode)
  * An image that is mounted after another can get the same device and superblock, and has
  * the same inode numbers and no generations.  But its files never change.
  */
-static u32 image_hash(struct inode *inode)
+static u64 image_variant(struct inode *inode)
 {
-	unsigned long magic = inode->i_sb->s_magic;
-
-	if (magic != SQUASHFS_MAGIC && magic != EROFS_SUPER_MAGIC_V1)
-		return 0;
-	return hash_64(trail_inode_size(inode), 32) ^ inode_get_mtime(inode).tv_sec;
+	return TRAIL_IMAGE_VARIANT | (hash_64(trail_inode_size(inode), 32) ^ inode_get_mtime(inode).tv_sec);
 }
 
-static __always_inline void identify(struct inode *inode, u32 owner, struct trail_identity *identity)
+static __always_inline void identify(struct inode *inode, struct trail_identity *identity)
 {
 	struct super_block *sb = inode->i_sb;
 
 	identity->inode = inode->i_ino;
-	identity->subvolume = sb->s_magic == BTRFS_SUPER_MAGIC ? btrfs_subvolume(inode) : 0;
+	identity->variant = 0;
+	if (sb->s_magic == BTRFS_SUPER_MAGIC)
+		identity->variant = btrfs_subvolume(inode);
+	else if (sb->s_magic == SQUASHFS_MAGIC || sb->s_magic == EROFS_SUPER_MAGIC_V1)
+		identity->variant = image_variant(inode);
 	identity->superblock = (unsigned long)sb;
 	identity->device = S_ISBLK(inode->i_mode) ? inode->i_rdev : sb->s_dev;
 	identity->generation = inode->i_generation;
-	identity->image_hash = image_hash(inode);
-	identity->number = trail_owner_number(owner);
 }
 
 /* The rows that an inode has for different owners share a bucket. */
@@ -107,29 +133,45 @@ static __always_inline struct trail_file *next_row(struct trail_files *table,
 						   const struct trail_identity *wanted,
 						   const struct trail_file *previous)
 {
-	/* Pairs with publish(). */
-	u32 id = previous ? previous->next : smp_load_acquire(bucket_of(table, wanted));
+	const u32 *link = previous ? &previous->next : bucket_of(table, wanted);
+	/* Pairs with publish() and trail_files_retire(). */
+	u32 id = smp_load_acquire(link);
 
-	for (; id; id = table->files[id].next) {
+	for (; id; id = READ_ONCE(table->files[id].next)) {
 		const struct trail_identity *known = &table->files[id].identity;
 
 		if (known->inode == wanted->inode && known->generation == wanted->generation &&
-		    known->device == wanted->device && known->subvolume == wanted->subvolume &&
-		    known->superblock == wanted->superblock && known->image_hash == wanted->image_hash)
+		    known->device == wanted->device && known->variant == wanted->variant &&
+		    known->superblock == wanted->superblock)
 			return &table->files[id];
 	}
 	return NULL;
 }
 
+/* Returns false if it is too late for that. */
+static noinline bool revive(struct trail_file *file)
+{
+	u8 state = cmpxchg(&file->state, TRAIL_ROW_IDLE, TRAIL_ROW_LIVE);
+
+	return state == TRAIL_ROW_IDLE || state == TRAIL_ROW_LIVE;
+}
+
 static __always_inline struct trail_file *lookup(struct trail_files *table,
-						 const struct trail_identity *wanted)
+						 const struct trail_identity *wanted, u32 owner)
 {
 	struct trail_file *file = NULL;
 
 	do
 		file = next_row(table, wanted, file);
-	while (file && file->identity.number != wanted->number);
-	return file;
+	while (file && file->number != trail_owner_number(owner));
+	return !file || likely(READ_ONCE(file->state) == TRAIL_ROW_LIVE) || revive(file) ? file : NULL;
+}
+
+bool __trail_files_keep(struct trail_files *table, struct trail_file *file, u64 found_ns)
+{
+	/* Pairs with publish(). */
+	return (smp_load_acquire(&file->state) == TRAIL_ROW_LIVE || revive(file)) &&
+	       table->histories[file->id].since_ns <= found_ns;
 }
 
 /* Goes through the inode's rows, starting with NULL.  Their owners may be gone.  Context: Any. */
@@ -140,7 +182,7 @@ struct trail_file *trail_files_next(struct trail_files *table, struct inode *ino
 
 	if (previous)
 		return next_row(table, &previous->identity, previous);
-	identify(inode, 0, &identity);
+	identify(inode, &identity);
 	return next_row(table, &identity, NULL);
 }
 
@@ -157,55 +199,47 @@ static enum pagetrail_file_kind kind_of(const struct inode *inode, const char *p
 
 static bool has_room(const struct trail_files *table, enum trail_file_use use)
 {
-	size_t paths_needed = READ_ONCE(table->paths_used) + PAGETRAIL_PATH_SIZE;
-	unsigned int nr_files = READ_ONCE(table->nr_files);
+	u32 for_paths = READ_ONCE(table->nodes.limits[TRAIL_NODE_PATH]);
+	u32 nodes_left = trail_nodes_left(&table->nodes, TRAIL_NODE_PATH);
+	unsigned int taken = READ_ONCE(table->nr_taken);
 
-	/* However many owners are dropped, half of each pool is left for the chosen one. */
 	if (trail_owners_are_undecided(table->owners))
-		return nr_files < table->max_files / 2 && paths_needed <= table->paths_size / 2;
+		return taken < table->max_files / 2 && nodes_left;
+	if (use == TRAIL_FOR_INITIAL)
+		return taken < table->max_files / 2 && nodes_left > for_paths / 3;
 	if (use == TRAIL_FOR_CODE)
-		return nr_files < table->max_files && paths_needed <= table->paths_size;
-	return nr_files < table->max_data_files &&
-	       paths_needed <= table->paths_size - table->paths_size / CODE_SHARE;
+		return taken < table->max_files && nodes_left;
+	return taken < table->max_data_files && nodes_left > for_paths / CODE_SHARE;
 }
 
-static void publish(struct trail_files *table, struct trail_file *file, const char *path)
+/* A free row has no counters, and a reader may hold its lock. */
+static struct trail_file *take_row(struct trail_files *table)
+{
+	struct trail_file *file = &table->files[table->free ?: table->nr_files];
+
+	WRITE_ONCE(table->nr_taken, table->nr_taken + 1);
+	if (table->free) {
+		table->free = file->next;
+	} else {
+		raw_spin_lock_init(&file->lock);
+		file->id = table->nr_files;
+	}
+	return file;
+}
+
+static void publish(struct trail_files *table, struct trail_file *file)
 {
 	u32 *bucket = bucket_of(table, &file->identity);
-	size_t path_size = strlen(path) + 1;
 
-	file->path = table->paths_used;
-	memcpy(table->paths + file->path, path, path_size);
-	WRITE_ONCE(table->paths_used, file->path + path_size);
-
-	file->id = table->nr_files;
-	file->next = *bucket;
-	/* Pairs with trail_files_count(); first, so that no event names an invalid id. */
-	smp_store_release(&table->nr_files, file->id + 1);
+	if (table->histories)
+		table->histories[file->id] = (struct trail_history){ .since_ns = ktime_get_ns() };
+	WRITE_ONCE(file->next, *bucket);
+	/* Pairs with is_free() in file.c, and __trail_files_keep(). */
+	smp_store_release(&file->state, TRAIL_ROW_LIVE);
+	/* Pairs with trail_files_count(); before the next, so that no event names an invalid id. */
+	smp_store_release(&table->nr_files, max(table->nr_files, file->id + 1));
 	/* Pairs with next_row(). */
 	smp_store_release(bucket, file->id);
-}
-
-/* What lets the tool tell whether the file that it finds later is still this one. */
-static void note_version(struct trail_file *file, struct inode *inode)
-{
-	file->size = trail_inode_size(inode);
-	file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
-			 inode_get_mtime(inode).tv_nsec;
-}
-
-/* Returns true the first time.  The target may have written the program that it now runs. */
-bool trail_file_mark_code(struct trail_file *file, struct inode *inode)
-{
-	unsigned long flags;
-
-	if (READ_ONCE(file->is_code) || file->id == PAGETRAIL_FILE_OTHER)
-		return false;
-	raw_spin_lock_irqsave(&file->lock, flags);
-	note_version(file, inode);
-	WRITE_ONCE(file->is_code, true);
-	raw_spin_unlock_irqrestore(&file->lock, flags);
-	return true;
 }
 
 /* The PAGETRAIL_FILE_* that follow from the filesystem. */
@@ -232,25 +266,28 @@ static u32 filesystem_flags(const struct super_block *sb)
 static noinline struct trail_file *insert(struct trail_files *table, struct inode *inode,
 					  u32 owner, enum trail_file_use use, char *scratch)
 {
-	u32 flags = filesystem_flags(inode->i_sb);
+	u32 flags = filesystem_flags(inode->i_sb), first;
 	const char *path = trail_path_of(inode, scratch, &flags);
+	size_t length = strlen(path);
 	struct trail_identity identity;
 	struct trail_file *file;
 	unsigned long irq_flags;
 
-	identify(inode, owner, &identity);
+	identify(inode, &identity);
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
-	file = lookup(table, &identity);
-	if (!file && has_room(table, use)) {
-		file = &table->files[table->nr_files];
+	file = lookup(table, &identity, owner);
+	if (!file && has_room(table, use) && trail_path_keep(&table->nodes, path, length, &first)) {
+		file = take_row(table);
 		file->identity = identity;
+		file->path = first;
+		file->path_length = length;
+		file->number = trail_owner_number(owner);
 		file->kind = kind_of(inode, path);
 		file->owner = owner;
 		file->flags = flags;
-		file->lost_index = ULONG_MAX;
-		note_version(file, inode);
-		raw_spin_lock_init(&file->lock);
-		publish(table, file, path);
+		file->lost_index = TRAIL_LAST_LOST_PAGE;
+		trail_file_note_version(file, inode);
+		publish(table, file);
 	}
 	raw_spin_unlock_irqrestore(&table->lock, irq_flags);
 	return file;
@@ -264,23 +301,12 @@ static noinline void take_over(struct trail_files *table, struct trail_file *fil
 
 	raw_spin_lock_irqsave(&file->lock, flags);
 	if (file->owner != owner) {
-		trail_pageset_clear(&table->nodes, &file->loaded);
-		file->loaded_pages = 0;
-		file->evicted_pages = 0;
-		file->past_end_pages = 0;
-		file->major_faults = 0;
-		file->minor_faults = 0;
-		file->fault_wait_ns = 0;
-		file->cached_pages = 0;
-		atomic_long_set(&file->nr_lost_uses, 0);
-		WRITE_ONCE(file->lost_index, ULONG_MAX);
-		WRITE_ONCE(file->lost_end, 0);
+		trail_file_reset(table, file);
 		if (file->id != PAGETRAIL_FILE_OTHER) {
-			file->flags &= ~PAGETRAIL_FILE_UNSEEN_IO;
+			file->flags &= ~(PAGETRAIL_FILE_UNSEEN_IO | PAGETRAIL_FILE_UNSEEN_TOUCHES);
 			file->flags |= filesystem_flags(inode->i_sb);
-			note_version(file, inode);
+			trail_file_note_version(file, inode);
 		}
-		WRITE_ONCE(file->is_code, false);
 		WRITE_ONCE(file->owner, owner);
 	}
 	raw_spin_unlock_irqrestore(&file->lock, flags);
@@ -303,195 +329,53 @@ struct trail_file *trail_files_get(struct trail_files *table, struct inode *inod
 	struct trail_identity identity;
 	struct trail_file *file;
 
-	identify(inode, owner, &identity);
-	file = lookup(table, &identity);
+	identify(inode, &identity);
+	file = lookup(table, &identity, owner);
 	if (!file && has_room(table, use))
 		file = insert(table, inode, owner, use, scratch);
 	if (!file)
-		file = &table->others[identity.number];
+		file = &table->others[trail_owner_number(owner)];
 	if (unlikely(READ_ONCE(file->owner) != owner))
 		take_over(table, file, inode, owner);
 	return file;
 }
 
-/* As has_room(), for the pool of page sets. */
-void trail_files_set_limits(struct trail_files *table)
+/* Takes an idle row out of its chain, unless a probe has just found it. */
+bool trail_files_retire(struct trail_files *table, struct trail_file *file)
 {
-	WRITE_ONCE(table->nodes.limit,
-		   table->nodes.size / (trail_owners_are_undecided(table->owners) ? 2 : 1));
+	u32 *link = bucket_of(table, &file->identity);
+	bool retired;
+
+	raw_spin_lock_irq(&table->lock);
+	retired = cmpxchg(&file->state, TRAIL_ROW_IDLE, TRAIL_ROW_RETIRED) == TRAIL_ROW_IDLE;
+	if (retired) {
+		while (*link != file->id)
+			link = &table->files[*link].next;
+		/* Pairs with next_row(). */
+		smp_store_release(link, file->next);
+	}
+	raw_spin_unlock_irq(&table->lock);
+	return retired;
+}
+
+/* For a retired row that no probe has any more. */
+void trail_files_free(struct trail_files *table, struct trail_file *file)
+{
+	raw_spin_lock_irq(&file->lock);
+	trail_file_reset(table, file);
+	trail_path_free(&table->nodes, file->path);
+	WRITE_ONCE(file->state, TRAIL_ROW_FREE);
+	raw_spin_unlock_irq(&file->lock);
+
+	raw_spin_lock_irq(&table->lock);
+	file->next = table->free;
+	table->free = file->id;
+	WRITE_ONCE(table->nr_taken, table->nr_taken - 1);
+	raw_spin_unlock_irq(&table->lock);
 }
 
 unsigned int trail_files_count(struct trail_files *table)
 {
 	/* Pairs with publish(). */
 	return smp_load_acquire(&table->nr_files);
-}
-
-const char *trail_files_path(struct trail_files *table, unsigned int id)
-{
-	return table->paths + table->files[id].path;
-}
-
-/* The counters are zero unless they are the chosen owner's. */
-void trail_files_describe(struct trail_files *table, unsigned int id,
-			  struct pagetrail_file_details *out)
-{
-	u32 chosen = trail_owners_chosen(table->owners);
-	struct trail_file *file = trail_files_row(table, id, trail_owner_number(chosen));
-
-	*out = (struct pagetrail_file_details){
-		.file.kind = file->kind,
-		.file.major = MAJOR(file->identity.device),
-		.file.minor = MINOR(file->identity.device),
-		.file.inode = file->identity.inode,
-		.file.generation = file->identity.generation,
-		.file.subvolume = file->identity.subvolume,
-	};
-	raw_spin_lock_irq(&file->lock);
-	out->file.flags = file->flags;
-	out->file.size = file->size;
-	out->file.mtime_ns = file->mtime_ns;
-	if (file->owner == chosen) {
-		out->file.loaded_pages = file->loaded_pages;
-		out->file.evicted_pages = file->evicted_pages;
-		out->file.cached_pages = file->cached_pages;
-		out->file.major_faults = file->major_faults;
-		out->file.minor_faults = file->minor_faults;
-		out->file.fault_wait_ns = file->fault_wait_ns;
-		out->past_end_pages = file->past_end_pages;
-		/* Pairs with trail_file_lose_use(). */
-		out->lost_uses = atomic_long_read_acquire(&file->nr_lost_uses);
-	}
-	if (out->lost_uses) {
-		out->lost_use_index = READ_ONCE(file->lost_index);
-		out->lost_use_pages = READ_ONCE(file->lost_end) - out->lost_use_index;
-	}
-	raw_spin_unlock_irq(&file->lock);
-}
-
-void trail_file_set_flags(struct trail_file *file, u32 flags)
-{
-	unsigned long irq_flags;
-
-	if ((READ_ONCE(file->flags) & flags) == flags || file->id == PAGETRAIL_FILE_OTHER)
-		return;
-	raw_spin_lock_irqsave(&file->lock, irq_flags);
-	file->flags |= flags;
-	raw_spin_unlock_irqrestore(&file->lock, irq_flags);
-}
-
-/* A use of some of these pages is missing from the rings.  Context: Any, even under its lock. */
-void trail_file_lose_use(struct trail_file *file, pgoff_t index, pgoff_t end)
-{
-	pgoff_t old;
-
-	do
-		old = READ_ONCE(file->lost_index);
-	while (index < old && cmpxchg(&file->lost_index, old, index) != old);
-	do
-		old = READ_ONCE(file->lost_end);
-	while (end > old && cmpxchg(&file->lost_end, old, end) != old);
-	/* Fully ordered; pairs with trail_files_describe(). */
-	atomic_long_inc_return(&file->nr_lost_uses);
-}
-
-/* The bits, in @index's word, of the pages from there up to @end. */
-static u64 word_mask(pgoff_t index, pgoff_t end)
-{
-	unsigned int bit = index % TRAIL_WORD_PAGES;
-
-	return GENMASK_ULL(bit + min_t(pgoff_t, end - index, TRAIL_WORD_PAGES - bit) - 1, bit);
-}
-
-static pgoff_t next_word(pgoff_t index, pgoff_t end)
-{
-	return index + min_t(pgoff_t, end - index, TRAIL_WORD_PAGES - index % TRAIL_WORD_PAGES);
-}
-
-static __always_inline bool has_loaded_word(struct trail_files *table, struct trail_file *file,
-					    pgoff_t index, u64 mask)
-{
-	u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, false);
-
-	return word && !(mask & ~*word);
-}
-
-static noinline bool has_loaded_words(struct trail_files *table, struct trail_file *file,
-				      pgoff_t index, pgoff_t end)
-{
-	for (; index != end; index = next_word(index, end))
-		if (!has_loaded_word(table, file, index, word_mask(index, end)))
-			return false;
-	return true;
-}
-
-bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, pgoff_t index,
-			   pgoff_t end)
-{
-	if (end - index == 1)
-		return has_loaded_word(table, file, index, BIT_ULL(index % TRAIL_WORD_PAGES));
-	return has_loaded_words(table, file, index, end);
-}
-
-/* The pages all lie in one word.  Returns how many could not be remembered. */
-static __always_inline unsigned int load_word(struct trail_files *table, struct trail_file *file,
-					      pgoff_t index, unsigned int pages)
-{
-	u64 *word = trail_pageset_word(&table->nodes, &file->loaded, index, true);
-	u64 mask = U64_MAX >> (TRAIL_WORD_PAGES - pages) << index % TRAIL_WORD_PAGES;
-
-	if (!word)
-		return pages;
-	/* A page that is added twice must have left in between. */
-	if (unlikely(*word & mask))
-		file->evicted_pages += hweight64(*word & mask);
-	*word |= mask;
-	return 0;
-}
-
-static noinline unsigned int load_words(struct trail_files *table, struct trail_file *file,
-					pgoff_t index, pgoff_t end)
-{
-	unsigned int untracked = 0;
-
-	for (; index != end; index = next_word(index, end))
-		untracked += load_word(table, file, index, next_word(index, end) - index);
-	return untracked;
-}
-
-/* Counts pages as loaded.  Returns how many of them could not be remembered. */
-unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
-			     unsigned int pages)
-{
-	file->loaded_pages += pages;
-	if (file->id == PAGETRAIL_FILE_OTHER)
-		return pages;
-	if (pages == 1)
-		return load_word(table, file, index, 1);
-	return load_words(table, file, index, index + pages);
-}
-
-/*
- * Counts as evicted the next run of loaded pages from *@index up to @end, and
- * moves *@index to its start.  Returns its length, or 0 if there is none.
- */
-unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,
-			      pgoff_t end)
-{
-	for (; *index != end; *index = next_word(*index, end)) {
-		u64 *word = trail_pageset_word(&table->nodes, &file->loaded, *index, false);
-		u64 loaded = word ? *word & word_mask(*index, end) : 0;
-		unsigned int first, run = 0;
-
-		if (!loaded)
-			continue;
-		first = __ffs64(loaded);
-		for (loaded >>= first; loaded & 1; loaded >>= 1)
-			run++;
-		*word &= ~GENMASK_ULL(first + run - 1, first);
-		*index = round_down(*index, TRAIL_WORD_PAGES) + first;
-		file->evicted_pages += run;
-		return run;
-	}
-	return 0;
 }

@@ -10,30 +10,47 @@
 #include "core/pageset.h"
 #include "uapi/pagetrail.h"
 
+/* Set in a variant that is not a btrfs subvolume. */
+#define TRAIL_IMAGE_VARIANT BIT_ULL(63)
+
 /* Outlasts the inode, which may be evicted and read in again at another address. */
 struct trail_identity {
 	u64 inode;
-	u64 subvolume;
+	u64 variant;			/* tells apart the files that share the rest */
 	unsigned long superblock;	/* device numbers are reused; never dereferenced */
 	dev_t device;
 	u32 generation;
-	u32 image_hash;
-	u32 number;			/* the owner's, as each has a row of its own */
 };
 
+/* core/reuse.c explains them.  In a table that reuses no rows, all are LIVE. */
+enum trail_row_state {
+	TRAIL_ROW_FREE,
+	TRAIL_ROW_LIVE,
+	TRAIL_ROW_IDLE,
+	TRAIL_ROW_RETIRED,
+};
+
+/* A lost use that reaches this page may reach all that follow. */
+#define TRAIL_LAST_LOST_PAGE U32_MAX
+
 struct trail_file {
-	/* Constant once the file is published. */
+	/* Constant while the row is in its hash chain. */
 	struct trail_identity identity;
 	u32 id;
-	u32 next;		/* in its hash chain */
-	u32 path;		/* offset into the pool */
-	u16 kind;
+	u32 path;		/* a node */
+	u16 path_length;
+	u8 number;		/* the owner's, as each has a row of its own */
+	u8 kind;
 
-	/* Guards the rest.  It is held while an event is written, to keep them in order. */
+	u32 next;		/* in its hash chain or among the free rows, under the table's lock */
+	u8 state;		/* enum trail_row_state */
+
+	/* The lock guards the rest.  It is held while an event is written, to keep them in order. */
+	bool is_code;
+	u16 flags;
 	raw_spinlock_t lock;
 	u32 owner;		/* whose counters these are */
-	u32 flags;
-	bool is_code;
+	u32 initial;		/* a node with a struct trail_initial, or 0 */
 	u64 size;
 	s64 mtime_ns;
 	struct trail_pageset loaded;
@@ -43,36 +60,55 @@ struct trail_file {
 	u64 major_faults;
 	u64 minor_faults;
 	u64 fault_wait_ns;
-	unsigned long cached_pages;
+	u64 read_wait_ns;
+	u32 cached_pages;
 
 	/* These change with no lock.  The range only grows, and means nothing with no lost use. */
-	atomic_long_t nr_lost_uses;
-	pgoff_t lost_index;
-	pgoff_t lost_end;
+	atomic_t nr_lost_uses;
+	u32 lost_index;
+	u32 lost_end;
 };
 
-/* Files are only ever added, so looking one up takes no lock. */
+/* The pages that a file had in the cache when the target was attached to. */
+struct trail_initial {
+	struct trail_pageset resident;
+	struct trail_pageset evicted;	/* and not loaded again */
+	u32 pages;
+	u32 evicted_pages;
+	u32 reloaded_pages;
+};
+
+/* What only some sessions keep of a row, under its lock. */
+struct trail_history {
+	u64 since_ns;		/* when the row became this file's */
+	pid_t loader_pid;
+	char loader_comm[PAGETRAIL_COMM_SIZE];
+};
+
+/* Looking a file up takes no lock. */
 struct trail_files {
 	const struct trail_owners *owners;
 	struct trail_file *files;
+	struct trail_history *histories;	/* by id; or NULL */
 	u32 *buckets;
-	char *paths;
 	unsigned int max_files;
 	unsigned int max_data_files;
 	unsigned int bucket_bits;
-	size_t paths_size;
-	struct trail_node_pool nodes;
+	bool reuses_rows;
+	struct trail_nodes nodes;
 	struct trail_file others[TRAIL_NR_NUMBERS];	/* PAGETRAIL_FILE_OTHER, for each number */
 
-	raw_spinlock_t lock;	/* serialises adding */
-	unsigned int nr_files;
-	size_t paths_used;
+	raw_spinlock_t lock;	/* for changes to the chains, and to the rest */
+	unsigned int nr_files;	/* the rows above have never been taken */
+	unsigned int nr_taken;
+	u32 free;
 };
 
-/* Part of each pool is kept for code, without whose names no stack unwinds. */
+/* Which share of the pools a new row may come from. */
 enum trail_file_use {
 	TRAIL_FOR_DATA,
-	TRAIL_FOR_CODE,
+	TRAIL_FOR_CODE,		/* all, as no stack unwinds without its name */
+	TRAIL_FOR_INITIAL,	/* half, to leave room for what is loaded */
 };
 
 /*
@@ -102,8 +138,22 @@ static inline struct trail_file *trail_files_row(struct trail_files *table, u32 
 	return id == PAGETRAIL_FILE_OTHER ? &table->others[number] : &table->files[id];
 }
 
+/* Needs file->lock.  Returns NULL if it has no such pages. */
+static inline struct trail_initial *trail_file_initial(const struct trail_files *table,
+						       const struct trail_file *file)
+{
+	return file->initial ? trail_node(&table->nodes, file->initial) : NULL;
+}
+
+/* Needs file->lock. */
+static inline void trail_file_set_cached(struct trail_file *file, unsigned long pages)
+{
+	file->cached_pages = min_t(unsigned long, pages, U32_MAX);
+}
+
 u64 trail_files_footprint(unsigned int max_files);
-int trail_files_init(struct trail_files *table, unsigned int max_files,
+/* Set @reuses_rows first.  With that, a table always has histories. */
+int trail_files_init(struct trail_files *table, unsigned int max_files, bool with_histories,
 		     const struct trail_owners *owners);
 void trail_files_destroy(struct trail_files *table);
 void trail_files_set_limits(struct trail_files *table);
@@ -112,22 +162,21 @@ struct trail_file *trail_files_next(struct trail_files *table, struct inode *ino
 				    const struct trail_file *previous);
 struct trail_file *trail_files_get(struct trail_files *table, struct inode *inode, u32 owner,
 				   enum trail_file_use use, char *scratch);
+bool __trail_files_keep(struct trail_files *table, struct trail_file *file, u64 found_ns);
+
+/*
+ * For a row that an earlier probe found, at @found_ns or before.  Returns whether it is still
+ * that file's; it then stays so until preemption is on.  Context: Any.
+ */
+static inline bool trail_files_keep(struct trail_files *table, struct trail_file *file, u64 found_ns)
+{
+	return likely(!table->reuses_rows) || __trail_files_keep(table, file, found_ns);
+}
+
+/* For core/reuse.c. */
+bool trail_files_retire(struct trail_files *table, struct trail_file *file);
+void trail_files_free(struct trail_files *table, struct trail_file *file);
 
 unsigned int trail_files_count(struct trail_files *table);
-const char *trail_files_path(struct trail_files *table, unsigned int id);
-void trail_files_describe(struct trail_files *table, unsigned int id,
-			  struct pagetrail_file_details *out);
-
-bool trail_file_mark_code(struct trail_file *file, struct inode *inode);
-void trail_file_set_flags(struct trail_file *file, u32 flags);
-void trail_file_lose_use(struct trail_file *file, pgoff_t index, pgoff_t end);
-
-/* These need file->lock. */
-bool trail_file_has_loaded(struct trail_files *table, struct trail_file *file, pgoff_t index,
-			   pgoff_t end);
-unsigned int trail_file_load(struct trail_files *table, struct trail_file *file, pgoff_t index,
-			     unsigned int pages);
-unsigned int trail_file_evict(struct trail_files *table, struct trail_file *file, pgoff_t *index,
-			      pgoff_t end);
 
 #endif

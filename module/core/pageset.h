@@ -2,18 +2,7 @@
 #ifndef TRAIL_PAGESET_H
 #define TRAIL_PAGESET_H
 
-#include <linux/atomic.h>
-#include <linux/types.h>
-
-#define TRAIL_WORD_PAGES	64U
-#define TRAIL_NODE_SIZE		64
-
-struct trail_node_pool {
-	union trail_node *nodes;
-	unsigned int size;
-	unsigned int limit;	/* how many may be taken for now */
-	atomic_t used;
-};
+#include "core/nodes.h"
 
 /* A bit for each page of a file.  A zeroed one is empty; the caller locks it. */
 struct trail_pageset {
@@ -24,11 +13,23 @@ struct trail_pageset {
 	u32 latest_node;	/* ...and its node, or 0 */
 };
 
-int trail_node_pool_init(struct trail_node_pool *pool, unsigned int size);
-void trail_node_pool_destroy(struct trail_node_pool *pool);
+/* What became of the pages that were to be added. */
+struct trail_added {
+	u32 present;		/* were in the set already */
+	u32 missed;		/* found no room in the pool */
+};
 
-void trail_pageset_clear(struct trail_node_pool *pool, struct trail_pageset *set);
-u64 *trail_pageset_word(struct trail_node_pool *pool, struct trail_pageset *set, pgoff_t index,
-			bool create);
+static inline bool trail_pageset_is_empty(const struct trail_pageset *set)
+{
+	return !set->first_word && !set->root;
+}
+
+bool trail_pageset_has_all(struct trail_nodes *nodes, struct trail_pageset *set, pgoff_t index,
+			   pgoff_t end);
+struct trail_added trail_pageset_add(struct trail_nodes *nodes, struct trail_pageset *set,
+				     pgoff_t index, pgoff_t end);
+unsigned int trail_pageset_take_run(struct trail_nodes *nodes, struct trail_pageset *set,
+				    pgoff_t *index, pgoff_t end);
+void trail_pageset_clear(struct trail_nodes *nodes, struct trail_pageset *set);
 
 #endif

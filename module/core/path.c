@@ -77,3 +77,53 @@ const char *trail_path_of(struct inode *inode, char *buffer, u32 *flags)
 	rcu_read_unlock();
 	return start;
 }
+
+struct piece {
+	u32 next;
+	char bytes[TRAIL_PATH_PIECE];
+};
+
+bool trail_path_keep(struct trail_nodes *nodes, const char *path, size_t length, u32 *first)
+{
+	u32 *link = first;
+	size_t done;
+
+	*first = 0;
+	for (done = 0; done < length; done += TRAIL_PATH_PIECE) {
+		struct piece *piece;
+
+		*link = trail_node_take(nodes, TRAIL_NODE_PATH);
+		if (!*link) {
+			trail_path_free(nodes, *first);
+			return false;
+		}
+		piece = trail_node(nodes, *link);
+		memcpy(piece->bytes, path + done, min(length - done, TRAIL_PATH_PIECE));
+		link = &piece->next;
+	}
+	return true;
+}
+
+void trail_path_copy(const struct trail_nodes *nodes, u32 first, size_t length, char *to)
+{
+	size_t done;
+
+	for (done = 0; done < length; done += TRAIL_PATH_PIECE) {
+		const struct piece *piece = trail_node(nodes, first);
+
+		memcpy(to + done, piece->bytes, min(length - done, TRAIL_PATH_PIECE));
+		first = piece->next;
+	}
+	to[length] = '\0';
+}
+
+void trail_path_free(struct trail_nodes *nodes, u32 first)
+{
+	while (first) {
+		const struct piece *piece = trail_node(nodes, first);
+		u32 next = piece->next;
+
+		trail_node_give(nodes, TRAIL_NODE_PATH, first);
+		first = next;
+	}
+}

@@ -25,9 +25,11 @@ int trail_store_init(struct trail_store *store, u32 ring_size, unsigned int max_
 	init_irq_work(&store->wakeup.work, wake_reader);
 	store->ring_size = ring_size;
 	store->epoch = 1;
-	error = trail_files_init(&store->files, max_files, &store->owners);
+	error = trail_files_init(&store->files, max_files, !ring_size, &store->owners);
 	if (error)
 		return error;
+	if (store->files.histories && IS_ENABLED(CONFIG_TRACEPOINTS))
+		store->features |= PAGETRAIL_FEATURE_LOADERS;
 
 	store->cpus = vzalloc(nr_cpu_ids * sizeof(*store->cpus));
 	if (!store->cpus)

@@ -25,6 +25,8 @@ struct trail_store {
 	struct trail_wakeup wakeup;
 	atomic_t nr_late_cpus;
 	atomic_long_t nr_missed_accesses;
+	unsigned int nr_initial_missed;
+	bool initial_noted;
 };
 
 /* A thread of the target that writes to its CPU's ring, with preemption off. */

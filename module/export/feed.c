@@ -97,7 +97,7 @@ static void prune_backlog(void)
 	feed->nr_waiting = kept;
 }
 
-static void begin_batch(void)
+static noinline_for_stack void begin_batch(void)
 {
 	struct pagetrail_event *backlog = feed->backlog;
 	struct trail_feed_reader *reader;

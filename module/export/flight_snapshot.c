@@ -78,11 +78,23 @@ static void *append(struct pagetrail_snapshot *snapshot, size_t size)
 	return end;
 }
 
+/* An old event's row may have been released since, and so be counted among the other files. */
+static void check_file(struct trail_files *table, struct pagetrail_event *event)
+{
+	struct pagetrail_file_details details;
+
+	trail_files_describe(table, event->file, &details);
+	if (details.file.flags & PAGETRAIL_FILE_FREE || details.since_ns > event->header.time_ns)
+		event->file = PAGETRAIL_FILE_OTHER;
+}
+
 static void append_events(struct trail_composer *composer)
 {
 	struct pagetrail_snapshot *snapshot = composer->snapshot;
 	const size_t size = sizeof(*composer->events);
-	unsigned int newer, older;
+	struct pagetrail_snapshot_event *copies = append(snapshot, 0);
+	struct trail_files *table = &composer->target->store->files;
+	unsigned int newer, older, i;
 
 	spin_lock(&composer->lock);
 	newer = min(composer->nr_events, composer->newest + 1);
@@ -93,6 +105,8 @@ static void append_events(struct trail_composer *composer)
 	       newer * size);
 	snapshot->nr_events = composer->nr_events;
 	spin_unlock(&composer->lock);
+	for (i = 0; table->reuses_rows && i < snapshot->nr_events; i++)
+		check_file(table, &copies[i].event);
 }
 
 /* A snapshot has no room to tell pages past the end apart, so it leaves them out. */
@@ -120,9 +134,9 @@ static u8 rank_of(u32 weight)
 	return (shift << RANK_BITS) + (weight >> shift);
 }
 
-static size_t row_size(const char *path)
+static size_t row_size(size_t path_length)
 {
-	return sizeof(struct pagetrail_snapshot_file) + ALIGN(strlen(path) + 1, 8);
+	return sizeof(struct pagetrail_snapshot_file) + ALIGN(path_length + 1, 8);
 }
 
 /*
@@ -141,7 +155,7 @@ static unsigned int rank_files(struct trail_composer *composer, unsigned int cou
 		describe_file(table, id, &file);
 		rank = rank_of(weight_of(&file));
 		composer->ranks[id] = rank;
-		composer->rank_bytes[rank] += row_size(trail_files_path(table, id));
+		composer->rank_bytes[rank] += row_size(trail_files_path(table, id, NULL));
 	}
 	for (rank = TRAIL_NR_RANKS - 1; rank && composer->rank_bytes[rank] <= *room; rank--)
 		*room -= composer->rank_bytes[rank];
@@ -151,7 +165,7 @@ static unsigned int rank_files(struct trail_composer *composer, unsigned int cou
 static void append_file(struct pagetrail_snapshot *snapshot, unsigned int id,
 			const struct pagetrail_file *file, const char *path)
 {
-	size_t size = row_size(path);
+	size_t size = row_size(strlen(path));
 	struct pagetrail_snapshot_file *row = append(snapshot, size);
 
 	memset(row, 0, size);
@@ -185,17 +199,21 @@ static void append_files(struct trail_composer *composer)
 
 	describe_file(table, PAGETRAIL_FILE_OTHER, &snapshot->other);
 	for (id = PAGETRAIL_FILE_OTHER + 1; id < count; id++) {
-		const char *path = trail_files_path(table, id);
 		struct pagetrail_file file;
+		size_t size;
 
 		describe_file(table, id, &file);
 		if (!weight_of(&file))
 			continue;
-		if (composer->ranks[id] > cut) {
-			append_file(snapshot, id, &file, path);
-		} else if (composer->ranks[id] == cut && row_size(path) <= spare) {
-			append_file(snapshot, id, &file, path);
-			spare -= row_size(path);
+		size = row_size(trail_files_path(table, id, composer->path));
+		/* Since it was ranked, the row may have been given to a file with a longer path. */
+		if (size > composer->capacity - snapshot->frame.size) {
+			fold_file(snapshot, &file);
+		} else if (composer->ranks[id] > cut) {
+			append_file(snapshot, id, &file, composer->path);
+		} else if (composer->ranks[id] == cut && size <= spare) {
+			append_file(snapshot, id, &file, composer->path);
+			spare -= size;
 		} else {
 			fold_file(snapshot, &file);
 		}
@@ -207,7 +225,10 @@ static void name_target(struct trail_composer *composer, const struct pagetrail_
 {
 	struct pagetrail_snapshot *snapshot = composer->snapshot;
 
-	if (*info->name)
+	if (info->target_pid == PAGETRAIL_WIDE_PID)
+		snprintf(snapshot->command, sizeof(snapshot->command), "%s%.200s",
+			 *info->cgroup ? "cgroup " : "the whole system", info->cgroup);
+	else if (*info->name)
 		memcpy(snapshot->command, info->name, sizeof(snapshot->command));
 	/* Until something is counted, the target may be the tool's child before its exec. */
 	else if (!composer->target_gone && snapshot->nr_files)
@@ -227,10 +248,10 @@ const struct pagetrail_snapshot *trail_compose(struct trail_composer *composer, 
 {
 	struct pagetrail_snapshot *snapshot = composer->snapshot;
 	const struct new_utsname *system = &init_uts_ns.name;
-	struct pagetrail_info info = {};
+	struct pagetrail_info *info = &composer->info;
 
-	trail_target_describe(composer->target, &info);
-	if (!info.target_pid)
+	trail_target_describe(composer->target, info);
+	if (!info->target_pid)
 		return NULL;
 
 	memset(snapshot, 0, offsetof(struct pagetrail_snapshot, command));
@@ -248,14 +269,14 @@ const struct pagetrail_snapshot *trail_compose(struct trail_composer *composer, 
 	append_files(composer);
 	trail_target_flush(composer->target, &snapshot->status);
 
-	snapshot->start_ns = info.start_ns;
+	snapshot->start_ns = info->start_ns;
 	snapshot->features = composer->target->store->features;
 	snapshot->page_size = PAGE_SIZE;
-	snapshot->target_pid = info.target_pid;
-	snapshot->found = info.found;
+	snapshot->target_pid = info->target_pid;
+	snapshot->found = info->found;
 	memcpy(snapshot->machine, system->machine, sizeof(system->machine));
 	memcpy(snapshot->release, system->release, sizeof(system->release));
-	name_target(composer, &info);
+	name_target(composer, info);
 	snapshot->frame.checksum = checksum_of(&snapshot->frame);
 	return snapshot;
 }

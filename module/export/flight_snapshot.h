@@ -18,6 +18,8 @@ struct trail_composer {
 
 	u8 *ranks;			/* of each file, by its size */
 	u32 rank_bytes[TRAIL_NR_RANKS];	/* what the files of each rank would take */
+	struct pagetrail_info info;	/* these two are too large for the stack */
+	char path[PAGETRAIL_PATH_SIZE];
 
 	spinlock_t lock;		/* guards the latest events, a circular buffer */
 	struct pagetrail_snapshot_event *events;

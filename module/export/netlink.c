@@ -156,17 +156,17 @@ static void emit_batch(void)
 
 static void describe_file(struct trail_files *files, u32 id, struct pagetrail_live_file *out)
 {
-	const struct trail_file *file = &files->files[id];
+	struct pagetrail_file_details details;
 
-	/* Not trail_files_describe(), for whose lock the target might have to wait. */
+	trail_files_describe(files, id, &details);
 	*out = (struct pagetrail_live_file){
 		.id = id,
-		.kind = file->kind,
-		.flags = READ_ONCE(file->flags),
-		.major = MAJOR(file->identity.device),
-		.minor = MINOR(file->identity.device),
-		.generation = file->identity.generation,
-		.inode = file->identity.inode,
+		.kind = details.file.kind,
+		.flags = details.file.flags & ~PAGETRAIL_FILE_RETIRED,
+		.major = details.file.major,
+		.minor = details.file.minor,
+		.generation = details.file.generation,
+		.inode = details.file.inode,
 	};
 }
 
@@ -174,13 +174,12 @@ static void describe_file(struct trail_files *files, u32 id, struct pagetrail_li
 static void switch_file(struct trail_files *files, u32 id)
 {
 	size_t needed = nla_total_size(sizeof(struct pagetrail_live_event));
+	static char path[PAGETRAIL_PATH_SIZE];
 	struct pagetrail_live_file file;
-	const char *path;
 
 	if (batch.message && batch.file == id && batch.message->len + needed <= BATCH_SIZE)
 		return;
-	path = trail_files_path(files, id);
-	needed += nla_total_size(sizeof(file)) + nla_total_size(strlen(path) + 1);
+	needed += nla_total_size(sizeof(file)) + nla_total_size(trail_files_path(files, id, path) + 1);
 	if (!batch.message || batch.message->len + needed > BATCH_SIZE) {
 		emit_batch();
 		batch.message = new_message(PAGETRAIL_CMD_EVENTS, BATCH_SIZE, 0, 0);

@@ -22,7 +22,7 @@ static struct trail_file *followed_file(struct trail_context *context, struct in
 }
 
 /* Returns how many ends have been reported. */
-static unsigned int open_access(struct trail_context *context, const struct trail_file *file,
+static unsigned int open_access(struct trail_context *context, struct trail_file *file,
 				const struct pagetrail_event *event)
 {
 	struct trail_access *access = &context->thread->access;
@@ -30,7 +30,7 @@ static unsigned int open_access(struct trail_context *context, const struct trai
 	unsigned int nr_ends;
 
 	raw_spin_lock_irqsave(&access->lock, flags);
-	access->open = true;
+	WRITE_ONCE(access->open, true);
 	access->cause = event->cause;
 	access->key = context->key;
 	access->key.count = trail_io_calls(current);
@@ -60,7 +60,7 @@ static void record_access(struct trail_context *context, struct trail_file *file
 
 	/* Only pages that someone else loaded are charged to the stack that uses them. */
 	raw_spin_lock_irqsave(&file->lock, flags);
-	all_ours = trail_file_has_loaded(&context->probes->store->files, file, event.index,
+	all_ours = trail_pageset_has_all(&context->probes->store->files.nodes, &file->loaded, event.index,
 					 event.index + event.pages);
 	if (all_ours)
 		trail_put(&context->writer, &event, file->loaded_pages + file->evicted_pages + nr_ends,
@@ -205,7 +205,7 @@ static void report_end(struct trail_thread *thread, struct task_struct *task, vo
 	/* What returns after counting has ceased may have added pages unseen. */
 	if (access->open && can_read_registers(probes, task) && has_returned(access, task) &&
 	    READ_ONCE(probes->counting)) {
-		access->open = false;
+		WRITE_ONCE(access->open, false);
 		access->nr_ends++;
 		trail_events_put(&cpu->events, &event, thread->owner, 0, true);
 	}
@@ -215,7 +215,7 @@ static void report_end(struct trail_thread *thread, struct task_struct *task, vo
 void trail_accesses_poll(struct trail_probes *probes)
 {
 	if (probes->store->features & PAGETRAIL_FEATURE_ACCESSES)
-		trail_tasks_visit_threads(&probes->target->tasks, report_end, probes);
+		trail_tasks_visit_accesses(&probes->target->tasks, report_end, probes);
 }
 
 void trail_access_exit(struct trail_context *context)

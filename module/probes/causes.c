@@ -42,7 +42,7 @@ static void explain_in_fault(const struct trail_fault *fault, const struct trail
  * Sets the cause of an add.  Returns false if a read or write got here past our
  * hooks, so that others in this file may go unseen.
  */
-bool trail_explain_add(const struct trail_context *context, const struct trail_file *file,
+bool trail_explain_add(const struct trail_context *context, struct trail_file *file,
 		       struct pagetrail_event *event)
 {
 	const struct trail_access *access = &context->thread->access;
@@ -55,6 +55,8 @@ bool trail_explain_add(const struct trail_context *context, const struct trail_f
 
 		event->cause = ahead ? PAGETRAIL_CAUSE_READAHEAD : access->cause;
 	} else {
+		context->thread->wait.loading = file;
+		context->thread->wait.loading_pc = context->key.pc;
 		event->cause = cause_of_call(context);
 		if (event->cause == PAGETRAIL_CAUSE_READ || event->cause == PAGETRAIL_CAUSE_WRITE)
 			return false;

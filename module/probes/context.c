@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the target's thread is doing in the kernel, and the stacks that brought it there. */
 #include "probes/context.h"
+#include "target/name.h"
 
 static bool keys_equal(const struct trail_call_key *a, const struct trail_call_key *b)
 {
@@ -73,12 +74,51 @@ static bool name_is_recorded(const struct trail_context *context)
 	       known[1] == now[1];
 }
 
+static void fill_command(void *out, const void *data)
+{
+	const struct pagetrail_process *record = data;
+
+	memcpy(out, record->command, ALIGN(record->command_size, 8));
+}
+
+/* A race between its threads only repeats the record. */
+static noinline bool record_process(struct trail_context *context)
+{
+	struct pagetrail_process *record = context->writer.cpu->scratch;
+	struct trail_tail tail = { .fill = fill_command, .data = record };
+	struct trail_process *process = context->process;
+	unsigned int epoch = xchg(&process->epoch, context->writer.epoch);
+
+	*record = (struct pagetrail_process){ .header.type = PAGETRAIL_RECORD_PROCESS };
+	record->header.flags = epoch ? 0 : PAGETRAIL_PROCESS_FIRST;
+	rcu_read_lock();
+	trail_copy_comm(record->comm, READ_ONCE(current->group_leader)->comm);
+	if (pid_alive(current))
+		record->parent = task_tgid_nr_ns(rcu_dereference(current->real_parent),
+						 context->probes->target->tasks.namespace);
+	rcu_read_unlock();
+	if (context->has_user_stack)
+		record->command_size = trail_current_arguments(record->command, PAGETRAIL_COMMAND_SIZE);
+	tail.size = ALIGN(record->command_size, 8);
+	memset(record->command + record->command_size, 0, tail.size - record->command_size);
+
+	if (!trail_write(&context->writer, &record->header, sizeof(*record), &tail)) {
+		WRITE_ONCE(process->epoch, epoch);
+		return false;
+	}
+	WRITE_ONCE(process->command_exec_id, context->has_user_stack ? current->self_exec_id + 1 : 0);
+	return true;
+}
+
 static noinline bool record_name(struct trail_context *context)
 {
 	struct pagetrail_thread record = { .header.type = PAGETRAIL_RECORD_THREAD };
 	struct trail_thread *thread = context->thread;
 	char comm[TASK_COMM_LEN];
 
+	if ((current->pid == current->tgid || READ_ONCE(context->process->epoch) != context->writer.epoch) &&
+	    !record_process(context))
+		return false;
 	memcpy(comm, current->comm, sizeof(comm));
 	record.header.flags = thread->first ? PAGETRAIL_THREAD_FIRST : 0;
 	trail_copy_comm(record.comm, comm);
@@ -148,6 +188,9 @@ static noinline bool record_user_stack(struct trail_context *context)
 	};
 
 	thread->stack_key_valid = false;
+	if (READ_ONCE(context->process->command_exec_id) != (u32)current->self_exec_id + 1 &&
+	    !record_process(context))
+		return false;
 	if (!trail_user_stack_record(&request))
 		return false;
 	thread->stack_key = context->key;

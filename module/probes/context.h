@@ -12,6 +12,8 @@ struct trail_probes {
 	struct trail_store *store;
 	struct trail_stacks *stacks;
 	bool counting;		/* hooks come and go one by one, and this all at once */
+	bool reads_touches;	/* from before counting until after it, unless a flag was cleared */
+	bool touches_complete;
 	u32 fault_around_pages;	/* where no hook measures it */
 	u32 anon_interval;
 };

@@ -114,6 +114,14 @@ static void distrust_key(struct trail_context *context)
 		context->thread->stack_key_valid = false;
 }
 
+/* Whether the row that an earlier probe found for the fault is still its file's. */
+static bool keeps_file(const struct trail_context *context)
+{
+	const struct trail_fault *fault = &context->thread->fault;
+
+	return trail_files_keep(&context->probes->store->files, fault->file, fault->start_ns);
+}
+
 /* A fault of get_user_pages() has no end that we see, so its pages are reported first. */
 static void record_populate(struct trail_context *context)
 {
@@ -174,7 +182,7 @@ void trail_fault_map_around(struct trail_context *context, pgoff_t first, pgoff_
 		return;
 	fault->around_before = min_t(pgoff_t, fault->index - first, PAGETRAIL_MAX_FAULT_AROUND);
 	fault->around_after = min_t(pgoff_t, last - fault->index, PAGETRAIL_MAX_FAULT_AROUND);
-	if (fault->for_gup)
+	if (fault->for_gup && keeps_file(context))
 		record_populate(context);
 }
 
@@ -213,7 +221,7 @@ static void record_file_fault(struct trail_context *context, bool major)
 		file->minor_faults++;
 	file->fault_wait_ns += event.wait_ns;
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !file->loaded_pages)
-		file->cached_pages = fault->cached_pages;
+		trail_file_set_cached(file, fault->cached_pages);
 	trail_put(&context->writer, &event, 0, described);
 	raw_spin_unlock_irqrestore(&file->lock, flags);
 }
@@ -246,6 +254,8 @@ void trail_fault_end(struct trail_context *context, unsigned long address, bool 
 		begin(context, address, from_user);
 		distrust_key(context);
 	}
+	if (fault->kind == TRAIL_FAULT_FILE && !keeps_file(context))
+		fault->kind = TRAIL_FAULT_UNRESOLVED;
 	/* Without tracepoints, this is the only chance to see what the fault read. */
 	if (fault->kind == TRAIL_FAULT_UNRESOLVED ||
 	    (fault->kind == TRAIL_FAULT_FILE && !IS_ENABLED(CONFIG_TRACEPOINTS)))

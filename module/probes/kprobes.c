@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The hooks for what no tracepoint reports on every kernel.  Each is on the entry of a
- * global function, where no spinlock is held.
+ * The hooks for what no tracepoint reports on every kernel.  Each that has a probe is on
+ * the entry of a global function, where no spinlock is held.
  */
 #include <linux/delay.h>
 #include <linux/kprobes.h>
@@ -11,6 +11,8 @@
 #include "probes/anon.h"
 #include "probes/faults.h"
 #include "probes/kprobes.h"
+#include "probes/touches.h"
+#include "probes/waits.h"
 
 #define X86_BREAKPOINT		0xcc
 #define OPTIMIZER_POLL_MS	10
@@ -81,6 +83,26 @@ static void probe_unmap(struct trail_context *context, struct pt_regs *regs)
 			 ARGUMENT(unsigned long, 3));
 }
 
+static void probe_sleep(struct trail_context *context, struct pt_regs *regs)
+{
+	trail_wait_begin(context);
+}
+
+#ifdef TRAIL_HAS_TOUCHES
+static void watch_unmap(struct trail_probes *probes, struct pt_regs *regs)
+{
+	trail_touches_unmap(probes, ARGUMENT(struct vm_area_struct *, 1), ARGUMENT(unsigned long, 2),
+			    ARGUMENT(unsigned long, 3));
+}
+
+/* An access flag is about to be cleared, or an entry removed, in a mapping that may be the target's. */
+static void watch_aging(struct trail_probes *probes, struct pt_regs *regs)
+{
+	if (READ_ONCE(probes->reads_touches))
+		WRITE_ONCE(probes->reads_touches, false);
+}
+#endif
+
 /* What a hook reports.  Of those with the same subject, the first that the kernel has is used. */
 enum subject {
 	READS		= BIT(0),
@@ -91,7 +113,29 @@ enum subject {
 	FAULT_AROUND	= BIT(5),
 	MMAPS		= BIT(6),
 	UNMAPS		= BIT(7),
+	SLEEPS		= BIT(8),
+	TIMED_SLEEPS	= BIT(9),
+	TOUCHES		= BIT(10),
+	/* Each way in which the page tables can forget a touch. */
+	LRU_AGING	= BIT(11),
+	MGLRU_AGING	= BIT(12),
+	RMAP_UNMAPS	= BIT(13),
+	MIGRATION	= BIT(14),
+	COLD_ADVICE	= BIT(15),
+	CLEAR_REFS	= BIT(16),
+	IDLE_TRACKING	= BIT(17),
+	DAMON		= BIT(18),
 };
+
+#define ONLY_IF(condition, subject) ((condition) ? (subject) : 0)
+#define ALL_FOR_TOUCHES	GENMASK(18, 10)
+#define NEEDED_FOR_TOUCHES (TOUCHES | LRU_AGING | RMAP_UNMAPS |					\
+	ONLY_IF(IS_ENABLED(CONFIG_LRU_GEN), MGLRU_AGING) |					\
+	ONLY_IF(IS_ENABLED(CONFIG_MIGRATION) && !TRAIL_MIGRATION_KEEPS_ACCESS, MIGRATION) |	\
+	ONLY_IF(IS_ENABLED(CONFIG_ADVISE_SYSCALLS), COLD_ADVICE) |				\
+	ONLY_IF(IS_ENABLED(CONFIG_PROC_PAGE_MONITOR), CLEAR_REFS) |				\
+	ONLY_IF(IS_ENABLED(CONFIG_IDLE_PAGE_TRACKING), IDLE_TRACKING) |				\
+	ONLY_IF(IS_ENABLED(CONFIG_DAMON_VADDR) || IS_ENABLED(CONFIG_DAMON_PADDR), DAMON))
 
 /* A kernel that lacks the function for splices or for iomap has no such path either. */
 #define ALL_USES (READS | WRITES | FAULTS)
@@ -100,6 +144,8 @@ static const struct hook {
 	const char *symbol;
 	void (*probe)(struct trail_context *context, struct pt_regs *regs);
 	enum subject subject;
+	/* In place of a probe: it is called for any task. */
+	void (*watch)(struct trail_probes *probes, struct pt_regs *regs);
 } hooks[] = {
 	{ "filemap_read",		probe_read,		READS },
 	{ "generic_file_buffered_read",	probe_read,		READS },
@@ -113,6 +159,21 @@ static const struct hook {
 	{ "filemap_map_pages",		probe_map_pages,	FAULT_AROUND },
 	{ "perf_event_mmap",		probe_mmap,		MMAPS },
 	{ "unmap_page_range",		probe_unmap,		UNMAPS },
+	{ "io_schedule",		probe_sleep,		SLEEPS },
+	{ "io_schedule_timeout",	probe_sleep,		TIMED_SLEEPS },
+#ifdef TRAIL_HAS_TOUCHES
+	{ "unmap_page_range",			NULL, TOUCHES,		watch_unmap },
+	{ "folio_referenced",			NULL, LRU_AGING,	watch_aging },
+	{ "page_referenced",			NULL, LRU_AGING,	watch_aging },
+	{ "should_skip_vma",			NULL, MGLRU_AGING,	watch_aging },
+	{ "try_to_unmap",			NULL, RMAP_UNMAPS,	watch_aging },
+	{ "try_to_migrate",			NULL, MIGRATION,	watch_aging },
+	{ "migrate_pages",			NULL, MIGRATION,	watch_aging },
+	{ "madvise_cold_or_pageout_pte_range",	NULL, COLD_ADVICE,	watch_aging },
+	{ "clear_refs_pte_range",		NULL, CLEAR_REFS,	watch_aging },
+	{ "page_idle_clear_pte_refs_one",	NULL, IDLE_TRACKING,	watch_aging },
+	{ "damon_ptep_mkold",			NULL, DAMON,		watch_aging },
+#endif
 };
 
 static struct attached_hook {
@@ -121,13 +182,17 @@ static struct attached_hook {
 	struct trail_probes *probes;
 } *attached;
 
+static bool has_touch_hooks;
+
 /* Context: Preemption is off, and on ARM interrupts too. */
 static int hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct attached_hook *ours = container_of(kprobe, struct attached_hook, kprobe);
 	struct trail_context context;
 
-	if (trail_context_begin(&context, ours->probes))
+	if (IS_ENABLED(CONFIG_ARM64) && ours->hook->watch)
+		ours->hook->watch(ours->probes, regs);
+	else if (trail_context_begin(&context, ours->probes))
 		ours->hook->probe(&context, regs);
 	else if (context.process)
 		atomic_long_inc(&ours->probes->store->nr_missed_accesses);
@@ -202,14 +267,26 @@ static void set_features(struct trail_probes *probes, unsigned int subjects)
 		probes->store->features |= PAGETRAIL_FEATURE_UNMAPS;
 	if (subjects & FAULT_AROUND)
 		probes->store->features |= PAGETRAIL_FEATURE_FAULT_AROUND;
+	if (subjects & TIMED_SLEEPS)
+		probes->store->features |= PAGETRAIL_FEATURE_READ_WAIT;
+	if (subjects & TOUCHES)
+		probes->store->features |= PAGETRAIL_FEATURE_TOUCHES;
+	WRITE_ONCE(probes->reads_touches, subjects & TOUCHES);
 	probes->stacks->code.sees_mmap = subjects & MMAPS;
+}
+
+/* In a wide session, each exit on the machine would pay for it. */
+static bool wants_touches(const struct trail_probes *probes)
+{
+	return probes->store->ring_size && !probes->target->wide && trail_touches_are_kept();
 }
 
 /* A kernel that lacks a hook is no error: the session goes without what depends on it. */
 int trail_kprobes_attach(struct trail_probes *probes, bool measure_fault_around)
 {
 	unsigned int unwanted = (probes->anon_interval ? 0 : UNMAPS) |
-				(measure_fault_around ? 0 : FAULT_AROUND);
+				(measure_fault_around ? 0 : FAULT_AROUND) |
+				(ALL_FOR_TOUCHES & ~(wants_touches(probes) ? NEEDED_FOR_TOUCHES : 0));
 	unsigned int found = 0, unusable, i;
 
 	attached = kcalloc(ARRAY_SIZE(hooks), sizeof(*attached), GFP_KERNEL);
@@ -229,10 +306,29 @@ int trail_kprobes_attach(struct trail_probes *probes, bool measure_fault_around)
 	unusable = await_optimizer();
 	if ((found & ALL_USES) != ALL_USES || unusable & (ALL_USES | SPLICES | IOMAP_WRITES))
 		unusable |= READS | SPLICES | WRITES | IOMAP_WRITES | FAULT_AROUND;
+	if (unusable & (READS | SLEEPS | TIMED_SLEEPS))
+		unusable |= SLEEPS | TIMED_SLEEPS;
+	if (unusable & READS || NEEDED_FOR_TOUCHES & ~found)
+		unusable |= ALL_FOR_TOUCHES;
 	unregister_hooks(unusable);
 	found &= ~unusable;
+	has_touch_hooks = found & TOUCHES;
 	set_features(probes, found);
 	return found & FAULTS && TRAIL_FAULTS_HAVE_ONE_HANDLER;
+}
+
+bool trail_kprobes_have_needless(const struct trail_probes *probes)
+{
+	return READ_ONCE(has_touch_hooks) && !READ_ONCE(probes->reads_touches);
+}
+
+/* Under memory pressure, they would be hit for each page that is scanned. */
+void trail_kprobes_detach_needless(const struct trail_probes *probes)
+{
+	if (!trail_kprobes_have_needless(probes))
+		return;
+	WRITE_ONCE(has_touch_hooks, false);
+	unregister_hooks(ALL_FOR_TOUCHES);
 }
 
 void trail_kprobes_detach(void)

@@ -31,8 +31,24 @@ void trail_page_cache_destroy(void)
 static bool is_repeated(const struct latest_add *add, const struct inode *inode)
 {
 	return add->valid && add->pid == current->pid && trail_context_still_holds(&add->context) &&
-	       add->inode == inode && add->file->identity.inode == inode->i_ino &&
+	       add->inode == inode && READ_ONCE(add->file->state) == TRAIL_ROW_LIVE &&
+	       add->file->identity.inode == inode->i_ino &&
 	       add->file->identity.generation == inode->i_generation;
+}
+
+static noinline void note_loader(struct trail_context *context, struct trail_file *file)
+{
+	struct trail_history *history = &context->probes->store->files.histories[file->id];
+	unsigned long flags;
+
+	if (file->id == PAGETRAIL_FILE_OTHER)
+		return;
+	rcu_read_lock();
+	raw_spin_lock_irqsave(&file->lock, flags);
+	history->loader_pid = context->writer.pid;
+	memcpy(history->loader_comm, READ_ONCE(current->group_leader)->comm, sizeof(history->loader_comm));
+	raw_spin_unlock_irqrestore(&file->lock, flags);
+	rcu_read_unlock();
 }
 
 /* Returns false if the add is none of ours. */
@@ -49,6 +65,8 @@ static noinline bool begin_add(struct latest_add *add, struct trail_probes *prob
 		.header.type = PAGETRAIL_RECORD_ADD,
 		.file = add->file->id,
 	};
+	if (probes->store->files.histories)
+		note_loader(&add->context, add->file);
 	add->valid = trail_context_describe(&add->context, &add->event, false);
 	return true;
 }
@@ -76,7 +94,7 @@ static void record_add(struct latest_add *add, struct address_space *mapping, pg
 	if (!explained)
 		file->flags |= PAGETRAIL_FILE_UNSEEN_IO;
 	untracked = trail_file_load(&context->probes->store->files, file, index, pages);
-	file->cached_pages = READ_ONCE(mapping->nrpages);
+	trail_file_set_cached(file, READ_ONCE(mapping->nrpages));
 	/* Merging moves an event back in time, which must not take it past its opposite. */
 	trail_put(&context->writer, event, file->evicted_pages, slot >= 0);
 	raw_spin_unlock_irqrestore(&file->lock, flags);
@@ -98,49 +116,73 @@ void trail_page_cache_add(struct trail_probes *probes, struct address_space *map
 		record_add(add, mapping, index, pages);
 }
 
-/* Context: Under the file's lock. */
-static void record_delete(struct trail_probes *probes, struct trail_file *file, pgoff_t index,
-			  unsigned int pages, enum pagetrail_cause cause)
-{
-	struct trail_events *events = &probes->store->cpus[smp_processor_id()].events;
-	struct pid_namespace *namespace = probes->target->tasks.namespace;
-	struct pagetrail_event event = {
-		.header.type = PAGETRAIL_RECORD_DELETE,
-		.header.pid = task_tgid_nr_ns(current, namespace),
-		.header.tid = task_pid_nr_ns(current, namespace),
-		.index = index,
-		.file = file->id,
-		.pages = pages,
-		.cause = cause,
-	};
+/* Pages that leave the cache. */
+struct removal {
+	struct trail_probes *probes;
+	struct inode *inode;
+	pgoff_t index;
+	pgoff_t end;
+	bool uptodate;
+};
 
-	if (cause == PAGETRAIL_CAUSE_PAST_END)
-		file->past_end_pages += pages;
-	trail_events_put_evictor(events, event.header.pid, event.header.tid);
-	trail_events_put(events, &event, file->owner, file->loaded_pages, true);
+/* Records those that @set has, and removes them from it.  Context: Under the file's lock. */
+static void record_deletes(const struct removal *removal, struct trail_file *file,
+			   struct trail_pageset *set, enum pagetrail_record_type type)
+{
+	struct trail_store *store = removal->probes->store;
+	struct trail_events *events = &store->cpus[smp_processor_id()].events;
+	struct pid_namespace *namespace = removal->probes->target->tasks.namespace;
+	struct trail_initial *initial = trail_file_initial(&store->files, file);
+	struct trail_nodes *nodes = &store->files.nodes;
+	pgoff_t index = removal->index;
+	unsigned int run;
+
+	for (; (run = trail_pageset_take_run(nodes, set, &index, removal->end)); index += run) {
+		struct pagetrail_event event = {
+			.header.type = type,
+			.header.pid = task_tgid_nr_ns(current, namespace),
+			.header.tid = task_pid_nr_ns(current, namespace),
+			.index = index,
+			.file = file->id,
+			.pages = run,
+			.cause = trail_explain_delete(removal->inode, index, removal->uptodate),
+		};
+
+		if (type == PAGETRAIL_RECORD_INITIAL_DELETE) {
+			initial->evicted_pages += run;
+			trail_pageset_add(nodes, &initial->evicted, index, index + run);
+		} else {
+			file->evicted_pages += run;
+			if (event.cause == PAGETRAIL_CAUSE_PAST_END)
+				file->past_end_pages += run;
+		}
+		trail_events_put_evictor(events, event.header.pid, event.header.tid);
+		trail_events_put(events, &event, file->owner, file->loaded_pages, true);
+	}
 }
 
 /* Context: Any task, under the xarray lock and often i_lock, with interrupts off. */
 void trail_page_cache_delete(struct trail_probes *probes, struct inode *inode, pgoff_t first,
 			     unsigned int pages, bool uptodate)
 {
+	const struct removal removal = { probes, inode, first, first + pages, uptodate };
 	struct trail_store *store = probes->store;
 	struct trail_file *file = NULL;
 
 	while ((file = trail_files_next(&store->files, inode, file))) {
-		pgoff_t index = first;
 		unsigned long flags;
-		unsigned int run;
 
 		if (!trail_owners_have(&store->owners, READ_ONCE(file->owner)))
 			continue;
 		raw_spin_lock_irqsave(&file->lock, flags);
 		/* nrpages lags behind in a batch of deletes. */
-		file->cached_pages -= min_t(unsigned long, file->cached_pages, pages);
+		file->cached_pages -= min(file->cached_pages, pages);
 		if (!inode->i_nlink)
 			file->flags |= PAGETRAIL_FILE_DELETED;
-		for (; (run = trail_file_evict(&store->files, file, &index, first + pages)); index += run)
-			record_delete(probes, file, index, run, trail_explain_delete(inode, index, uptodate));
+		record_deletes(&removal, file, &file->loaded, PAGETRAIL_RECORD_DELETE);
+		if (file->initial)
+			record_deletes(&removal, file, &trail_file_initial(&store->files, file)->resident,
+				       PAGETRAIL_RECORD_INITIAL_DELETE);
 		raw_spin_unlock_irqrestore(&file->lock, flags);
 	}
 }

@@ -11,6 +11,7 @@
 #include "probes/deaths.h"
 #include "probes/page_cache.h"
 #include "probes/tracepoints.h"
+#include "probes/waits.h"
 
 #include "compat/tracepoints.h"
 
@@ -89,9 +90,29 @@ static void probe_signal(void *probes, int signal, struct kernel_siginfo *info,
 		trail_signal_record(&context, signal, info, action);
 }
 
+/* Context: Any, with interrupts off. */
+static void probe_wakeup(void *data, struct task_struct *task)
+{
+	struct trail_probes *probes = data;
+
+	if (task->in_iowait && READ_ONCE(probes->counting))
+		trail_wait_end(probes, task);
+}
+
+static bool needs_names(const struct trail_probes *probes)
+{
+	return trail_target_needs_names(probes->target);
+}
+
+static bool times_waits(const struct trail_probes *probes)
+{
+	return probes->store->features & PAGETRAIL_FEATURE_READ_WAIT;
+}
+
 static struct hook {
 	const char *name;
 	void *probe;
+	bool (*is_wanted)(const struct trail_probes *probes);	/* or NULL: always */
 	struct tracepoint *tracepoint;
 } hooks[] = {
 	{ "sched_process_exit", probe_exit },
@@ -99,14 +120,14 @@ static struct hook {
 	{ "signal_deliver", probe_signal },
 	{ "mm_filemap_delete_from_page_cache", probe_delete },
 	{ "mm_filemap_add_to_page_cache", probe_add },
-	{ "sched_process_exec", probe_exec },
-	{ "task_rename", probe_rename },
+	{ "sched_wakeup", probe_wakeup, times_waits },
+	{ "sched_process_exec", probe_exec, needs_names },
+	{ "task_rename", probe_rename, needs_names },
 };
 
-/* The last two report only changes of name. */
-static unsigned int nr_hooks(const struct trail_probes *probes)
+static bool is_wanted(const struct hook *hook, const struct trail_probes *probes)
 {
-	return ARRAY_SIZE(hooks) - (trail_target_needs_names(probes->target) ? 0 : 2);
+	return !hook->is_wanted || hook->is_wanted(probes);
 }
 
 /* Registering takes a void *, and under CFI a wrong type panics at the first event. */
@@ -115,6 +136,7 @@ static void check_probe_types(void)
 	check_trace_callback_type_sched_process_exit(probe_exit);
 	check_trace_callback_type_sched_process_fork(probe_fork);
 	check_trace_callback_type_sched_process_exec(probe_exec);
+	check_trace_callback_type_sched_wakeup(probe_wakeup);
 	check_trace_callback_type_task_rename(probe_rename);
 	check_trace_callback_type_signal_deliver(probe_signal);
 	check_trace_callback_type_mm_filemap_delete_from_page_cache(probe_delete);
@@ -134,7 +156,8 @@ static void match_hook(struct tracepoint *tracepoint, void *unused)
 static void detach_first(struct trail_probes *probes, unsigned int count)
 {
 	while (count--)
-		tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].probe, probes);
+		if (is_wanted(&hooks[count], probes))
+			tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].probe, probes);
 	tracepoint_synchronize_unregister();
 	trail_page_cache_destroy();
 }
@@ -149,9 +172,11 @@ int trail_tracepoints_attach(struct trail_probes *probes)
 	if (!hooks[0].tracepoint)
 		for_each_kernel_tracepoint(match_hook, NULL);
 
-	for (i = 0; i < nr_hooks(probes); i++) {
+	for (i = 0; i < ARRAY_SIZE(hooks); i++) {
 		int error = -EOPNOTSUPP;
 
+		if (!is_wanted(&hooks[i], probes))
+			continue;
 		if (hooks[i].tracepoint)
 			error = tracepoint_probe_register(hooks[i].tracepoint, hooks[i].probe, probes);
 		if (error) {
@@ -164,5 +189,5 @@ int trail_tracepoints_attach(struct trail_probes *probes)
 
 void trail_tracepoints_detach(struct trail_probes *probes)
 {
-	detach_first(probes, nr_hooks(probes));
+	detach_first(probes, ARRAY_SIZE(hooks));
 }

@@ -53,8 +53,10 @@ static bool describe(struct trail_code_map *map, const struct trail_writer *writ
 /* Android's runtime tells its interpreted methods apart by a pointer into their bytecode. */
 static bool is_interpreter(const struct trail_writer *writer, u32 file)
 {
-	const char *name = kbasename(trail_files_path(writer->cpu->events.files, file));
+	const char *name;
 
+	trail_files_path(writer->cpu->events.files, file, writer->cpu->scratch);
+	name = kbasename(writer->cpu->scratch);
 	return !strcmp(name, "libart.so") || !strcmp(name, "libartd.so");
 }
 

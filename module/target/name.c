@@ -33,21 +33,27 @@ bool trail_path_explains_comm(const char *path, const char *comm)
 	return trail_name_fits_comm(kbasename(path), comm) != TRAIL_FITS_NOT;
 }
 
-static size_t arguments_size(const struct mm_struct *mm, unsigned long *start)
+static size_t arguments_size(const struct mm_struct *mm, unsigned long *start, size_t most)
 {
 	unsigned long end = READ_ONCE(mm->arg_end);
 
 	*start = READ_ONCE(mm->arg_start);
-	return end > *start ? min_t(unsigned long, end - *start, TRAIL_ARGUMENT_SIZE - 1) : 0;
+	return end > *start ? min_t(unsigned long, end - *start, most) : 0;
 }
 
-/* Context: A probe, in a task.  A page that is swapped out is a failure. */
-const char *trail_current_argument(char *text)
+/* Returns how many bytes it got.  Context: A probe, in a task.  A page that is swapped out gives none. */
+size_t trail_current_arguments(char *to, size_t most)
 {
 	unsigned long start = 0;
-	size_t size = current->mm ? arguments_size(current->mm, &start) : 0;
+	size_t size = current->mm ? arguments_size(current->mm, &start, most) : 0;
 
-	text[trail_read_user(text, start, size) ? size : 0] = '\0';
+	return trail_read_user(to, start, size) ? size : 0;
+}
+
+/* Context: Likewise. */
+const char *trail_current_argument(char *text)
+{
+	text[trail_current_arguments(text, TRAIL_ARGUMENT_SIZE - 1)] = '\0';
 	return text;
 }
 
@@ -59,7 +65,7 @@ const char *trail_task_argument(struct task_struct *task, char *text)
 	size_t size = 0;
 
 	if (mm) {
-		size = arguments_size(mm, &start);
+		size = arguments_size(mm, &start, TRAIL_ARGUMENT_SIZE - 1);
 		size = trail_read_remote(task, mm, start, text, size);
 		mmput(mm);
 	}

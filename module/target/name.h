@@ -21,4 +21,6 @@ bool trail_path_explains_comm(const char *path, const char *comm);
 const char *trail_current_argument(char *text);
 const char *trail_task_argument(struct task_struct *task, char *text);
 
+size_t trail_current_arguments(char *to, size_t most);
+
 #endif

@@ -14,6 +14,7 @@
 #include "core/syscalls.h"
 #include "target/candidates.h"
 #include "target/name.h"
+#include "target/processes.h"
 #include "target/search.h"
 
 #define POLL_MS			30
@@ -297,19 +298,6 @@ void trail_search_exit(struct trail_search *search)
 	handle(search, current, NULL, on_death);
 }
 
-/* Returns a reference, or NULL. */
-static struct task_struct *get_process(pid_t pid)
-{
-	struct task_struct *task;
-
-	rcu_read_lock();
-	task = pid_task(find_vpid(pid), PIDTYPE_PID);
-	if (task)
-		get_task_struct(task);
-	rcu_read_unlock();
-	return task;
-}
-
 static void check_timeouts(struct trail_search *search, struct trail_candidate *candidate)
 {
 	struct task_struct *task = pid_task(find_vpid(candidate->tgid), PIDTYPE_PID);
@@ -331,7 +319,7 @@ static void check_argument(struct trail_search *search, const struct trail_candi
 
 	if (!READ_ONCE(candidate->owner) || !READ_ONCE(candidate->renamed))
 		return;
-	task = get_process(READ_ONCE(candidate->tgid));
+	task = trail_process_get(READ_ONCE(candidate->tgid));
 	if (!task)
 		return;
 	handle(search, task, trail_task_argument(task, search->argument), on_argument);
@@ -391,41 +379,13 @@ static void examine(struct trail_search *search, struct task_struct *task)
 		handle(search, task, task->comm, on_running);
 }
 
-/* Returns how many there are, oldest first, which may be more than @room. */
-static unsigned int list_processes(pid_t *pids, unsigned int room)
+static bool examine_until_found(struct task_struct *task, void *data)
 {
-	struct task_struct *task;
-	unsigned int count = 0;
+	struct trail_search *search = data;
 
-	rcu_read_lock();
-	for_each_process(task) {
-		if (count < room)
-			pids[count] = task_pid_vnr(task);
-		count++;
-	}
-	rcu_read_unlock();
-	return count;
-}
-
-/* Those that the list has no room for are so new that the hooks have seen them. */
-static int scan(struct trail_search *search)
-{
-	unsigned int room = list_processes(NULL, 0), count, i;
-	pid_t *pids = vmalloc(room * sizeof(*pids));
-
-	if (!pids)
-		return -ENOMEM;
-	count = min(list_processes(pids, room), room);
-	for (i = 0; i < count && trail_candidates_are_open(&search->candidates); i++) {
-		struct task_struct *task = get_process(pids[i]);
-
-		if (task) {
-			examine(search, task);
-			put_task_struct(task);
-		}
-	}
-	vfree(pids);
-	return 0;
+	if (task_pid_vnr(task))
+		examine(search, task);
+	return trail_candidates_are_open(&search->candidates);
 }
 
 static bool find_parent(struct trail_search *search, pid_t pid)
@@ -473,7 +433,8 @@ void trail_search_destroy(struct trail_search *search)
 
 int trail_search_start(struct trail_search *search)
 {
-	int error = scan(search);
+	/* Those that this misses are so new that the hooks have seen them. */
+	int error = trail_processes_visit(examine_until_found, search);
 
 	if (!error)
 		queue_delayed_work(trail_workqueue, &search->poll, 0);

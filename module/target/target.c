@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include <linux/jiffies.h>
+#include <linux/slab.h>
+
 #include "target/target.h"
 
 static bool is_terminated(const char *name)
@@ -6,10 +9,21 @@ static bool is_terminated(const char *name)
 	return strnlen(name, PAGETRAIL_NAME_SIZE) < PAGETRAIL_NAME_SIZE;
 }
 
+static bool is_valid_wide(const struct pagetrail_start *start)
+{
+	u32 allowed = PAGETRAIL_START_NO_STACKS | (*start->cgroup ? 0 : PAGETRAIL_START_ALL);
+
+	return strnlen(start->cgroup, sizeof(start->cgroup)) < sizeof(start->cgroup) &&
+	       !(start->flags & ~allowed) && !start->pid && !*start->name && !start->parent_pid &&
+	       !*start->parent_name && !memchr_inv(start->other_pids, 0, sizeof(start->other_pids));
+}
+
 bool trail_target_is_valid(const struct pagetrail_start *start)
 {
 	if (!is_terminated(start->name) || !is_terminated(start->parent_name))
 		return false;
+	if (trail_target_is_wide(start))
+		return is_valid_wide(start);
 	if (!*start->name)
 		return !start->parent_pid && !*start->parent_name &&
 		       !(start->flags & PAGETRAIL_START_NOT_RUNNING);
@@ -32,15 +46,31 @@ static int add_pids(struct trail_target *target, const struct pagetrail_start *s
 	return 0;
 }
 
+static int init_wide(struct trail_target *target, const char *path)
+{
+	struct trail_cgroup *cgroup = *path ? trail_cgroup_create(path) : NULL;
+
+	if (IS_ERR(cgroup))
+		return PTR_ERR(cgroup);
+	memcpy(target->cgroup_path, path, strlen(path));
+	target->cgroup = cgroup;
+	target->pid = PAGETRAIL_WIDE_PID;
+	target->wide = true;
+	target->reap_time = jiffies;
+	return 0;
+}
+
 int trail_target_init(struct trail_target *target, const struct pagetrail_start *start,
 		      struct trail_store *store)
 {
-	int error = trail_tasks_init(&target->tasks, start->flags);
+	int error = trail_tasks_init(&target->tasks, start->flags, trail_target_is_wide(start));
 	struct trail_search *search;
 
 	target->store = store;
 	if (error)
 		return error;
+	if (trail_target_is_wide(start))
+		return init_wide(target, start->cgroup);
 	if (!*start->name)
 		return add_pids(target, start);
 	search = trail_search_create(start, store, &target->tasks);
@@ -52,6 +82,7 @@ int trail_target_init(struct trail_target *target, const struct pagetrail_start 
 
 void trail_target_destroy(struct trail_target *target)
 {
+	kfree(target->cgroup);
 	trail_search_destroy(target->search);
 	trail_tasks_destroy(&target->tasks);
 }
@@ -79,6 +110,7 @@ void trail_target_describe(struct trail_target *target, struct pagetrail_info *i
 	info->state = PAGETRAIL_STATE_COUNTING;
 	info->target_pid = target->pid;
 	info->start_ns = target->start_ns;
+	memcpy(info->cgroup, target->cgroup_path, sizeof(info->cgroup));
 	if (target->search)
 		trail_search_describe(target->search, info);
 }
@@ -87,8 +119,59 @@ void trail_target_flush(struct trail_target *target, struct pagetrail_status *st
 {
 	/* First, so that a reader who sees none alive also gets their last records. */
 	status->nr_processes = trail_target_is_known(target) ? READ_ONCE(target->tasks.nr_alive) : 1;
+	status->nr_processes = max_t(u32, status->nr_processes, target->wide);
 	status->untracked_processes = READ_ONCE(target->tasks.nr_untracked);
 	trail_store_flush(target->store, status);
+}
+
+bool trail_target_reap(struct trail_target *target)
+{
+	/* A wide target has thousands of slots, and nobody waits for its end. */
+	if (target->wide && time_before(jiffies, target->reap_time + HZ))
+		return false;
+	target->reap_time = jiffies;
+	return trail_tasks_reap(&target->tasks) && !target->wide;
+}
+
+static bool wide_has(struct trail_target *target, struct task_struct *task)
+{
+	return !(target->leaves_out_starter && task_tgid(task) == target->tasks.starter) &&
+	       (!target->cgroup ||
+		trail_cgroup_has(target->cgroup, task, target->store->cpus[smp_processor_id()].scratch));
+}
+
+struct trail_process *trail_target_current_wide(struct trail_target *target)
+{
+	struct trail_process *process;
+
+	if (!in_task())
+		return trail_tasks_find(&target->tasks, current);
+	if (wide_has(target, current))
+		return trail_tasks_add_current(&target->tasks);
+	/* It has left the cgroup.  Should it return, it may have code that we have not seen. */
+	process = trail_tasks_exclude_current(&target->tasks) ? NULL :
+								trail_tasks_find(&target->tasks, current);
+	if (process)
+		trail_mappings_invalidate(&process->code);
+	return NULL;
+}
+
+bool trail_target_has(struct trail_target *target, struct task_struct *leader)
+{
+	const struct trail_process *process;
+	bool has = false;
+
+	rcu_read_lock();
+	preempt_disable();
+	if (pid_alive(leader) && target->wide) {
+		has = wide_has(target, leader);
+	} else if (pid_alive(leader)) {
+		process = trail_tasks_find(&target->tasks, leader);
+		has = process && !READ_ONCE(process->waiting) && !READ_ONCE(process->is_candidate);
+	}
+	preempt_enable();
+	rcu_read_unlock();
+	return has;
 }
 
 static bool is_searching(const struct trail_target *target)
@@ -125,6 +208,6 @@ void trail_target_exit(struct trail_target *target)
 {
 	if (is_searching(target))
 		trail_search_exit(target->search);
-	if (trail_tasks_exit(&target->tasks))
+	if (trail_tasks_exit(&target->tasks) && !target->wide)
 		irq_work_queue(&target->store->wakeup.work);
 }

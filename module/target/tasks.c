@@ -4,17 +4,24 @@
  * start time identify it, also across an exec from a thread and pid reuse.
  */
 #include <linux/ktime.h>
+#include <linux/log2.h>
 #include <linux/pid_namespace.h>
+#include <linux/sizes.h>
+#include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "core/syscalls.h"
 #include "target/tasks.h"
 
-#define WAYS TRAIL_SET_SIZE
+#define WAYS			TRAIL_SET_SIZE
+#define MIN_THREADS		2048UL
+#define MAX_THREADS		16384UL
+/* A wide session has a slot for a thread for each this much RAM. */
+#define BYTES_PER_THREAD	SZ_256K
 
 static unsigned int first_slot(pid_t pid, unsigned int nr_slots)
 {
-	return (unsigned int)pid * WAYS % nr_slots;
+	return (unsigned int)pid * WAYS & (nr_slots - 1);
 }
 
 /* Searches @pid's set for @key, which is @pid, or 0 for a free slot. */
@@ -88,6 +95,18 @@ static int slot_for_process(struct trail_tasks *tasks, pid_t tgid)
 	return slot;
 }
 
+static void init_process(struct trail_process *process, struct task_struct *task, u32 owner,
+			 bool is_candidate)
+{
+	*process = (struct trail_process){
+		.start_time = READ_ONCE(task->group_leader)->start_time,
+		.owner = owner,
+		.is_candidate = is_candidate,
+		.code.exec_id = task->self_exec_id,
+		.code.is_new = true,
+	};
+}
+
 static struct trail_process *add_process(struct trail_tasks *tasks, struct task_struct *task,
 					 u32 owner, bool is_candidate)
 {
@@ -101,21 +120,32 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 		goto unlock;
 	slot = slot_for_process(tasks, task->tgid);
 	if (slot < 0) {
-		WRITE_ONCE(tasks->nr_untracked, tasks->nr_untracked + !is_candidate);
+		WRITE_ONCE(tasks->nr_untracked,
+			   tasks->nr_untracked + (!is_candidate && !tasks->spare_processes));
 		goto unlock;
 	}
 	process = &tasks->processes[slot];
-	*process = (struct trail_process){
-		.start_time = READ_ONCE(task->group_leader)->start_time,
-		.owner = owner,
-		.is_candidate = is_candidate,
-		.code.exec_id = task->self_exec_id,
-		.code.is_new = true,
-	};
+	init_process(process, task, owner, is_candidate);
 	set_key(tasks->process_keys, tasks->process_sets, slot, task->tgid);
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + !is_candidate);
 unlock:
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
+	return process;
+}
+
+/* With no slot, it gets a spare one: its code is listed again each time, but nothing is miscounted. */
+struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
+{
+	struct trail_process *process = find_process(tasks, current);
+
+	if (likely(process) || !current->tgid)
+		return process;
+	process = add_process(tasks, current, 0, false);
+	if (!process) {
+		process = &tasks->spare_processes[smp_processor_id()];
+		init_process(process, current, 0, false);
+		process->epoch = UINT_MAX;
+	}
 	return process;
 }
 
@@ -171,22 +201,41 @@ void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 ow
 	raw_spin_unlock(&tasks->lock);
 }
 
-int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags)
+static unsigned int threads_for_ram(void)
+{
+	struct sysinfo memory;
+
+	si_meminfo(&memory);
+	return rounddown_pow_of_two(clamp(memory.totalram / (BYTES_PER_THREAD / PAGE_SIZE), MIN_THREADS,
+					  MAX_THREADS));
+}
+
+int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide)
 {
 	raw_spin_lock_init(&tasks->lock);
 	tasks->starter = get_pid(task_tgid(current));
 	tasks->namespace = task_active_pid_ns(current);
-	tasks->follow_children = !(start_flags & PAGETRAIL_START_NO_CHILDREN);
+	tasks->follow_children = !wide && !(start_flags & PAGETRAIL_START_NO_CHILDREN);
 	tasks->follow_older_children = tasks->follow_children &&
 		!(start_flags & (PAGETRAIL_START_NEW_CHILDREN | PAGETRAIL_START_ON_EXEC));
 	tasks->start_ns = ktime_get_ns();
-	tasks->spare_threads = vzalloc(nr_cpu_ids * sizeof(*tasks->spare_threads));
-	return tasks->spare_threads ? 0 : -ENOMEM;
+
+	tasks->max_threads = wide ? threads_for_ram() : MIN_THREADS;
+	tasks->threads = vzalloc((tasks->max_threads + nr_cpu_ids) * sizeof(*tasks->threads));
+	tasks->thread_keys = vzalloc(tasks->max_threads * sizeof(*tasks->thread_keys));
+	tasks->thread_sets = kzalloc(tasks->max_threads / WAYS, GFP_KERNEL);
+	if (wide)
+		tasks->spare_processes = kcalloc(nr_cpu_ids, sizeof(*tasks->spare_processes), GFP_KERNEL);
+	return tasks->threads && tasks->thread_keys && tasks->thread_sets &&
+	       (!wide || tasks->spare_processes) ? 0 : -ENOMEM;
 }
 
 void trail_tasks_destroy(struct trail_tasks *tasks)
 {
-	vfree(tasks->spare_threads);
+	kfree(tasks->spare_processes);
+	kfree(tasks->thread_sets);
+	vfree(tasks->thread_keys);
+	vfree(tasks->threads);
 	put_pid(tasks->starter);
 }
 
@@ -301,9 +350,9 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	int slot;
 
 	raw_spin_lock_irqsave(&tasks->lock, flags);
-	slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
 	if (slot < 0)
-		slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, 0);
+		slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, 0);
 	if (slot >= 0) {
 		init_thread(tasks, &tasks->threads[slot], owner);
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, current->pid);
@@ -318,10 +367,24 @@ static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, u32 o
 								    claim_thread_slot(tasks, owner);
 
 	if (!thread) {
-		thread = &tasks->spare_threads[smp_processor_id()];
+		thread = &tasks->threads[tasks->max_threads + smp_processor_id()];
 		init_thread(tasks, thread, owner);
 	}
 	return thread;
+}
+
+static __always_inline struct trail_thread *find_thread(struct trail_tasks *tasks,
+							const struct task_struct *task)
+{
+	int slot = find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
+
+	return slot >= 0 && tasks->threads[slot].start_time == task->start_time ? &tasks->threads[slot] :
+										  NULL;
+}
+
+struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks, const struct task_struct *task)
+{
+	return find_thread(tasks, task);
 }
 
 /*
@@ -330,17 +393,14 @@ static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, u32 o
  */
 struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
 {
-	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	struct trail_thread *thread = find_thread(tasks, current);
 
-	if (likely(slot >= 0 && tasks->threads[slot].start_time == current->start_time &&
-		   tasks->threads[slot].owner == owner))
-		return &tasks->threads[slot];
-	return new_thread(tasks, owner);
+	return likely(thread && thread->owner == owner) ? thread : new_thread(tasks, owner);
 }
 
 static void free_current_thread(struct trail_tasks *tasks)
 {
-	int slot = find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid);
+	int slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
 
 	if (slot >= 0)
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
@@ -359,7 +419,7 @@ void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *nu
 {
 	unsigned int slot;
 
-	for (slot = 0; slot < TRAIL_MAX_THREADS; slot++) {
+	for (slot = 0; slot < tasks->max_threads; slot++) {
 		if (!READ_ONCE(tasks->thread_keys[slot]))
 			continue;
 		raw_spin_lock_irq(&tasks->lock);
@@ -382,7 +442,7 @@ bool trail_tasks_exit(struct trail_tasks *tasks)
 	bool last = false;
 
 	/* A candidate that was dropped has lost its own slot, but not yet those of its threads. */
-	if (!process && find_slot(tasks->thread_keys, TRAIL_MAX_THREADS, current->pid, current->pid) < 0)
+	if (!process && find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid) < 0)
 		return false;
 	raw_spin_lock_irqsave(&tasks->lock, flags);
 	free_current_thread(tasks);
@@ -419,15 +479,15 @@ void trail_tasks_visit_processes(struct trail_tasks *tasks,
 	}
 }
 
-void trail_tasks_visit_threads(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data)
+void trail_tasks_visit_accesses(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data)
 {
 	unsigned int slot;
 
-	for (slot = next_slot(tasks->thread_sets, TRAIL_MAX_THREADS, 0); slot < TRAIL_MAX_THREADS;
-	     slot = next_slot(tasks->thread_sets, TRAIL_MAX_THREADS, slot + 1)) {
+	for (slot = next_slot(tasks->thread_sets, tasks->max_threads, 0); slot < tasks->max_threads;
+	     slot = next_slot(tasks->thread_sets, tasks->max_threads, slot + 1)) {
 		struct task_struct *task;
 
-		if (!READ_ONCE(tasks->thread_keys[slot]))
+		if (!READ_ONCE(tasks->thread_keys[slot]) || !READ_ONCE(tasks->threads[slot].access.open))
 			continue;
 		rcu_read_lock();
 		raw_spin_lock_irq(&tasks->lock);
@@ -490,7 +550,7 @@ static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, const u8 *s
 /* Frees the slots of tasks that are gone, and notices the exits that no tracepoint reported. */
 bool trail_tasks_reap(struct trail_tasks *tasks)
 {
-	reap_table(tasks, tasks->thread_keys, tasks->thread_sets, TRAIL_MAX_THREADS, reap_thread);
+	reap_table(tasks, tasks->thread_keys, tasks->thread_sets, tasks->max_threads, reap_thread);
 	return reap_table(tasks, tasks->process_keys, tasks->process_sets, TRAIL_MAX_PROCESSES,
 			  reap_process);
 }

@@ -8,7 +8,6 @@
 #include "target/thread.h"
 
 #define TRAIL_MAX_PROCESSES	4096
-#define TRAIL_MAX_THREADS	2048
 
 /* A pid may take any slot of its set.  Pids come in sequence, so sets fill evenly. */
 #define TRAIL_SET_SIZE		8
@@ -18,6 +17,8 @@ struct trail_process {
 	u64 waiting_exec_id;
 	u32 owner;
 	int exit_recorded;
+	unsigned int epoch;	/* in which the rings got its name, or 0 */
+	u32 command_exec_id;	/* of the image whose command they got, plus one */
 	bool waiting;		/* not counted until it leaves that image */
 	bool is_candidate;	/* not alive for nr_alive, and its children are not followed */
 	bool exited;
@@ -31,10 +32,12 @@ struct trail_process {
 struct trail_tasks {
 	/* How many keys each set has. */
 	u8 process_sets[TRAIL_MAX_PROCESSES / TRAIL_SET_SIZE];
-	u8 thread_sets[TRAIL_MAX_THREADS / TRAIL_SET_SIZE];
+	u8 *thread_sets;
 	pid_t process_keys[TRAIL_MAX_PROCESSES];
-	pid_t thread_keys[TRAIL_MAX_THREADS];
-	struct trail_thread *spare_threads;	/* one for each CPU */
+	pid_t *thread_keys;
+	struct trail_thread *threads;		/* and after them a spare one for each CPU */
+	unsigned int max_threads;		/* a power of two */
+	struct trail_process *spare_processes;	/* likewise, in a wide session */
 	struct pid *starter;	/* who began the session; it keeps @namespace alive */
 	struct pid_namespace *namespace;
 	u64 start_ns;
@@ -46,11 +49,10 @@ struct trail_tasks {
 	unsigned int nr_untracked;
 
 	struct trail_process processes[TRAIL_MAX_PROCESSES] ____cacheline_aligned;
-	struct trail_thread threads[TRAIL_MAX_THREADS];
 };
 
 /* @tasks is zeroed.  Destroy it also after a failure. */
-int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags);
+int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide);
 void trail_tasks_destroy(struct trail_tasks *tasks);
 pid_t trail_tasks_add_target(struct trail_tasks *tasks, pid_t pid, bool from_exec);
 void trail_tasks_add_descendants(struct trail_tasks *tasks);
@@ -74,6 +76,10 @@ void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *nu
 
 /* These need preemption off. */
 struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
+/* For a wide session, which follows no forks. */
+struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks);
+/* NULL if it has no slot.  Context: Any, while @task cannot exit. */
+struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks, const struct task_struct *task);
 struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
 
@@ -81,7 +87,7 @@ void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
 static inline bool trail_thread_is_spare(const struct trail_tasks *tasks,
 					 const struct trail_thread *thread)
 {
-	return thread < tasks->threads || thread >= tasks->threads + TRAIL_MAX_THREADS;
+	return thread >= tasks->threads + tasks->max_threads;
 }
 
 typedef void trail_thread_visitor(struct trail_thread *thread, struct task_struct *task, void *data);
@@ -89,7 +95,8 @@ typedef void trail_thread_visitor(struct trail_thread *thread, struct task_struc
 /* Both call @visit under RCU.  The second also holds the lock, with interrupts off. */
 void trail_tasks_visit_processes(struct trail_tasks *tasks,
 				 void (*visit)(struct task_struct *leader, void *data), void *data);
-void trail_tasks_visit_threads(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data);
+/* Only those with an access that is open. */
+void trail_tasks_visit_accesses(struct trail_tasks *tasks, trail_thread_visitor *visit, void *data);
 
 /* These return true if the target's last process has just gone. */
 bool trail_tasks_exit(struct trail_tasks *tasks);

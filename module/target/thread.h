@@ -49,12 +49,25 @@ struct trail_access {
 	u8 cause;
 	unsigned int nr_ends;
 	struct trail_call_key key;	/* with trail_io_calls() as its count */
-	const struct trail_file *file;
+	struct trail_file *file;
 	pgoff_t index;
 	pgoff_t end;
 };
 
-/* Only the thread itself changes this, but for its access. */
+/* A sleep until storage has answered. */
+struct trail_wait {
+	u64 start_ns;		/* or 0; the waker takes it, and with it the next four */
+	struct trail_file *file;
+	u32 nr_sleeps;		/* the task's before this one */
+	u8 flags;		/* PAGETRAIL_EVENT_* */
+	bool described;
+
+	/* The file of an add that is no read's or fault's, until the thread has waited for it. */
+	struct trail_file *loading;
+	unsigned long loading_pc;
+};
+
+/* Only the thread itself changes this, but for its access and its wait. */
 struct trail_thread {
 	/* These four change under the tasks' lock. */
 	u64 start_time;
@@ -70,6 +83,7 @@ struct trail_thread {
 	struct trail_thread_stack stack;
 	struct trail_fault fault;
 	struct trail_access access;
+	struct trail_wait wait;
 };
 
 #endif

@@ -29,6 +29,12 @@
  * target.  Then INFO gives its number, and only events with that number from
  * @start_ns on are the target's.  Records that are no events serve all.
  *
+ * A session for every task, or for a cgroup, is called wide.  It has no end, so it
+ * reuses the ids of files that have no page left.  It first retires some, and INFO
+ * says how many.  The reader then takes a STATUS and the records up to it, reads the
+ * last counters of the retired files, and calls RELEASE.  That adds them to those of
+ * PAGETRAIL_FILE_OTHER.  While the rings have no reader, the module releases by itself.
+ *
  * pagetrail_netlink.h has the live stream, and pagetrail_flight.h what survives
  * a reset.
  *
@@ -56,6 +62,11 @@
 #define PAGETRAIL_NAME_SIZE		256
 #define PAGETRAIL_PATH_SIZE		4096
 #define PAGETRAIL_SYMBOL_SIZE		128
+#define PAGETRAIL_CGROUP_SIZE		512
+#define PAGETRAIL_COMMAND_SIZE		1024
+
+/* The target pid of a wide session. */
+#define PAGETRAIL_WIDE_PID		(-1)
 
 /* What this kernel can give. */
 #define PAGETRAIL_FEATURE_PAGE_CACHE	(1U << 0) /* adds and deletes */
@@ -68,6 +79,11 @@
 #define PAGETRAIL_FEATURE_ENDS		(1U << 7) /* ACCESS_END and EXIT */
 #define PAGETRAIL_FEATURE_UNMAPS	(1U << 8) /* UNMAP, in a session with anon_interval */
 #define PAGETRAIL_FEATURE_FAULT_AROUND	(1U << 9) /* each fault's window is measured */
+#define PAGETRAIL_FEATURE_READ_WAIT	(1U << 10)
+#define PAGETRAIL_FEATURE_INITIAL	(1U << 11) /* NOTE_CACHED works */
+#define PAGETRAIL_FEATURE_LOADERS	(1U << 12) /* in a session that is wide or has no stacks */
+#define PAGETRAIL_FEATURE_TOUCHES	(1U << 13) /* TOUCHED */
+#define PAGETRAIL_FEATURE_WIDE		(1U << 14)
 
 enum pagetrail_state {
 	PAGETRAIL_STATE_IDLE,		/* no session, and no hook attached */
@@ -107,6 +123,15 @@ enum pagetrail_found {
  * @candidate: the number in the target's events; 0 in a session that had a pid
  * @found: enum pagetrail_found
  * @name: as in struct pagetrail_start
+ * @cgroup: likewise
+ * @nr_retired: how many files wait for RELEASE
+ * @nr_releases: twice the number of those.  Counters that were read while it changed,
+ *		 or while it was odd, may not add up.
+ * @initial_noted: 1 once NOTE_CACHED has been done for the target
+ * @initial_missed: how often it had no room for a file, or for some of its pages
+ * @touches_complete: 1 once the session has stopped, if TOUCHED has every page that was
+ *		      used through a mapping with no fault
+ * @reserved: zero
  */
 struct pagetrail_info {
 	__u32 version;
@@ -128,6 +153,13 @@ struct pagetrail_info {
 	__u32 candidate;
 	__u32 found;
 	char name[PAGETRAIL_NAME_SIZE];
+	char cgroup[PAGETRAIL_CGROUP_SIZE];
+	__u32 nr_retired;
+	__u32 nr_releases;
+	__u32 initial_noted;
+	__u32 initial_missed;
+	__u32 touches_complete;
+	__u32 reserved;
 };
 
 #define PAGETRAIL_START_NO_CHILDREN	(1U << 0)
@@ -135,6 +167,7 @@ struct pagetrail_info {
 #define PAGETRAIL_START_NOT_RUNNING	(1U << 2) /* pass over who has the name now */
 #define PAGETRAIL_START_NO_STACKS	(1U << 3) /* no rings: counters and netlink */
 #define PAGETRAIL_START_NEW_CHILDREN	(1U << 4) /* not those that exist already */
+#define PAGETRAIL_START_ALL		(1U << 5) /* every task but the caller's */
 
 #define PAGETRAIL_MAX_TARGETS		64
 #define PAGETRAIL_MAX_RING_SIZE		(64U << 20)
@@ -164,11 +197,15 @@ struct pagetrail_info {
  * @reserved2: zero
  * @other_pids: with @pid, more targets; zeros are skipped
  * @reserved3: zero
+ * @cgroup: with a NUL, a path in the v2 hierarchy as the caller's /proc/PID/cgroup would
+ *	    give it.  A task counts while it is in that cgroup or below, but for the caller.
+ *	    The cgroup need not exist yet, and may be removed and made again.
  *
+ * The target is one of @pid, @name, @cgroup and PAGETRAIL_START_ALL.
  * The descendants that a target has already are followed too, but for the caller.
  * A size of zero asks for the default; one above its PAGETRAIL_MAX_* is EINVAL.
  * EBUSY: there is a session already.  ESRCH: no such process or parent, or it is
- * a kernel thread, or it has exited.
+ * a kernel thread, or it has exited.  EOPNOTSUPP: the kernel has no cgroups.
  */
 struct pagetrail_start {
 	__u32 flags;
@@ -185,13 +222,15 @@ struct pagetrail_start {
 	__u32 reserved2;
 	__s32 other_pids[PAGETRAIL_MAX_TARGETS - 1];
 	__u32 reserved3;
+	char cgroup[PAGETRAIL_CGROUP_SIZE];
 };
 
 /**
  * struct pagetrail_status - the session's totals
  * @horizon_ns: every record from before this time is in the rings by now
  * @nr_files: file ids below this are valid
- * @nr_processes: tracked processes that are alive; one that is waited for counts
+ * @nr_processes: tracked processes that are alive; one that is waited for counts, and
+ *		  a wide session has at least one
  * @other_faults: on anonymous and shared memory, and on devices
  * @unresolved_faults: on an unknown mapping: the mmap lock was busy, and no kprobe helped
  * @lost_records: events that found their ring full
@@ -221,7 +260,7 @@ struct pagetrail_status {
 	__aligned_u64 missed_accesses;
 };
 
-/* The id under which files are counted once the pool is full. */
+/* The id under which files are counted once the pool is full, and once they are released. */
 #define PAGETRAIL_FILE_OTHER		0
 
 enum pagetrail_file_kind {
@@ -239,6 +278,9 @@ enum pagetrail_file_kind {
 #define PAGETRAIL_FILE_UNSTABLE_INODE	(1U << 3) /* the number is made up */
 #define PAGETRAIL_FILE_UNSEEN_IO	(1U << 4) /* not all I/O has an ACCESS */
 #define PAGETRAIL_FILE_BACKING		(1U << 5) /* read by a filesystem, to fill another file */
+#define PAGETRAIL_FILE_UNSEEN_TOUCHES	(1U << 6) /* an exception to touches_complete */
+#define PAGETRAIL_FILE_RETIRED		(1U << 7) /* no more events will have this id... */
+#define PAGETRAIL_FILE_FREE		(1U << 8) /* ...until it is given to another file */
 
 /**
  * struct pagetrail_file - one inode and its counters
@@ -286,6 +328,14 @@ struct pagetrail_file {
  * @lost_uses: how many of its FAULT, ACCESS and POPULATE events found their ring full
  * @lost_use_index: the first page that any of those could reach
  * @lost_use_pages: how many there are from that one to the last
+ * @read_wait_ns: the sum of its READ_WAIT events, lost or not
+ * @initial_pages: those that NOTE_CACHED found, and that the target had not loaded
+ * @initial_evicted_pages: the part of those that was removed since
+ * @initial_reloaded_pages: the part of those that the target has loaded again
+ * @since_ns: in a wide session, an event from before this time is of another file
+ * @loader_pid: with PAGETRAIL_FEATURE_LOADERS, the process that last added pages
+ * @reserved: zero
+ * @loader_comm: its name, or empty if none has
  */
 struct pagetrail_file_details {
 	struct pagetrail_file file;
@@ -293,6 +343,14 @@ struct pagetrail_file_details {
 	__aligned_u64 lost_uses;
 	__aligned_u64 lost_use_index;
 	__aligned_u64 lost_use_pages;
+	__aligned_u64 read_wait_ns;
+	__aligned_u64 initial_pages;
+	__aligned_u64 initial_evicted_pages;
+	__aligned_u64 initial_reloaded_pages;
+	__aligned_u64 since_ns;
+	__s32 loader_pid;
+	__u32 reserved;
+	char loader_comm[PAGETRAIL_COMM_SIZE];
 };
 
 /**
@@ -347,6 +405,13 @@ struct pagetrail_symbol {
 #define PAGETRAIL_IOC_FILES	_IOWR(PAGETRAIL_IOC_TYPE, 0x86, struct pagetrail_files)
 #define PAGETRAIL_IOC_PATH	_IOW(PAGETRAIL_IOC_TYPE, 0x87, struct pagetrail_path)
 #define PAGETRAIL_IOC_SYMBOL	_IOWR(PAGETRAIL_IOC_TYPE, 0x88, struct pagetrail_symbol)
+/*
+ * Follow the pages that are cached now, of the files that the target maps or has open.  A
+ * file is looked at once.  The module parameters do this by themselves.  Only the reader may.
+ */
+#define PAGETRAIL_IOC_NOTE_CACHED	_IO(PAGETRAIL_IOC_TYPE, 0x8b)
+/* Free the ids of the retired files.  Only the reader may, else EBUSY. */
+#define PAGETRAIL_IOC_RELEASE	_IO(PAGETRAIL_IOC_TYPE, 0x8c)
 
 /**
  * struct pagetrail_ring - the first page of a ring
@@ -383,6 +448,10 @@ enum pagetrail_record_type {
 	PAGETRAIL_RECORD_ACCESS_END,	/* struct pagetrail_event */
 	PAGETRAIL_RECORD_EXIT,		/* struct pagetrail_event */
 	PAGETRAIL_RECORD_UNMAP,		/* struct pagetrail_event */
+	PAGETRAIL_RECORD_PROCESS,	/* struct pagetrail_process */
+	PAGETRAIL_RECORD_READ_WAIT,	/* struct pagetrail_event */
+	PAGETRAIL_RECORD_INITIAL_DELETE, /* struct pagetrail_event */
+	PAGETRAIL_RECORD_TOUCHED,	/* struct pagetrail_event */
 };
 
 /**
@@ -410,6 +479,24 @@ struct pagetrail_record {
 struct pagetrail_thread {
 	struct pagetrail_record header;
 	char comm[PAGETRAIL_COMM_SIZE];
+};
+
+#define PAGETRAIL_PROCESS_FIRST		(1U << 0) /* another process had this pid, if any */
+
+/**
+ * struct pagetrail_process - precedes a process's first THREAD, and follows its exec or renaming
+ * @header: its flags are PAGETRAIL_PROCESS_*
+ * @comm: its main thread's name
+ * @parent: a pid, or 0
+ * @command_size: how many bytes @command has, up to PAGETRAIL_COMMAND_SIZE; 0 if it is unknown
+ * @command: the start of its arguments, with NULs between them; then zeros
+ */
+struct pagetrail_process {
+	struct pagetrail_record header;
+	char comm[PAGETRAIL_COMM_SIZE];
+	__s32 parent;
+	__u32 command_size;
+	char command[];
 };
 
 #define PAGETRAIL_MAPPING_FIRST		(1U << 0) /* forget the pid's others */
@@ -517,7 +604,7 @@ enum pagetrail_cause {
  * @index: the first page
  * @file: the id
  * @pages: how many
- * @wait_ns: how long a fault took
+ * @wait_ns: how long a fault or a READ_WAIT took; for TOUCHED, a bit for each page
  * @kernel_stack: the slot, or 0 for none
  * @cause: enum pagetrail_cause
  * @order: of each folio of an add
@@ -536,6 +623,14 @@ enum pagetrail_cause {
  *
  * A POPULATE says that pages may be used with no fault of the CPU's and no ACCESS, as after
  * mlock(), by process_vm_readv() or by a read with RWF_NOWAIT.
+ *
+ * READ_WAIT says that a thread has slept until storage answered, in a call that reads
+ * or looks up files.  It has no pages, and comes as the thread is woken.
+ *
+ * INITIAL_DELETE is a delete of pages that NOTE_CACHED found.
+ *
+ * TOUCHED comes as a mapping goes away, or the session stops.  It has the pages whose
+ * access flag the CPU has set, or with the flag POPULATED those that may have been used.
  *
  * UNRESOLVED is a fault on an unknown mapping, and has no file.
  *

@@ -93,7 +93,8 @@ enum pagetrail_end_reason {
 
 /**
  * struct pagetrail_live_file - which inode; the fields are struct pagetrail_file's
- * @id: for PAGETRAIL_IOC_FILES; it means the same file throughout a session
+ * @id: for PAGETRAIL_IOC_FILES; it means the same file throughout a session, unless
+ *	that is wide
  * @kind: enum pagetrail_file_kind
  * @flags: PAGETRAIL_FILE_*
  * @major: of the superblock, as in /proc/PID/mountinfo, where the path starts

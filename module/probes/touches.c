@@ -1,0 +1,240 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Which pages were used through a mapping with no fault.  An arm64 CPU that sets the
+ * access flag itself has the kernel map the pages around a fault with that flag clear.
+ * So the page tables tell, if they are read before the mapping goes away, and if
+ * nothing has cleared a flag meanwhile.  They are never written.
+ */
+#include <linux/delay.h>
+#include <linux/smp.h>
+
+#include "probes/touches.h"
+#include "target/processes.h"
+
+#ifdef TRAIL_HAS_TOUCHES
+
+/* The most entries that one probe reads.  A file with more mapped keeps its doubt. */
+#define MAX_ENTRIES	32768
+#define EVENT_PAGES	64
+#define EXIT_POLL_MS	5
+#define EXIT_POLLS	200
+
+struct reading {
+	struct trail_store *store;
+	struct trail_file *file;
+	struct vm_area_struct *vma;
+	bool is_sure;		/* the mapping is known to be the row's owner's */
+	int budget;
+};
+
+static void check_cpu(void *lacking)
+{
+	/* The field's name has changed, and its place has not. */
+	if (!(read_cpuid(ID_AA64MMFR1_EL1) & 0xf))
+		WRITE_ONCE(*(bool *)lacking, true);
+}
+
+/* As cpu_has_hw_af(), which needs a symbol that some of Android's kernels do not export. */
+bool trail_touches_are_kept(void)
+{
+	bool lacking = !IS_ENABLED(CONFIG_ARM64_HW_AFDBM);
+
+	preempt_disable();
+	check_cpu(&lacking);
+	smp_call_function(check_cpu, &lacking, true);
+	preempt_enable();
+	return !lacking;
+}
+
+static void put(const struct reading *reading, unsigned long address, u64 bits, bool is_sure)
+{
+	struct pagetrail_event event = {
+		.header.type = PAGETRAIL_RECORD_TOUCHED,
+		.header.flags = is_sure ? 0 : PAGETRAIL_EVENT_POPULATED,
+		.index = reading->vma->vm_pgoff + ((address - reading->vma->vm_start) >> PAGE_SHIFT),
+		.file = reading->file->id,
+		.pages = fls64(bits),
+		.wait_ns = bits,
+	};
+
+	if (bits)
+		trail_events_put(&reading->store->cpus[smp_processor_id()].events, &event,
+				 READ_ONCE(reading->file->owner), 0, true);
+}
+
+enum verdict { UNTOUCHED, TOUCHED, UNKNOWN };
+
+static __always_inline enum verdict judge(const struct address_space *mapping, pte_t entry)
+{
+	const struct page *page;
+	bool is_large;
+
+	if (pte_none(entry))
+		return UNTOUCHED;
+	/* It is being migrated; or any of a group may have the flag for all. */
+	if (!pte_present(entry) || pte_special(entry) || pte_cont(entry))
+		return UNKNOWN;
+	page = trail_head_page(pte_page(entry), &is_large);
+	/* A private copy, which took a fault. */
+	if (READ_ONCE(page->mapping) != mapping)
+		return UNTOUCHED;
+	/* A fault maps all of its own folio with the flag set. */
+	if (pte_young(entry))
+		return is_large ? UNKNOWN : TOUCHED;
+	/* get_user_pages() leaves the entry as it is, and marks the folio. */
+	return READ_ONCE(page->flags) & (BIT(PG_referenced) | BIT(PG_active)) ? UNKNOWN : UNTOUCHED;
+}
+
+/* Within one table.  With no @entry, a huge page is mapped there. */
+static void read_table(struct reading *reading, const pte_t *entry, unsigned long address,
+		       unsigned long end)
+{
+	const struct address_space *mapping = reading->vma->vm_file->f_mapping;
+
+	reading->budget -= (end - address) >> PAGE_SHIFT;
+	while (address < end) {
+		unsigned int count = min_t(unsigned long, (end - address) >> PAGE_SHIFT, EVENT_PAGES), i;
+		u64 touched = 0, unknown = entry ? 0 : GENMASK_ULL(count - 1, 0);
+
+		for (i = 0; entry && i < count; i++, entry++) {
+			enum verdict verdict = judge(mapping, READ_ONCE(*entry));
+
+			touched |= (u64)(verdict == TOUCHED) << i;
+			unknown |= (u64)(verdict == UNKNOWN) << i;
+		}
+		put(reading, address, touched, reading->is_sure);
+		put(reading, address, unknown, false);
+		address += (unsigned long)count << PAGE_SHIFT;
+	}
+}
+
+/* Reads up to the end of one table, or of a hole, and returns where that is. */
+static unsigned long read_next(struct reading *reading, unsigned long address, unsigned long end)
+{
+	pgd_t *pgd = pgd_offset(reading->vma->vm_mm, address);
+	p4d_t *p4d;
+	pud_t *pud;
+	pmd_t pmd;
+
+	reading->budget -= 8;
+	if (pgd_none(READ_ONCE(*pgd)))
+		return pgd_addr_end(address, end);
+	p4d = p4d_offset(pgd, address);
+	if (p4d_none(READ_ONCE(*p4d)))
+		return p4d_addr_end(address, end);
+	pud = pud_offset(p4d, address);
+	if (pud_none(READ_ONCE(*pud)))
+		return pud_addr_end(address, end);
+	pmd = READ_ONCE(*pmd_offset(pud, address));
+	end = pmd_addr_end(address, end);
+	if (!pmd_none(pmd))
+		read_table(reading, pmd_table(pmd) ? pte_offset_kernel(&pmd, address) : NULL, address, end);
+	return end;
+}
+
+/* Returns how far it came.  With interrupts off, no table is freed, as for get_user_pages_fast(). */
+static unsigned long read_range(struct reading *reading, unsigned long address, unsigned long end)
+{
+	unsigned long flags;
+
+	local_irq_save(flags);
+	while (address < end && reading->budget > 0)
+		address = read_next(reading, address, end);
+	local_irq_restore(flags);
+	return address;
+}
+
+static struct inode *cached_inode(const struct vm_area_struct *vma)
+{
+	struct inode *inode = vma->vm_file ? vma->vm_file->f_mapping->host : NULL;
+
+	return inode && S_ISREG(inode->i_mode) && trail_inode_is_cached(inode) &&
+	       !(vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_HUGETLB)) ? inode : NULL;
+}
+
+/* Context: Any task that is about to unmap that range, with preemption off. */
+void trail_touches_unmap(struct trail_probes *probes, struct vm_area_struct *vma, unsigned long start,
+			 unsigned long end)
+{
+	/* Else it truncates the file, or has held the last reference to another's memory. */
+	bool is_own = vma->vm_mm == current->mm || current->flags & PF_EXITING || current->in_execve;
+	struct reading reading = { probes->store, .vma = vma, .is_sure = is_own, .budget = MAX_ENTRIES };
+	struct inode *inode = cached_inode(vma);
+	const struct trail_process *process;
+	bool is_racy;
+
+	if (!inode || !READ_ONCE(probes->reads_touches))
+		return;
+	process = is_own ? trail_tasks_find(&probes->target->tasks, current) : NULL;
+	if (is_own && !process)
+		return;
+	/* Other threads may go on using a range that is only emptied. */
+	is_racy = is_own && trail_syscall_current() == TRAIL_CALL_ADVICE && !thread_group_empty(current);
+
+	while ((reading.file = trail_files_next(&probes->store->files, inode, reading.file))) {
+		if (process && READ_ONCE(reading.file->owner) != process->owner)
+			continue;
+		if (read_range(&reading, start, end) != end || is_racy)
+			trail_file_set_flags(reading.file, PAGETRAIL_FILE_UNSEEN_TOUCHES);
+	}
+}
+
+/* Context: With the mmap lock. */
+static void read_mapping(struct trail_store *store, struct vm_area_struct *vma)
+{
+	struct reading reading = { store, .vma = vma, .is_sure = true };
+	struct inode *inode = cached_inode(vma);
+	unsigned long address = vma->vm_start;
+
+	do
+		reading.file = inode ? trail_files_next(&store->files, inode, reading.file) : NULL;
+	while (reading.file && READ_ONCE(reading.file->owner) != trail_owners_chosen(&store->owners));
+
+	while (reading.file && address < vma->vm_end) {
+		reading.budget = PTRS_PER_PTE;
+		address = read_range(&reading, address, vma->vm_end);
+		cond_resched();
+	}
+}
+
+/* In an exit or an exec, its old memory is the probe's to read.  Returns false if that takes long. */
+static bool await_teardown(struct task_struct *leader, struct mm_struct **mm)
+{
+	unsigned int polls;
+
+	for (polls = 0; polls < EXIT_POLLS; polls++) {
+		*mm = leader->in_execve ? NULL : trail_process_mm(leader);
+		if (*mm || (READ_ONCE(leader->exit_state) && thread_group_empty(leader)))
+			return true;
+		msleep(EXIT_POLL_MS);
+	}
+	return false;
+}
+
+static bool read_process(struct task_struct *leader, void *data)
+{
+	struct trail_probes *probes = data;
+	struct mm_struct *mm = NULL;
+	struct vm_area_struct *vma;
+
+	if (!trail_target_has(probes->target, leader))
+		return true;
+	if (!await_teardown(leader, &mm) || (mm && !trail_process_lock_mm(mm))) {
+		WRITE_ONCE(probes->reads_touches, false);
+	} else if (mm) {
+		for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end))
+			read_mapping(probes->store, vma);
+		trail_mmap_unlock(mm);
+	}
+	if (mm)
+		mmput(mm);
+	return READ_ONCE(probes->reads_touches);
+}
+
+void trail_touches_finish(struct trail_probes *probes)
+{
+	if (READ_ONCE(probes->reads_touches) && !trail_processes_visit(read_process, probes))
+		WRITE_ONCE(probes->touches_complete, READ_ONCE(probes->reads_touches));
+}
+
+#endif
