@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/memory.h"
+#include "base/vector.h"
 
 #define MAX_DESCRIPTION		4096
 
@@ -31,4 +32,23 @@ char *describe_arguments(char **argv)
 	}
 	return xasprintf("%.*s%s", (int)min(line.size, MAX_DESCRIPTION), (char *)line.data,
 			 line.size > MAX_DESCRIPTION ? "..." : "");
+}
+
+char *describe_argument_block(const char *block, size_t size)
+{
+	CLEANUP(buffer_free) struct buffer text = {};
+	VECTOR(char *) words = {};
+	char *description;
+
+	/* A process that has renamed itself pads its command line with NULs. */
+	while (size && !block[size - 1])
+		size--;
+	buffer_append(&text, block, size);
+	buffer_append(&text, "", 1);
+	for (size_t at = 0; at < size; at += strlen((char *)text.data + at) + 1)
+		*vector_push(&words) = (char *)text.data + at;
+	*vector_push(&words) = NULL;
+	description = size ? describe_arguments(words.items) : xstrdup("");
+	vector_free(&words);
+	return description;
 }

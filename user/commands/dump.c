@@ -13,6 +13,8 @@
 #include "system/near_names.h"
 #include "system/process.h"
 
+#define MOST_TRIES 20
+
 struct dump_options {
 	enum report_format format;
 	const char *recording;
@@ -46,12 +48,19 @@ static int parse_options(struct dump_options *options, int argc, char **argv)
 	return 0;
 }
 
+static const char *target_kind(const struct device *device)
+{
+	if (device_is_wide(device))
+		return *device->info.cgroup ? "cgroup" : "all";
+	return *device->info.name ? "name" : "pid";
+}
+
 /* A session does not say what was done to the caches, or whether it follows children. */
 static int put_conditions(const struct device *device, struct record_sink *sink)
 {
 	const struct record_condition conditions[] = {
 		{ CONDITION_SOURCE, .text = "module" },
-		{ CONDITION_TARGET, .text = *device->info.name ? "name" : "pid" },
+		{ CONDITION_TARGET, .text = target_kind(device) },
 	};
 
 	return conditions_put(sink, conditions, ARRAY_SIZE(conditions)) ?: conditions_put_system(sink);
@@ -69,6 +78,8 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 	/* The pid of a process that has gone may be another's by now. */
 	if (*device->info.name)
 		command = xstrdup(device->info.name);
+	else if (device_is_wide(device))
+		command = device_describe_target(device);
 	else if (status.nr_processes)
 		command = describe_process(device->info.target_pid);
 	else
@@ -79,16 +90,28 @@ static int snapshot(struct device *device, struct record_sink *sink, struct spoo
 	return capture_end(&capture, END_SNAPSHOT);
 }
 
-static int read_counters(struct device *device, struct model *model)
+/* Returns 1 if the module has moved some to the row for other files meanwhile. */
+static int try_counters(struct device *device, struct model *model)
 {
 	CLEANUP(builder_deinit) struct builder builder;
+	const struct pagetrail_info before = device->info;
 
+	model_free(model);
 	builder_init(&builder, model, DEVICE_PATH);
 	builder.counters_only = true;
-	if (snapshot(device, &builder.sink, NULL))
+	if (snapshot(device, &builder.sink, NULL) || device_refresh(device))
 		return -1;
 	builder_complete(&builder);
-	return 0;
+	return device_has_released(device, &before);
+}
+
+static int read_counters(struct device *device, struct model *model)
+{
+	int result = 1;
+
+	for (int tries = 0; result > 0 && tries < MOST_TRIES; tries++)
+		result = try_counters(device, model);
+	return result > 0 ? fail("files come and go faster than their counters can be read: add --stop") : result;
 }
 
 /* Its counters are all zero, and a recording would replace an earlier one with nothing. */
@@ -147,8 +170,8 @@ const struct command dump_command = {
 	.summary = "print the counters of the module's session",
 	.help = "usage: pagetrail dump [OPTIONS]\n"
 		"\n"
-		"Prints what has been counted since 'insmod pagetrail.ko pid=PID' (or name=NAME),\n"
-		"or by a running 'pagetrail record'.\n"
+		"Prints what has been counted since 'insmod pagetrail.ko pid=PID' (or name=NAME,\n"
+		"all=1 or cgroup=PATH), or by a running 'pagetrail record'.\n"
 		"\n"
 		"  --format text|json\n"
 		"  --recording FILE    also move the events, with their stacks, into a recording\n"

@@ -11,7 +11,6 @@
 #include "report/report.h"
 #include "source/heap/source.h"
 #include "source/recorder.h"
-#include "system/caches.h"
 
 struct record_options {
 	struct recorder_options recorder;
@@ -176,7 +175,7 @@ static int parse_options(struct record_options *options, int argc, char **argv)
 }
 
 /* The caches are dropped once the session is counting, so that no reload goes unseen. */
-static int capture_target(struct recorder *recorder)
+static int capture_target(struct recorder *recorder, bool quiet)
 {
 	const struct source_options *source = &recorder->options->source;
 	bool wraps_app = source->heap && recorder->target->name;
@@ -189,7 +188,7 @@ static int capture_target(struct recorder *recorder)
 		return -1;
 	if (cold)
 		sync();
-	if (recorder_start(recorder) || (cold && caches_drop("record without --cold")))
+	if (recorder_start(recorder) || (cold && recorder_drop_caches(recorder, quiet)))
 		return -1;
 	return (wraps_app ? wrap_launch_app(&wrap, recorder) : 0) ?: recorder_run(recorder);
 }
@@ -221,7 +220,7 @@ static int record(void *context, const char *output)
 
 	options->recorder.output = output;
 	recorder_init(&recorder, &options->recorder);
-	error = capture_target(&recorder);
+	error = capture_target(&recorder, options->quiet || options->nr_runs);
 	error = recorder_close(&recorder, error);
 	if (!error && !options->quiet && !options->nr_runs)
 		error = summarize(&options->recorder);

@@ -100,6 +100,8 @@ int request_take(struct request *request, int option, const char *value)
 		return filter_add(&report->filter, FILTER_DEV_INODE, value);
 	case REQUEST_DSOS:
 		return filter_add(&report->filter, FILTER_DSOS, value);
+	case REQUEST_PROCESS:
+		return filter_add(&report->filter, FILTER_PROCESS, value);
 	case REQUEST_INODE_FILE:
 		request->input.inode_file = value;
 		break;
@@ -155,8 +157,10 @@ int request_complete(struct request *request)
 		return fail("--format %s is not for a terminal: name a file with -o",
 			    format_names[report->format]);
 	if ((report->format == FORMAT_RANGES || report->format == FORMAT_PACK) &&
-	    filter_limits_libraries(&report->filter))
-		return fail("--dsos picks stacks, and %s has none: pick files with --file",
+	    filter_splits_files(&report->filter))
+		return fail("%s, and %s has none: pick files with --file",
+			    filter_limits_libraries(&report->filter) ? "--dsos picks stacks" :
+								       "--process picks processes",
 			    format_names[report->format]);
 	if (report->by_given && !has_rows(report->format)) {
 		if (report->by != BY_STACK)

@@ -14,6 +14,7 @@ enum {
 	REQUEST_FILE,
 	REQUEST_DEV_INODE,
 	REQUEST_DSOS,
+	REQUEST_PROCESS,
 	REQUEST_INODE_FILE,
 	REQUEST_EVENT,
 	REQUEST_LINES,
@@ -32,6 +33,7 @@ enum {
 	{ "dev-inode", required_argument, NULL, REQUEST_DEV_INODE },		\
 	{ "dev_inode", required_argument, NULL, REQUEST_DEV_INODE },		\
 	{ "dsos", required_argument, NULL, REQUEST_DSOS },			\
+	{ "process", required_argument, NULL, REQUEST_PROCESS },		\
 	{ "inode-file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "inode_file", required_argument, NULL, REQUEST_INODE_FILE },		\
 	{ "event", required_argument, NULL, REQUEST_EVENT },			\
@@ -42,13 +44,16 @@ enum {
 
 #define REQUEST_HELP \
 	"  --metric METRIC       loaded (default), evicted, resident, reloaded, used,\n" \
-	"                        maybe-used, unused, already-cached, faults, wait,\n" \
-	"                        anon, anon-resident; or cpu (default) and samples, for\n" \
-	"                        a CPU recording\n" \
-	"  --by ROWS             list every file, entry, function, library, thread or stack\n" \
+	"                        maybe-used, unused, already-cached, cached-at-start,\n" \
+	"                        start-evicted, faults, wait, read-wait, anon,\n" \
+	"                        anon-resident; or cpu (default) and samples, for a CPU\n" \
+	"                        recording\n" \
+	"  --by ROWS             list every file, entry, function, library, process, thread\n" \
+	"                        or stack\n" \
 	"  --file GLOB           only files whose path or base name matches\n" \
 	"  --dev-inode DEV_INODE only that file: 254:12_1234 or 266338316_1234\n" \
 	"  --dsos GLOB           only stacks through, and functions of, those libraries\n" \
+	"  --process PID|GLOB    only the process with that pid, or those of that name\n" \
 	"  --lines               name frames with their file and line, where those are known\n" \
 	"  --show-art-frames     keep ART's own frames between Java methods\n" \
 	"  --inode-file FILE     the paths of a perf capture's devices and inodes\n" \

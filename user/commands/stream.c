@@ -109,7 +109,7 @@ static int conclude(const struct live *live, const struct lines *lines)
 	if (listener->reason == PAGETRAIL_END_EXITED && !live->over)
 		why = "the target has exited";
 	else if (live->over)
-		why = live->interrupted ? "interrupted" : "time is up";
+		why = live_ending(live);
 	notice("%s: %s events, %s printed, %s missed", why, format_count(listener->emitted.events).text,
 	       format_count(lines->nr_received).text, format_count(lines->nr_missed).text);
 	return 0;

@@ -86,7 +86,7 @@ static const char *ending(const struct top *top)
 	if (table->gone)
 		return "the session ended after this";
 	if (top->live.over)
-		return top->live.interrupted ? "interrupted" : "time is up";
+		return live_ending(&top->live);
 	if (table->rows.count && !table->status.nr_processes)
 		return "exited";
 	return table->stopped ? "the session has stopped" : NULL;
@@ -105,7 +105,10 @@ static char *title(const struct top *top)
 	if (!table->has_target)
 		return xasprintf("%s waiting for %s", top->last ? "no longer" : "the session is",
 				 top->target);
-	state = top->last ? xstrdup(top->last) : xasprintf("%u process%s", alive, alive == 1 ? "" : "es");
+	if (top->last || table->info.target_pid == PAGETRAIL_WIDE_PID)
+		state = xstrdup(top->last ?: "running");
+	else
+		state = xasprintf("%u process%s", alive, alive == 1 ? "" : "es");
 	return xasprintf("%.1f s, %s%s%s: %s",
 			 (double)(table->time_ns - table->info.start_ns) / NSEC_PER_SEC, state,
 			 view_has_column(&top->view, COLUMN_LOADED) ? "" : ", only faults on this kernel",
@@ -125,6 +128,8 @@ static int print_plain(struct top *top, const char *heading)
 		fprintf(out, "and %s more (--rows)\n", format_count(count - top->view.nr_rows).text);
 	if (top->last && view_shows_column(&top->view, COLUMN_RESIDENT))
 		fputs(VIEW_LEGEND "\n", out);
+	if (top->last && view_shows_column(&top->view, COLUMN_INITIAL))
+		fputs(VIEW_INITIAL_LEGEND "\n", out);
 	fputc('\n', out);
 	text = string_close(&stream);
 	return live_write(&top->live, text);
@@ -142,7 +147,7 @@ static int show(struct top *top)
 
 static char *describe_target(const struct live *live)
 {
-	if (live->target.command)
+	if (live->target.command || target_is_wide(&live->target))
 		return target_describe(&live->target);
 	return live->target.nr_pids > 1 ? target_describe_pids(&live->target) :
 					  device_describe_target(&live->device);
@@ -186,28 +191,39 @@ static void await_interval(struct top *top, u64 until_ns)
 	}
 }
 
+/* Only a session knows all that it can give. */
 static int check_view(struct top *top)
 {
-	top->view.features = top->live.device.info.features;
+	const struct pagetrail_info *info = &top->live.device.info;
+
+	top->view.features = info->features;
+	if (!info->initial_noted)
+		top->view.features &= ~PAGETRAIL_FEATURE_INITIAL;
 	if (view_has_column(&top->view, top->view.sort))
 		return 0;
 	if (top->has_sort)
-		return fail("--sort: this kernel cannot give '%s': sort by faults, and see 'pagetrail doctor'",
+		return fail("--sort: this kernel or this target cannot give '%s': sort by faults, and see 'pagetrail doctor'",
 			    view_column_name(top->view.sort));
 	top->view.sort = COLUMN_FAULTS;
 	return 0;
 }
 
+static bool was_running(const struct live *live)
+{
+	return live->target.nr_pids || target_is_wide(&live->target) ||
+	       (live->target.name && live->device.info.found == PAGETRAIL_FOUND_RUNNING);
+}
+
 static int begin(struct top *top)
 {
 	struct live *live = &top->live;
-	bool own = target_is_given(&live->target);
 
-	if (live_open(live, top->full_screen) || check_view(top))
+	if (live_open(live, top->full_screen))
 		return -1;
-	if (!own && live->device.info.state == PAGETRAIL_STATE_IDLE)
-		return fail("the module has no session to watch: give top a target, such as -p PID");
-	if (live_start(live) || read_table(top))
+	if (!target_is_given(&live->target) && live->device.info.state == PAGETRAIL_STATE_IDLE)
+		live->target.all = true;
+	if (live_start(live) || (was_running(live) && device_note_cached(&live->device)) ||
+	    check_view(top) || read_table(top))
 		return -1;
 	if (top->full_screen && terminal_open(&top->screen.terminal))
 		return -1;
@@ -252,13 +268,14 @@ const struct command top_command = {
 	.help = "usage: pagetrail top [OPTIONS] [TARGET]\n"
 		"\n"
 		"Shows what each file has cost so far, until the target has exited, or q.  With\n"
-		"no TARGET it watches the session that is running.  With no terminal it prints a\n"
-		"table each interval.\n"
+		"no TARGET it watches the session that is running, or else the whole system.\n"
+		"With no terminal it prints a table each interval.\n"
 		"\n"
 		"  -d, --interval SECONDS  between two tables (1)\n"
 		"  -t SECONDS          end after this long; a COMMAND then gets SIGTERM\n"
 		"  --sort COLUMN       loaded, loaded/s, evicted, evicted/s, resident, cached,\n"
-		"                      faults, faults/s, major, wait or file\n"
+		"                      faults, faults/s, major, wait, read-wait, at-start,\n"
+		"                      start-gone, start-back, process or file\n"
 		"  --file TEXT         only the paths that contain it, or match it as a glob\n"
 		"  --rows N            with no terminal: how many files to print (20)\n"
 		"\n"

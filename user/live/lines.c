@@ -57,12 +57,12 @@ static void turn_to_file(struct listener *listener, const struct pagetrail_live_
 	char *name;
 
 	lines->file = live->id;
-	if (known->members && known->flags == file.flags)
+	if (known->members && !memcmp(&known->file, live, sizeof(*live)))
 		return;
 	mounts_refresh(&lines->mounts);
 	name = name_file(&lines->mounts, &file, path, &named);
 	free(known->members);
-	*known = (struct known_file){ name_members(&named), file.flags };
+	*known = (struct known_file){ name_members(&named), *live };
 	free(name);
 }
 

@@ -12,7 +12,7 @@
 
 struct known_file {
 	char *members;		/* those of a line that name the file */
-	u32 flags;
+	struct pagetrail_live_file file;	/* a wide session gives its id to another */
 };
 
 struct lines {

@@ -76,6 +76,13 @@ int live_start(struct live *live)
 	return 0;
 }
 
+const char *live_ending(const struct live *live)
+{
+	if (live->interrupted)
+		return "interrupted";
+	return live->command_exited ? "the command has exited" : "time is up";
+}
+
 int live_close(struct live *live, bool failed)
 {
 	device_close(&live->device);
@@ -114,7 +121,10 @@ void live_poll(struct live *live, struct pollfd *polled, size_t count, u64 until
 		live->unread = true;
 	if (all[POLL_SIGNALS].revents && signals_interrupted(live->signals))
 		live->interrupted = true;
-	if (live->interrupted || (live->deadline_ns && monotonic_ns() >= live->deadline_ns))
+	/* A wide session goes on by itself, so its command decides. */
+	if (target_is_wide(&live->target) && live->target.command && child_wait(&live->target.child, 0))
+		live->command_exited = true;
+	if (live->interrupted || live->command_exited || (live->deadline_ns && monotonic_ns() >= live->deadline_ns))
 		end(live);
 }
 

@@ -17,8 +17,9 @@ struct live {
 	int signals;
 	struct waiter waiter;
 	u64 deadline_ns;
-	bool over;		/* by a signal or the time limit */
+	bool over;		/* by a signal, the time limit or a wide target's command */
 	bool interrupted;
+	bool command_exited;
 	bool unread;		/* standard output has lost its reader */
 };
 
@@ -29,6 +30,8 @@ struct live {
 int live_open(struct live *live, bool full_screen);
 /* Begins a session if there is a target, and returns once that is found. */
 int live_start(struct live *live);
+/* Why it is over. */
+const char *live_ending(const struct live *live);
 /* Returns the exit status. */
 int live_close(struct live *live, bool failed);
 

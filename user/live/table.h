@@ -18,14 +18,23 @@ enum column {
 	COLUMN_FAULT_RATE,
 	COLUMN_MAJOR,
 	COLUMN_WAIT,
-	COLUMN_FILE,		/* the one that is no figure */
+	COLUMN_READ_WAIT,
+	COLUMN_INITIAL,
+	COLUMN_INITIAL_EVICTED,
+	COLUMN_INITIAL_RELOADED,
+	COLUMN_PROCESS,		/* from here on they are no figures */
+	COLUMN_FILE,
 	NR_COLUMNS
 };
+
+#define NR_FIGURES COLUMN_PROCESS
 
 struct table_row {
 	char *name;
 	u32 flags;
-	u64 figures[COLUMN_FILE];
+	u64 since_ns;		/* differs once the row is another file's */
+	char process[PAGETRAIL_COMM_SIZE + 16];	/* that last loaded it, with its pid; or "" */
+	u64 figures[NR_FIGURES];
 };
 
 struct table {
@@ -35,6 +44,7 @@ struct table {
 	struct pagetrail_info info;
 	struct pagetrail_status status;
 	u64 time_ns;		/* of the figures; until it is set, there are no rates */
+	u64 totals[NR_FIGURES];	/* of all the rows; only those that have rates */
 	bool stopped;		/* the figures are final */
 	bool gone;		/* the session is, and the figures are the last that were seen */
 };

@@ -27,6 +27,8 @@ bool view_shows_column(const struct view *view, enum column column);
 
 /* For a view that shows both. */
 #define VIEW_LEGEND "resident: loaded by the target; cached: loaded by anyone"
+#define VIEW_INITIAL_LEGEND \
+	"at-start: cached on attaching; start-gone: evicted of that; start-back: loaded again of that"
 
 /* The heading and the totals. */
 #define VIEW_HEAD_LINES	2

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "model/availability.h"
 
+#include <string.h>
+
 static void add_caveat(struct model *model, const char *name, const char *reason)
 {
 	*vector_push(&model->unavailable) = (struct model_caveat){ name, reason };
@@ -32,6 +34,8 @@ static void limit_to_source(struct model *model, u32 seen)
 				 "perf events do not show which pages are read or written: load the module");
 		mark_unavailable(model, FIELD_BIT(FIELD_FAULT_WAIT),
 				 "faults are not timed with perf events: load the module");
+		mark_unavailable(model, FIELD_BIT(FIELD_READ_WAIT) | INITIAL_FIELDS,
+				 "perf events do not show it: load the module");
 		add_caveat(model, "crashes", "perf events do not show how a process ended: load the module");
 		add_caveat(model, "readahead",
 			   "with perf events, it counts under the fault or read that began it: load the module");
@@ -50,13 +54,25 @@ static void clear_unavailable(struct model *model)
 				cell_add(cell, field, -cell_value(cell, field));
 }
 
-void availability_decide(struct model *model, u32 seen, bool counters_only)
+static bool was_running(const struct model *model)
+{
+	vector_for_each(condition, &model->conditions)
+		if (condition->kind == CONDITION_TARGET && !strcmp(condition->text, "pid"))
+			return true;
+	return model_is_wide(model);
+}
+
+void availability_decide(struct model *model, u32 seen, bool has_initial, bool counters_only)
 {
 	/* These two kinds are null, with a reason, where they were not seen. */
 	model->fields |= PAGE_CACHE_FIELDS | FAULT_FIELDS;
 	for (int field = 0; field < NR_FIELDS; field++)
 		if (fields[field].seen & seen)
 			model->fields |= FIELD_BIT(field);
+	if (seen & SEEN_PAGE_CACHE)
+		model->fields |= FIELD_BIT(FIELD_READ_WAIT);
+	if (has_initial || (seen & SEEN_NO_MODULE && (model->found == FOUND_RUNNING || was_running(model))))
+		model->fields |= INITIAL_FIELDS;
 	if (counters_only)
 		model->fields &= ~(REPLAYED_FIELDS | ANON_FIELDS);
 
@@ -72,5 +88,8 @@ void availability_decide(struct model *model, u32 seen, bool counters_only)
 	if (!(seen & SEEN_FAULT_WAIT))
 		mark_unavailable(model, FIELD_BIT(FIELD_FAULT_WAIT),
 				 "this kernel reports a fault only after handling it");
+	if (!(seen & SEEN_READ_WAIT) || model->end_reason == END_RECOVERED)
+		mark_unavailable(model, FIELD_BIT(FIELD_READ_WAIT),
+				 "it was not recorded: it needs this version's module, and a kernel with kprobes");
 	clear_unavailable(model);
 }

@@ -6,6 +6,6 @@
 #include "model/model.h"
 
 /* @seen has the recording's SEEN_* bits. */
-void availability_decide(struct model *model, u32 seen, bool counters_only);
+void availability_decide(struct model *model, u32 seen, bool has_initial, bool counters_only);
 
 #endif

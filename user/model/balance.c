@@ -11,6 +11,9 @@ struct missing {
 	u64 major_faults;
 	u64 minor_faults;
 	u64 fault_wait_ns;
+	u64 read_wait_ns;
+	u64 initial;
+	u64 initial_evicted;
 	u64 resident;		/* these three are what its cells do have */
 	u64 reached;		/* already cached, or maybe so */
 	bool has_evicted;
@@ -50,6 +53,7 @@ bool balance_put(struct balance *balance, const struct record_counters *counters
 	*vector_at(&balance->files, counters->file) = (struct counted){
 		counters->loaded_pages, counters->evicted_pages, counters->past_end_pages,
 		counters->major_faults, counters->minor_faults, counters->fault_wait_ns,
+		counters->read_wait_ns, counters->initial_pages, counters->initial_evicted_pages,
 	};
 	model->files.items[file].cached_bytes = counters->cached_pages * model->page_size;
 	if (counters->lost_uses)
@@ -118,6 +122,9 @@ static struct missing missing_of(const struct by_file *files, u32 file, bool gro
 		missing.major_faults += counted->major_faults;
 		missing.minor_faults += counted->minor_faults;
 		missing.fault_wait_ns += counted->fault_wait_ns;
+		missing.read_wait_ns += counted->read_wait_ns;
+		missing.initial += (u64)counted->initial_pages * model->page_size;
+		missing.initial_evicted += (u64)counted->initial_evicted_pages * model->page_size;
 	}
 	list_for_each(cell, &files->cells, file)
 		cell_sum(&model->cells.items[cell], values);
@@ -128,6 +135,8 @@ static struct missing missing_of(const struct by_file *files, u32 file, bool gro
 	take(&missing.major_faults, values[FIELD_MAJOR_FAULTS]);
 	take(&missing.minor_faults, values[FIELD_MINOR_FAULTS]);
 	take(&missing.fault_wait_ns, values[FIELD_FAULT_WAIT]);
+	take(&missing.read_wait_ns, values[FIELD_READ_WAIT]);
+	take(&missing.initial_evicted, values[FIELD_INITIAL_EVICTED]);
 	missing.resident = values[FIELD_RESIDENT];
 	missing.reached = values[FIELD_ALREADY_CACHED] + values[FIELD_MAYBE_ALREADY_CACHED];
 	missing.has_evicted = values[FIELD_EVICTED];
@@ -197,6 +206,7 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 	CLEANUP(by_file_free) struct by_file files = sort_by_file(balance);
 	bool too_late = false;
 
+	facts->touches_complete = balance->totals.touches_complete;
 	facts->unplaced = why_unplaced(&files, nr_unresolved);
 	vector_for_each(lost, &balance->lost_uses.files)
 		*vector_push(&facts->files) = *lost;
@@ -208,6 +218,8 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 		too_late |= missing.has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
 			    (facts->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
+		if (tables->model->files.items[file].flags & FILE_UNSEEN_TOUCHES)
+			vector_at(&facts->files, file)->unseen_touches = true;
 	}
 	return too_late;
 }
@@ -243,6 +255,7 @@ static void reconcile_file(struct balance *balance, const struct by_file *files,
 		[FIELD_MAJOR_FAULTS] = missing.major_faults,
 		[FIELD_MINOR_FAULTS] = missing.minor_faults,
 		[FIELD_FAULT_WAIT] = missing.fault_wait_ns,
+		[FIELD_READ_WAIT] = missing.read_wait_ns,
 		[FIELD_PAST_END] = missing.past_end,
 	};
 	/* Then some stack's pages were evicted unseen, and there is no telling whose. */
@@ -277,6 +290,13 @@ static void reconcile_file(struct balance *balance, const struct by_file *files,
 		balance->incomplete = true;
 	}
 	model->lost_bytes += missing.loaded;
+	if (missing.initial) {
+		u32 cell = tables_initial_cell(tables, file, 0);
+
+		tables_add(tables, cell, FIELD_INITIAL, missing.initial);
+		tables_add(tables, cell, FIELD_INITIAL_EVICTED, missing.initial_evicted);
+		balance->lost_initial_evicted += missing.initial_evicted;
+	}
 }
 
 void balance_reconcile(struct balance *balance, const struct late_facts *facts)

@@ -17,6 +17,9 @@ struct counted {
 	u64 major_faults;
 	u64 minor_faults;
 	u64 fault_wait_ns;
+	u64 read_wait_ns;
+	u32 initial_pages;
+	u32 initial_evicted_pages;
 };
 
 struct balance {
@@ -24,6 +27,7 @@ struct balance {
 	VECTOR(struct counted) files;	/* the latest, by the recording's id */
 	struct late_facts lost_uses;	/* only its files' ranges */
 	struct record_totals totals;
+	u64 lost_initial_evicted;	/* bytes */
 	bool incomplete;	/* reconciling found a file with more than its events */
 };
 

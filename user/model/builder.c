@@ -7,6 +7,7 @@
 #include "model/heap_findings.h"
 #include "model/losses.h"
 #include "model/sections.h"
+#include "model/thrashing.h"
 
 #define MAX_CONDITIONS 256
 
@@ -135,7 +136,16 @@ static bool put_record(struct builder *builder, const struct record *record)
 		builder->balance.totals = record->totals;
 		return true;
 	case RECORD_THREAD:
-		tables_put_thread(tables, &record->thread);
+		tasks_put_thread(&tables->tasks, &record->thread);
+		return true;
+	case RECORD_PROCESS:
+		tasks_put_process(&tables->tasks, &record->process);
+		return true;
+	case RECORD_PRESSURE:
+		thrashing_put_pressure(tables, record);
+		return true;
+	case RECORD_CONSUMER:
+		thrashing_put_consumer(model, &record->consumer);
 		return true;
 	case RECORD_LIBRARY:
 		tables_put_library(tables, &record->library);
@@ -211,7 +221,7 @@ bool builder_look_back(struct builder *builder)
 	lookup_free(&builder->tables.cell_lookup);
 	lookup_free(&builder->replay.use.pages.lookup);
 	return balance_find_losses(&builder->balance, builder->replay.nr_unresolved, facts) ||
-	       facts->unended.count;
+	       facts->unended.count || (facts->touches_complete && builder->replay.use.judged_mapped);
 }
 
 void builder_complete(struct builder *builder)
@@ -222,7 +232,8 @@ void builder_complete(struct builder *builder)
 	replay_complete(&builder->replay);
 	growth_complete(&builder->growth);
 	balance_reconcile(&builder->balance, &builder->facts);
-	availability_decide(model, builder->tables.seen, builder->counters_only);
+	availability_decide(model, builder->tables.seen, builder->balance.totals.initial_noted,
+			    builder->counters_only);
 	losses_explain(&builder->balance, &builder->replay, builder->end_flags, builder->counters_only);
 	losses_explain_heap(model, &builder->heap.totals);
 	drop_unused_devices(model);

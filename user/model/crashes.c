@@ -131,7 +131,7 @@ void crashes_put_signal(struct crashes *crashes, const struct record *signal)
 	const struct record_event *event = &signal->event;
 	struct tables *tables = crashes->tables;
 	struct signalled_process *process = process_of(crashes, event->pid);
-	u32 thread = tables_thread(tables, event->pid, event->tid);
+	u32 thread = tasks_thread(&tables->tasks, event->pid, event->tid);
 	struct model_crash *handled = vector_at(&crashes->handled, thread);
 	enum death kind = kind_of(event->value, event->flags);
 	struct model_crash death = {

@@ -9,6 +9,7 @@
 #include "base/units.h"
 #include "model/culprit.h"
 #include "model/program_findings.h"
+#include "model/thrashing.h"
 
 #define MOST_FINDINGS		5
 #define LEAST_BYTES		(4ULL << 20)
@@ -109,30 +110,38 @@ static void describe_waste(struct model *model, u32 file, const struct file_sums
 	});
 }
 
+/* With NO_ID, it is of all the files together. */
 static void describe_thrashing(struct model *model, u32 file, const struct file_sums *sums)
 {
-	u32 stack = heaviest_stack(model, file, FIELD_RELOADED), cause;
-	u64 evicted[NR_CAUSES] = {};
-
-	vector_for_each(eviction, &model->evictions)
-		if (eviction->file == file)
-			evicted[eviction->cause] += eviction->bytes;
-	cause = heaviest(evicted, NR_CAUSES);
-	add_finding(model, &(struct model_finding){
+	struct model_finding finding = {
 		.kind = "thrashing",
-		.summary = model_text(model, "%s: %s of %s loaded had been evicted before (%s); reloaded by %s",
-					path_name(model->files.items[file].path),
-					format_size(sums->reloaded).text,
-					format_size(sums->loaded).text,
-					cause_names[cause == NO_ID ? CAUSE_OTHER : cause],
-					culprit(model, stack)),
-		.advice = cause == CAUSE_KSWAPD || cause == CAUSE_RECLAIM ?
-			"the working set does not fit: shrink it, allow more memory, or mlock() the hot part" :
-			"stop dropping pages that are still needed",
+		.advice = "stop dropping pages that are still needed",
 		.file = file,
-		.stack = stack,
+		.stack = file == NO_ID ? NO_ID : heaviest_stack(model, file, FIELD_RELOADED),
 		.gain_bytes = sums->reloaded,
-	});
+	};
+	u64 evicted[NR_CAUSES] = {};
+	u32 cause;
+
+	for (int initial = 0; initial <= 1; initial++)
+		vector_for_each(eviction, initial ? &model->initial_evictions : &model->evictions)
+			if (file == NO_ID || eviction->file == file)
+				evicted[eviction->cause] += eviction->bytes;
+	cause = heaviest(evicted, NR_CAUSES);
+	finding.summary = model_text(model, "%s: %s of %s loaded had been evicted before (%s)%s%s",
+				     file == NO_ID ? "many files" : path_name(model->files.items[file].path),
+				     format_size(sums->reloaded).text, format_size(sums->loaded).text,
+				     cause_names[cause == NO_ID ? CAUSE_OTHER : cause],
+				     file == NO_ID ? "" : "; reloaded by ",
+				     file == NO_ID ? "" : culprit(model, finding.stack));
+	if (cause == CAUSE_KSWAPD || cause == CAUSE_RECLAIM)
+		thrashing_explain(model, &finding);
+	add_finding(model, &finding);
+}
+
+static bool is_thrashing(const struct file_sums *sums)
+{
+	return sums->reloaded >= max(LEAST_BYTES, sums->loaded / 4);
 }
 
 static int largest_first(const void *a, const void *b)
@@ -156,12 +165,14 @@ static void find_in_files(struct model *model)
 {
 	AUTO_FREE struct file_sums *files = xcalloc(model->files.count, sizeof(*files));
 	VECTOR(struct candidate) candidates = {};
-	u64 loaded = 0;
+	struct file_sums all = {};
+	bool has_thrashing = false;
 
 	vector_for_each(cell, &model->cells) {
 		if (cell->file == NO_ID)
 			continue;
-		loaded += cell_value(cell, FIELD_LOADED);
+		all.loaded += cell_value(cell, FIELD_LOADED);
+		all.reloaded += cell_value(cell, FIELD_RELOADED);
 		files[cell->file].loaded += cell_value(cell, FIELD_LOADED);
 		files[cell->file].reloaded += cell_value(cell, FIELD_RELOADED);
 		files[cell->file].used += cell_value(cell, FIELD_USED);
@@ -174,10 +185,13 @@ static void find_in_files(struct model *model)
 		if (is_wasteful(sums))
 			*vector_push(&candidates) =
 				(struct candidate){ file, FIELD_UNUSED, sums->unused };
-		if (sums->reloaded >= max(LEAST_BYTES, sums->loaded / 4))
+		if (is_thrashing(sums))
 			*vector_push(&candidates) =
 				(struct candidate){ file, FIELD_RELOADED, sums->reloaded };
+		has_thrashing |= is_thrashing(sums);
 	}
+	if (!has_thrashing && is_thrashing(&all))
+		*vector_push(&candidates) = (struct candidate){ NO_ID, FIELD_RELOADED, all.reloaded };
 
 	vector_sort(&candidates, largest_first);
 	candidates.count = min(candidates.count, MOST_FINDINGS);
@@ -185,9 +199,10 @@ static void find_in_files(struct model *model)
 		if (candidate->field == FIELD_UNUSED)
 			describe_waste(model, candidate->file, &files[candidate->file]);
 		else
-			describe_thrashing(model, candidate->file, &files[candidate->file]);
+			describe_thrashing(model, candidate->file,
+					   candidate->file == NO_ID ? &all : &files[candidate->file]);
 		model->findings.items[model->findings.count - 1].share =
-			(double)candidate->bytes / (double)loaded;
+			(double)candidate->bytes / (double)all.loaded;
 	}
 	vector_free(&candidates);
 }
@@ -332,7 +347,9 @@ void findings_draw(const struct growth *growth, const struct timing *timing)
 
 	urgent = model->findings.count;
 	find_in_files(model);
-	program_findings_draw(timing);
+	/* Their advice is for one program's start. */
+	if (!model_is_wide(model))
+		program_findings_draw(timing);
 	if (model->findings.count > urgent)
 		qsort(&model->findings.items[urgent], model->findings.count - urgent,
 		      sizeof(*model->findings.items), greatest_gain_first);

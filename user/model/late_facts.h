@@ -12,10 +12,12 @@ struct file_facts {
 	u64 index;		/* the pages that a lost use could have reached */
 	u64 end;
 	u64 past_end_pages;	/* dropped past the file's end, with the DELETE lost */
+	bool unseen_touches;	/* an exception to touches_complete */
 };
 
 struct late_facts {
 	bool known;
+	bool touches_complete;	/* each use through a mapping has a FAULT or a TOUCHED */
 	const char *unplaced;	/* why a use of any page may have gone unseen, or NULL */
 	VECTOR(struct file_facts) files;	/* may be shorter than the model's */
 	VECTOR(u64) unended;	/* the numbers of the ACCESS events that never end, sorted */

@@ -16,7 +16,7 @@ static bool lower_limits(struct tables *tables)
 {
 	const struct model *model = tables->model;
 
-	if (model->cells.count + model->evictions.count <=
+	if (model->cells.count + model->evictions.count + model->initial_evictions.count <=
 	    MAX_CELLS + 2 * (model->files.count + model->stacks.count))
 		return false;
 	if (model->nr_slices > 1) {
@@ -24,9 +24,9 @@ static bool lower_limits(struct tables *tables)
 		tables->options.nr_slices = max(tables_slice(tables, model->duration_ns) / 3, 1);
 		return true;
 	}
-	if (min(model->threads.count, tables->max_threads) <= FEW_THREADS)
+	if (min(model->threads.count, tables->tasks.limit) <= FEW_THREADS)
 		return false;
-	tables->max_threads = max(min(model->threads.count, tables->max_threads) / 4, FEW_THREADS);
+	tables->tasks.limit = max(min(model->threads.count, tables->tasks.limit) / 4, FEW_THREADS);
 	return true;
 }
 
@@ -42,7 +42,7 @@ static void start_again(struct builder *builder, struct reader *reader)
 	builder->latest_ns = old.latest_ns;
 	builder->facts = old.facts;
 	builder->tables.options = old.tables.options;
-	builder->tables.max_threads = old.tables.max_threads;
+	builder->tables.tasks.limit = old.tables.tasks.limit;
 	reader_rewind(reader);
 }
 

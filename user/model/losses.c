@@ -85,6 +85,7 @@ static void explain_lost_events(struct model *model, const struct balance *balan
 		return;
 	mark_stacks_inexact(model, "lost events are counted under [lost]");
 	mark_inexact(model, "threads", "lost events are counted under [lost]");
+	mark_inexact(model, "processes", "lost events are counted under [lost]");
 	add_gap(model, ANON_FIELDS, UNBOUNDED, "it is worked out from events, and some were lost");
 }
 
@@ -160,6 +161,18 @@ static void explain_unresolved(struct model *model, const struct replay *replay)
 		replay->nr_timed_unresolved < faults ? UNBOUNDED : replay->unresolved_wait_ns, reason);
 	if (faults || replay->nr_unresolved)
 		add_gap(model, FIELD_BIT(FIELD_ALREADY_CACHED), UNBOUNDED, reason);
+}
+
+static void explain_initial(struct model *model, const struct balance *balance)
+{
+	add_loss(model, "initial_missed", balance->totals.initial_missed,
+		 "files not looked at on attaching",
+		 "the module's tables were half full, or a process was busy: raise --max-files");
+	if (balance->totals.initial_missed)
+		add_gap(model, INITIAL_FIELDS | FIELD_BIT(FIELD_RELOADED), UNBOUNDED,
+			"some files were not looked at on attaching");
+	add_gap(model, FIELD_BIT(FIELD_RELOADED), balance->lost_initial_evicted,
+		"some evictions of what was cached at the start were lost");
 }
 
 /* A total is inexact if one of its files is. */
@@ -256,8 +269,11 @@ void losses_explain(const struct balance *balance, const struct replay *replay, 
 	explain_unseen_uses(model, tables->seen, replay->use.facts->unplaced);
 	explain_files(model);
 	explain_unresolved(model, replay);
-	if (tables->other_threads != NO_ID)
+	explain_initial(model, balance);
+	if (tables->tasks.threads_share)
 		mark_inexact(model, "threads", "there were too many, so the later ones share the row [other threads]");
+	if (tables->tasks.processes_share)
+		mark_inexact(model, "processes", "there were too many, so the later ones of one name share a row");
 	mark_fields_inexact(model, ANON_FIELDS,
 			    "sampled; a stack is a page's first toucher, which in a heap may not be its owner: for that, record with --heap");
 }

@@ -3,6 +3,7 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
 
 const char *const cause_names[NR_CAUSES] = {
 	[CAUSE_OTHER] = "other",
@@ -105,6 +106,14 @@ bool model_has_only_samples(const struct model *model)
 	       (model->fields & HEAP_FIELDS && model->unavailable_fields & FIELD_BIT(FIELD_MAJOR_FAULTS));
 }
 
+bool model_is_wide(const struct model *model)
+{
+	vector_for_each(condition, &model->conditions)
+		if (condition->kind == CONDITION_TARGET)
+			return !strcmp(condition->text, "all") || !strcmp(condition->text, "cgroup");
+	return false;
+}
+
 bool model_is_sampled(const struct model *model)
 {
 	return model->fields & FIELD_BIT(FIELD_CPU);
@@ -123,6 +132,7 @@ void model_free(struct model *model)
 	vector_free(&model->libraries);
 	vector_free(&model->functions);
 	vector_free(&model->stacks);
+	vector_free(&model->processes);
 	vector_free(&model->threads);
 	vector_for_each(cell, &model->cells)
 		sums_free(&cell->sums);
@@ -132,6 +142,9 @@ void model_free(struct model *model)
 	vector_free(&model->large_functions);
 	vector_free(&model->changes);
 	vector_free(&model->evictions);
+	vector_free(&model->initial_evictions);
+	vector_free(&model->pressure);
+	vector_free(&model->consumers);
 	vector_free(&model->memory);
 	vector_free(&model->heap);
 	vector_free(&model->regions);

@@ -36,6 +36,7 @@ struct model_file {
 	u32 archive;		/* ...of this file */
 	u16 kind;		/* enum file_kind */
 	u16 flags;		/* FILE_* */
+	u32 first_loader;	/* a process, plus one; or 0 */
 	u32 inexact_fields;	/* FIELD_BIT()s that lost or unseen events made inexact here... */
 	const char *inexact_reason;	/* ...and why; NULL if there are none */
 };
@@ -64,10 +65,21 @@ struct model_stack {
 	u32 depth;		/* 1 for a root */
 };
 
+/* One that stands for several, or for none as "[lost]" does, has the pid 0. */
+struct model_process {
+	const char *name;	/* its last */
+	const char *command;	/* likewise; NULL if it is unknown */
+	u32 pid;
+	u32 parent;		/* a pid, or NO_ID if it is unknown */
+};
+
+/* Likewise, such a thread has the tid 0. */
 struct model_thread {
-	const char *name;	/* its last; "[lost]" and "[other threads]" have pid and tid 0 */
+	const char *name;	/* its last */
 	u32 pid;
 	u32 tid;
+	u32 process;
+	u32 namesake;		/* in a diff: the first thread with its name, in any process, plus one */
 };
 
 /*
@@ -126,7 +138,7 @@ struct model_change {
 	u64 evicted;
 };
 
-/* Why pages that the target loaded were removed. */
+/* Why pages were removed that the target loaded, or had in the cache at the start. */
 struct model_eviction {
 	u32 file;
 	u32 cause;		/* enum cause */
@@ -145,6 +157,11 @@ struct model_memory {
 	u64 anon_rss;
 	u64 shared_rss;
 	u64 address_space;
+};
+
+struct model_pressure {
+	u64 time_ns;
+	struct record_pressure figures;
 };
 
 /* The heap of all processes, by the end of one step of time. */
@@ -206,6 +223,7 @@ struct model_finding {
 	const char *advice;	/* what to try */
 	u32 file;		/* or NO_ID */
 	u32 stack;		/* or NO_ID */
+	const struct record_consumer *rival;	/* the process that took the memory, or NULL */
 	u64 gain_bytes;		/* the most that the advice can save, or 0 if that is unknown */
 	u64 gain_ns;		/* likewise */
 	double share;		/* that gain, of all that was loaded or of the start's time */
@@ -249,6 +267,7 @@ struct model {
 	u64 duration_ns;
 	u64 begin_ns;		/* the target's first event... */
 	u64 finish_ns;		/* ...and its last */
+	u64 main_wait_ns;	/* of the thread @pid: its major faults and its read-wait */
 	u64 slice_ns;
 	u32 nr_slices;		/* fewer than asked for, if the cells would be too many */
 	u64 step_ns;
@@ -275,6 +294,7 @@ struct model {
 	VECTOR(struct model_library) libraries;
 	VECTOR(struct model_function) functions;
 	VECTOR(struct model_stack) stacks;
+	VECTOR(struct model_process) processes;
 	VECTOR(struct model_thread) threads;
 	VECTOR(struct model_cell) cells;
 	VECTOR(struct model_range) ranges;	/* by file, then offset; an entry's do not overlap */
@@ -284,7 +304,10 @@ struct model {
 	 */
 	VECTOR(struct model_section) sections, large_functions;
 	VECTOR(struct model_change) changes;	/* by step */
-	VECTOR(struct model_eviction) evictions;
+	VECTOR(struct model_eviction) evictions, initial_evictions;
+	VECTOR(struct model_pressure) pressure;
+	u32 tightest;		/* the one of those with the least room... */
+	VECTOR(struct record_consumer) consumers;	/* ...and who had the memory then */
 	VECTOR(struct model_memory) memory;
 	VECTOR(struct model_heap) heap;
 	struct model_growth growth;	/* means something if memory has two samples */
@@ -328,6 +351,11 @@ void cell_add(struct model_cell *cell, enum field field, u64 amount);
 /* Whether its stack is [lost], so that its figures may belong to any other stack. */
 bool cell_is_lost(const struct model *model, const struct model_cell *cell);
 
+static inline u32 cell_process(const struct model *model, const struct model_cell *cell)
+{
+	return model->threads.items[cell->thread].process;
+}
+
 /* For those who fill it: text that lives as long as the model, and a file's inexact fields. */
 const char *model_keep(struct model *model, const char *text);
 const char *model_text(struct model *model, const char *format, ...) PRINTF_LIKE(2, 3);
@@ -337,6 +365,8 @@ void model_mark_file(struct model *model, u32 file, u32 inexact_fields, const ch
 int model_load(struct model *model, const char *path, const struct model_options *options);
 /* With no page-cache events, each file's cached_bytes stands in for what was loaded. */
 bool model_is_reduced(const struct model *model);
+/* Its target is every task, or a cgroup. */
+bool model_is_wide(const struct model *model);
 /* A recording of CPU samples. */
 bool model_is_sampled(const struct model *model);
 /* Of the CPU or of the heap: nobody asked for the page cache. */

@@ -20,6 +20,7 @@
 #define PAGE_AWAITED_UNENDED	(1U << 7)	/* ...or by one that will never end */
 #define PAGE_PASSED		(1U << 8)	/* a read ended, and did not have to load it */
 #define PAGE_UNRESOLVED		(1U << 9)	/* resident during a fault on an unknown mapping */
+#define PAGE_MAPPED		(1U << 10)	/* perhaps, along with the page of a fault */
 
 struct page {
 	u32 cell;		/* of its load if it is resident, or else of PAGE_MAYBE_FOUND */

@@ -61,6 +61,7 @@ static bool replay_add(struct replay *replay, const struct record *record)
 {
 	const struct record_event *event = &record->event;
 	struct tables *tables = replay->tables;
+	u32 *first_loader = &tables->model->files.items[event->file].first_loader;
 	u32 cell = tables_event_cell(tables, record);
 
 	use_before_add(&replay->use, record);
@@ -70,6 +71,8 @@ static bool replay_add(struct replay *replay, const struct record *record)
 	if (tables->model->files.items[event->file].kind == FILE_OTHER)
 		return true;
 
+	if (!*first_loader)
+		*first_loader = cell_process(tables->model, &tables->model->cells.items[cell]) + 1;
 	changes_count(&replay->changes, record);
 	for (u64 index = event->index; index < event->index + event->pages; index++) {
 		struct page *page = page_map_get(&replay->use.pages, event->file, index);
@@ -96,15 +99,17 @@ static void count_eviction(struct replay *replay, const struct record *record, u
 	const struct record_event *event = &record->event;
 	struct tables *tables = replay->tables;
 	struct model *model = tables->model;
-	bool full = model->evictions.count >= MAX_EVICTION_ROWS + 2 * model->files.count;
+	bool is_initial = record->type == RECORD_INITIAL_DELETE;
+	__auto_type list = is_initial ? &model->initial_evictions : &model->evictions;
+	bool full = list->count >= MAX_EVICTION_ROWS + 2 * model->files.count;
 	/* Which task kswapd is, says nothing that its cause does not. */
 	bool has_task = event->cause != CAUSE_KSWAPD && !full;
-	u32 thread = tables_thread(tables, event->pid, event->tid);
+	u32 thread = tasks_thread(&tables->tasks, event->pid, event->tid);
 	const struct model_eviction row = {
 		.file = event->file,
 		.cause = event->cause,
 		.task = has_task ? model->threads.items[thread].name : "",
-		.pid = has_task && thread != tables->other_threads ? event->pid : 0,
+		.pid = has_task ? model->threads.items[thread].pid : 0,
 		.entry = entries_find(&tables->entries, event->file, event->index, NULL),
 		.thread = full ? NO_ID : loader,
 		.slice = tables_slice(tables, record->time_ns),
@@ -114,11 +119,11 @@ static void count_eviction(struct replay *replay, const struct record *record, u
 		(u64)row.thread << 32 | row.slice, (uintptr_t)row.task,
 	};
 	bool added;
-	u32 id = index_add(&replay->eviction_index, key, sizeof(key), &added);
+	u32 id = index_add(&replay->eviction_indexes[is_initial], key, sizeof(key), &added);
 
 	if (added)
-		*vector_push(&model->evictions) = row;
-	model->evictions.items[id].bytes += pages * model->page_size;
+		*vector_push(list) = row;
+	list->items[id].bytes += pages * model->page_size;
 }
 
 static bool replay_delete(struct replay *replay, const struct record *record)
@@ -149,6 +154,26 @@ static bool replay_delete(struct replay *replay, const struct record *record)
 		run++;
 	}
 	count_eviction(replay, record, run_loader, run);
+	return true;
+}
+
+/* Of these pages only the counters know, until they leave: then a load of one is a reload. */
+static bool replay_initial_delete(struct replay *replay, const struct record *record)
+{
+	const struct record_event *event = &record->event;
+	struct tables *tables = replay->tables;
+
+	tables_add(tables, tables_initial_cell(tables, event->file, tables_slice(tables, record->time_ns)),
+		   FIELD_INITIAL_EVICTED, event->pages * page_size(replay));
+	count_eviction(replay, record, NO_ID, event->pages);
+	for (u64 index = event->index; index < event->index + event->pages; index++) {
+		struct page *page = page_map_get(&replay->use.pages, event->file, index);
+
+		if (!page)
+			return false;
+		if (!(page->flags & PAGE_RESIDENT))
+			page->flags |= PAGE_WAS_EVICTED;
+	}
 	return true;
 }
 
@@ -215,7 +240,16 @@ bool replay_event(struct replay *replay, const struct record *record)
 		use_access_end(&replay->use, record);
 		return true;
 	case RECORD_POPULATE:
-		return use_reach(&replay->use, event->file, event->index, event->index + event->pages);
+		return use_reach(&replay->use, event->file, event->index, event->index + event->pages,
+				 PAGE_MAYBE_USED);
+	case RECORD_TOUCHED:
+		return use_touched(&replay->use, event);
+	case RECORD_INITIAL_DELETE:
+		return replay_initial_delete(replay, record);
+	case RECORD_READ_WAIT:
+		tables_add(replay->tables, tables_event_cell(replay->tables, record), FIELD_READ_WAIT,
+			   event->value);
+		return true;
 	case RECORD_UNRESOLVED:
 		page_map_mark_unresolved(&replay->use.pages);
 		replay->nr_unresolved++;
@@ -264,5 +298,6 @@ void replay_deinit(struct replay *replay)
 {
 	use_deinit(&replay->use);
 	changes_deinit(&replay->changes);
-	index_free(&replay->eviction_index);
+	index_free(&replay->eviction_indexes[0]);
+	index_free(&replay->eviction_indexes[1]);
 }

@@ -10,7 +10,7 @@ struct replay {
 	struct tables *tables;
 	struct use use;
 	struct changes changes;
-	struct index eviction_index;
+	struct index eviction_indexes[2];	/* the second is for what was cached at the start */
 	u64 nr_unresolved;		/* events */
 	u64 nr_timed_unresolved;	/* those that say how long they took... */
 	u64 unresolved_wait_ns;		/* ...and the sum of that */

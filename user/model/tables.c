@@ -8,6 +8,7 @@
 #include "model/art_frames.h"
 
 #define LOST		"[lost]"
+#define INITIAL		"[cached at start]"
 /* Beside the function of a frame: it is left out of stacks, unless it is their root. */
 #define HIDDEN		(1U << 31)
 #define MAX_THREADS	16384
@@ -53,7 +54,7 @@ bool tables_put_file(struct tables *tables, const struct record_file *file)
 	row = &tables->model->files.items[*id - 1];
 	row->path = model_keep(tables->model, file->path);
 	row->kind = file->kind;
-	row->flags = file->flags | (row->flags & FILE_UNSEEN_IO);
+	row->flags = file->flags | (row->flags & (FILE_UNSEEN_IO | FILE_UNSEEN_TOUCHES));
 	row->major = file->major;
 	row->minor = file->minor;
 	row->inode = file->inode;
@@ -72,47 +73,6 @@ bool tables_put_entry(struct tables *tables, const struct record_entry *entry)
 	u32 archive = tables_file(tables, entry->file);
 
 	return archive != NO_ID && entries_put(&tables->entries, tables->model, archive, entry);
-}
-
-static u32 add_thread(struct tables *tables, u32 pid, u32 tid, const char *name)
-{
-	*vector_push(&tables->model->threads) = (struct model_thread){ name, pid, tid };
-	return tables->model->threads.count - 1;
-}
-
-static u32 other_threads(struct tables *tables)
-{
-	if (tables->other_threads == NO_ID)
-		tables->other_threads = add_thread(tables, 0, 0, "[other threads]");
-	return tables->other_threads;
-}
-
-static u32 find_thread(struct tables *tables, u32 pid, u32 tid, bool first)
-{
-	bool full = tables->model->threads.count >= tables->max_threads, added = false;
-	u32 number = full ? index_find(&tables->tid_index, &tid, sizeof(tid)) :
-			    index_add(&tables->tid_index, &tid, sizeof(tid), &added);
-	u32 *thread;
-
-	if (number == NO_ID)
-		return other_threads(tables);
-	thread = vector_at(&tables->tid_threads, number);
-	if (added || first || tables->model->threads.items[*thread].pid != pid)
-		*thread = full ? other_threads(tables) : add_thread(tables, pid, tid, "[unnamed]");
-	return *thread;
-}
-
-u32 tables_thread(struct tables *tables, u32 pid, u32 tid)
-{
-	return find_thread(tables, pid, tid, false);
-}
-
-void tables_put_thread(struct tables *tables, const struct record_thread *thread)
-{
-	u32 id = find_thread(tables, thread->pid, thread->tid, thread->flags & THREAD_FIRST);
-
-	if (id != tables->other_threads)
-		tables->model->threads.items[id].name = model_keep(tables->model, thread->name);
 }
 
 void tables_put_library(struct tables *tables, const struct record_library *library)
@@ -267,7 +227,7 @@ u32 tables_event_cell(struct tables *tables, const struct record *record)
 
 	return tables_cell(tables, &(struct model_cell){
 		.file = event->file,
-		.thread = tables_thread(tables, event->pid, event->tid),
+		.thread = tasks_thread(&tables->tasks, event->pid, event->tid),
 		.stack = event->stack == NO_ID ? tables_lost_stack(tables) : event->stack,
 		.slice = tables_slice(tables, record->time_ns),
 		.cause = event->cause,
@@ -278,7 +238,7 @@ u32 tables_event_cell(struct tables *tables, const struct record *record)
 u32 tables_lost_cell(struct tables *tables, u32 file)
 {
 	if (tables->lost_thread == NO_ID)
-		tables->lost_thread = add_thread(tables, 0, 0, LOST);
+		tables->lost_thread = tasks_add_marker(&tables->tasks, LOST);
 	return tables_cell(tables, &(struct model_cell){
 		.file = file,
 		.thread = tables->lost_thread,
@@ -286,13 +246,25 @@ u32 tables_lost_cell(struct tables *tables, u32 file)
 	});
 }
 
+u32 tables_initial_cell(struct tables *tables, u32 file, u32 slice)
+{
+	if (tables->initial_thread == NO_ID)
+		tables->initial_thread = tasks_add_marker(&tables->tasks, INITIAL);
+	return tables_cell(tables, &(struct model_cell){
+		.file = file,
+		.thread = tables->initial_thread,
+		.stack = tables_root_stack(tables, FRAME_MARKER, INITIAL),
+		.slice = slice,
+	});
+}
+
 void tables_init(struct tables *tables, struct model *model)
 {
 	*tables = (struct tables){
 		.model = model,
-		.max_threads = MAX_THREADS,
+		.tasks = { model, MAX_THREADS },
 		.lost_thread = NO_ID,
-		.other_threads = NO_ID,
+		.initial_thread = NO_ID,
 		.lost_stack = NO_ID,
 	};
 }
@@ -300,12 +272,11 @@ void tables_init(struct tables *tables, struct model *model)
 void tables_shrink(struct tables *tables)
 {
 	vector_free(&tables->frames);
-	vector_free(&tables->tid_threads);
+	tasks_free(&tables->tasks);
 	lookup_free(&tables->file_lookup);
 	index_free(&tables->function_index);
 	index_free(&tables->stack_index);
 	lookup_free(&tables->cell_lookup);
-	index_free(&tables->tid_index);
 }
 
 void tables_deinit(struct tables *tables)

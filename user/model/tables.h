@@ -4,12 +4,12 @@
 #define MODEL_TABLES_H
 
 #include "model/entries.h"
-#include "model/model.h"
+#include "model/tasks.h"
 
 struct tables {
 	struct model *model;
 	struct model_options options;
-	u32 max_threads;	/* later ones share one row */
+	struct tasks tasks;
 	u64 start_ns;
 	u32 seen;
 
@@ -23,10 +23,8 @@ struct tables {
 	struct index function_index;
 	struct index stack_index;
 	struct lookup cell_lookup;
-	struct index tid_index;
-	VECTOR(u32) tid_threads;	/* the latest holder of each tid */
 	u32 lost_thread;	/* these three are NO_ID until they are needed */
-	u32 other_threads;
+	u32 initial_thread;
 	u32 lost_stack;
 };
 
@@ -38,7 +36,6 @@ void tables_deinit(struct tables *tables);
 /* False means that the record makes no sense. */
 bool tables_put_file(struct tables *tables, const struct record_file *file);
 bool tables_put_entry(struct tables *tables, const struct record_entry *entry);
-void tables_put_thread(struct tables *tables, const struct record_thread *thread);
 void tables_put_library(struct tables *tables, const struct record_library *library);
 bool tables_put_frame(struct tables *tables, const struct record_frame *frame);
 bool tables_put_stack(struct tables *tables, const struct record_stack *stack);
@@ -50,7 +47,6 @@ u32 tables_slice(const struct tables *tables, u64 model_time_ns);
 /* Gives an event the model's time, file and stack, where NO_ID is none. */
 bool tables_translate(const struct tables *tables, struct record *event);
 
-u32 tables_thread(struct tables *tables, u32 pid, u32 tid);
 /* A stack of one frame that is no code. */
 u32 tables_root_stack(struct tables *tables, enum frame_kind kind, const char *name);
 u32 tables_lost_stack(struct tables *tables);
@@ -59,6 +55,8 @@ u32 tables_cell(struct tables *tables, const struct model_cell *key);
 /* For a translated event. */
 u32 tables_event_cell(struct tables *tables, const struct record *record);
 u32 tables_lost_cell(struct tables *tables, u32 file);
+/* For what a file had in the cache at the start. */
+u32 tables_initial_cell(struct tables *tables, u32 file, u32 slice);
 
 static inline void tables_add(struct tables *tables, u32 cell, enum field field, u64 amount)
 {

@@ -22,9 +22,12 @@ void timing_note(struct timing *timing, const struct record *event)
 {
 	struct model *model = timing->tables->model;
 
-	/* Anyone may evict, before the target runs and after it. */
-	if (event->type == RECORD_DELETE)
+	/* Anyone may evict or unmap, before the target runs and after it. */
+	if (record_is_delete(event->type) || event->type == RECORD_TOUCHED)
 		return;
+	if (event->event.tid == model->pid &&
+	    (event->type == RECORD_READ_WAIT || (event->type == RECORD_FAULT && event->event.flags & EVENT_MAJOR)))
+		model->main_wait_ns += event->event.value;
 	if (!timing->begun)
 		model->begin_ns = event->time_ns;
 	timing->begun = true;
@@ -36,6 +39,10 @@ void timing_note(struct timing *timing, const struct record *event)
 		vector_at(&timing->files, event->event.file)->nr_jumps++;
 		timing->nr_major_faults++;
 		timing->major_wait_ns += event->event.value;
+		timing->last_load_ns = event->time_ns;
+	} else if (event->type == RECORD_READ_WAIT) {
+		timing->nr_read_waits++;
+		timing->read_wait_ns += event->event.value;
 		timing->last_load_ns = event->time_ns;
 	}
 }

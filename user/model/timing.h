@@ -18,6 +18,8 @@ struct timing {
 	u64 last_load_ns;
 	u64 nr_major_faults;
 	u64 major_wait_ns;	/* summed over the threads */
+	u64 nr_read_waits;
+	u64 read_wait_ns;	/* likewise */
 };
 
 /* Takes each event, in the model's ids and times.  Sets model.begin_ns and model.finish_ns. */

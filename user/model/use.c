@@ -246,7 +246,7 @@ void use_add(struct use *use, const struct record *add, u64 index, struct page *
 }
 
 /* A large folio can be mapped whole, so the range grows to the folios at its ends. */
-bool use_reach(struct use *use, u32 file, u64 index, u64 end)
+bool use_reach(struct use *use, u32 file, u64 index, u64 end, u16 flag)
 {
 	const struct page *edge;
 
@@ -265,7 +265,26 @@ bool use_reach(struct use *use, u32 file, u64 index, u64 end)
 		if (!page)
 			return false;
 		if (page->flags & PAGE_RESIDENT)
-			page->flags |= PAGE_MAYBE_USED;
+			page->flags |= flag;
+	}
+	return true;
+}
+
+/* It does not tell when.  A page that was populated has the access flag, used or not. */
+bool use_touched(struct use *use, const struct record_event *touched)
+{
+	for (u64 bits = is_regular(use, touched->file) ? touched->value : 0; bits; bits &= bits - 1) {
+		struct page *page = page_map_get(&use->pages, touched->file,
+						 touched->index + __builtin_ctzll(bits));
+
+		if (!page)
+			return false;
+		if (touched->flags & EVENT_POPULATED)
+			page->flags |= page->flags & PAGE_MAPPED ? PAGE_MAYBE_USED : 0;
+		else if (page->flags & PAGE_MAYBE_FOUND)
+			mark_found(use, page, page->cell);
+		else if (page->flags & PAGE_RESIDENT && !(page->flags & PAGE_MAYBE_USED))
+			page->flags |= PAGE_USED | PAGE_EVER_USED;
 	}
 	return true;
 }
@@ -301,7 +320,7 @@ bool use_fault(struct use *use, const struct record *fault, u32 cell)
 		mark_found(use, page, cell);
 		find_around(use, event->file, first, end, cell);
 	}
-	return use_reach(use, event->file, first, end);
+	return use_reach(use, event->file, first, end, PAGE_MAPPED);
 }
 
 /* Why a use of the page could have had no event, or NULL. */
@@ -321,13 +340,21 @@ static const char *why_uncertain(const struct use *use, u32 file, u64 index, con
 	return use->facts->unplaced;
 }
 
+static bool would_show_touch(struct use *use, u32 file)
+{
+	const struct file_facts *facts = file_facts_of(use->facts, file);
+
+	use->judged_mapped = true;
+	return use->facts->touches_complete && !(facts && facts->unseen_touches);
+}
+
 static enum field verdict_on(struct use *use, u32 file, u64 index, const struct page *page)
 {
 	const char *reason;
 
 	if (page->flags & PAGE_USED)
 		return FIELD_USED;
-	if (page->flags & PAGE_MAYBE_USED)
+	if (page->flags & PAGE_MAYBE_USED || (page->flags & PAGE_MAPPED && !would_show_touch(use, file)))
 		return FIELD_MAYBE_USED;
 	reason = why_uncertain(use, file, index, page);
 	if (!reason)

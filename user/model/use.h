@@ -26,14 +26,16 @@ struct use {
 	VECTOR(struct access) accesses;
 	size_t accesses_limit;	/* at which those that have ended are forgotten */
 	u64 nr_accesses;
+	bool judged_mapped;	/* a verdict has hung on facts.touches_complete */
 };
 
 /* Events are translated, and false means that a limit was passed. */
 bool use_access(struct use *use, const struct record *access);
 void use_access_end(struct use *use, const struct record *end);
 bool use_fault(struct use *use, const struct record *fault, u32 cell);
-/* These pages may be mapped now, and so be used with no event. */
-bool use_reach(struct use *use, u32 file, u64 index, u64 end);
+/* Gives @flag to those of these pages that may be mapped now, and so be used with no fault. */
+bool use_reach(struct use *use, u32 file, u64 index, u64 end, u16 flag);
+bool use_touched(struct use *use, const struct record_event *touched);
 void use_before_add(struct use *use, const struct record *add);
 /* Makes the page resident. */
 void use_add(struct use *use, const struct record *add, u64 index, struct page *page, u32 cell);

@@ -87,7 +87,6 @@ enum record_type {
 #define SEEN_HEAP		(1U << 12)
 #define SEEN_NO_MODULE		(1U << 13)	/* perf events in its place: no reads, writes or waits */
 #define SEEN_READ_WAIT		(1U << 14)
-#define SEEN_INITIAL		(1U << 15)	/* what a running target had in the cache at the start */
 
 /* Its time is when the recording began. */
 struct record_info {
@@ -234,6 +233,8 @@ struct record_totals {
 	u64 missed_accesses;
 	u64 lost_samples;	/* by perf events, which no counter makes up for */
 	u64 touches_complete;	/* 1: a mapped page that no FAULT or TOUCHED has was not used */
+	u64 initial_noted;	/* 1: the COUNTERS have what was cached at the start... */
+	u64 initial_missed;	/* ...but for this many files */
 };
 
 #define THREAD_FIRST		(1U << 0)	/* not the tid's last holder */
@@ -466,7 +467,7 @@ struct record_sharer {
 #define PRESSURE_HAS_STALLS	(1U << 0)
 #define PRESSURE_AT_LIMIT	(1U << 1)	/* the figures are the cgroup's, and not the machine's */
 
-/* How short memory is: at the start, and whenever the target's pages have been reclaimed. */
+/* How short memory is: soon after pages of the target's have been reclaimed. */
 struct record_pressure {
 	u32 flags;
 	u64 limit;		/* the tightest on the target's cgroup, in bytes; or 0 */
@@ -477,17 +478,25 @@ struct record_pressure {
 	const char *cgroup;	/* that has the limit; or "" */
 };
 
-#define CONSUMER_IN_TARGET	(1U << 0)
-
 /* A process that competes for the memory of the PRESSURE before it.  In bytes. */
 struct record_consumer {
 	u32 pid;
-	u32 flags;
 	u64 held;		/* anonymous and shared memory... */
 	u64 grown;		/* ...and how much more that is than at the start */
 	u64 loaded;		/* read from storage or written, since the start */
 	const char *name;
 };
+
+/* What it takes of a cgroup's limit, or has taken of the machine's memory since the start. */
+static inline u64 consumer_memory(const struct record_consumer *consumer, bool at_limit)
+{
+	return at_limit ? consumer->held : consumer->grown;
+}
+
+static inline u64 consumer_size(const struct record_consumer *consumer, bool at_limit)
+{
+	return consumer_memory(consumer, at_limit) + consumer->loaded;
+}
 
 enum condition {
 	CONDITION_SOURCE,	/* text: "module", "perf", "import"... */

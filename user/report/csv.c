@@ -15,6 +15,7 @@ static const char *const name_columns[NR_GROUPINGS][2] = {
 	[BY_FILE] = { "path,kind,dev_inode,deleted", "path,kind" },
 	[BY_FUNCTION] = { "name,kind,library,address", "name,kind,library" },
 	[BY_LIBRARY] = { "name,build_id", "name" },
+	[BY_PROCESS] = { "name,pid,parent,command", "name" },
 	[BY_THREAD] = { "name,pid,tid", "name" },
 	[BY_STACK] = { "frames,truncated", "frames" },
 	[BY_ENTRY] = { "path,kind,dev_inode,deleted", "path,kind" },
@@ -81,6 +82,18 @@ static void print_stack(FILE *out, const struct model *model, u32 id, bool by_na
 	print_text(out, stack_root(model, id)->reason);
 }
 
+static void print_process(FILE *out, const struct model_process *process)
+{
+	fputc(',', out);
+	if (process->pid)
+		fprintf(out, "%u", process->pid);
+	fputc(',', out);
+	if (process->parent != NO_ID)
+		fprintf(out, "%u", process->parent);
+	fputc(',', out);
+	print_text(out, process->command ?: "");
+}
+
 static void print_names(FILE *out, const struct model *model, enum grouping by,
 			const struct row *row, bool by_name)
 {
@@ -97,6 +110,8 @@ static void print_names(FILE *out, const struct model *model, enum grouping by,
 		fputc(',', out);
 		print_text(out, row->id == NO_ID ? "" : model->libraries.items[row->id].build_id);
 	}
+	if (by == BY_PROCESS && !by_name)
+		print_process(out, &model->processes.items[row->id]);
 	if (by == BY_THREAD && !by_name)
 		fprintf(out, ",%u,%u", model->threads.items[row->id].pid,
 			model->threads.items[row->id].tid);

@@ -16,12 +16,16 @@ static void build_side(struct model *side, struct model *own, const struct model
 	side->libraries = names->libraries;
 	side->functions = names->functions;
 	side->stacks = names->stacks;
+	side->processes = names->processes;
 	side->threads = names->threads;
 	side->events = NULL;
 	forget(&own->cells);
 	forget(&side->ranges);
 	forget(&side->changes);
 	forget(&side->evictions);
+	forget(&side->initial_evictions);
+	forget(&side->pressure);
+	forget(&side->consumers);
 	forget(&side->memory);
 	forget(&side->regions);
 	forget(&side->sharers);
@@ -58,6 +62,9 @@ static void pass_originals(struct selection *selection, const struct model *mode
 	for (size_t i = 0; i < model->libraries.count; i++)
 		if (filter_passes_library(selection->filter, &model->libraries.items[i]))
 			selection->libraries[maps->libraries[i]] = true;
+	for (size_t i = 0; i < model->processes.count; i++)
+		if (filter_passes_process(selection->filter, &model->processes.items[i]))
+			selection->processes[maps->processes[i]] = true;
 }
 
 /* Devices change their numbers, so their settings compare by the files that are on them. */

@@ -6,6 +6,7 @@
 #include <fnmatch.h>
 #include <string.h>
 
+#include "base/memory.h"
 #include "base/message.h"
 #include "report/names.h"
 
@@ -17,6 +18,7 @@ const char *const filter_options[NR_FILTER_KINDS] = {
 	[FILTER_FILE] = "--file",
 	[FILTER_DEV_INODE] = "--dev-inode",
 	[FILTER_DSOS] = "--dsos",
+	[FILTER_PROCESS] = "--process",
 };
 
 /* Steps over a decimal number and the character @end. */
@@ -98,20 +100,56 @@ static bool matches_library(const struct filter_term *term, const struct model_l
 	return term->kind == FILTER_DSOS && path_matches(term->text, library->path);
 }
 
-bool filter_limits_files(const struct filter *filter)
+/* By its pid, its name, or the program that its command starts with. */
+static bool matches_process(const struct filter_term *term, const struct model_process *process)
+{
+	const char *text = term->text, *command = process->command ?: "";
+	AUTO_FREE char *program = NULL;
+	u64 pid;
+
+	if (term->kind != FILTER_PROCESS)
+		return false;
+	if (take_number(&text, '\0', UINT32_MAX, &pid))
+		return pid && pid == process->pid;
+	command += *command == '\'';
+	program = xasprintf("%.*s", (int)strcspn(command, " '"), command);
+	return name_matches(text, process->name) || (*program && path_matches(text, program));
+}
+
+static bool has_term(const struct filter *filter, enum filter_kind kind)
 {
 	vector_for_each(term, &filter->terms)
-		if (term->kind != FILTER_DSOS)
+		if (term->kind == kind)
 			return true;
 	return false;
 }
 
+bool filter_limits_files(const struct filter *filter)
+{
+	return has_term(filter, FILTER_FILE) || has_term(filter, FILTER_DEV_INODE);
+}
+
 bool filter_limits_libraries(const struct filter *filter)
 {
+	return has_term(filter, FILTER_DSOS);
+}
+
+bool filter_limits_processes(const struct filter *filter)
+{
+	return has_term(filter, FILTER_PROCESS);
+}
+
+bool filter_splits_files(const struct filter *filter)
+{
+	return filter_limits_libraries(filter) || filter_limits_processes(filter);
+}
+
+bool filter_passes_process(const struct filter *filter, const struct model_process *process)
+{
 	vector_for_each(term, &filter->terms)
-		if (term->kind == FILTER_DSOS)
+		if (matches_process(term, process))
 			return true;
-	return false;
+	return !filter_limits_processes(filter);
 }
 
 bool filter_passes_file(const struct filter *filter, const struct model_file *file)
@@ -138,6 +176,9 @@ static bool matches_model(const struct filter_term *term, const struct model *mo
 	vector_for_each(library, &model->libraries)
 		if (matches_library(term, library))
 			return true;
+	vector_for_each(process, &model->processes)
+		if (matches_process(term, process))
+			return true;
 	return false;
 }
 
@@ -148,6 +189,8 @@ static void explain_mismatch(const struct filter_term *term)
 		       term->text, term->major, term->minor);
 	else if (term->kind == FILTER_FILE)
 		notice("--file '%s' matches no file: '--by file' lists them", term->text);
+	else if (term->kind == FILTER_PROCESS)
+		notice("--process '%s' matches no process: '--by process' lists them", term->text);
 	else
 		notice("--dsos '%s' matches no library: '--by library' lists them", term->text);
 }
@@ -155,6 +198,7 @@ static void explain_mismatch(const struct filter_term *term)
 bool filter_check(const struct filter *filter, const struct model *const *models, size_t count)
 {
 	bool has_libraries = !filter_limits_libraries(filter);
+	bool has_processes = !filter_limits_processes(filter);
 	bool has_files = !filter_limits_files(filter);
 
 	vector_for_each(term, &filter->terms) {
@@ -166,8 +210,10 @@ bool filter_check(const struct filter *filter, const struct model *const *models
 			explain_mismatch(term);
 		else if (term->kind == FILTER_DSOS)
 			has_libraries = true;
+		else if (term->kind == FILTER_PROCESS)
+			has_processes = true;
 		else
 			has_files = true;
 	}
-	return has_files && has_libraries;
+	return has_files && has_libraries && has_processes;
 }

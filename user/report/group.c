@@ -12,6 +12,7 @@ const struct grouping_info groupings[NR_GROUPINGS] = {
 	[BY_FILE] = { "file", "files", false },
 	[BY_FUNCTION] = { "function", "functions", true },
 	[BY_LIBRARY] = { "library", "libraries", true },
+	[BY_PROCESS] = { "process", "processes", false },
 	[BY_THREAD] = { "thread", "threads", false },
 	[BY_STACK] = { "stack", "stacks", false },
 	[BY_ENTRY] = { "entry", "entries", false },
@@ -36,6 +37,8 @@ static void name_row(struct row *row, const struct model *model, enum grouping b
 	row->id = id;
 	if (rows_are_files(by)) {
 		row->name = model->files.items[id].path;
+	} else if (by == BY_PROCESS) {
+		row->name = model->processes.items[id].name;
 	} else if (by == BY_THREAD) {
 		row->name = model->threads.items[id].name;
 	} else if (by == BY_STACK) {
@@ -65,11 +68,15 @@ static struct row *find_row(struct grouper *grouper, u32 key)
 	return &grouper->rows.list.items[*place - 1];
 }
 
-static u32 cell_key(const struct model_cell *cell, enum grouping by)
+static u32 cell_key(const struct model *model, const struct model_cell *cell, enum grouping by)
 {
 	if (rows_are_files(by))
 		return by == BY_ENTRY ? finest_file(cell) : cell->file;
-	return by == BY_THREAD ? cell->thread : cell->stack;
+	if (by == BY_PROCESS)
+		return cell_process(model, cell);
+	if (by == BY_THREAD)
+		return (model->threads.items[cell->thread].namesake ?: cell->thread + 1) - 1;
+	return cell->stack;
 }
 
 static struct grouper new_grouper(const struct selection *selection, enum grouping by)
@@ -98,7 +105,7 @@ static struct rows sum_cells(const struct selection *selection, enum grouping by
 	/* Backwards, so that each row lists its cells in their order. */
 	for (u32 place = selection->cells.count; place--;) {
 		const struct model_cell *cell = selection->cells.items[place];
-		u32 key = cell_key(cell, by);
+		u32 key = cell_key(selection->model, cell, by);
 
 		if (key != NO_ID && has_figure(selection->model, cell))
 			add_cell(&grouper, key, place);

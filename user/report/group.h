@@ -9,6 +9,7 @@ enum grouping {
 	BY_FILE,
 	BY_FUNCTION,
 	BY_LIBRARY,
+	BY_PROCESS,
 	BY_THREAD,
 	BY_STACK,
 	BY_ENTRY,	/* by file, but with archives split; the archive's own row is the rest */
@@ -26,6 +27,11 @@ extern const struct grouping_info groupings[NR_GROUPINGS];
 static inline bool rows_are_files(enum grouping by)
 {
 	return by == BY_FILE || by == BY_ENTRY;
+}
+
+static inline bool rows_are_tasks(enum grouping by)
+{
+	return by == BY_PROCESS || by == BY_THREAD;
 }
 
 /* It is small, as there may be one for each of a million files: row_figures() has the rest. */

@@ -209,6 +209,8 @@ static void write_file(struct html_stream *stream, const struct html_subject *su
 		html_number(stream, "archive", file->archive);
 		html_number(stream, "offset", file->offset);
 	}
+	if (file->first_loader > 0 && subject->sides->model->processes.count > 1)
+		html_number(stream, "firstLoader", file->first_loader - 1);
 	write_file_uncertainty(stream, subject, id);
 	if (file->flags & FILE_HAS_DEVICE) {
 		snprintf(text, sizeof(text), "%u:%u", file->major, file->minor);
@@ -267,11 +269,23 @@ static void write_names(struct html_stream *stream, const struct html_subject *s
 		write_file(stream, subject, id);
 	html_close(stream, ']');
 
+	html_open(stream, "processes", '[');
+	vector_for_each(process, &model->processes) {
+		html_open(stream, NULL, '{');
+		html_text(stream, "name", process->name);
+		html_number(stream, "pid", process->pid);
+		html_id(stream, "parent", process->parent);
+		html_text(stream, "command", process->command ?: "");
+		html_close(stream, '}');
+	}
+	html_close(stream, ']');
+
 	html_open(stream, "threads", '[');
 	vector_for_each(thread, &model->threads) {
 		html_open(stream, NULL, '{');
 		html_text(stream, "name", thread->name);
 		html_number(stream, "tid", thread->tid);
+		html_number(stream, "process", thread->process);
 		html_close(stream, '}');
 	}
 	html_close(stream, ']');
@@ -361,7 +375,7 @@ static void write_findings(struct html_stream *stream, const struct selection *s
 {
 	html_open(stream, "findings", '[');
 	vector_for_each(finding, &selection->model->findings) {
-		if (!selection_has_file(selection, finding->file))
+		if (!selection_has_finding(selection, finding))
 			continue;
 		html_open(stream, NULL, '{');
 		html_text(stream, "kind", finding->kind);

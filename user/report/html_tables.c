@@ -66,7 +66,8 @@ static u32 slice_at(const struct model *model, u64 time_ns)
 static void write_ranges(struct html_stream *stream, const struct selection *selection)
 {
 #define RANGES for_each_selected(range, selection, ranges) \
-	if (!selection->stacks || selection->stacks[range->stack])
+	if ((!selection->stacks || selection->stacks[range->stack]) && \
+	    selection->processes[model->threads.items[range->thread].process])
 
 	const struct model *model = selection->model;
 
@@ -104,7 +105,9 @@ static u32 evictor_of(struct html_stream *stream, struct index *evictors,
 
 static void write_evictions(struct html_stream *stream, const struct selection *selection)
 {
-#define EVICTIONS for_each_selected(eviction, selection, evictions)
+#define EVICTIONS for_each_selected(eviction, selection, evictions) \
+	if (!filter_limits_processes(selection->filter) || (eviction->thread != NO_ID && \
+	    selection->processes[selection->model->threads.items[eviction->thread].process]))
 
 	struct index evictors = {};
 

@@ -2,6 +2,7 @@
 #include "report/json_detail.h"
 
 #include "base/bisect.h"
+#include "report/users.h"
 
 /* Within a file, these two keep the model's order. */
 static int change_by_file(const void *first, const void *second)
@@ -84,6 +85,30 @@ static json_t *describe_series(const struct file_details *details, u32 file, u64
 	return series;
 }
 
+static json_t *name_process(const struct model_process *process)
+{
+	return json_pack("{so so}", "pid", process->pid ? json_figure(process->pid) : json_null(),
+			 "name", json_text(process->name));
+}
+
+/* Only for a file that several processes had a part in. */
+static void add_users(json_t *object, const struct rows *files, const struct row *file)
+{
+	CLEANUP(file_users_free) struct file_users users = file_users_of(files, file);
+	const struct model_process *processes = files->selection->model->processes.items;
+	bool is_loaded = users.first_loader != NO_ID;
+	json_t *others;
+
+	if (is_loaded + users.others.count < 2)
+		return;
+	json_object_set_new(object, "first_loaded_by",
+			    is_loaded ? name_process(&processes[users.first_loader]) : json_null());
+	others = json_array();
+	vector_for_each(process, &users.others)
+		json_array_append_new(others, name_process(&processes[*process]));
+	json_object_set_new(object, "also_used_by", others);
+}
+
 void json_add_file_detail(json_t *object, const struct file_details *details,
 			  const struct rows *files, const struct row *file)
 {
@@ -99,8 +124,8 @@ void json_add_file_detail(json_t *object, const struct file_details *details,
 		resident += cell_value(cell, FIELD_RESIDENT);
 	}
 	json_add_causes(object, model, loaded);
-	/* Changes know their file, and not their stack. */
-	if (field_available(model, FIELD_RESIDENT) && !filter_limits_libraries(selection->filter))
+	/* Changes know their file, and not their stack or process. */
+	if (field_available(model, FIELD_RESIDENT) && !filter_splits_files(selection->filter))
 		json_object_set_new(object, "resident_series",
 				    describe_series(details, file->id, resident));
 	for_each_of_file(sharer, &details->sharers, file->id)
@@ -110,6 +135,7 @@ void json_add_file_detail(json_t *object, const struct file_details *details,
 	if (json_array_size(sharers))
 		json_object_set(object, "mapped_by", sharers);
 	json_decref(sharers);
+	add_users(object, files, file);
 }
 
 json_t *json_memory(const struct model_memory *memory)
@@ -154,4 +180,52 @@ void json_add_growth(json_t *report, const struct model *model)
 	vector_for_each(region, &model->regions)
 		json_array_append_new(regions, describe_region(region));
 	json_object_set_new(report, "growing_mappings", regions);
+}
+
+json_t *json_consumer(const struct record_consumer *consumer)
+{
+	return json_pack("{so so so so so}",
+			 "pid", json_figure(consumer->pid),
+			 "name", json_text(consumer->name),
+			 "held_bytes", json_figure(consumer->held),
+			 "grown_bytes", json_figure(consumer->grown),
+			 "io_bytes", json_figure(consumer->loaded));
+}
+
+static json_t *figure_if(bool known, u64 value)
+{
+	return known ? json_figure(value) : json_null();
+}
+
+static json_t *describe_pressure(const struct model_pressure *sample)
+{
+	const struct record_pressure *figures = &sample->figures;
+	bool has_stalls = figures->flags & PRESSURE_HAS_STALLS;
+
+	return json_pack("{so so so so so sb so so}",
+			 "time_ns", json_figure(sample->time_ns),
+			 "room_bytes", json_figure(figures->room),
+			 "cgroup", figures->limit ? json_text(figures->cgroup) : json_null(),
+			 "limit_bytes", figure_if(figures->limit, figures->limit),
+			 "usage_bytes", figure_if(figures->limit, figures->usage),
+			 "at_limit", !!(figures->flags & PRESSURE_AT_LIMIT),
+			 "some_stall_ns", figure_if(has_stalls, figures->some_stall_ns),
+			 "full_stall_ns", figure_if(has_stalls, figures->full_stall_ns));
+}
+
+void json_add_pressure(json_t *report, const struct model *model)
+{
+	json_t *samples, *consumers;
+
+	if (!model->pressure.count)
+		return;
+	samples = json_array();
+	consumers = json_array();
+	vector_for_each(sample, &model->pressure)
+		json_array_append_new(samples, describe_pressure(sample));
+	vector_for_each(consumer, &model->consumers)
+		json_array_append_new(consumers, json_consumer(consumer));
+	json_object_set_new(report, "pressure", json_pack("{so so so}",
+		"worst", describe_pressure(&model->pressure.items[model->tightest]),
+		"processes", consumers, "samples", samples));
 }

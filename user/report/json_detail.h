@@ -23,5 +23,8 @@ void json_add_causes(json_t *object, const struct model *model, const u64 loaded
 json_t *json_memory(const struct model_memory *memory);
 /* Adds growth and growing_mappings, if the memory was sampled. */
 void json_add_growth(json_t *report, const struct model *model);
+/* Adds "pressure", if any pages were reclaimed. */
+void json_add_pressure(json_t *report, const struct model *model);
+json_t *json_consumer(const struct record_consumer *consumer);
 
 #endif

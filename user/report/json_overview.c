@@ -158,7 +158,7 @@ static json_t *json_path(const struct model *model, u32 file)
 
 static json_t *describe_finding(const struct model *model, const struct model_finding *finding)
 {
-	return json_pack("{ss so so so so so so}",
+	return json_pack("{ss so so so so so so so*}",
 			 "kind", finding->kind,
 			 "summary", json_text(finding->summary),
 			 "advice", json_text(finding->advice),
@@ -166,7 +166,8 @@ static json_t *describe_finding(const struct model *model, const struct model_fi
 			 "gain_ns", finding->gain_ns ? json_figure(finding->gain_ns) : json_null(),
 			 "path", json_path(model, finding->file),
 			 "stack", finding->stack == NO_ID ? json_null() :
-							    json_frames(model, finding->stack));
+							    json_frames(model, finding->stack),
+			 "displaced_by", finding->rival ? json_consumer(finding->rival) : NULL);
 }
 
 static json_t *describe_crash(const struct model *model, const struct model_crash *crash)
@@ -206,18 +207,28 @@ static json_t *describe_eviction(const struct model *model, const struct model_e
 			 "bytes", json_figure(eviction->bytes));
 }
 
-void json_print_evictions(FILE *out, const struct selection *selection)
+static void print_evictions(FILE *out, const struct selection *selection, bool initial)
 {
+	const struct model *model = selection->model;
 	bool first = true;
 
-	fputs("  \"evictions\": [", out);
-	vector_for_each(eviction, &selection->model->evictions) {
+	fprintf(out, "  \"%sevictions\": [", initial ? "start_" : "");
+	vector_for_each(eviction, initial ? &model->initial_evictions : &model->evictions) {
 		if (!selection_has_file(selection, finest_file(eviction)))
 			continue;
-		json_print_item(out, describe_eviction(selection->model, eviction), first);
+		json_print_item(out, describe_eviction(model, eviction), first);
 		first = false;
 	}
 	fputs("\n  ]", out);
+}
+
+void json_print_evictions(FILE *out, const struct selection *selection)
+{
+	print_evictions(out, selection, false);
+	if (!field_available(selection->model, FIELD_INITIAL))
+		return;
+	fputs(",\n", out);
+	print_evictions(out, selection, true);
 }
 
 static json_t *describe_findings(const struct selection *selection)
@@ -225,7 +236,7 @@ static json_t *describe_findings(const struct selection *selection)
 	json_t *findings = json_array();
 
 	vector_for_each(finding, &selection->model->findings)
-		if (selection_has_file(selection, finding->file))
+		if (selection_has_finding(selection, finding))
 			json_array_append_new(findings, describe_finding(selection->model, finding));
 	return findings;
 }

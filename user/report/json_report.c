@@ -63,6 +63,14 @@ static void identify_stack(json_t *object, const struct model *model, u32 id)
 		json_object_set_new(object, "truncated", json_text(root->reason));
 }
 
+static void identify_process(json_t *object, const struct model_process *process)
+{
+	json_object_set_new(object, "pid", process->pid ? json_figure(process->pid) : json_null());
+	json_object_set_new(object, "parent",
+			    process->parent == NO_ID ? json_null() : json_figure(process->parent));
+	json_object_set_new(object, "command", process->command ? json_text(process->command) : json_null());
+}
+
 /* @by_name leaves out what the two sides of a diff do not share. */
 static json_t *identify_row(const struct model *model, enum grouping by, const struct row *row,
 			    bool by_name)
@@ -84,6 +92,8 @@ static json_t *identify_row(const struct model *model, enum grouping by, const s
 		identify_function(object, model, row->id, by_name);
 	if (by == BY_LIBRARY && !by_name)
 		json_object_set_new(object, "build_id", json_build_id(model, row->id));
+	if (by == BY_PROCESS && !by_name)
+		identify_process(object, &model->processes.items[row->id]);
 	if (by == BY_THREAD && !by_name) {
 		json_object_set_new(object, "pid", json_figure(model->threads.items[row->id].pid));
 		json_object_set_new(object, "tid", json_figure(model->threads.items[row->id].tid));
@@ -179,8 +189,11 @@ int json_write(FILE *out, const struct selection *selection, const struct report
 	} else {
 		json_add_causes(json_object_get(overview, "totals"), model,
 				selection->loaded_by_cause);
+		json_object_set_new(json_object_get(overview, "recording"), "main_thread_wait_ns",
+				    has_main_wait(model) ? json_figure(model->main_wait_ns) : json_null());
 	}
 	json_add_growth(overview, model);
+	json_add_pressure(overview, model);
 	fputs("{\n", out);
 	json_print_members(out, overview);
 	if (!options->counters_only) {

@@ -17,7 +17,10 @@ struct merger {
 	struct index libraries;
 	struct index functions;
 	struct index stacks;
+	struct index processes;
 	struct index threads;
+	struct index thread_names;
+	VECTOR(u32) namesakes;
 	VECTOR(struct library_use) uses;
 	VECTOR(bool) blurred;	/* by function: it stands for many addresses */
 };
@@ -61,15 +64,35 @@ static void merge_files(struct merger *merger, const struct model *model, struct
 	}
 }
 
+static void merge_processes(struct merger *merger, const struct model *model, struct id_maps *maps)
+{
+	maps->processes = new_map(model->processes.count);
+	for (size_t i = 0; i < model->processes.count; i++) {
+		const char *name = model->processes.items[i].name;
+
+		maps->processes[i] = number_name(&merger->processes, name);
+		*vector_at(&merger->names->processes, maps->processes[i]) =
+			(struct model_process){ .name = name, .parent = NO_ID };
+	}
+}
+
 static void merge_threads(struct merger *merger, const struct model *model, struct id_maps *maps)
 {
 	maps->threads = new_map(model->threads.count);
 	for (size_t i = 0; i < model->threads.count; i++) {
-		const char *name = keep_name(merger, stable_thread_name(&model->threads.items[i]));
-		u32 id = number_name(&merger->threads, name);
+		const struct model_thread *thread = &model->threads.items[i];
+		struct model_thread common = {
+			.name = keep_name(merger, stable_thread_name(thread)),
+			.process = maps->processes[thread->process],
+		};
+		AUTO_FREE char *key = xasprintf("%u %s", common.process, common.name);
+		u32 *namesake;
 
-		vector_at(&merger->names->threads, id)->name = name;
-		maps->threads[i] = id;
+		maps->threads[i] = number_name(&merger->threads, key);
+		namesake = vector_at(&merger->namesakes, number_name(&merger->thread_names, common.name));
+		*namesake = *namesake ?: maps->threads[i] + 1;
+		common.namesake = *namesake;
+		*vector_at(&merger->names->threads, maps->threads[i]) = common;
 	}
 }
 
@@ -204,6 +227,7 @@ void merge_names(struct model *names, const struct model *const models[NR_SIDES]
 
 	for (int side = 0; side < NR_SIDES; side++) {
 		merge_files(&merger, models[side], &maps[side]);
+		merge_processes(&merger, models[side], &maps[side]);
 		merge_threads(&merger, models[side], &maps[side]);
 		merge_libraries(&merger, models[side], side, &maps[side]);
 	}
@@ -214,7 +238,10 @@ void merge_names(struct model *names, const struct model *const models[NR_SIDES]
 	index_free(&merger.libraries);
 	index_free(&merger.functions);
 	index_free(&merger.stacks);
+	index_free(&merger.processes);
 	index_free(&merger.threads);
+	index_free(&merger.thread_names);
+	vector_free(&merger.namesakes);
 	vector_free(&merger.uses);
 	vector_free(&merger.blurred);
 }
@@ -225,5 +252,6 @@ void id_maps_free(struct id_maps *maps)
 	free(maps->libraries);
 	free(maps->functions);
 	free(maps->stacks);
+	free(maps->processes);
 	free(maps->threads);
 }

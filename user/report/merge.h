@@ -17,11 +17,12 @@ struct id_maps {
 	u32 *libraries;
 	u32 *functions;
 	u32 *stacks;
+	u32 *processes;
 	u32 *threads;
 };
 
 /*
- * Fills those five vectors of the zeroed @names, which borrows text from @models.
+ * Fills those six vectors of the zeroed @names, which borrows text from @models.
  * The maps are the caller's to free.
  */
 void merge_names(struct model *names, const struct model *const models[NR_SIDES],

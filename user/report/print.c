@@ -34,7 +34,10 @@ void print_run(FILE *out, const struct model *model, const char *indent)
 
 	if (parts)
 		strftime(date, sizeof(date), " %Y-%m-%d %H:%M:%S UTC,", parts);
-	print_line(out, "%spid %u on Linux %s %s,%s for %s (%s)", indent, model->pid,
+	fputs(indent, out);
+	if (model->pid || !model_is_wide(model))
+		fprintf(out, "pid %u ", model->pid);
+	print_line(out, "on Linux %s %s,%s for %s (%s)",
 		   model->kernel, model->machine, date, format_duration(model->duration_ns).text,
 		   end_reason_names[model->end_reason]);
 	if (*model->event)

@@ -27,6 +27,7 @@ void print_losses_heading(FILE *out, bool any);
 /* What was lost, and what that made inexact. */
 void print_losses(FILE *out, const struct model *model, const char *prefix);
 
+void print_process_name(FILE *out, const struct model_process *process);
 /* Ends a line with the row's name; a stack goes on below, at @indent. */
 void print_row_name(FILE *out, const struct model *model, enum grouping by, const struct row *row,
 		    int indent);
@@ -43,6 +44,8 @@ void print_call_paths(FILE *out, const struct selection *selection);
 /* Sections, each of which is left out if the model has nothing for it. */
 void print_crashes(FILE *out, const struct model *model);
 void print_evictions(FILE *out, const struct selection *selection);
+void print_pressure(FILE *out, const struct model *model);
+void print_shared_files(FILE *out, const struct selection *selection);
 void print_archives(FILE *out, const struct selection *selection);
 void print_sharers(FILE *out, const struct selection *selection);
 void print_memory(FILE *out, const struct model *model);

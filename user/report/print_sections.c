@@ -5,6 +5,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 #include "report/print.h"
+#include "report/users.h"
 
 #define SHOWN_EVICTORS	8
 #define SHOWN_CACHED	8
@@ -48,13 +49,14 @@ static int largest_first(const void *first, const void *second)
 	       compare(a->pid, b->pid);
 }
 
-void print_evictions(FILE *out, const struct selection *selection)
+static void print_causes(FILE *out, const struct selection *selection, bool initial)
 {
+	const struct model *model = selection->model;
 	VECTOR(struct model_eviction) sums = {};
 	struct index evictors = {};
 	u64 whole = 0, rest = 0;
 
-	vector_for_each(eviction, &selection->model->evictions) {
+	vector_for_each(eviction, initial ? &model->initial_evictions : &model->evictions) {
 		u32 key[] = { eviction->cause, eviction->pid };
 		struct model_eviction sum = *eviction;
 		u32 id;
@@ -68,7 +70,7 @@ void print_evictions(FILE *out, const struct selection *selection)
 	}
 	vector_sort(&sums, largest_first);
 	if (whole)
-		fputs("\nEvictions by cause\n", out);
+		fprintf(out, "\nEvictions%s by cause\n", initial ? " of what was cached at the start," : "");
 	vector_for_each(sum, &sums) {
 		if (sum - sums.items >= SHOWN_EVICTORS) {
 			rest += sum->bytes;
@@ -86,6 +88,75 @@ void print_evictions(FILE *out, const struct selection *selection)
 			SHARE_WIDTH, format_share(rest, whole).text, sums.count - SHOWN_EVICTORS);
 	vector_free(&sums);
 	index_free(&evictors);
+}
+
+void print_evictions(FILE *out, const struct selection *selection)
+{
+	print_causes(out, selection, false);
+	print_causes(out, selection, true);
+}
+
+void print_pressure(FILE *out, const struct model *model)
+{
+	const struct record_pressure *tightest, *last;
+
+	if (!model->pressure.count)
+		return;
+	tightest = &model->pressure.items[model->tightest].figures;
+	last = &model->pressure.items[model->pressure.count - 1].figures;
+	fprintf(out, "\nMemory pressure, at its worst after %s\n  room for %s of files",
+		format_duration(model->pressure.items[model->tightest].time_ns).text,
+		format_size(tightest->room).text);
+	if (tightest->limit)
+		print_line(out, "; cgroup %s uses %s of its limit of %s", tightest->cgroup,
+			   format_size(tightest->usage).text, format_size(tightest->limit).text);
+	else
+		fputs("; no cgroup's limit applies\n", out);
+	if (last->flags & PRESSURE_HAS_STALLS)
+		fprintf(out, "  over the recording, some tasks stalled for memory for %s, and all of them for %s\n",
+			format_duration(last->some_stall_ns).text, format_duration(last->full_stall_ns).text);
+	if (model->consumers.count)
+		fprintf(out, "%*s%*s%*s  process\n", FIGURE_WIDTH, "holds", FIGURE_WIDTH, "grew by",
+			RATE_WIDTH, "read, wrote");
+	vector_for_each(consumer, &model->consumers)
+		print_line(out, "%*s%*s%*s  %s (pid %u)", FIGURE_WIDTH, format_size(consumer->held).text,
+			   FIGURE_WIDTH, format_size(consumer->grown).text, RATE_WIDTH,
+			   format_size(consumer->loaded).text, consumer->name, consumer->pid);
+}
+
+static void print_users(FILE *out, const struct model *model, const struct file_users *users)
+{
+	fprintf(out, "%*s    first loaded by ", FIGURE_WIDTH, "");
+	print_process_name(out, &model->processes.items[users->first_loader]);
+	for (size_t i = 0; i < min(users->others.count, SHOWN_SHARERS); i++) {
+		fputs(i ? ", " : "; also used by ", out);
+		print_process_name(out, &model->processes.items[users->others.items[i]]);
+	}
+	if (users->others.count > SHOWN_SHARERS)
+		fprintf(out, " and %zu more", users->others.count - SHOWN_SHARERS);
+	fputc('\n', out);
+}
+
+void print_shared_files(FILE *out, const struct selection *selection)
+{
+	struct rows files = group_rows(selection, BY_FILE);
+	const struct model *model = selection->model;
+	size_t shown = 0;
+
+	for (size_t i = 0; i < files.list.count && files.list.items[i].weight && shown < SHOWN_CACHED; i++) {
+		const struct row *file = &files.list.items[i];
+		CLEANUP(file_users_free) struct file_users users = file_users_of(&files, file);
+
+		if (users.first_loader == NO_ID || !users.others.count ||
+		    model->files.items[file->id].kind != FILE_REGULAR)
+			continue;
+		if (!shown++)
+			fputs("\nFiles that several processes used\n", out);
+		print_line(out, "%*s  %s", FIGURE_WIDTH, format_value(selection->metric->unit, file->weight).text,
+			   file->name);
+		print_users(out, model, &users);
+	}
+	rows_free(&files);
 }
 
 static void print_entries(FILE *out, const struct rows *entries, const struct row *archive)

@@ -2,12 +2,14 @@
 /* A grouping's rows as text. */
 #include <string.h>
 
+#include "base/text.h"
 #include "report/frames.h"
 #include "report/names.h"
 #include "report/print.h"
 
 /* More would push the names off a narrow terminal. */
 #define MAX_EXTRA_COLUMNS	4
+#define SHOWN_COMMAND		80
 #define TOTAL_HEADING		"with callees"
 #define TOTAL_WIDTH		(FIGURE_WIDTH + 3)
 
@@ -39,7 +41,9 @@ static void add_extra(struct table *table, const struct metric *metric)
 /* Beside the chosen metric go those others that have something to say. */
 static void choose_extras(struct table *table)
 {
-	static const char *const wanted[] = { "loaded", "unused", "evicted", "faults", "wait" };
+	static const char *const wanted[] = {
+		"loaded", "cached-at-start", "unused", "evicted", "start-evicted", "faults", "wait", "read-wait",
+	};
 	const struct metric *maybe_used = metric_find("maybe-used");
 	const struct selection *selection = table->selection;
 	bool has_maybe_used = has_figures(table, maybe_used);
@@ -48,7 +52,7 @@ static void choose_extras(struct table *table)
 	table->cached = by == BY_FILE && model_is_reduced(selection->model);
 	if (has_maybe_used && metric_maybe(selection->metric).fields == maybe_used->fields)
 		add_extra(table, maybe_used);
-	if (!rows_are_files(by) && by != BY_THREAD)
+	if (!rows_are_files(by) && !rows_are_tasks(by))
 		return;
 	for (size_t i = 0; i < ARRAY_SIZE(wanted); i++) {
 		const struct metric *metric = metric_find(wanted[i]);
@@ -64,6 +68,11 @@ static void choose_extras(struct table *table)
 	}
 }
 
+static int extra_width(const struct metric *metric)
+{
+	return max((int)strlen(metric->name) + 1, FIGURE_WIDTH) + 1;
+}
+
 static int print_heading(const struct table *table)
 {
 	FILE *out = table->out;
@@ -73,7 +82,7 @@ static int print_heading(const struct table *table)
 	if (groupings[table->rows.by].inclusive)
 		width += fprintf(out, "%*s%*s", TOTAL_WIDTH, TOTAL_HEADING, SHARE_WIDTH, "share");
 	for (size_t i = 0; i < table->nr_extras; i++)
-		width += fprintf(out, " %*s", FIGURE_WIDTH, table->extras[i]->name);
+		width += fprintf(out, "%*s", extra_width(table->extras[i]), table->extras[i]->name);
 	if (table->cached)
 		width += fprintf(out, " %*s", FIGURE_WIDTH, "in cache");
 	fprintf(out, "  %s\n", groupings[table->rows.by].name);
@@ -128,10 +137,31 @@ static void print_figures(struct table *table, const struct row *row, const stru
 	else if (groupings[table->rows.by].inclusive)
 		fprintf(table->out, "%*s", TOTAL_WIDTH + SHARE_WIDTH, "");
 	for (size_t i = 0; i < table->nr_extras; i++)
-		print_figure(table, table->extras[i], row, figures, FIGURE_WIDTH + 1);
+		print_figure(table, table->extras[i], row, figures, extra_width(table->extras[i]));
 	if (table->cached)
 		print_cached(table, row);
 	fputs("  ", table->out);
+}
+
+void print_process_name(FILE *out, const struct model_process *process)
+{
+	text_print(out, process->name);
+	if (process->pid)
+		fprintf(out, " (pid %u)", process->pid);
+	else if (*process->name != '[')
+		fputs(" (several)", out);
+}
+
+static void print_process(FILE *out, const struct model_process *process)
+{
+	const char *command = process->command ?: "";
+	int length = (int)strnlen(command, SHOWN_COMMAND);
+
+	/* Not within a character. */
+	while (length && (command[length] & 0xc0) == 0x80)
+		length--;
+	print_process_name(out, process);
+	print_line(out, "%s%.*s%s", *command ? ": " : "", length, command, command[length] ? "..." : "");
 }
 
 void print_row_name(FILE *out, const struct model *model, enum grouping by, const struct row *row,
@@ -147,6 +177,8 @@ void print_row_name(FILE *out, const struct model *model, enum grouping by, cons
 
 	if (by == BY_STACK)
 		print_stack(out, model, row->id, indent);
+	else if (by == BY_PROCESS)
+		print_process(out, &model->processes.items[row->id]);
 	else if (rows_are_files(by) && (model->files.items[row->id].flags & FILE_DELETED))
 		print_line(out, "%s (deleted)", row->name);
 	else if (function && function->library != NO_ID && !function_is_unnamed(function))
@@ -162,7 +194,7 @@ static bool is_shown(const struct table *table, const struct row *row)
 {
 	struct figures figures;
 
-	if (row->weight || rows_are_files(table->rows.by) || table->rows.by == BY_THREAD)
+	if (row->weight || rows_are_files(table->rows.by) || rows_are_tasks(table->rows.by))
 		return true;
 	figures = row_figures(&table->rows, row);
 	return table->nr_extras && metric_value(table->extras[0], figures.values);

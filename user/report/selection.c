@@ -50,6 +50,8 @@ static const char *how_to_record(const struct metric *metric)
 		return "record with --cpu, or ";
 	if (metric->fields & (FIELD_BIT(FIELD_ANON) | FIELD_BIT(FIELD_ANON_RESIDENT)))
 		return "record with --anon, or ";
+	if (metric->fields & INITIAL_FIELDS)
+		return "attach to a running process with the module, or ";
 	return "";
 }
 
@@ -82,6 +84,11 @@ const struct metric *metric_default(const struct model *model)
 	return NULL;
 }
 
+bool has_main_wait(const struct model *model)
+{
+	return model->pid && field_available(model, FIELD_FAULT_WAIT) && model->end_reason != END_RECOVERED;
+}
+
 bool metric_has_files(const struct metric *metric)
 {
 	return fields[__builtin_ctz(metric->fields)].scope != SCOPE_NO_FILE;
@@ -96,6 +103,7 @@ void selection_init(struct selection *selection, const struct model *model,
 		.metric = metric,
 		.files = xcalloc(model->files.count + 1, sizeof(bool)),
 		.libraries = xcalloc(model->libraries.count + 1, sizeof(bool)),
+		.processes = xcalloc(model->processes.count + 1, sizeof(bool)),
 		.inexact = xcalloc(model->files.count + 1, sizeof(struct inexact)),
 	};
 	for (size_t i = 0; i < model->files.count; i++) {
@@ -106,6 +114,8 @@ void selection_init(struct selection *selection, const struct model *model,
 	}
 	for (size_t i = 0; i < model->libraries.count; i++)
 		selection->libraries[i] = filter_passes_library(filter, &model->libraries.items[i]);
+	for (size_t i = 0; i < model->processes.count; i++)
+		selection->processes[i] = filter_passes_process(filter, &model->processes.items[i]);
 }
 
 /* By stack: does it run through a library that passes? */
@@ -176,7 +186,8 @@ void selection_fill(struct selection *selection)
 				cell_sum(cell, selection->totals.lost);
 			continue;
 		}
-		if (selection->stacks && !selection->stacks[cell->stack])
+		if ((selection->stacks && !selection->stacks[cell->stack]) ||
+		    !selection->processes[cell_process(model, cell)])
 			continue;
 		*vector_push(&selection->cells) = cell;
 		selection_add(selection, &selection->totals, cell);
@@ -188,6 +199,7 @@ void selection_free(struct selection *selection)
 {
 	free(selection->files);
 	free(selection->libraries);
+	free(selection->processes);
 	free(selection->stacks);
 	free(selection->inexact);
 	vector_free(&selection->cells);
@@ -211,6 +223,11 @@ void selection_sum_lost(const struct selection *selection, u32 file, u64 sum[NR_
 bool selection_has_file(const struct selection *selection, u32 file)
 {
 	return file == NO_ID ? !filter_limits_files(selection->filter) : selection->files[file];
+}
+
+bool selection_has_finding(const struct selection *selection, const struct model_finding *finding)
+{
+	return selection_has_file(selection, finding->file) && !filter_limits_processes(selection->filter);
 }
 
 u64 selection_weight(const struct selection *selection)

@@ -13,6 +13,7 @@ struct selection {
 	const struct metric *metric;	/* one that the model has */
 	bool *files;			/* by id: does it pass? */
 	bool *libraries;		/* likewise */
+	bool *processes;		/* likewise */
 	bool *stacks;			/* likewise; NULL if all do */
 	struct inexact *inexact;	/* by file */
 	VECTOR(const struct model_cell *) cells;
@@ -37,6 +38,9 @@ int metric_require(const struct model *model, const struct metric *metric, const
 /* The first available of loaded, cpu and faults; failing those, any; else NULL. */
 const struct metric *metric_default(const struct model *model);
 
+/* Whether model.main_wait_ns means something. */
+bool has_main_wait(const struct model *model);
+
 /* Whether it belongs to files, as CPU samples and anonymous memory do not. */
 bool metric_has_files(const struct metric *metric);
 
@@ -47,8 +51,10 @@ void selection_init(struct selection *selection, const struct model *model,
 void selection_fill(struct selection *selection);
 void selection_free(struct selection *selection);
 
-/* For events, evictions and findings.  @file may be NO_ID. */
+/* For events and evictions.  @file may be NO_ID. */
 bool selection_has_file(const struct selection *selection, u32 file);
+/* For a finding: it is shown if its file passes, and no process is picked. */
+bool selection_has_finding(const struct selection *selection, const struct model_finding *finding);
 /* Adds one of its cells to @figures. */
 void selection_add(const struct selection *selection, struct figures *figures,
 		   const struct model_cell *cell);

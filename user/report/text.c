@@ -9,6 +9,7 @@
 
 #define OVERVIEW_ROWS	15
 #define SUMMARY_ROWS	10
+#define PROCESS_ROWS	8
 #define SHOWN_REASONS	5
 
 static void print_total(FILE *out, const char *label, const char *figure, const char *meaning)
@@ -103,7 +104,7 @@ static void print_findings(FILE *out, const struct selection *selection)
 	int number = 0;
 
 	vector_for_each(finding, &selection->model->findings) {
-		if (!selection_has_file(selection, finding->file))
+		if (!selection_has_finding(selection, finding))
 			continue;
 		if (!number)
 			fputs("\nFindings\n", out);
@@ -197,6 +198,30 @@ static void print_rows(FILE *out, const struct selection *selection, enum groupi
 	print_table(out, selection, by, limit);
 }
 
+/* Only where there are several. */
+static void print_processes(FILE *out, const struct selection *selection)
+{
+	struct rows processes = group_rows(selection, BY_PROCESS);
+	size_t count = 0;
+
+	vector_for_each(row, &processes.list)
+		count += row->weight && selection->model->processes.items[row->id].pid;
+	rows_free(&processes);
+	if (count > 1 || (count && model_is_wide(selection->model)))
+		print_rows(out, selection, BY_PROCESS, PROCESS_ROWS);
+}
+
+static void print_main_wait(FILE *out, const struct selection *selection)
+{
+	const struct model *model = selection->model;
+	u64 run_ns = max(model->duration_ns, model->main_wait_ns);
+
+	if (has_main_wait(model) && model->main_wait_ns && !selection->filter->terms.count)
+		fprintf(out, "The main thread waited for storage for %s%s, %s of the run.\n",
+			model->lost_records || !field_available(model, FIELD_READ_WAIT) ? "at least " : "",
+			format_duration(model->main_wait_ns).text, format_share(model->main_wait_ns, run_ns).text);
+}
+
 int text_write(FILE *out, const struct selection *selection, const struct report_options *options)
 {
 	bool overview = !options->by_given && !options->counters_only;
@@ -209,6 +234,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_totals(out, selection);
 	if (!options->counters_only)
 		print_causes(out, selection);
+	print_main_wait(out, selection);
 	if (overview)
 		print_findings(out, selection);
 	print_crashes(out, model);
@@ -221,10 +247,13 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_rows(out, selection, options->by, overview ? OVERVIEW_ROWS : ALL_ROWS);
 	if (!overview)
 		return 0;
+	print_processes(out, selection);
 	print_archives(out, selection);
 	print_call_paths(out, selection);
-	if (!filter_limits_libraries(selection->filter))
+	if (!filter_splits_files(selection->filter))
 		print_evictions(out, selection);
+	print_pressure(out, model);
+	print_shared_files(out, selection);
 	print_sharers(out, selection);
 	print_memory(out, model);
 	return 0;
@@ -233,7 +262,8 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 static void print_brief_totals(FILE *out, const struct selection *selection)
 {
 	static const char *const wanted[] = {
-		"heap-live", "heap-allocated", "loaded", "unused", "evicted", "faults", "anon", "samples",
+		"heap-live", "heap-allocated", "loaded", "cached-at-start", "unused", "evicted", "faults", "anon",
+		"samples",
 	};
 	const struct figures *totals = &selection->totals;
 	const struct model *model = selection->model;
@@ -258,9 +288,12 @@ static void print_brief_totals(FILE *out, const struct selection *selection)
 void text_write_summary(FILE *out, const struct selection *selection, enum grouping by)
 {
 	print_brief_totals(out, selection);
+	print_main_wait(out, selection);
 	print_empty_hint(out, selection);
 	print_idle_hint(out, selection);
 	print_rows(out, selection, by, SUMMARY_ROWS);
+	if (model_is_wide(selection->model))
+		print_processes(out, selection);
 	/* The largest part of a heap is seldom the one that leaks. */
 	if (selection->metric->fields & HEAP_FIELDS)
 		print_findings(out, selection);

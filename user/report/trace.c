@@ -28,6 +28,7 @@ enum timed {
 	TIMED_MAJOR_FAULTS,
 	TIMED_MINOR_FAULTS,
 	TIMED_FAULT_WAIT,
+	TIMED_READ_WAIT,
 	TIMED_ANON,
 	TIMED_CPU,
 	TIMED_SAMPLES,
@@ -36,7 +37,7 @@ enum timed {
 
 static const enum field timed_fields[NR_TIMED] = {
 	FIELD_LOADED, FIELD_EVICTED, FIELD_MAJOR_FAULTS, FIELD_MINOR_FAULTS, FIELD_FAULT_WAIT,
-	FIELD_ANON, FIELD_CPU, FIELD_SAMPLES,
+	FIELD_READ_WAIT, FIELD_ANON, FIELD_CPU, FIELD_SAMPLES,
 };
 
 /* They wrap below zero. */
@@ -65,6 +66,7 @@ struct trace {
 	const struct selection *selection;
 	const struct model *model;
 	bool started;
+	struct index pids;	/* of the processes that pass */
 	struct index tids;
 	VECTOR(struct work) works;		/* in the order of @tids */
 	VECTOR(struct amounts) written;		/* by file plus one, so that NO_ID comes first */
@@ -237,10 +239,13 @@ static bool measure(const struct trace *trace, const struct record *record, stru
 			amounts->of[TIMED_LOADED] = -bytes;
 		else
 			amounts->of[TIMED_EVICTED] = bytes;
-		return !stacks;
+		return !filter_splits_files(trace->selection->filter);
 	case RECORD_FAULT:
 		amounts->of[event->flags & EVENT_MAJOR ? TIMED_MAJOR_FAULTS : TIMED_MINOR_FAULTS] = 1;
 		amounts->of[TIMED_FAULT_WAIT] = event->value;
+		break;
+	case RECORD_READ_WAIT:
+		amounts->of[TIMED_READ_WAIT] = event->value;
 		break;
 	case RECORD_ANON:
 		amounts->of[TIMED_ANON] = bytes;
@@ -252,6 +257,9 @@ static bool measure(const struct trace *trace, const struct record *record, stru
 	default:
 		return false;
 	}
+	if (filter_limits_processes(trace->selection->filter) &&
+	    index_find(&trace->pids, &event->pid, sizeof(event->pid)) == NO_ID)
+		return false;
 	return !stacks || (event->stack != NO_ID && stacks[event->stack]);
 }
 
@@ -337,6 +345,9 @@ static void put_timeline(struct trace *trace)
 	for (int field = 0; field < NR_FIELDS; field++)
 		if (has_counter(trace, field))
 			put_counter(trace, fields[field].name, 0, 0);
+	vector_for_each(process, &model->processes)
+		if (trace->selection->processes[process - model->processes.items])
+			index_add(&trace->pids, &process->pid, sizeof(process->pid), NULL);
 	model_stream_events(model, take_event, trace);
 	vector_for_each(work, &trace->works)
 		put_work(trace, work, UINT64_MAX);
@@ -348,7 +359,7 @@ static void put_timeline(struct trace *trace)
 				    trace->selection->totals.values[field]);
 	}
 	/* Like evictions, frees are not kept by stack and time. */
-	for (size_t i = 0; i < model->heap.count && !trace->selection->stacks; i++) {
+	for (size_t i = 0; i < model->heap.count && !filter_splits_files(trace->selection->filter); i++) {
 		const struct model_heap *heap = &model->heap.items[i];
 
 		put_counter(trace, fields[FIELD_HEAP_LIVE].name, heap->time_ns, heap->live);
@@ -375,6 +386,7 @@ int trace_write(FILE *out, const struct selection *selection)
 	json_print_members(out, json_overview(selection));
 	json_print_evictions(out, selection);
 	fputs("\n  }\n}\n", out);
+	index_free(&trace.pids);
 	index_free(&trace.tids);
 	vector_free(&trace.works);
 	vector_free(&trace.written);

@@ -10,6 +10,7 @@
 #include "base/units.h"
 #include "base/vector.h"
 #include "source/conditions.h"
+#include "system/caches.h"
 #include "system/signals.h"
 
 #define RECORDER_NICE		-10
@@ -77,6 +78,8 @@ static int put_from_first(struct record_sink *sink, const struct record *record)
 
 	if (record->type == RECORD_INFO)
 		return put_info(recorder, *record);
+	if (record_is_delete(record->type))
+		pressure_note(&recorder->pressure, &record->event);
 	if (second && record->type == RECORD_END) {
 		second->until_ns = UINT64_MAX;
 		if (second->type->stop(second, record->end.reason))
@@ -280,6 +283,9 @@ static int record_to_the_end(struct recorder *recorder, enum end_reason *reason)
 			child_wait(child, 0);
 		if (recorder_drain(recorder))
 			return -1;
+		if (spool_has_room(&recorder->spool, 0) &&
+		    pressure_sample(&recorder->pressure, recorder->first->progress.pid, &recorder->spool.sink))
+			return -1;
 		if (!recorder->first->progress.nr_processes ||
 		    (child->exited && target_is_wide(recorder->target))) {
 			*reason = END_TARGET_EXITED;
@@ -300,16 +306,52 @@ static int record_to_the_end(struct recorder *recorder, enum end_reason *reason)
 	return 0;
 }
 
+int recorder_drop_caches(struct recorder *recorder, bool quiet)
+{
+	AUTO_FREE char *holders = NULL;
+
+	if (caches_drop("record without --cold"))
+		return -1;
+	recorder->undropped = caches_size();
+	holders = quiet ? NULL : caches_describe_holders();
+	if (holders)
+		notice("--cold: %s stayed in the page cache%s", format_size(recorder->undropped).text, holders);
+	return 0;
+}
+
+static int note_cached(struct recorder *recorder)
+{
+	struct source *first = recorder->first;
+
+	return first->type->note_cached ? first->type->note_cached(first) : 0;
+}
+
+/* What a command finds in the cache is "already cached", as it maps nothing at the start. */
+static int let_target_begin(struct recorder *recorder)
+{
+	const struct source_progress *progress = &recorder->first->progress;
+	struct target *target = recorder->target;
+
+	if (recorder->first->seen & SEEN_PAGE_CACHE)
+		pressure_start(&recorder->pressure, target, progress->pid);
+	recorder->waiter.look = look_for_target;
+	if (((target->nr_pids || target_is_wide(target)) && note_cached(recorder)) ||
+	    target_release(target) || target_wait(target, &recorder->waiter, recorder->signals))
+		return -1;
+	return target->name && progress->found == FOUND_RUNNING ? note_cached(recorder) : 0;
+}
+
 int recorder_run(struct recorder *recorder)
 {
 	enum end_reason reason;
 
-	recorder->waiter.look = look_for_target;
-	if (target_release(recorder->target) ||
-	    target_wait(recorder->target, &recorder->waiter, recorder->signals))
+	if (let_target_begin(recorder))
 		return -1;
 	recorder->recording = true;
-	if (recorder_drain(recorder))
+	if (recorder_drain(recorder) ||
+	    conditions_put(&recorder->spool.sink,
+			   &(struct record_condition){ CONDITION_UNDROPPED, .value = recorder->undropped },
+			   !!recorder->undropped))
 		return -1;
 	announce_target(recorder);
 	return record_to_the_end(recorder, &reason) ?:
@@ -327,6 +369,7 @@ int recorder_close(struct recorder *recorder, int error)
 	/* Finishing needs the memory more, and the next recorder the device. */
 	source_close(recorder->second);
 	source_close(recorder->first);
+	pressure_deinit(&recorder->pressure);
 	child_terminate(&recorder->target->child);
 	setpriority(PRIO_PROCESS, 0, 0);
 

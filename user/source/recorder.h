@@ -10,6 +10,7 @@
 #define SOURCE_RECORDER_H
 
 #include "source/choose.h"
+#include "source/pressure.h"
 #include "source/spool.h"
 #include "source/target.h"
 
@@ -35,7 +36,9 @@ struct recorder {
 	bool started;
 	bool recording;		/* the target was found, so the spool is worth keeping */
 	u64 checkpoint_ns;
+	u64 undropped;		/* bytes that stayed in the page cache when it was dropped */
 	struct waiter waiter;
+	struct pressure pressure;
 
 	/* The first source's, which remain after recorder_close(). */
 	u32 seen;
@@ -49,6 +52,8 @@ int recorder_open(struct recorder *recorder, struct source_choice choice);
 int recorder_start(struct recorder *recorder);
 /* Keeps the kernel's buffers from filling until it runs.  Does nothing before the start. */
 int recorder_drain(struct recorder *recorder);
+/* Drops the caches, and says what stayed in them unless @quiet. */
+int recorder_drop_caches(struct recorder *recorder, bool quiet);
 /* Lets a command run or waits for a name, and records to the end. */
 int recorder_run(struct recorder *recorder);
 /* Call it in any case.  Writes the output unless @error, the result of the steps so far. */

@@ -88,6 +88,8 @@ struct source_type {
 	int (*open)(struct source *source);
 	/* Live: no event is missed from here on.  A command waits before its exec. */
 	int (*start)(struct source *source);
+	/* Live: follows what a running target has in the cache, once that has been dropped or not. */
+	int (*note_cached)(struct source *source);
 	/* Hands over the records so far, and does not wait.  A saved source has them all. */
 	int (*drain)(struct source *source);
 	/* Live: adds the totals so far, for a recording that may be cut. */

@@ -78,6 +78,8 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 		event->stack = 0;
 		return true;
 	default:
+		if (record->type == RECORD_EXIT)
+			user_stacks_exit(&finisher->user, event->pid);
 		if (record_is_event(record->type))
 			event->stack = kernel_stacks_append(&finisher->kernel,
 							    user_stacks_for_event(&finisher->user,

@@ -49,7 +49,7 @@ void sections_note(struct sections *sections, const struct record *record)
 		*vector_at(&sections->mappings, index_add(&sections->keys, key, sizeof(key), NULL)) =
 			*mapping;
 	}
-	if (!record_is_file_event(record->type) || record->type == RECORD_DELETE ||
+	if (!record_is_file_event(record->type) || record_is_delete(record->type) ||
 	    event->file >= RECORD_MAX_FILES || !catalog_find(sections->catalog, event->file))
 		return;
 	*vector_at(&sections->loaded, event->file) |= record->type == RECORD_ADD;

@@ -304,6 +304,12 @@ u32 user_stacks_for_heap(struct user_stacks *stacks)
 	return stack;
 }
 
+void user_stacks_exit(struct user_stacks *stacks, u32 pid)
+{
+	space_clear(space_of(stacks, pid, false));
+	stacks->walked.stack = 0;
+}
+
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event)
 {
 	if (event->flags & EVENT_USER_STACK)

@@ -45,6 +45,8 @@ void user_stacks_add(struct user_stacks *stacks, const struct record_user_stack 
 /* For one that no event will use: the next in its slot still builds on it. */
 void user_stacks_skip(struct user_stacks *stacks, const struct record_user_stack *record);
 void user_stacks_add_chain(struct user_stacks *stacks, const struct record_call_chain *chain);
+/* Frees the mappings of a process that has ended. */
+void user_stacks_exit(struct user_stacks *stacks, u32 pid);
 u32 user_stacks_for_heap(struct user_stacks *stacks);
 /* The stack that the event's kernel frames hang from. */
 u32 user_stacks_for_event(struct user_stacks *stacks, const struct record_event *event);

@@ -11,9 +11,14 @@
 
 #include "base/memory.h"
 #include "base/message.h"
+#include "base/strbuf.h"
+#include "base/units.h"
 #include "system/setting.h"
+#include "system/usage.h"
 
-#define SETTING "/proc/sys/vm/drop_caches"
+#define SETTING		"/proc/sys/vm/drop_caches"
+#define SHOWN_HOLDERS	3
+#define LEAST_DIRTY	(1U << 20)
 
 /*
  * Each CPU holds its latest pages in a batch, which on older kernels keeps them
@@ -41,6 +46,37 @@ int caches_drop(const char *way_out)
 	if (setting_write(SETTING, "3\n"))
 		return fail("cannot drop the caches: %s: %s: %s", SETTING, strerror(errno), way_out);
 	return 0;
+}
+
+u64 caches_size(void)
+{
+	return meminfo_bytes("Active(file):") + meminfo_bytes("Inactive(file):");
+}
+
+static int most_mapped_first(const void *first, const void *second)
+{
+	const struct usage *a = first, *b = second;
+
+	return compare(b->mapped, a->mapped) ?: compare(a->pid, b->pid);
+}
+
+char *caches_describe_holders(void)
+{
+	CLEANUP(usages_free) struct usages usages = {};
+	u64 dirty = meminfo_bytes("Dirty:") + meminfo_bytes("Writeback:");
+	struct strbuf text = {};
+
+	usages_read(&usages);
+	vector_sort(&usages.list, most_mapped_first);
+	for (size_t i = 0; i < min(usages.list.count, SHOWN_HOLDERS) && usages.list.items[i].mapped; i++) {
+		const struct usage *holder = &usages.list.items[i];
+
+		strbuf_printf(&text, "%s %s (pid %d) %s", i ? "," : "; the most is mapped by", holder->name,
+			      holder->pid, format_size(holder->mapped).text);
+	}
+	if (dirty >= LEAST_DIRTY)
+		strbuf_printf(&text, "; %s is yet to be written", format_size(dirty).text);
+	return strbuf_take(&text);
 }
 
 /* Returns NULL on failure.  The caller frees it. */

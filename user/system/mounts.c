@@ -164,7 +164,7 @@ void mounts_init(struct mounts *mounts)
 void mounts_follow(struct mounts *mounts, pid_t pid, const pid_t *others, size_t nr_others)
 {
 	keep_tables(mounts, mounts->nr_open);
-	pid_list_add(&mounts->targets, pid);
+	pid_list_add(&mounts->targets, pid < 0 ? 1 : pid);
 	for (size_t i = 0; i < nr_others; i++)
 		pid_list_add(&mounts->targets, process_with_thread(others[i]) ?: pid);
 	vector_for_each(target, &mounts->targets.pids)

@@ -41,7 +41,7 @@ struct mounts {
 #define MOUNTS_POLLED	2
 
 void mounts_init(struct mounts *mounts);
-/* Adds what these processes see, and their descendants.  @others may repeat @pid. */
+/* Adds what these processes see, and their descendants.  @others may repeat @pid; -1 is all. */
 void mounts_follow(struct mounts *mounts, pid_t pid, const pid_t *others, size_t nr_others);
 void mounts_deinit(struct mounts *mounts);
 /* Replaces a table with a mountinfo's text, which it cuts up. */

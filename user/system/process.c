@@ -93,8 +93,7 @@ pid_t process_with_thread(pid_t tid)
 	return field ? (pid_t)strtol(field + strlen(TGID_FIELD), NULL, 10) : 0;
 }
 
-/* Returns 0 after the last. */
-static pid_t next_pid(struct processes *all)
+pid_t processes_next_pid(struct processes *all)
 {
 	if (!all->folder)
 		all->folder = opendir("/proc");
@@ -109,7 +108,7 @@ static pid_t next_pid(struct processes *all)
 
 bool processes_next(struct processes *all, struct process *process)
 {
-	for (pid_t pid; (pid = next_pid(all));)
+	for (pid_t pid; (pid = processes_next_pid(all));)
 		if (process_read(process, pid))
 			return true;
 	return false;
@@ -136,7 +135,7 @@ void pid_list_add_descendants(struct pid_list *list)
 	VECTOR(struct link) links = {};
 	struct process process;
 
-	while ((process.pid = next_pid(&all)))
+	while ((process.pid = processes_next_pid(&all)))
 		if (read_stat(&process))
 			*vector_push(&links) = (struct link){ process.pid, process.parent };
 	/* The list grows meanwhile, so each child gets its turn as a parent. */
@@ -155,20 +154,9 @@ void pid_list_free(struct pid_list *list)
 char *describe_process(pid_t pid)
 {
 	CLEANUP(buffer_free) struct buffer text = {};
-	VECTOR(char *) words = {};
-	char *description;
+	AUTO_FREE char *description = NULL;
 
 	process_read_file(pid, "cmdline", &text);
-	/* A process that has renamed itself pads its command line with NULs. */
-	while (text.size && !text.data[text.size - 1])
-		text.size--;
-	if (!text.size)
-		return xasprintf("pid %d", pid);
-
-	for (size_t at = 0; at < text.size; at += strlen((char *)text.data + at) + 1)
-		*vector_push(&words) = (char *)text.data + at;
-	*vector_push(&words) = NULL;
-	description = describe_arguments(words.items);
-	vector_free(&words);
-	return description;
+	description = describe_argument_block((char *)text.data, text.size);
+	return *description ? xstrdup(description) : xasprintf("pid %d", pid);
 }

@@ -37,6 +37,8 @@ struct processes {
 };
 
 bool processes_next(struct processes *all, struct process *process);
+/* Also kernel threads.  Returns 0 after the last. */
+pid_t processes_next_pid(struct processes *all);
 void processes_close(struct processes *all);
 
 /* A zeroed one is empty. */

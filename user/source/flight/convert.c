@@ -33,7 +33,7 @@ static int put_info(struct converter *converter)
 		.info = {
 			.seen = translate_features(&module),
 			.page_size = header->page_size,
-			.pid = header->target_pid,
+			.pid = max(header->target_pid, 0),
 			.wall_ns = header->wall_ns - min(header->wall_ns, duration_ns),
 			.machine = header->machine,
 			.kernel = header->release,
@@ -51,7 +51,7 @@ static int put_target(struct converter *converter)
 	return put(converter, (struct record){
 		.type = RECORD_TARGET,
 		.target = {
-			.pid = header->target_pid,
+			.pid = max(header->target_pid, 0),
 			.found = header->found,
 			.start_ns = header->start_ns,
 		},

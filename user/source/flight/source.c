@@ -78,14 +78,16 @@ static void summarise(const struct snapshot *snapshot, const char *output)
 {
 	const struct pagetrail_snapshot *header = &snapshot->header;
 	AUTO_FREE char *spool = xasprintf("%s" SPOOL_SUFFIX, output);
+	AUTO_FREE char *pid = xasprintf("pid %d", header->target_pid);
 
 	if (snapshot->other_is_damaged)
 		notice("warning: one of the two snapshots is torn or damaged: this is the whole one, which may be the earlier");
 	if (header->nr_unnamed)
 		notice("warning: files that did not fit: %s; the smallest are under [other files]: reserve more memory",
 		       format_count(header->nr_unnamed).text);
-	notice("recovered the session of pid %d, %s until %s (files: %s, events: %s): see 'pagetrail report -i %s'",
-	       header->target_pid, format_duration(header->time_ns - header->start_ns).text,
+	notice("recovered the session of %s, %s until %s (files: %s, events: %s): see 'pagetrail report -i %s'",
+	       header->target_pid > 0 ? pid : header->command,
+	       format_duration(header->time_ns - header->start_ns).text,
 	       what_came_next(snapshot), format_count(header->nr_files).text,
 	       format_count(header->nr_events).text, output);
 	if (!access(spool, F_OK))

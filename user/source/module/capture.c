@@ -40,7 +40,7 @@ static int put_info(struct capture *capture, const char *command)
 			.raw = true,
 			.seen = translate_features(info),
 			.page_size = info->page_size,
-			.pid = info->target_pid,
+			.pid = max(info->target_pid, 0),
 			.stack_size = info->stack_size,
 			.wall_ns = wall_time_at(info->start_ns),
 			.pointer_auth_mask = info->pointer_auth_mask,
@@ -161,8 +161,7 @@ static struct event_counts *count_event(struct capture *capture, const struct re
 	const struct record_event *event = &record->event;
 	struct event_counts *counts = vector_at(&capture->counts, event->flags >> EVENT_CANDIDATE_SHIFT);
 
-	/* A delete has the pid of whoever evicted. */
-	if (record->type == RECORD_DELETE)
+	if (record_is_delete(record->type))
 		return counts;
 	if (capture->has_target)
 		sharers_exclude(&capture->sharers, event->pid);
@@ -177,7 +176,8 @@ static struct event_counts *count_event(struct capture *capture, const struct re
 static void leave_out(struct capture *capture, struct record_totals *totals, const struct record *record)
 {
 	totals->lost_records++;
-	if (record->type == RECORD_FAULT || record->type == RECORD_ACCESS || record->type == RECORD_POPULATE)
+	if (record->type == RECORD_FAULT || record->type == RECORD_ACCESS ||
+	    record->type == RECORD_POPULATE || record->type == RECORD_TOUCHED)
 		counters_leave_out_use(&capture->counters, &record->event);
 	if (record->type == RECORD_ADD)
 		totals->lost_added_pages += record->event.pages;
@@ -187,6 +187,33 @@ static void leave_out(struct capture *capture, struct record_totals *totals, con
 		totals->lost_faults++;
 }
 
+static int put_process(struct capture *capture, const struct pagetrail_record *in)
+{
+	struct record record;
+	AUTO_FREE char *command = translate_process(in, &record);
+
+	return command && spool_has_room(capture->spool, in->size) ? put(capture, &record) : 0;
+}
+
+/* For a wide session.  An event of a file that has no id is left out, and its counters tell of it. */
+static int put_with_new_id(struct capture *capture, struct record *record, struct event_counts *counts)
+{
+	bool is_mapping = record->type == RECORD_MAPPING;
+	u32 *id = is_mapping ? &record->mapping.file : &record->event.file, new_id;
+
+	if (!is_mapping && !record_is_file_event(record->type))
+		return put(capture, record);
+	new_id = *id;
+	if (counters_translate(&capture->counters, &new_id, record->time_ns))
+		return -1;
+	if (new_id == NO_ID && counts) {
+		leave_out(capture, &counts->left_out, record);
+		return 0;
+	}
+	*id = new_id == NO_ID ? PAGETRAIL_FILE_OTHER : new_id;
+	return put(capture, record);
+}
+
 static int take(void *context, u32 ring, const struct pagetrail_record *in)
 {
 	struct capture *capture = context;
@@ -194,7 +221,7 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 	struct record record;
 
 	if (!translate_record(in, ring, &record))
-		return 0;
+		return in->type == PAGETRAIL_RECORD_PROCESS ? put_process(capture, in) : 0;
 	if (record_is_event(record.type)) {
 		if (!may_be_targets(capture, &record))
 			return 0;
@@ -210,7 +237,8 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 		return -1;
 	if (record.type == RECORD_ANON && anon_note(&capture->anon, &record))
 		return -1;
-	return put(capture, &record);
+	return device_is_wide(capture->device) ? put_with_new_id(capture, &record, counts) :
+						 put(capture, &record);
 }
 
 static bool is_full(const struct capture *capture)
@@ -235,7 +263,11 @@ static int look_for_target(struct capture *capture)
 
 int capture_drain(struct capture *capture)
 {
+	struct device *device = capture->device;
+
+	/* A wide session's retired files have all their events before the status that follows. */
 	if ((!capture->has_target && look_for_target(capture)) ||
+	    (device_is_wide(device) && device_refresh(device)) ||
 	    device_status(capture->device, &capture->status))
 		return -1;
 	/* Every file that the events up to the complete-until time name is among these. */
@@ -243,6 +275,10 @@ int capture_drain(struct capture *capture)
 	    counters_record(&capture->counters, &capture->status, PASS_NEW_FILES))
 		return -1;
 	if (rings_drain(&capture->rings, capture->status.horizon_ns, take, capture))
+		return -1;
+	capture->counters.closed = is_full(capture);
+	if (device->info.nr_retired && !device->info.from_parameters && capture->spool &&
+	    counters_record(&capture->counters, &capture->status, PASS_RETIRED))
 		return -1;
 	if (is_full(capture) || !capture->has_target)
 		return 0;
@@ -252,6 +288,7 @@ int capture_drain(struct capture *capture)
 static int put_counters(struct capture *capture, enum counters_pass pass)
 {
 	const struct pagetrail_status *status = &capture->status;
+	const struct pagetrail_info *info = &capture->device->info;
 	const struct record_totals *left_out = &capture_counts(capture)->left_out;
 
 	if (counters_record(&capture->counters, status, pass))
@@ -269,8 +306,11 @@ static int put_counters(struct capture *capture, enum counters_pass pass)
 			.untracked_pages = status->untracked_pages,
 			.untracked_processes = status->untracked_processes,
 			.late_cpus = status->late_cpus,
-			.oversize_records = left_out->lost_records,
+			.oversize_records = is_full(capture) ? left_out->lost_records : 0,
 			.missed_accesses = status->missed_accesses,
+			.touches_complete = info->touches_complete,
+			.initial_noted = info->initial_noted,
+			.initial_missed = info->initial_missed,
 		},
 	});
 }
@@ -303,9 +343,9 @@ int capture_end(struct capture *capture, enum end_reason reason)
 	if (capture->spool)
 		mention_unnamed_kernel(&capture->device->info);
 	capture->anon.last_look = true;
-	if (capture_drain(capture) || put_counters(capture, PASS_LAST))
+	if (device_refresh(capture->device) || capture_drain(capture) || put_counters(capture, PASS_LAST))
 		return -1;
-	if (capture->spool && !is_full(capture) && put_sharers(capture))
+	if (capture->spool && !is_full(capture) && !device_is_wide(capture->device) && put_sharers(capture))
 		return -1;
 	return put(capture, &(struct record){
 		.type = RECORD_END,

@@ -7,15 +7,19 @@
 #include "source/module/device.h"
 #include "system/mounts.h"
 
-/* What the recording has of one file. */
+/* What the recording has of one of the module's rows. */
 struct recorded_file {
+	u64 since_ns;
 	u64 sum;		/* of its counters, which only grow */
 	u64 cached_pages;
 	s64 mtime_ns;
 	u64 inode;
 	u32 major;
 	u32 minor;
-	u32 flags;
+	u16 flags;
+	bool named;
+	bool has_id;
+	u32 id;			/* in the recording, which reuses none */
 };
 
 /* Faults, reads and the like that the recording lacks, and the pages that they could reach. */
@@ -32,18 +36,29 @@ struct counters {
 	VECTOR(struct recorded_file) files;
 	VECTOR(struct lost_uses) left_out;	/* by file: those that the spool had no room for */
 	u64 time_ns;
+	u32 nr_ids;
+	bool closed;		/* the spool is full, so only the last pass names more files */
+	/* What the module has added to its row for other files, and the recording has by name. */
+	struct record_counters released;
 };
 
 enum counters_pass {
 	PASS_NEW_FILES,
 	PASS_ALL_FILES,
+	PASS_RETIRED,		/* and has the module reuse their rows */
 	PASS_LAST,		/* also looks which files have gone */
 };
 
 int counters_record(struct counters *counters, const struct pagetrail_status *status,
 		    enum counters_pass pass);
+/*
+ * In a session that reuses rows: turns the module's *@id, as a record of that time has
+ * it, into the recording's.  That is NO_ID if the file counts among the other files.
+ */
+int counters_translate(struct counters *counters, u32 *id, u64 time_ns);
+/* @use has the module's id. */
 void counters_leave_out_use(struct counters *counters, const struct record_event *use);
-/* The next pass records every file again. */
+/* For a session that has just found its target: the next pass records every file again. */
 void counters_forget_recorded(struct counters *counters);
 void counters_deinit(struct counters *counters);
 

@@ -147,6 +147,8 @@ char *device_describe_target(const struct device *device)
 {
 	const struct pagetrail_info *info = &device->info;
 
+	if (device_is_wide(device))
+		return *info->cgroup ? xasprintf("cgroup %s", info->cgroup) : xstrdup("the whole system");
 	if (!device_has_target(device))
 		return xasprintf("a process named %s", info->name);
 	return *info->name ? xasprintf("%s (pid %d)", info->name, info->target_pid) :
@@ -175,6 +177,19 @@ static int busy(struct device *device)
 	return fail("%s was busy a moment ago: try again", DEVICE_PATH);
 }
 
+static int set_wide_target(const struct device *device, struct pagetrail_start *start,
+			   const struct target *target)
+{
+	if (!(device->info.features & PAGETRAIL_FEATURE_WIDE))
+		return fail("the loaded module is too old for -a and --cgroup: rmmod it, and load the pagetrail.ko that came with the tool");
+	if (snprintf(start->cgroup, sizeof(start->cgroup), "%s", target->cgroup ?: "") >= PAGETRAIL_CGROUP_SIZE)
+		return fail("--cgroup: the path has more than %d bytes: give a cgroup above it",
+			    PAGETRAIL_CGROUP_SIZE - 1);
+	if (target->all)
+		start->flags |= PAGETRAIL_START_ALL;
+	return 0;
+}
+
 static void set_target(struct pagetrail_start *start, const struct target *target)
 {
 	start->pid = target->command ? target->child.pid : target->pids[0];
@@ -193,7 +208,10 @@ static void set_target(struct pagetrail_start *start, const struct target *targe
 
 int device_start(struct device *device, const struct target *target, struct pagetrail_start start)
 {
-	set_target(&start, target);
+	if (!target_is_wide(target))
+		set_target(&start, target);
+	else if (set_wide_target(device, &start, target))
+		return -1;
 	if (!ioctl(device->fd, PAGETRAIL_IOC_START, &start))
 		return device_refresh(device);
 	switch (errno) {
@@ -217,6 +235,24 @@ int device_claim(struct device *device)
 	if (!ioctl(device->fd, PAGETRAIL_IOC_CLAIM))
 		return device_refresh(device);
 	return errno == EBUSY ? busy(device) : refused("take its events");
+}
+
+int device_note_cached(struct device *device)
+{
+	if (!(device->info.features & PAGETRAIL_FEATURE_INITIAL))
+		return 0;
+	return call(device, PAGETRAIL_IOC_NOTE_CACHED, NULL, "look at what is cached") ?:
+	       device_refresh(device);
+}
+
+int device_release(struct device *device)
+{
+	return call(device, PAGETRAIL_IOC_RELEASE, NULL, "reuse the rows of gone files");
+}
+
+bool device_has_released(const struct device *device, const struct pagetrail_info *earlier)
+{
+	return device->info.nr_releases != earlier->nr_releases || earlier->nr_releases % 2;
 }
 
 int device_stop(struct device *device)

@@ -21,6 +21,11 @@ int device_refresh(struct device *device);
 
 /* False until a process takes the name that the session waits for. */
 bool device_has_target(const struct device *device);
+static inline bool device_is_wide(const struct device *device)
+{
+	return device->info.target_pid == PAGETRAIL_WIDE_PID;
+}
+
 /* "pid 7", "ls (pid 7)" or "a process named ls", which the caller frees. */
 char *device_describe_target(const struct device *device);
 
@@ -29,6 +34,11 @@ int device_check_idle(const struct device *device);
 /* Begins a session for @target, with the sizes and flags in @start. */
 int device_start(struct device *device, const struct target *target, struct pagetrail_start start);
 int device_claim(struct device *device);
+/* Has the module follow what the target has in the cache now, where it can. */
+int device_note_cached(struct device *device);
+int device_release(struct device *device);
+/* Whether counters that were read since @earlier may not add up.  Refresh it first. */
+bool device_has_released(const struct device *device, const struct pagetrail_info *earlier);
 int device_stop(struct device *device);
 int device_end(struct device *device);
 

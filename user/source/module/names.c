@@ -195,6 +195,8 @@ char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const 
 		out->flags |= FILE_UNSTABLE_INODE;
 	if (file->flags & PAGETRAIL_FILE_UNSEEN_IO)
 		out->flags |= FILE_UNSEEN_IO;
+	if (file->flags & PAGETRAIL_FILE_UNSEEN_TOUCHES)
+		out->flags |= FILE_UNSEEN_TOUCHES;
 	if (file->flags & PAGETRAIL_FILE_DELETED && *path)
 		out->flags |= FILE_DELETED;
 	return name;

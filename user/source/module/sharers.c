@@ -81,9 +81,9 @@ int sharers_record(const struct sharers *sharers, const struct counters *counter
 	/* Where a number was reused, the latest file has it. */
 	vector_for_each(file, &counters->files) {
 		const u64 key[] = { file->major, file->minor, file->inode };
-		u32 number = index_add(&scan.inodes, key, sizeof(key), NULL);
 
-		vector_at(&scan.files, number)->id = file - counters->files.items;
+		if (file->has_id)
+			vector_at(&scan.files, index_add(&scan.inodes, key, sizeof(key), NULL))->id = file->id;
 	}
 	for (struct dirent *entry; !error && (entry = readdir(processes));) {
 		u32 pid = strtoul(entry->d_name, NULL, 10);

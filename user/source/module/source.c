@@ -59,7 +59,7 @@ static void update(struct session *session)
 		.complete_ns = status->horizon_ns,
 		.loaded_bytes = (counts->added_pages + status->lost_added_pages) * info->page_size,
 		.faults = counts->faults + status->lost_faults,
-		.files = max(status->nr_files, 1) - 1,
+		.files = max(max(status->nr_files, capture->counters.nr_ids), 1) - 1,
 		.lost = status->lost_records + counts->left_out.lost_records,
 	};
 	session->polled[POLL_DEVICE] =
@@ -94,6 +94,11 @@ static int session_start(struct source *source)
 	source->nr_polled = NR_POLLED;
 	update(session);
 	return 0;
+}
+
+static int session_note_cached(struct source *source)
+{
+	return device_note_cached(&session_of(source)->device);
 }
 
 static int session_drain(struct source *source)
@@ -136,6 +141,7 @@ const struct source_type module_source = {
 	.size = sizeof(struct session),
 	.open = session_open,
 	.start = session_start,
+	.note_cached = session_note_cached,
 	.drain = session_drain,
 	.checkpoint = session_checkpoint,
 	.stop = session_stop,

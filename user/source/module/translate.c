@@ -4,11 +4,13 @@
 
 #include <string.h>
 
+#include "base/arguments.h"
 #include "base/cursor.h"
 
 /* Flags and enumerations that pass through as they are. */
 #define SAME(name) _Static_assert((int)(name) == (int)PAGETRAIL_##name, #name)
 SAME(THREAD_FIRST);
+SAME(PROCESS_FIRST);
 SAME(MAPPING_FIRST);
 SAME(MAPPING_ANONYMOUS);
 SAME(MAPPING_VDSO);
@@ -61,6 +63,7 @@ u32 translate_features(const struct pagetrail_info *info)
 		{ PAGETRAIL_FEATURE_ACCESSES, SEEN_ACCESSES },
 		{ PAGETRAIL_FEATURE_ENDS, SEEN_ENDS | SEEN_LOST_USES },
 		{ PAGETRAIL_FEATURE_UNMAPS, SEEN_UNMAPS },
+		{ PAGETRAIL_FEATURE_READ_WAIT, SEEN_READ_WAIT },
 	};
 	u32 seen = info->anon_interval ? SEEN_ANON : 0;
 
@@ -238,6 +241,9 @@ static const struct {
 	TRANSLATION(SIGNAL, signal),
 	TRANSLATION(MEMORY, memory),
 	TRANSLATION(ACCESS_END, event),
+	TRANSLATION(READ_WAIT, event),
+	TRANSLATION(INITIAL_DELETE, event),
+	TRANSLATION(TOUCHED, event),
 	[PAGETRAIL_RECORD_EXIT] = { RECORD_EXIT, sizeof(struct pagetrail_event), translate_exit },
 	[PAGETRAIL_RECORD_UNMAP] = { RECORD_UNMAP, sizeof(struct pagetrail_event), translate_unmap },
 };
@@ -252,4 +258,21 @@ bool translate_record(const struct pagetrail_record *in, u32 ring, struct record
 	out->type = translations[in->type].type;
 	out->time_ns = in->time_ns;
 	return translations[in->type].translate(&source, out) && !source.rest.failed;
+}
+
+char *translate_process(const struct pagetrail_record *header, struct record *out)
+{
+	const struct pagetrail_process *in = (const void *)header;
+	char *command;
+
+	if (header->size < sizeof(*in) || in->command_size > header->size - sizeof(*in) ||
+	    !memchr(in->comm, '\0', sizeof(in->comm)))
+		return NULL;
+	command = describe_argument_block(in->command, in->command_size);
+	*out = (struct record){
+		.type = RECORD_PROCESS,
+		.time_ns = header->time_ns,
+		.process = { header->pid, in->parent, header->flags, in->comm, command },
+	};
+	return command;
 }

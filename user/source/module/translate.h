@@ -8,5 +8,7 @@
 /* @out points into @in.  Returns false for a record that this tool does not know. */
 bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out);
 u32 translate_features(const struct pagetrail_info *info);
+/* The same for a PROCESS.  Returns its command, for the caller to free, or NULL. */
+char *translate_process(const struct pagetrail_record *header, struct record *out);
 
 #endif
