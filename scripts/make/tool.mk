@@ -61,6 +61,15 @@ library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
 # static program cannot have, and libdw to its disassemblers.
 UNREACHED := getaddrinfo freeaddrinfo getnameinfo gai_strerror getprotobyname getprotobynumber \
 	i386_disasm x86_64_disasm riscv_disasm bpf_disasm
+# glob() looks a user up only for GLOB_TILDE.
+UNREACHED += __getpwnam_r __getlogin_r
+# zstd takes these methods only above level 3, or for a dictionary.
+UNREACHED += $(foreach method,greedy lazy lazy2,$(foreach kind,$(method) $(addprefix $(method)_, \
+	extDict dictMatchState dedicatedDictSearch),ZSTD_compressBlock_$(kind) ZSTD_compressBlock_$(kind)_row)) \
+	$(foreach method,btlazy2 btopt btultra,$(addprefix ZSTD_compressBlock_,$(method) \
+		$(method)_extDict $(method)_dictMatchState)) \
+	$(addprefix ZSTD_,compressBlock_btultra2 dedicatedDictSearch_lazy_loadDictionary \
+		insertAndFindFirstIndex row_update updateTree)
 STATIC_FLAGS := -static $(foreach name,$(UNREACHED),-Xlinker --defsym=$(name)=abort)
 
 # $(call tool_rules,ARCH)
