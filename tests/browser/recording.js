@@ -7,18 +7,20 @@ const RECORD = {
 	info: 1, end: 2, file: 3, counters: 4, totals: 5, thread: 6,
 	library: 12, frame: 13, stack: 14, add: 15, delete: 16, fault: 17,
 	access: 18, anon: 21, signal: 22, memory: 23, anonState: 24, region: 25, sharer: 26, sample: 27,
-	entry: 31, exit: 33, condition: 35, heap: 36, heapTotals: 37, section: 38,
+	entry: 31, exit: 33, condition: 35, heap: 36, heapTotals: 37, section: 38, process: 40, pressure: 41, consumer: 42,
+	readWait: 43, initialDelete: 44,
 };
 const FRAME = { user: 0, kernel: 1, marker: 2, truncated: 3 };
-const CAUSE = { other: 0, fault: 1, read: 2, advice: 4, kswapd: 7, pastEnd: 11 };
-const CONDITION = { source: 0, cold: 2, memory: 10 };
+const CAUSE = { other: 0, fault: 1, read: 2, advice: 4, kswapd: 7, reclaim: 8, pastEnd: 11 };
+const CONDITION = { source: 0, target: 1, cold: 2, memory: 10 };
 const EVENT = { major: 1 << 2, populated: 1 << 3, outOfMemory: 1 << 4, fatal: 1 << 5, fromFault: 1 << 6 };
-const SEEN_ALL = 0x3f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1;
+const FIRST = 1, HAS_STALLS_AND_AT_LIMIT = 3;
+const SEEN_ALL = 0x403f, TARGET_EXITED = 1, HAS_DEVICE_AND_INODE = 6, MEMORY_AT_SIGNAL = 1;
 const SIGABRT = 6, SIGKILL = 9, SIGSEGV = 11;
 const CHUNK_SIZE = 100000, HEAP_INTERVAL = 4096;
 const PID = 4100;
 
-export const SEEN_NO_WAIT = SEEN_ALL & ~4, SEEN_WITH_ANON = SEEN_ALL | 0x40, SEEN_CPU = 0x98, SEEN_HEAP = 0x1000;
+export const SEEN_NO_WAIT = SEEN_ALL & ~0x4004, SEEN_WITH_ANON = SEEN_ALL | 0x40, SEEN_CPU = 0x98, SEEN_HEAP = 0x1000;
 
 /** @typedef {number | bigint | string | Buffer} Field a string or a Buffer is text */
 
@@ -57,6 +59,7 @@ export class Recording {
 	#ids = { library: new Map(), frame: new Map(), stack: new Map() };
 	#counters = [];
 	#lost = { records: 0, add: 0, delete: 0, fault: 0 };
+	#pid = PID;
 	#tid = PID;
 
 	/** The events of a `raw` one take no frames. @param {{command?: string, pageSize?: number, seen?: number, raw?: boolean}} [options] */
@@ -142,7 +145,7 @@ export class Recording {
 		const step = folded(index - this.#last.index);
 
 		this.#last.index = index;
-		this.#put(type, PID, this.#tid, flags, cause, stack, file, pages, step, value);
+		this.#put(type, this.#pid, this.#tid, flags, cause, stack, file, pages, step, value);
 	}
 
 	/** @param {number} ms */
@@ -151,14 +154,20 @@ export class Recording {
 	}
 
 	/** Later events are this thread's. @param {number} tid @param {string | Buffer} name */
-	thread(tid, name) {
-		this.#tid = tid;
-		this.#put('thread', PID, tid, 0, name);
+	thread(tid, name, pid = this.#pid, flags = 0) {
+		[this.#pid, this.#tid] = [pid, tid];
+		this.#put('thread', pid, tid, flags, name);
+	}
+
+	/** It starts, and later events are its main thread's. @param {number} pid @param {number} parent @param {string} name */
+	process(pid, parent, name, command = name) {
+		this.#put('process', pid, parent, FIRST, name, command);
+		this.thread(pid, name, pid, pid === PID ? 0 : FIRST);
 	}
 
 	/** A path in brackets is a filesystem's metadata. @param {string | Buffer} path @param {number | bigint} inode */
 	file(path, inode, size = 8 << 20, mtimeNs = 0n) {
-		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0, pastEnd: 0 }) - 1;
+		const id = this.#counters.push({ loaded: 0, evicted: 0, major: 0, minor: 0, waitNs: 0, pastEnd: 0, readWaitNs: 0, atStart: 0, startEvicted: 0 }) - 1;
 
 		this.#put('file', id, Number(path[0] === '['), HAS_DEVICE_AND_INODE, 254, 12, 0, inode, 0, size, mtimeNs, path);
 		return id;
@@ -175,6 +184,34 @@ export class Recording {
 		this.#counters[file].evicted += pages;
 		this.#counters[file].pastEnd += cause === 'pastEnd' ? pages : 0;
 		this.#event('delete', { file, index, pages, cause: CAUSE[cause] }, []);
+	}
+
+	/** @param {number} file @param {number} pages */
+	cachedAtStart(file, pages) {
+		this.#counters[file].atStart += pages;
+	}
+
+	/** Of pages that were cached at the start. @param {number} file @param {number} index @param {number} pages */
+	evictOld(file, index, pages, cause = 'kswapd') {
+		this.#counters[file].startEvicted += pages;
+		this.#event('initialDelete', { file, index, pages, cause: CAUSE[cause] }, []);
+	}
+
+	/** @param {number} file @param {number} ms @param {string[]} frames */
+	readWait(file, ms, frames) {
+		this.#counters[file].readWaitNs += ms * 1e6;
+		this.#event('readWait', { file, index: 0, pages: 1, cause: CAUSE.read, value: ms * 1e6 }, frames);
+	}
+
+	/**
+	 * In a cgroup that is at its limit, in bytes.
+	 * @param {{cgroup: string, limit: number, room: number, stallMs: number}} figures
+	 * @param {{pid: number, name: string, held: number, grown: number}[]} consumers the largest first
+	 */
+	pressure({ cgroup, limit, room, stallMs }, consumers) {
+		this.#put('pressure', HAS_STALLS_AND_AT_LIMIT, limit, limit, room, stallMs * 1e6, stallMs * 1e6 / 2, cgroup);
+		for (const { pid, name, held, grown } of consumers)
+			this.#put('consumer', pid, held, grown, 0, name);
 	}
 
 	/** Loads and maps pages, whose use then cannot be seen. @param {number} file @param {number} index @param {number} pages @param {string[]} frames */
@@ -218,18 +255,18 @@ export class Recording {
 	/** Anonymous pages that are touched and stay. @param {number} index @param {number} pages @param {string[]} frames */
 	leak(index, pages, frames) {
 		this.#event('anon', { index, pages }, frames);
-		this.#put('anonState', PID, 1, index);
+		this.#put('anonState', this.#pid, 1, index);
 	}
 
 	/** A block far above the sampling interval, which is sure to be seen. @param {number} address @param {number} size @param {string[]} frames */
 	allocate(address, size, frames) {
-		this.#put('heap', 0, 1, PID, this.#tid, this.#stack(frames), address, size, HEAP_INTERVAL);
+		this.#put('heap', 0, 1 + this.#pid - PID, this.#pid, this.#tid, this.#stack(frames), address, size, HEAP_INTERVAL);
 		this.#put('heapTotals', HEAP_INTERVAL, 0, 0, 0, 0);
 	}
 
 	/** @param {number} address */
 	free(address) {
-		this.#put('heap', 1, 1, PID, 0, 0, address, 0, 0);
+		this.#put('heap', 1, 1 + this.#pid - PID, this.#pid, 0, 0, address, 0, 0);
 	}
 
 	/** In pages. @param {{file: number, anon: number}} rss */
@@ -264,9 +301,10 @@ export class Recording {
 
 	/** @param {string} path */
 	save(path) {
-		this.#counters.forEach(({ loaded, evicted, major, minor, waitNs, pastEnd }, file) =>
-			this.#put('counters', file, loaded, evicted, loaded - evicted, major, minor, waitNs, pastEnd));
-		this.#put('totals', 0, 0, this.#lost.records, this.#lost.add, this.#lost.delete, this.#lost.fault, 0, 0);
+		this.#counters.forEach(({ loaded, evicted, major, minor, waitNs, pastEnd, readWaitNs, atStart, startEvicted }, file) =>
+			this.#put('counters', file, loaded, evicted, loaded - evicted, major, minor, waitNs, pastEnd, 0, 0, 0, readWaitNs, atStart, startEvicted));
+		this.#put('totals', 0, 0, this.#lost.records, this.#lost.add, this.#lost.delete, this.#lost.fault, 0, 0, 0, 0, 0, 0, 0,
+			Number(this.#counters.some(counters => counters.atStart)));
 		this.#put('end', TARGET_EXITED);
 		this.#flush();
 		writeFileSync(path, Buffer.concat(this.#chunks));

@@ -26,7 +26,11 @@ static void fill_model(struct model *model)
 	*vector_push(&model->functions) = (struct model_function){
 		.name = "[exec]", .kind = FRAME_MARKER, .library = NO_ID, .reason = "" };
 	*vector_push(&model->stacks) = (struct model_stack){ .parent = NO_ID, .depth = 1 };
-	*vector_push(&model->threads) = (struct model_thread){ "main", 5, 5 };
+	*vector_push(&model->processes) = (struct model_process){ "app", "app <x", 5, NO_ID };
+	*vector_push(&model->threads) = (struct model_thread){ .name = "main", .pid = 5, .tid = 5 };
+	*vector_push(&model->pressure) = (struct model_pressure){
+		7, { .limit = 80, .usage = 79, .room = 20, .cgroup = "/web" } };
+	*vector_push(&model->consumers) = (struct record_consumer){ 9, 58, 57, 3, "hog" };
 	*vector_push(&model->memory) = (struct model_memory){ 10, 20, 30, 40, 1ULL << 40 };
 	*vector_push(&model->crashes) = (struct model_crash){
 		10, 5, 6, DEATH_FAULT, 11, UINT64_MAX, NO_ID, { 10, 1, 2, 3, 4 } };
@@ -42,6 +46,8 @@ static void fill_model(struct model *model)
 			.file = id, .offset = 49152 << id, .size = 32768, .loaded = 32768 };
 		*vector_push(&model->evictions) = (struct model_eviction){
 			.file = id, .task = "kswapd0", .pid = 71, .bytes = 9 + id };
+		*vector_push(&model->initial_evictions) = (struct model_eviction){
+			.file = id, .task = "kswapd0", .pid = 71, .thread = NO_ID, .bytes = 20 + id };
 		*vector_push(&model->sharers) = (struct model_sharer){ id, 1, "init" };
 		*vector_push(&model->findings) = (struct model_finding){ "k", "s", "a", .file = id };
 	}
@@ -123,6 +129,9 @@ static void every_part_of_the_model_is_written(void **state __attribute__((unuse
 	assert_column(json_object_get(data, "memory"), "addressSpace", "[1099511627776]");
 	assert_member(data, "crashes",
 		      "[{'timeNs':10,'pid':5,'tid':6,'how':'fault, signal 11 (SIGSEGV) at address 0xffffffffffffffff','stack':-1,'memory':{'file':1,'anon':2,'shared':3,'addressSpace':4}}]");
+	assert_member(data, "processes", "[{'name':'app','pid':5,'parent':-1,'command':'app <x'}]");
+	assert_member(data, "pressure",
+		      "{'timeNs':7,'room':20,'cgroup':'/web','limit':80,'usage':79,'consumers':[{'name':'hog','pid':9,'held':58,'grown':57,'loaded':3}]}");
 	assert_member(data, "growth", "{'file':-1,'anon':2,'shared':3,'addressSpace':4}");
 	assert_member(data, "regions",
 		      "[{'name':'[heap]','pid':5,'size':8,'rss':4,'sizeRate':2,'rssRate':-1}]");
@@ -135,7 +144,8 @@ static void a_filter_leaves_out_the_other_files(void **state __attribute__((unus
 
 	assert_column(json_object_get(data, "cells"), "file", "[1]");
 	assert_column(json_object_get(data, "ranges"), "page", "[6]");
-	assert_column(json_object_get(data, "evictions"), "bytes", "[10]");
+	assert_column(json_object_get(data, "evictions"), "bytes", "[10,21]");
+	assert_column(json_object_get(data, "evictions"), "atStart", "[0,1]");
 	assert_member(data, "evictors", "['kswapd0 (71)']");
 	assert_member(data, "sharers", "[{'file':1,'pid':1,'name':'init'}]");
 	assert_member(data, "findings",

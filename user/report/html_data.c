@@ -82,6 +82,11 @@ static void write_recording(struct html_stream *stream, const struct model *mode
 	html_number(stream, "startMs", model->wall_ns / NSEC_PER_MSEC);
 	html_number(stream, "durationNs", model->duration_ns);
 	write_end(stream, model);
+	if (has_main_wait(model)) {
+		html_number(stream, "mainWaitNs", model->main_wait_ns);
+		html_flag(stream, "mayHaveWaitedLonger",
+			  model->lost_records || !field_available(model, FIELD_READ_WAIT));
+	}
 	html_number(stream, "otherFaults", model->other_faults);
 	html_number(stream, "unresolvedFaults", model->unresolved_faults);
 	write_conditions(stream, model);
@@ -209,7 +214,7 @@ static void write_file(struct html_stream *stream, const struct html_subject *su
 		html_number(stream, "archive", file->archive);
 		html_number(stream, "offset", file->offset);
 	}
-	if (file->first_loader > 0 && subject->sides->model->processes.count > 1)
+	if (file->first_loader > 0 && !subject->diff && subject->sides->model->processes.count > 1)
 		html_number(stream, "firstLoader", file->first_loader - 1);
 	write_file_uncertainty(stream, subject, id);
 	if (file->flags & FILE_HAS_DEVICE) {
@@ -322,6 +327,35 @@ static void write_growth(struct html_stream *stream, const struct model *model)
 	html_close(stream, ']');
 }
 
+static void write_pressure(struct html_stream *stream, const struct model *model)
+{
+	const struct model_pressure *worst = &model->pressure.items[model->tightest];
+	const struct record_pressure *last = &model->pressure.items[model->pressure.count - 1].figures;
+
+	html_open(stream, "pressure", '{');
+	html_number(stream, "timeNs", worst->time_ns);
+	html_number(stream, "room", worst->figures.room);
+	html_text(stream, "cgroup", worst->figures.cgroup);
+	html_number(stream, "limit", worst->figures.limit);
+	html_number(stream, "usage", worst->figures.usage);
+	if (last->flags & PRESSURE_HAS_STALLS) {
+		html_number(stream, "someStallNs", last->some_stall_ns);
+		html_number(stream, "fullStallNs", last->full_stall_ns);
+	}
+	html_open(stream, "consumers", '[');
+	vector_for_each(consumer, &model->consumers) {
+		html_open(stream, NULL, '{');
+		html_text(stream, "name", consumer->name);
+		html_number(stream, "pid", consumer->pid);
+		html_number(stream, "held", consumer->held);
+		html_number(stream, "grown", consumer->grown);
+		html_number(stream, "loaded", consumer->loaded);
+		html_close(stream, '}');
+	}
+	html_close(stream, ']');
+	html_close(stream, '}');
+}
+
 static void write_sections(struct html_stream *stream, const struct model *model)
 {
 #define SECTIONS vector_for_each(section, &model->sections)
@@ -428,6 +462,8 @@ void html_write_data(FILE *out, const struct html_subject *subject)
 	html_write_tables(&stream, first, subject->nr_sides, applying & ~unavailable);
 	write_sections(&stream, first->model);
 	write_growth(&stream, first->model);
+	if (first->model->pressure.count)
+		write_pressure(&stream, first->model);
 	write_sharers(&stream, first);
 	write_crashes(&stream, first->model);
 	write_findings(&stream, first);

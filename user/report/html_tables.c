@@ -103,12 +103,22 @@ static u32 evictor_of(struct html_stream *stream, struct index *evictors,
 	return id;
 }
 
+static bool is_selected(const struct selection *selection, const struct model_eviction *eviction)
+{
+	if (!selection_has_file(selection, finest_file(eviction)))
+		return false;
+	if (eviction->thread == NO_ID)
+		return !filter_limits_processes(selection->filter);
+	return selection->processes[selection->model->threads.items[eviction->thread].process];
+}
+
 static void write_evictions(struct html_stream *stream, const struct selection *selection)
 {
-#define EVICTIONS for_each_selected(eviction, selection, evictions) \
-	if (!filter_limits_processes(selection->filter) || (eviction->thread != NO_ID && \
-	    selection->processes[selection->model->threads.items[eviction->thread].process]))
+#define EVICTIONS for (int at_start = 0; at_start <= 1; at_start++) \
+	vector_for_each(eviction, at_start ? &model->initial_evictions : &model->evictions) \
+		if (is_selected(selection, eviction))
 
+	const struct model *model = selection->model;
 	struct index evictors = {};
 
 	html_open(stream, "evictors", '[');
@@ -123,6 +133,7 @@ static void write_evictions(struct html_stream *stream, const struct selection *
 	HTML_COLUMN(stream, "cause", EVICTIONS, eviction->cause);
 	HTML_COLUMN(stream, "evictor", EVICTIONS, evictor_of(stream, &evictors, eviction));
 	HTML_COLUMN(stream, "bytes", EVICTIONS, eviction->bytes);
+	HTML_COLUMN(stream, "atStart", EVICTIONS, at_start);
 	html_close(stream, '}');
 	index_free(&evictors);
 }

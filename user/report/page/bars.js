@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-// Lists of bars: the chosen metric by file, by function and by cause.
+// Lists of bars: the chosen metric by file, by process, by function and by cause.
 import { data, findMetric, isAvailable, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { counted, titleOf } from 'report/page/format.js';
 import { rootOf, rootedIn } from 'report/page/paths.js';
 import {
-	passesThread, passesTime, ranked, selectCells, selectedFiles, sumBy, sumByAsker, sumByFile, sumByOwner, totalOf,
-	zeroAmounts,
+	passesThread, passesTime, ranked, selectCells, selectedFiles, sumBy, sumByAsker, sumByFile, sumByOwner, sumByProcess,
+	totalOf, zeroAmounts,
 } from 'report/page/query.js';
 import { currentMetric } from 'report/page/state.js';
-import { emptyNote, figure, fileLink, functionLink, magnitude, meter } from 'report/page/widgets.js';
+import { card, emptyNote, figure, fileLink, functionLink, magnitude, meter, processLink } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/dom.js').Child} Child
@@ -57,6 +57,11 @@ export function fileBars(cells, limit) {
 }
 
 /** @param {CellList} cells @param {number} limit */
+export function processBars(cells, limit) {
+	return barList(ranked(sumByProcess(cells, currentMetric())), processLink, limit);
+}
+
+/** @param {CellList} cells @param {number} limit */
 export function ownerBars(cells, limit) {
 	return barList(ranked(sumByOwner(cells, currentMetric())), functionLink, limit);
 }
@@ -85,10 +90,10 @@ export function codeBars(cells, limit) {
 	];
 }
 
-/** By cause and task. The thread filter is for the thread that had loaded the pages. @param {number} limit */
-export function evictionBars(limit) {
-	const { file, thread, slice, cause, evictor, bytes } = data.evictions;
-	const evicted = findMetric('evicted');
+/** By cause and task. The thread filter is for the thread that had loaded the pages. @param {number} limit @param {0 | 1} ofStart */
+function evictionBars(limit, ofStart) {
+	const { file, thread, slice, cause, evictor, bytes, atStart } = data.evictions;
+	const evicted = findMetric(ofStart ? 'start-evicted' : 'evicted');
 
 	if (!isAvailable(evicted))
 		return false;
@@ -100,12 +105,19 @@ export function evictionBars(limit) {
 	const nameOf = id => [titleOf(data.causes[id % causeCount]), data.evictors[Math.floor(id / causeCount)]].filter(Boolean).join(', by ');
 
 	for (let i = 0; i < bytes.length; i++) {
-		if (files[file[i]] && passesThread(thread[i]) && passesTime(slice[i])) {
+		if (atStart[i] === ofStart && files[file[i]] && passesThread(thread[i]) && passesTime(slice[i])) {
 			sums.value[evictor[i] * causeCount + cause[i]] += bytes[i];
 			sums.uncertain[evictor[i] * causeCount + cause[i]] += uncertain[file[i]];
 		}
 	}
 	return sums.value.some(Boolean) && barList(ranked(sums), nameOf, limit, 'bytes');
+}
+
+/** Of what was loaded, and of what was cached at the start. @param {number} limit */
+export function evictionCards(limit) {
+	const loaded = evictionBars(limit, 0), atStart = evictionBars(limit, 1);
+
+	return [loaded && card('Evictions by cause', loaded), atStart && card('Evictions of what was cached at the start', atStart)];
 }
 
 /** Why the walks of these cells' stacks stopped early. @param {CellList} cells */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // The flame graph's tree. A frame is a run of one shared list of cells, and sorts that run
 // into children only when asked, so the work follows what is wide enough to be seen.
-import { data } from 'report/page/data.js';
-import { functionName, threadName } from 'report/page/format.js';
+import { data, processOf } from 'report/page/data.js';
+import { functionName, processName, threadName } from 'report/page/format.js';
 import { pathsFor } from 'report/page/paths.js';
 import { sumOf, totalFor, weightsOf } from 'report/page/query.js';
 import { currentMetric, state } from 'report/page/state.js';
@@ -11,23 +11,28 @@ import { currentMetric, state } from 'report/page/state.js';
  * @typedef {Place & import('report/page/query.js').Amount} Frame
  *
  * @typedef {object} Place
- * @property {number} key a function; or, counting on from the last of those, a thread; -1 for the root
+ * @property {number} key a function; or, counting on from the last of those, a thread and then a process; -1 for the root
  * @property {Frame | null} parent
  * @property {number} level 0 for the root
  * @property {import('report/page/query.js').CellList} cells
  * @property {Frame[]} [children]
  */
 
+/** The keys of the first thread and of the first process. */
+export const THREAD_KEYS = data.functions.length, PROCESS_KEYS = THREAD_KEYS + data.threads.length;
+
 /** @param {Frame} frame */
 export function isFunction(frame) {
-	return frame.key >= 0 && frame.key < data.functions.length;
+	return frame.key >= 0 && frame.key < THREAD_KEYS;
 }
 
 /** @param {Frame} frame */
 export function frameName(frame) {
 	if (frame.key < 0)
 		return 'all';
-	return isFunction(frame) ? functionName(frame.key) : threadName(frame.key - data.functions.length);
+	if (frame.key >= PROCESS_KEYS)
+		return processName(frame.key - PROCESS_KEYS);
+	return isFunction(frame) ? functionName(frame.key) : threadName(frame.key - THREAD_KEYS);
 }
 
 /** From the root down to the frame itself. @param {Frame} frame @returns {Frame[]} */
@@ -52,6 +57,7 @@ export class CallTree {
 		this.metric = currentMetric();
 		this.paths = pathsFor(state);
 		this.invert = state.invert;
+		this.processes = state.processes;
 		this.threads = state.threads;
 		// A cell that only may have a figure takes no room, but counts in the bounds of the frames above it.
 		const cells = selected.filter(cell => weights.value[cell] || weights.more[cell] || weights.less[cell]);
@@ -69,8 +75,10 @@ export class CallTree {
 	keyBelow(cell, level) {
 		const { paths } = this, stack = data.cells.stack[cell], depth = paths.depth[stack];
 
+		if (this.processes && level-- === 0)
+			return PROCESS_KEYS + processOf(cell);
 		if (this.threads && level-- === 0)
-			return data.functions.length + data.cells.thread[cell];
+			return THREAD_KEYS + data.cells.thread[cell];
 		if (level >= depth)
 			return -1;
 		return paths.frames[paths.start[stack] + (this.invert ? depth - 1 - level : level)];

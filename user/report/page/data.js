@@ -6,7 +6,9 @@
  * @typedef {'bytes' | 'count' | 'nanoseconds'} Unit
  * @typedef {'any file' | 'regular file' | 'no file'} Scope
  * @typedef {{field: string, reason: string}} Caveat
- * @typedef {{name: string, tid: number}} Thread
+ * @typedef {{name: string, tid: number, process: number}} Thread
+ * @typedef {{name: string, pid: number, parent: number, command: string}} Process
+ *	one that stands for several, or for none, has the pid 0; `parent` is a pid, or -1
  * @typedef {'file' | 'anon' | 'shared' | 'addressSpace'} MemoryKind
  *
  * @typedef {object} Metric
@@ -32,6 +34,8 @@
  * @property {string} endReason
  * @property {number} [exitCode] of a target that failed
  * @property {string} [lastDeath] how the last process that was killed died
+ * @property {number} [mainWaitNs] how long the main thread waited for storage...
+ * @property {1} [mayHaveWaitedLonger] ...as far as that was seen
  * @property {number} otherFaults
  * @property {number} unresolvedFaults
  * @property {{name: string, value: string}[]} conditions
@@ -48,6 +52,7 @@
  * @property {string} [inode]
  * @property {number} [archive] of an entry, the file that holds it...
  * @property {number} [offset] ...and where
+ * @property {number} [firstLoader] a process
  * @property {{fields: string[], reason: string}} [uncertain]
  *
  * @typedef {object} FunctionInfo
@@ -80,6 +85,16 @@
  * @property {number} stack
  * @property {Record<MemoryKind, number>} memory of its process; all 0 if unknown
  *
+ * @typedef {object} Pressure when memory was shortest, in bytes
+ * @property {number} timeNs
+ * @property {number} room for files
+ * @property {string} cgroup
+ * @property {number} limit of that cgroup, or 0
+ * @property {number} usage
+ * @property {number} [someStallNs] over the whole recording
+ * @property {number} [fullStallNs]
+ * @property {{name: string, pid: number, held: number, grown: number, loaded: number}[]} consumers
+ *
  * @typedef {object} Data
  * @property {string} version
  * @property {Recording[]} recordings one, or the two of a comparison
@@ -93,6 +108,7 @@
  * @property {FileInfo[]} files
  * @property {{path: string, buildId: string, passes: 0 | 1}[]} libraries `passes` is for --dsos
  * @property {FunctionInfo[]} functions
+ * @property {Process[]} processes
  * @property {Thread[]} threads
  * @property {{up: Column, function: Column, asker: Column, allocator?: Column}} stacks the parent is `up` ids back,
  *	0 for a root; `asker` is the function that asked, or -1 if that is the stack's own, and `allocator` the same for the heap
@@ -106,7 +122,9 @@
  * @property {{name: string, pid: number, size: number, rss: number, sizeRate: number, rssRate: number}[]} regions
  * @property {{file: number, pid: number, name: string}[]} sharers
  * @property {string[]} evictors who evicted pages, as in "kswapd0 (71)", or ''
- * @property {Record<'file' | 'thread' | 'slice' | 'cause' | 'evictor' | 'bytes', Column>} evictions
+ * @property {Record<'file' | 'thread' | 'slice' | 'cause' | 'evictor' | 'bytes' | 'atStart', Column>} evictions
+ *	`atStart` is 1 for pages that were cached at the start
+ * @property {Pressure} [pressure]
  * @property {Crash[]} crashes
  * @property {{kind: string, summary: string, advice: string, file: number, stack: number}[]} findings
  */
@@ -156,8 +174,41 @@ export function isSplit(id) {
 /** Samples of the CPU or of the heap belong to no file. */
 export const hasFiles = data.metrics.some(metric => metric.scope !== 'no file');
 
+/** @param {number} cell */
+export function processOf(cell) {
+	return data.threads[data.cells.thread[cell]].process;
+}
+
+/** Not [lost] or its like. @param {number} id */
+export function isRealProcess(id) {
+	return data.processes[id].pid > 0 || !data.processes[id].name.startsWith('[');
+}
+
+/** In the order of their ids. @param {ArrayLike<number>} threads */
+export function processesOf(threads) {
+	return [...new Set(Array.from(threads, id => data.threads[id].process))].sort((a, b) => a - b);
+}
+
+/** A comparison of two programs, with one process each, has not several. */
+export const hasProcesses = data.recordings.some((_, side) =>
+	processesOf([...new Set(data.cells.thread.filter((__, cell) => (data.cells.after?.[cell] ?? 0) === side))])
+		.filter(isRealProcess).length > 1);
+
+// Then the threads of one name are the same, whatever the programs are called.
+if (comparing && !hasProcesses) {
+	const namesakes = new Map(data.threads.map(({ name }, id) => [name, id]));
+
+	data.cells.thread = data.cells.thread.map(id => namesakes.get(data.threads[id].name) ?? id);
+}
+
+/** Those with a figure, and not those that only evicted or that the command line left out. */
+export const shownThreads = [...new Set(data.cells.thread)].sort((a, b) => a - b);
+export const shownProcesses = processesOf(shownThreads);
+
 /** Two recordings share no clock. */
-export const viewNames = ['overview', 'flame', ...hasFiles ? ['files'] : [], 'functions', ...comparing ? [] : ['timeline']];
+export const viewNames = [
+	'overview', 'flame', ...hasFiles ? ['files'] : [], 'functions', ...comparing ? [] : ['timeline'], ...hasProcesses ? ['processes'] : [],
+];
 
 /** @param {string} name */
 export function findMetric(name) {
@@ -167,6 +218,11 @@ export function findMetric(name) {
 /** @param {Metric} metric */
 export function isOfHeap(metric) {
 	return metric.name.startsWith('heap-');
+}
+
+/** Nobody was seen to load those pages, so they belong to no process. @param {Metric} metric */
+export function isOfStart(metric) {
+	return metric.name === 'cached-at-start' || metric.name === 'start-evicted';
 }
 
 /** @param {Metric | undefined} metric @returns {metric is Metric} */

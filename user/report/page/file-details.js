@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 // The file that is picked: its map, its ranges and sections, and the stack behind a range.
-import { askerBars, causeBars, evictionBars, metricHasFiles } from 'report/page/bars.js';
-import { comparing, data, findMetric, isAvailable, recording } from 'report/page/data.js';
+import { askerBars, causeBars, evictionCards, metricHasFiles, processBars } from 'report/page/bars.js';
+import { comparing, data, findMetric, hasProcesses, isAvailable, isRealProcess, processesOf, recording } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { around, fileMap, shownPages } from 'report/page/file-map.js';
 import { formatOffsets, formatRange, formatSize, formatValue, functionName, titleOf } from 'report/page/format.js';
 import { askerOf, foldedTree, framesOf, zoomOn } from 'report/page/paths.js';
 import { selectCells, sumOf } from 'report/page/query.js';
 import { amountOf, figuresIn, joinRanges, overlap, partsIn, pickedSubject } from 'report/page/ranges.js';
-import { filtersTime, state } from 'report/page/state.js';
+import { filtersTasks, filtersTime, state } from 'report/page/state.js';
 import { chosenOrder, table } from 'report/page/table.js';
-import { card, emptyNote, facts, figure, functionLink, link, stackList } from 'report/page/widgets.js';
+import { card, commaList, emptyNote, facts, figure, functionLink, link, processLink, stackList } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/ranges.js').Figures} Figures
@@ -84,10 +84,25 @@ function rangePanel({ pages, parts }, range) {
 		el('p', { class: 'onward' }, link(around(range, 2, pages), 'Zoom the map on it'), link(zoomOn(range.stack), 'In the flame graph →')));
 }
 
+/**
+ * Over the whole recording. An archive has a first loader, and its entries have none.
+ * @param {number} id @returns {[string, import('report/page/dom.js').Child][]}
+ */
+function userFacts(id) {
+	const { file, thread } = data.cells, first = data.files[id].firstLoader;
+	const others = processesOf(thread.filter((_, cell) => file[cell] === id || data.files[file[cell]]?.archive === id))
+		.filter(each => each !== first && isRealProcess(each));
+
+	return [
+		['First loaded by', first !== undefined && processLink(first)],
+		[first === undefined ? 'Used by' : 'Also used by', commaList(others.map(processLink))],
+	];
+}
+
 /** @param {number} id */
 function fileFacts(id) {
 	const { size, dev, inode } = data.files[id];
-	const cells = selectCells(), evictions = evictionBars(3), title = titleOf(state.metric);
+	const cells = selectCells(), title = titleOf(state.metric);
 	const sharers = data.sharers.filter(sharer => sharer.file === id).map(({ name, pid }) => `${name} (${pid})`);
 	const [major, minor] = dev?.split(':').map(Number) ?? [];
 
@@ -95,18 +110,20 @@ function fileFacts(id) {
 		card('File', facts([
 			['Size', size > 0 && formatSize(size)], ['Device', dev], ['Inode', inode],
 			['--dev-inode', dev && inode && `${major * 2 ** 20 + minor}_${inode}`],
-			['Also mapped by', sharers.length > 0 && el('div', { class: 'sharers' }, sharers.join(', '))],
+			...hasProcesses ? userFacts(id) : [],
+			['Also mapped by', commaList(sharers)],
 		]), el('p', { class: 'onward' }, link({ view: 'flame' }, 'Its flame graph →'), link({ file: -1, under: '' }, 'All files'))),
+		metricHasFiles() && hasProcesses && card(`${title} by process`, processBars(cells, 3)),
 		metricHasFiles() && card(`${title} by the code that asked`, askerBars(cells, 3)),
 		metricHasFiles() && card(`${title} by cause`, causeBars(cells)),
-		evictions && card('Evictions by cause', evictions));
+		...evictionCards(3));
 }
 
 /** Says so if the map does not sum to the total above it. @param {Subject} subject */
 function shortfallNote({ ranges }) {
 	const loaded = findMetric('loaded');
 	const total = loaded ? sumOf(selectCells(), loaded).value : 0, mapped = ranges.reduce((sum, range) => sum + range.loaded, 0);
-	const why = state.thread >= 0 || filtersTime() ?
+	const why = filtersTasks() || filtersTime() ?
 		'a range that merges several loads passes the filters if its first load does' : 'lost events have no offsets';
 
 	return mapped !== total && el('p', { class: 'muted' },

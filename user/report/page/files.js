@@ -1,16 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 // The table of files, under the details of the one that is picked.
+import { figureColumns } from 'report/page/columns.js';
 import { comparing, data, isAvailable, isSplit } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { fileDetails } from 'report/page/file-details.js';
 import { isArchive, nestFiles } from 'report/page/file-tree.js';
-import { UNCERTAIN_MARK, counted, fileName, folderName, formatPercent, formatSize, titleOf } from 'report/page/format.js';
+import { counted, fileName, folderName, formatSize, titleOf } from 'report/page/format.js';
 import { selectCells, shareAt, sumByFile } from 'report/page/query.js';
 import { matchesSearch } from 'report/page/search.js';
 import { currentMetric, setState, state } from 'report/page/state.js';
-import { amountColumns, chosenOrder, noFigure, noRows, table } from 'report/page/table.js';
-import { useBar, useMetrics } from 'report/page/use.js';
-import { emptyNote, figure, legend, link, twoWay } from 'report/page/widgets.js';
+import { chosenOrder, noRows, table } from 'report/page/table.js';
+import { useMetrics } from 'report/page/use.js';
+import { emptyNote, legend, link, twoWay } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
@@ -18,8 +19,6 @@ import { emptyNote, figure, legend, link, twoWay } from 'report/page/widgets.js'
  * @typedef {import('report/page/table.js').Column<Row>} FileColumn
  */
 
-/** These have a column whichever metric is chosen. */
-const USUAL_COLUMNS = ['loaded', 'evicted', 'already-cached', 'faults', 'wait'];
 /** In a larger tree, only this many levels start open. */
 const SMALL_TREE = 60, OPEN_LEVELS = 1;
 
@@ -53,51 +52,6 @@ function rowName(row, open) {
 			state.flat ? fileName(row.file) : name, row.path),
 		tag && el('span', { class: 'tag' }, tag),
 		state.flat && el('span', { class: 'muted' }, folderName(row.path)));
-}
-
-/**
- * @param {Metric[]} metrics those of Row.amounts @param {Row[]} scale the longest bar is among these
- * @returns {FileColumn[]}
- */
-function figureColumns(metrics, scale) {
-	const use = useMetrics().map(metric => metrics.indexOf(metric));
-	/** @param {Row} row */
-	const useOf = row => use.map(i => row.amounts[i].value);
-	/** @param {Row} row */
-	const useTotal = row => useOf(row).reduce((sum, part) => sum + part, 0);
-	/** @type {FileColumn} */
-	const useColumn = {
-		name: 'use', title: 'Share unused', kind: 'figure', minor: true,
-		key: row => useTotal(row) ? useOf(row)[2] / useTotal(row) : null,
-		show(row) {
-			if (!useTotal(row))
-				return noFigure(row.regular ? 'Nothing was loaded' : 'Known only for regular files');
-
-			const { value, more, uncertain } = row.amounts[use[2]];
-			const most = more > 0 && ` up to ${formatPercent(Math.min(value + more, useTotal(row)), useTotal(row))}`;
-
-			return el('span', { class: 'metered' }, el('span', { class: 'figure' },
-				uncertain > 0 && UNCERTAIN_MARK, formatPercent(value, useTotal(row)), most && el('small', {}, most)), useBar(useOf(row)));
-		},
-	};
-	const [chosen, ...others] = metrics.map((metric, i) => {
-		/** @param {Row} row */
-		const amountOf = row => row.regular || metric.scope === 'any file' || row.amounts[i].value ?
-			row.amounts[i] : null;
-		const [column, ...rest] = amountColumns(metric.name, titleOf(metric.name), metric.unit, scale, amountOf);
-
-		if (i === 0)
-			return [column, ...rest];
-		if (comparing || !USUAL_COLUMNS.includes(metric.name))
-			return [];
-		return [{
-			...column, meaning: titleOf(metric.meaning), minor: true,
-			show: (/** @type {Row} */ row) => !amountOf(row) ? column.show(row) :
-				el('span', { class: !row.amounts[i].value && 'muted' }, figure(row.amounts[i], metric.unit)),
-		}];
-	});
-
-	return [...chosen, ...use.length ? [useColumn] : [], ...others.flat()];
 }
 
 /** @returns {FileColumn[]} */

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 // The flame graph's view: the pointer, the keys, and what is said about a frame.
 import { codeBars, fileBars, metricHasFiles, truncationReasons } from 'report/page/bars.js';
-import { CallTree, frameName, isFunction, zoomFor } from 'report/page/call-tree.js';
-import { comparing, data, libraryOf } from 'report/page/data.js';
+import { CallTree, PROCESS_KEYS, THREAD_KEYS, frameName, isFunction, zoomFor } from 'report/page/call-tree.js';
+import { comparing, data, hasProcesses, libraryOf, processOf } from 'report/page/data.js';
 import { drawWhenSized, el, fill, hideTooltip, showTooltip } from 'report/page/dom.js';
 import { ROW_HEIGHT, layOut, paintFlame } from 'report/page/flame-canvas.js';
-import { formatAmount, formatBounds, formatPercent, formatSides, formatValue, threadName } from 'report/page/format.js';
+import { formatAmount, formatBounds, formatPercent, formatSides, formatValue, processName, threadName } from 'report/page/format.js';
 import { passesThrough, pathsFor } from 'report/page/paths.js';
 import { selectCells, sumOf } from 'report/page/query.js';
 import { matchesSearch, matchingFunctions, searchText } from 'report/page/search.js';
@@ -27,6 +27,7 @@ function describeFrame(tree, frame, fileLimit) {
 	return [
 		el('h2', { class: 'subject' }, frame.parent ? frameName(frame) : 'All stacks'),
 		isFunction(frame) && el('p', { class: 'muted path' }, libraryOf(frame.key)),
+		frame.key >= PROCESS_KEYS && el('p', { class: 'muted path command' }, data.processes[frame.key - PROCESS_KEYS].command),
 		kind === 'folded' && el('p', { class: 'muted' }, 'Several frames, folded into one. ', link({ fold: false }, 'Unfold')),
 		el('p', { class: 'headline' }, el('strong', {}, formatAmount(frame, unit)), ' ', el('span', { class: 'muted' }, share)),
 		el('p', { class: 'muted' }, formatBounds(frame, unit)),
@@ -43,13 +44,15 @@ function framePanel(tree, frame) {
 		...codeBars(frame.cells, 5),
 		isFunction(frame) && data.functions[frame.key].kind !== 'folded' && el('p', { class: 'onward' },
 			link({ view: 'functions', function: frame.key }, 'Callers and callees →')),
+		frame.key >= PROCESS_KEYS && el('p', { class: 'onward' }, link({ view: 'processes', process: frame.key - PROCESS_KEYS }, 'Only this process →')),
 	];
 }
 
 /** For each key that a frame can have, whether the search finds it. */
 function matchingFrames() {
 	return Uint8Array.from([...matchingFunctions(),
-		...data.threads.map((_, id) => Number(state.threads && matchesSearch(threadName(id))))]);
+		...data.threads.map((_, id) => Number(state.threads && matchesSearch(threadName(id)))),
+		...data.processes.map((_, id) => Number(state.processes && matchesSearch(processName(id))))]);
 }
 
 /** Counts a stack once, however many of its frames match. @param {Frame} widest @param {Uint8Array} matching */
@@ -59,8 +62,8 @@ function searchSummary(widest, matching) {
 	const matched = fold => {
 		const paths = pathsFor({ fold, kernel: state.kernel });
 
-		return sumOf(widest.cells.filter(cell =>
-			matching[data.functions.length + data.cells.thread[cell]] || passesThrough(cell, paths, matching)), metric);
+		return sumOf(widest.cells.filter(cell => matching[PROCESS_KEYS + processOf(cell)] ||
+			matching[THREAD_KEYS + data.cells.thread[cell]] || passesThrough(cell, paths, matching)), metric);
 	};
 	const found = matched(state.fold), bounds = formatBounds(found, metric.unit);
 	const share = comparing ? '' : ` (${formatPercent(found.value, widest.value)}${where})`;
@@ -182,6 +185,7 @@ export function flameView() {
 		...framePanel(tree, widest));
 	const tools = el('div', { class: 'tools' },
 		checkbox('invert', 'Invert', 'Start from the innermost frames (i)'),
+		hasProcesses && checkbox('processes', 'By process', 'One graph for each process (o)'),
 		checkbox('threads', 'By thread', 'One graph for each thread (t)'),
 		checkbox('kernel', 'Kernel frames', 'Show what the kernel was doing (k)'),
 		checkbox('fold', 'Fold', 'Draw each run of unnamed or start-up frames as one, and leave out ART’s between Java methods (f)'),

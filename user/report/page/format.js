@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // Figures and names as people read them. Sizes and times are spelled as in the text report.
-import { comparing, data, isSplit, recording } from 'report/page/data.js';
+import { comparing, data, hasProcesses, isRealProcess, isSplit, recording } from 'report/page/data.js';
 import { state } from 'report/page/state.js';
 
 /**
@@ -162,10 +162,24 @@ export function briefNames(name) {
 }
 
 /** @param {number} id */
-export function threadName(id) {
-	const { name, tid } = data.threads[id];
+export function processName(id) {
+	const { name, pid } = data.processes[id];
 
-	return tid ? `${name} (${tid})` : name;
+	return isRealProcess(id) && !comparing ? `${name} (${pid || 'several'})` : name;
+}
+
+/** One with no number is told from its namesakes by its process. @param {number} id */
+export function threadName(id) {
+	const { name, tid, process } = data.threads[id];
+
+	if (tid)
+		return `${name} (${tid})`;
+	return hasProcesses && name !== data.processes[process].name ? `${name} of ${processName(process)}` : name;
+}
+
+/** How long the main thread waited for storage, or ''. @param {import('report/page/data.js').Recording} each */
+export function formatMainWait({ mainWaitNs: ns, mayHaveWaitedLonger, durationNs }) {
+	return ns ? `${mayHaveWaitedLonger ? 'at least ' : ''}${formatDuration(ns)}, ${formatPercent(ns, Math.max(ns, durationNs))} of the run` : '';
 }
 
 /** @param {number} slice */

@@ -1,14 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 // What stays above every view: the totals, what the recording lacks, and the filters.
-import { comparing, data, hasFiles, isAvailable, recording, whyUnavailable } from 'report/page/data.js';
+import {
+	comparing, data, hasFiles, hasProcesses, isAvailable, isOfStart, recording, shownProcesses, shownThreads, whyUnavailable,
+} from 'report/page/data.js';
 import { byId, el, fill } from 'report/page/dom.js';
 import {
 	UNCERTAIN_MARK, formatAmount, formatBounds, formatDuration, formatPercent, formatRange, formatSides,
-	hasOnePageSize, threadName, titleOf,
+	hasOnePageSize, processName, threadName, titleOf,
 } from 'report/page/format.js';
 import { rootedIn } from 'report/page/paths.js';
 import { selectCells, sumOf, totalFor } from 'report/page/query.js';
-import { currentMetric, filtersFiles, filtersTime, fragmentFor, setState, state } from 'report/page/state.js';
+import { currentMetric, filtersFiles, filtersTasks, filtersTime, fragmentFor, setState, state } from 'report/page/state.js';
 import { twoWay, unbroken } from 'report/page/widgets.js';
 
 /**
@@ -28,12 +30,14 @@ export function showSubject() {
 			`Linux ${recording.kernel} · ${recording.machine} · ${formatDuration(recording.durationNs)}`));
 }
 
-/** Why a metric has no figure for the files that are picked, or ''. @param {Metric} metric @param {Amount} amount */
+/** Why a metric has no figure under the filters, or ''. @param {Metric} metric @param {Amount} amount */
 function whyNoFigure(metric, amount) {
 	if (!isAvailable(metric))
 		return 'unavailable';
 	if (state.file >= 0 && metric.scope === 'regular file' && data.files[state.file].kind !== 'file' && !amount.value)
 		return 'not a regular file';
+	if (isOfStart(metric) && !amount.value && (filtersTasks() || data.filters.some(({ option }) => option === '--process')))
+		return 'belongs to no process';
 	return filtersFiles() && metric.scope === 'no file' ? 'belongs to no file' : '';
 }
 
@@ -116,17 +120,23 @@ function filterChip(kind, text, removal) {
 		el('b', {}, kind), el('span', {}, text), '×');
 }
 
+/** @param {'process' | 'thread'} key @param {string} all @param {number[]} ids @param {(id: number) => string} nameOf */
+function chooser(key, all, ids, nameOf) {
+	return el('select', { 'aria-label': titleOf(key), 'data-key': key, change: event => setState({ [key]: Number(event.target.value) }) },
+		el('option', { value: -1 }, all), ...ids.map(id => el('option', { value: id, selected: id === state[key] }, nameOf(id))));
+}
+
 export function showFilters() {
+	const threads = shownThreads.filter(id => state.process < 0 || data.threads[id].process === state.process);
+
 	fill(byId('controls'),
-		data.threads.length > 1 && el('select', {
-			'aria-label': 'Thread', 'data-key': 'thread',
-			change: event => setState({ thread: Number(event.target.value) }),
-		}, el('option', { value: -1 }, 'All threads'), ...data.threads.map((_, id) =>
-			el('option', { value: id, selected: id === state.thread }, threadName(id)))),
+		hasProcesses && chooser('process', 'All processes', shownProcesses, processName),
+		shownThreads.length > 1 && chooser('thread', 'All threads', threads, threadName),
 		hasOnePageSize && hasFiles && twoWay('pages', 'Bytes', 'Pages'));
 	fill(byId('filters'),
 		state.file >= 0 && filterChip('File', data.files[state.file].path, { file: -1 }),
 		state.under && filterChip('Under', state.under, { under: '' }),
+		state.process >= 0 && filterChip('Process', processName(state.process), { process: -1 }),
 		state.thread >= 0 && filterChip('Thread', threadName(state.thread), { thread: -1 }),
 		filtersTime() && filterChip('Time', formatRange(state.from, state.to), { from: 0, to: data.sliceCount }));
 }

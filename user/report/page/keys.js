@@ -31,7 +31,7 @@ function backOut() {
 		setState(NO_FILTERS);
 }
 
-/** A key does nothing in a view that lacks its control. @param {'invert' | 'threads' | 'kernel' | 'fold' | 'pages'} key */
+/** A key does nothing in a view that lacks its control. @param {'invert' | 'processes' | 'threads' | 'kernel' | 'fold' | 'pages'} key */
 function toggle(key) {
 	if (document.querySelector(`[data-toggles="${key}"]`))
 		setState({ [key]: !state[key] });
@@ -43,6 +43,7 @@ const SHORTCUTS = {
 	m: ['Next metric', nextMetric],
 	p: ['Bytes or pages', () => toggle('pages')],
 	i: ['Invert the flame graph', () => toggle('invert')],
+	o: ['Split it by process', () => toggle('processes')],
 	t: ['Split it by thread', () => toggle('threads')],
 	f: ['Fold unnamed and start-up frames, or unfold them', () => toggle('fold')],
 	k: ['Kernel frames on or off', () => toggle('kernel')],

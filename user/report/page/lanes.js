@@ -48,12 +48,15 @@ function cacheLane(cells) {
 	if (!isAvailable(loaded) || !isAvailable(evicted))
 		return [];
 
-	const leaving = perSlice(cells, evicted);
-	let cached = 0;
+	const [atStart, startEvicted] = ['cached-at-start', 'start-evicted'].map(findMetric).filter(isAvailable);
+	const gone = startEvicted && perSlice(cells, startEvicted);
+	const leaving = perSlice(cells, evicted).map((bytes, slice) => bytes + (gone?.[slice] ?? 0));
+	let cached = atStart ? sumOf(cells, atStart).value : 0;
+	const note = `${cached ? 'cached at the start or ' : ''}loaded so far, less what was evicted${withoutLost}`;
 	const values = perSlice(cells, loaded).map((coming, slice) => Math.max(cached += coming - leaving[slice], 0));
 
 	return [{
-		title: 'In the page cache', note: `loaded so far, less what was evicted${withoutLost}`, unit: 'bytes', shape: 'lines',
+		title: 'In the page cache', note, unit: 'bytes', shape: 'lines',
 		uncertain: isUncertain(cells, loaded) || isUncertain(cells, evicted),
 		series: [{ name: 'In the page cache', style: 'filled', values }],
 	}];

@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 // What the page opens with: how the target died, the findings, and the total in one sentence.
 import { askerVerb } from 'report/page/bars.js';
-import { comparing, data, findMetric, isSplit, libraryOf, sampled } from 'report/page/data.js';
+import { comparing, data, findMetric, isAvailable, isOfStart, isSplit, libraryOf, recording, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import {
-	baseName, capitalized, fileName, formatAmount, formatBounds, formatCount, formatSides, formatSum, formatValue,
-	functionName, titleOf,
+	baseName, capitalized, fileName, formatAmount, formatBounds, formatCount, formatMainWait, formatSides, formatSum,
+	formatValue, functionName, titleOf,
 } from 'report/page/format.js';
 import { crashTitle } from 'report/page/memory.js';
 import { askerOf, zoomOn } from 'report/page/paths.js';
-import { ranked, selectCells, sumByAsker, sumByFile, sumByOwner, totalFor } from 'report/page/query.js';
+import { ranked, selectCells, sumByAsker, sumByFile, sumByOwner, sumOf, totalFor } from 'report/page/query.js';
 import { NO_FILTERS, currentMetric, hasFilters, state } from 'report/page/state.js';
 import { useMetrics, useSummary } from 'report/page/use.js';
 import { figure, functionLink, link, unbroken } from 'report/page/widgets.js';
@@ -46,7 +46,8 @@ function deathItem() {
 function findingItem({ kind, summary, advice, file, stack }) {
 	return el('li', {}, el('strong', {}, file < 0 ? capitalized(summary) : summary), el('p', {}, `${capitalized(advice)}.`,
 		file >= 0 && link({ ...NO_FILTERS, ...mapOf(file) }, 'Show the file →'),
-		stack >= 0 && link({ ...NO_FILTERS, ...zoomOn(stack), metric: FINDING_METRICS[kind] ?? state.metric }, 'Show the stack →')));
+		stack >= 0 && link({ ...NO_FILTERS, ...zoomOn(stack), metric: FINDING_METRICS[kind] ?? state.metric }, 'Show the stack →'),
+		kind === 'thrashing' && data.pressure && state.view !== 'overview' && link({ view: 'overview' }, 'Show the pressure →')));
 }
 
 function findings() {
@@ -72,6 +73,18 @@ function sentence(cells, metric) {
 	return `${shown} loaded. ${formatAmount(unused, 'bytes')} of it was never used${unused.more ? `, and ${more} may be unused` : ''}.`;
 }
 
+/** What the total leaves out: the pages that were there already, and the time. @param {CellList} cells */
+function remarks(cells) {
+	const [cached, evicted] = data.metrics.filter(isOfStart).filter(isAvailable).map(metric => totalFor(cells, metric));
+	const wait = !data.filters.length && formatMainWait(recording);
+
+	return [
+		cached?.value > 0 && `${formatAmount(cached, 'bytes')} was cached at the start${
+			evicted.value ? `, and ${formatAmount(evicted, 'bytes')} of that was evicted` : ''}.`,
+		wait && `${hasFilters() ? 'In the whole recording, the' : 'The'} main thread waited for storage for ${wait}.`,
+	].map(text => text && el('p', { class: 'remark' }, ...unbroken(text)));
+}
+
 /** The largest files, each with the code that asked for most of it. @param {CellList} cells @param {Metric} metric */
 function largestFiles(cells, metric) {
 	return ranked(sumByFile(cells, metric)).slice(0, LARGEST_ROWS).map(share => {
@@ -80,7 +93,8 @@ function largestFiles(cells, metric) {
 		return el('li', {},
 			link({ view: 'files', file: share.id, under: '' }, fileName(share.id), data.files[share.id].path),
 			figure(share, metric.unit),
-			el('span', { class: 'muted' }, `${comparing ? formatAmount(asker, metric.unit) : formatSum(asker, metric.unit)} by `, functionLink(asker.id)));
+			el('span', { class: 'muted' }, ...isOfStart(metric) ? [metric.name.replaceAll('-', ' ')] :
+				[`${comparing ? formatAmount(asker, metric.unit) : formatSum(asker, metric.unit)} by `, functionLink(asker.id)]));
 	});
 }
 
@@ -93,13 +107,16 @@ function largestCode(cells, metric) {
 /** It keeps to the metric that the page opened with, so that the totals under it do not move when one is clicked. */
 export function lead() {
 	const cells = selectCells(), metric = findMetric(data.metric) ?? currentMetric();
-	const byCode = metric.scope === 'no file';
+	const byCode = metric.scope === 'no file', atStart = findMetric('cached-at-start');
+	// A service that is warm loads nothing.
+	const listed = metric.name === 'loaded' && isAvailable(atStart) && !sumOf(cells, metric).value ? atStart : metric;
 
 	return [
 		findings(),
 		el('div', { class: 'answer' }, el('h2', {}, ...unbroken(sentence(cells, metric))),
-			metric.name === 'loaded' ? useSummary(cells, totalFor) : el('p', { class: 'muted' }, capitalized(metric.meaning))),
+			metric.name === 'loaded' ? useSummary(cells, totalFor) : el('p', { class: 'muted' }, capitalized(metric.meaning)),
+			...comparing ? [] : remarks(cells)),
 		el('div', {}, byCode && el('h3', {}, sampled ? 'Innermost functions' : `Code that ${askerVerb(metric)}`),
-			el('ol', { class: 'largest', 'aria-label': 'The largest parts' }, ...(byCode ? largestCode : largestFiles)(cells, metric))),
+			el('ol', { class: 'largest', 'aria-label': 'The largest parts' }, ...(byCode ? largestCode : largestFiles)(cells, listed))),
 	];
 }

@@ -10,6 +10,7 @@ import { listenForKeys, showKeys, toggleTheme } from 'report/page/keys.js';
 import { lead } from 'report/page/lead.js';
 import { overviewView } from 'report/page/overview.js';
 import { keepPlace } from 'report/page/place.js';
+import { processesView } from 'report/page/processes.js';
 import { endStep, filtersFiles, fragmentFor, goTo, setState, state, watchState } from 'report/page/state.js';
 import { timelineView } from 'report/page/timeline.js';
 
@@ -23,6 +24,7 @@ const VIEWS = {
 	files: { title: 'Files', draw: filesView, search: 'files' },
 	functions: { title: 'Functions', draw: functionsView, search: 'functions' },
 	timeline: { title: 'Timeline', draw: timelineView },
+	processes: { title: 'Processes', draw: processesView, search: 'processes' },
 };
 
 const prefersDark = matchMedia('(prefers-color-scheme: dark)');
@@ -57,10 +59,11 @@ function render() {
 /** @param {import('report/page/state.js').State} before @param {boolean} isNewStep */
 function scrollAfter(before, isNewStep) {
 	const pickedFile = state.view === 'files' && filtersFiles() && (state.file !== before.file || state.under !== before.under);
+	const pickedProcess = state.view === 'processes' && state.process !== before.process;
 
 	if (state.view === 'flame' && state.zoom && (state.zoom !== before.zoom || before.view !== 'flame'))
 		return 'reveal';
-	return isNewStep && (state.view !== before.view || pickedFile) ? 'top' : 'stay';
+	return isNewStep && (state.view !== before.view || pickedFile || pickedProcess) ? 'top' : 'stay';
 }
 
 /** A link to the present state must add no step, and the browser alone cannot tell. @param {MouseEvent} event */

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 // The cards about the target's memory as a whole: how it grew, where, and how it ended.
-import { data } from 'report/page/data.js';
+import { data, hasProcesses } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import { formatDuration, formatSize } from 'report/page/format.js';
 import { askerOf, framesOf } from 'report/page/paths.js';
@@ -13,7 +13,10 @@ const MEMORY_KINDS = [['anon', 'Anonymous'], ['file', 'File'], ['shared', 'Share
 
 /** @param {import('report/page/data.js').Crash} crash */
 export function crashTitle({ how, pid }) {
-	return `Process ${pid} died: ${how}`;
+	const named = hasProcesses ? data.processes.filter(each => each.pid === pid) : [];
+
+	// A pid may have been used twice.
+	return `Process ${pid}${named.length === 1 ? ` (${named[0].name})` : ''} died: ${how}`;
 }
 
 /** @param {import('report/page/data.js').Crash} crash */
@@ -48,6 +51,25 @@ export function growthCard() {
 	return last > 0 && card('Memory, over the whole recording', smallTable(['', 'Peak', 'Last', 'Trend'],
 		MEMORY_KINDS.map(([kind, name]) => [name, formatSize(memory[kind].reduce((a, b) => Math.max(a, b))),
 			formatSize(memory[kind][last]), formatRate(growth[kind])])));
+}
+
+export function pressureCard() {
+	if (!data.pressure)
+		return false;
+
+	const { timeNs, room, cgroup, limit, usage, someStallNs, fullStallNs, consumers } = data.pressure;
+
+	return card('Memory pressure, over the whole recording',
+		facts([
+			['At its worst', `after ${formatDuration(timeNs)}`],
+			['Room for files', formatSize(room)],
+			['Cgroup', limit ? cgroup : 'no limit applies'],
+			['Its use', limit > 0 && `${formatSize(usage)} of ${formatSize(limit)}`],
+			['Some tasks stalled', someStallNs !== undefined && formatDuration(someStallNs)],
+			['All tasks stalled', fullStallNs !== undefined && formatDuration(fullStallNs)],
+		]),
+		consumers.length > 0 && smallTable(['', 'Holds', 'Grew by', 'Read, wrote'],
+			consumers.map(({ name, pid, held, grown, loaded }) => [`${name} (${pid})`, ...[held, grown, loaded].map(formatSize)])));
 }
 
 export function regionsCard() {

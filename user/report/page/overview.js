@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
 // The overview: where the total went, how the recording was made, and how far to trust it.
 import {
-	askerBars, askerVerb, barList, causeBars, evictionBars, fileBars, metricHasFiles, ownerBars, truncationReasons,
+	askerBars, askerVerb, barList, causeBars, evictionCards, fileBars, metricHasFiles, ownerBars, processBars, truncationReasons,
 } from 'report/page/bars.js';
-import { comparing, data, sampled } from 'report/page/data.js';
+import { comparing, data, hasProcesses, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { baseName, formatCount, formatDuration, formatPercent, formatSum, threadName, titleOf } from 'report/page/format.js';
-import { crashCard, growthCard, regionsCard } from 'report/page/memory.js';
+import { baseName, formatCount, formatDuration, formatMainWait, formatPercent, formatSum, threadName, titleOf } from 'report/page/format.js';
+import { crashCard, growthCard, pressureCard, regionsCard } from 'report/page/memory.js';
 import { ownersFor, rootedIn } from 'report/page/paths.js';
 import { ranked, selectCells, sumBy, sumOf } from 'report/page/query.js';
 import { currentMetric, state } from 'report/page/state.js';
@@ -51,6 +51,7 @@ function recordingCard(each, i) {
 		['Event', each.event],
 		['Started', each.startMs > 0 && `${new Date(each.startMs).toISOString().slice(0, 19).replace('T', ' ')} UTC`],
 		['Length', formatDuration(each.durationNs)],
+		['Main thread waited', formatMainWait(each)],
 		['Ended', each.endReason.replace(/[-_]/g, ' ')],
 		['Exit status', each.exitCode?.toString()],
 		['Other faults', faultCount('other_faults', each.otherFaults)],
@@ -72,11 +73,13 @@ export function overviewView() {
 	 */
 	const breakdown = (noun, count, idOf, nameOf) =>
 		card(`${title} by ${noun}`, barList(ranked(sumBy(cells, metric, count, idOf)), nameOf, OVERVIEW_ROWS));
-	const noLibrary = data.libraries.length, evictions = evictionBars(OVERVIEW_ROWS);
+	const noLibrary = data.libraries.length;
 
 	return [
 		...data.crashes.map(crashCard),
 		el('div', { class: 'columns' },
+			pressureCard(),
+			hasProcesses && card(`${title} by process`, processBars(cells, OVERVIEW_ROWS)),
 			metricHasFiles() && card(`${title} by file`, fileBars(cells, OVERVIEW_ROWS)),
 			!sampled && card(`${title} by the code that ${askerVerb(metric)}`, askerBars(cells, OVERVIEW_ROWS)),
 			card(`${title} by function`, ownerBars(cells, OVERVIEW_ROWS)),
@@ -84,7 +87,7 @@ export function overviewView() {
 				id => el('span', { title: data.libraries[id]?.path }, baseName(data.libraries[id]?.path ?? '[no library]'))),
 			breakdown('thread', data.threads.length, cell => data.cells.thread[cell], id => link({ thread: id }, threadName(id))),
 			metricHasFiles() && card(`${title} by cause`, causeBars(cells)),
-			evictions && card('Evictions by cause', evictions),
+			...evictionCards(OVERVIEW_ROWS),
 			growthCard(),
 			regionsCard(),
 			stacksCard(cells),

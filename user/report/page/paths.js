@@ -110,7 +110,7 @@ export function framesOf(stack, tree = data.stacks) {
 export function zoomOn(stack) {
 	const zoom = framesOf(stack, foldedTree).map(id => shownAs[id]).join('.');
 
-	return { view: 'flame', invert: false, threads: false, kernel: true, fold: true, zoom };
+	return { view: 'flame', invert: false, processes: false, threads: false, kernel: true, fold: true, zoom };
 }
 
 /** The stack without the kernel's frames. @param {number} stack */

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // Sums over cells. Every figure on the page comes from here, so all views agree.
-import { comparing, data, isOfHeap, uncertaintyOf } from 'report/page/data.js';
+import { comparing, data, isOfHeap, isOfStart, processOf, uncertaintyOf } from 'report/page/data.js';
 import { askerOf, ownersFor, rootOf } from 'report/page/paths.js';
-import { filtersFiles, filtersTime, hasFilters, state } from 'report/page/state.js';
+import { filtersFiles, filtersTasks, filtersTime, hasFilters, state } from 'report/page/state.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
@@ -121,9 +121,9 @@ export function sliceOf(cell) {
 	return data.cells.thread[cell] === timelessThread ? -1 : data.cells.slice[cell];
 }
 
-/** @param {number} thread */
+/** Whether it passes the filters of the thread and of the process. @param {number} thread or -1 */
 export function passesThread(thread) {
-	return state.thread < 0 || thread === state.thread;
+	return (state.thread < 0 || thread === state.thread) && (state.process < 0 || data.threads[thread]?.process === state.process);
 }
 
 /** @param {number} slice or -1 */
@@ -132,14 +132,14 @@ export function passesTime(slice) {
 }
 
 /** The cells that pass the filters. */
-export function selectCells({ anyTime = false } = {}) {
+export function selectCells({ anyTime = false, anyTask = false } = {}) {
 	const { file, thread } = data.cells;
 	const files = filtersFiles() ? selectedFiles() : null;
 	const cells = new Uint32Array(file.length);
 	let count = 0;
 
 	for (let cell = 0; cell < cells.length; cell++) {
-		if ((!files || files[file[cell]]) && passesThread(thread[cell]) && (anyTime || passesTime(sliceOf(cell))))
+		if ((!files || files[file[cell]]) && (anyTask || passesThread(thread[cell])) && (anyTime || passesTime(sliceOf(cell))))
 			cells[count++] = cell;
 	}
 	return cells.subarray(0, count);
@@ -181,11 +181,22 @@ export function sumOf(cells, metric) {
 	return sum;
 }
 
+/** Whether events of the chosen files were lost, which may be those of any process. @param {Metric} metric */
+function hasLostEvents(metric) {
+	if (timelessThread < 0 || isOfStart(metric))
+		return false;
+
+	const { value, more, less } = weightsOf(metric), { file, thread } = data.cells, files = selectedFiles();
+
+	return thread.some((id, cell) => id === timelessThread && value[cell] + more[cell] + less[cell] && (!filtersFiles() || files[file[cell]]));
+}
+
 /** The sum of all the cells that pass the filters. @param {CellList} cells @param {Metric} metric @returns {Amount} */
 export function totalFor(cells, metric) {
 	const sum = sumOf(cells, metric);
-	const hasWholeFiles = state.thread < 0 && !filtersTime() && data.files[state.file]?.archive === undefined;
-	const isMarked = metric.uncertain || selectedFiles().some((selected, file) => selected && uncertaintyOf(metric, file));
+	const hasWholeFiles = !filtersTasks() && !filtersTime() && data.files[state.file]?.archive === undefined;
+	const isMarked = metric.uncertain || selectedFiles().some((selected, file) => selected && uncertaintyOf(metric, file)) ||
+		(!passesThread(timelessThread) && hasLostEvents(metric));
 	const [after, before = { more: 0, less: 0 }] = metric.bounds.map(({ more, less }) =>
 		({ more: more < 0 ? Infinity : more, less: less < 0 ? Infinity : less })).reverse();
 
@@ -222,6 +233,15 @@ export function sumByFile(cells, metric) {
 				sums.uncertain[file] = 0;
 		});
 	}
+	return sums;
+}
+
+/** @param {CellList} cells @param {Metric} metric */
+export function sumByProcess(cells, metric) {
+	const sums = sumBy(cells, metric, data.processes.length, processOf), lost = data.threads[timelessThread]?.process;
+
+	if (hasLostEvents(metric))
+		sums.uncertain.fill(1, 0, lost).fill(1, lost + 1);
 	return sums;
 }
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // Everything that the reader chose. The URL's fragment holds what differs from the defaults,
 // and each step is one entry in the browser's history.
-import { data, findMetric, isAvailable, viewNames } from 'report/page/data.js';
+import { data, findMetric, hasProcesses, isAvailable, viewNames } from 'report/page/data.js';
 
 const DEFAULTS = {
 	view: 'flame',
@@ -12,11 +12,13 @@ const DEFAULTS = {
 	// The filters. Times are slices, and `to` is past the last.
 	file: -1,
 	under: '',
+	process: -1,
 	thread: -1,
 	from: 0,
 	to: data.sliceCount,
 	// The flame graph. `zoom` is the keys of the frames down to the widest.
 	invert: false,
+	processes: hasProcesses,
 	threads: false,
 	kernel: true,
 	fold: true,
@@ -43,12 +45,13 @@ const DEFAULTS = {
 const RESETS = [
 	[['view'], ['search', 'sort']],
 	[['metric'], ['sort']],
-	[['invert', 'threads', 'kernel', 'fold'], ['zoom']],
+	[['process'], ['thread']],
+	[['invert', 'processes', 'threads', 'kernel', 'fold'], ['zoom']],
 	[['file', 'under'], ['start', 'end', 'range']],
 ];
 
 export const state = { ...DEFAULTS };
-export const NO_FILTERS = { file: -1, under: '', thread: -1, from: 0, to: data.sliceCount };
+export const NO_FILTERS = { file: -1, under: '', process: -1, thread: -1, from: 0, to: data.sliceCount };
 
 /** @type {(before: State, isNewStep: boolean) => void} */
 let onStateChange;
@@ -57,7 +60,7 @@ let openStep = '', chosenTheme = '';
 /** A fragment can be mistyped, or come from another recording's page. */
 function dropImpossible() {
 	const limits = {
-		file: data.files.length, thread: data.threads.length, function: data.functions.length,
+		file: data.files.length, process: data.processes.length, thread: data.threads.length, function: data.functions.length,
 	};
 
 	for (const key of /** @type {(keyof typeof limits)[]} */ (Object.keys(limits))) {
@@ -68,6 +71,7 @@ function dropImpossible() {
 		Object.assign(state, { from: DEFAULTS.from, to: DEFAULTS.to });
 	if (!isAvailable(findMetric(state.metric)))
 		state.metric = DEFAULTS.metric;
+	state.processes &&= hasProcesses;
 	if (!viewNames.includes(state.view))
 		state.view = DEFAULTS.view;
 }
@@ -156,6 +160,10 @@ export function filtersFiles() {
 	return state.file >= 0 || !!state.under;
 }
 
+export function filtersTasks() {
+	return state.process >= 0 || state.thread >= 0;
+}
+
 export function hasFilters() {
-	return filtersFiles() || filtersTime() || state.thread >= 0;
+	return filtersFiles() || filtersTime() || filtersTasks();
 }

@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 // The pieces that several views share.
-import { comparing, data, libraryOf } from 'report/page/data.js';
+import { comparing, data, hasProcesses, libraryOf, shownProcesses } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { baseName, fileName, formatAmount, formatBounds, functionName } from 'report/page/format.js';
+import { baseName, fileName, formatAmount, formatBounds, functionName, processName } from 'report/page/format.js';
 import { fragmentFor, setState, state } from 'report/page/state.js';
 
 /**
@@ -36,7 +36,17 @@ export function functionLink(id) {
 	return link({ view: 'functions', function: id }, functionName(id), functionName(id));
 }
 
-/** @param {'invert' | 'threads' | 'kernel' | 'fold'} key @param {string} label @param {string} title */
+/** Plain text where there is nothing to choose. @param {number} id */
+export function processLink(id) {
+	return hasProcesses && shownProcesses.includes(id) ? link({ process: id }, processName(id), data.processes[id].command) : processName(id);
+}
+
+/** @param {Child[]} items */
+export function commaList(items) {
+	return items.length > 0 && el('div', { class: 'sharers' }, ...items.flatMap((item, i) => [i > 0 && ', ', item]));
+}
+
+/** @param {'invert' | 'processes' | 'threads' | 'kernel' | 'fold'} key @param {string} label @param {string} title */
 export function checkbox(key, label, title) {
 	return el('label', { class: 'check', title, 'data-toggles': key },
 		el('input', {
