@@ -78,7 +78,7 @@ TEST(paths_lose_what_is_random)
 		{ "/data/app/shard-1", "/data/app/shard-1" },
 		{ "/srv/app/shard-1/x", "/srv/app/shard-1/x" },
 	};
-	struct model_thread binder = { "binder:712_3", 712, 730 };
+	struct model_thread binder = { .name = "binder:712_3", .pid = 712, .tid = 730 };
 	AUTO_FREE char *name = stable_thread_name(&binder);
 
 	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {

@@ -250,7 +250,7 @@ TEST(reports_show_the_conditions)
 		    "{'source': 'module', 'target': 'command', 'cold': true, 'exact_use': false,"
 		    " 'children': true, 'time_limit_ns': 0, 'frequency': null, 'period': null,"
 		    " 'fault_around_bytes': 65536, 'readahead_bytes': [131072],"
-		    " 'memory_bytes': 1073741824}");
+		    " 'memory_bytes': 1073741824, 'undropped_bytes': null}");
 	RECORD("a", .is_old = true);
 	assert_has(cli_run(0, "report a").out, "options: unknown\n");
 }

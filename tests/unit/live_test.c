@@ -8,7 +8,7 @@
 #include "live/view.h"
 #include "system/string_stream.h"
 
-/* Expects each row's columns, from loaded to wait, as '~' for a marked one and '.' for another. */
+/* Expects each row's columns, from loaded to read-wait, as '~' for a marked one and '.' for another. */
 static void assert_marks(struct pagetrail_status status, const char *loaded, const char *cached)
 {
 	struct table_row rows[] = {
@@ -26,10 +26,10 @@ static void assert_marks(struct pagetrail_status status, const char *loaded, con
 	text = string_close(&stream);
 	line = text;
 	for (size_t row = 0; row < ARRAY_SIZE(expected); row++) {
-		char marks[COLUMN_FILE + 1] = {};
+		char marks[COLUMN_INITIAL + 1] = {};
 
 		line = strchr(line, '\n') + 1;
-		for (size_t column = 0; column < COLUMN_FILE; column++)
+		for (size_t column = 0; column < COLUMN_INITIAL; column++)
 			marks[column] = memchr(line + 11 * column, '~', 11) ? '~' : '.';
 		assert_string_equal(marks, expected[row]);
 	}
@@ -37,11 +37,11 @@ static void assert_marks(struct pagetrail_status status, const char *loaded, con
 
 TEST(top_marks_only_what_may_be_wrong)
 {
-	assert_marks((struct pagetrail_status){ .lost_records = 9 }, "..........", "..........");
-	assert_marks((struct pagetrail_status){ .untracked_pages = 1 }, "..~~~.....", "..........");
-	assert_marks((struct pagetrail_status){ .unresolved_faults = 1 }, "......~~~~", "......~~~~");
-	assert_marks((struct pagetrail_status){ .late_cpus = 1 }, "......~~~~", "......~~~~");
-	assert_marks((struct pagetrail_status){ .untracked_processes = 1 }, "~~~~~.~~~~", "~~~~~.~~~~");
+	assert_marks((struct pagetrail_status){ .lost_records = 9 }, "...........", "...........");
+	assert_marks((struct pagetrail_status){ .untracked_pages = 1 }, "..~~~......", "...........");
+	assert_marks((struct pagetrail_status){ .unresolved_faults = 1 }, "......~~~~.", "......~~~~.");
+	assert_marks((struct pagetrail_status){ .late_cpus = 1 }, "......~~~~.", "......~~~~.");
+	assert_marks((struct pagetrail_status){ .untracked_processes = 1 }, "~~~~~.~~~~~", "~~~~~.~~~~~");
 }
 
 TEST(stream_says_which_lines_may_be_missing)

@@ -158,7 +158,8 @@ TEST(unused_is_null_without_kprobes)
 	begin(0);
 	prefetch(0, 10);
 	fault(0, 0, 0);
-	assert_int_equal(expect(1, 9, 0, 0)->unavailable_fields, FIELD_BIT(FIELD_UNUSED));
+	assert_int_equal(expect(1, 9, 0, 0)->unavailable_fields,
+			 FIELD_BIT(FIELD_UNUSED) | FIELD_BIT(FIELD_READ_WAIT));
 }
 
 static void end_access(void)

@@ -13,7 +13,7 @@ struct gaps gaps_find(const struct pagetrail_status *status)
 {
 	const struct gaps possible = { .items = {
 		{ status->untracked_processes, "process_table_full", "child processes not followed",
-		  "[\"add\", \"delete\", \"fault\"]", LOADS | EVICTIONS | FAULTS },
+		  "[\"add\", \"delete\", \"fault\"]", LOADS | EVICTIONS | FAULTS | 1U << COLUMN_READ_WAIT },
 		{ status->untracked_pages, "pool_full", "pages whose eviction is not seen",
 		  "[\"delete\"]", EVICTIONS },
 		{ status->unresolved_faults, "unresolved_faults", "faults on an unknown mapping",

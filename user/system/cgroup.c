@@ -47,6 +47,14 @@ static u32 filesystem_of(const char *path)
 	return path && !statfs(path, &filesystem) ? filesystem.f_type : 0;
 }
 
+/* "." and ".." are meant from the current folder, and would name the root. */
+static bool is_plain(const char *path)
+{
+	AUTO_FREE char *ended = xasprintf("%s/", path);
+
+	return !strstr(ended, "/./") && !strstr(ended, "/../");
+}
+
 int cgroup_resolve(const char *text, char **path, char **folder)
 {
 	const char *name = text + (strncmp(text, V2_PREFIX, strlen(V2_PREFIX)) ? 0 : strlen(V2_PREFIX));
@@ -60,7 +68,8 @@ int cgroup_resolve(const char *text, char **path, char **folder)
 			    text);
 	if (!found)
 		return fail("--cgroup: cgroup v2 is not mounted: mount -t cgroup2 none /sys/fs/cgroup");
-	*folder = *text && filesystem_of(members) == CGROUP2_SUPER_MAGIC ? realpath(found, NULL) : NULL;
+	*folder = (found == text || is_plain(rooted)) && *text &&
+		  filesystem_of(members) == CGROUP2_SUPER_MAGIC ? realpath(found, NULL) : NULL;
 	*path = *folder ? translate(*folder, false) : NULL;
 	if (!*path)
 		return fail("--cgroup: there is no cgroup '%s': give its folder, or its path from /proc/PID/cgroup",

@@ -36,6 +36,13 @@ void confine(pid_t pid)
 	write_text(CGROUP "/cgroup.procs", text("%d", pid));
 }
 
+void need_controller(const char *name)
+{
+	if (!exists(CGROUPS "/cgroup.controllers") || !strstr(run("cat " CGROUPS "/cgroup.controllers")->output, name))
+		skip("%s is no cgroup2 with the %s controller", CGROUPS, name);
+	write_text(CGROUPS "/cgroup.subtree_control", text("+%s", name));
+}
+
 long long proc_bytes(const char *content, const char *label)
 {
 	const char *line = strstr(text("\n%s", content), text("\n%s:", label));

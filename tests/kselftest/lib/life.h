@@ -14,6 +14,8 @@ void need_kprobes(void);
 /* Makes CGROUP with that much memory, and moves a process into it. */
 void create_cgroup(long long limit);
 void confine(pid_t pid);
+/* For the cgroups below CGROUPS. */
+void need_controller(const char *name);
 
 /* The bytes on the first line of @content that starts with @label, as /proc gives them. */
 long long proc_bytes(const char *content, const char *label);

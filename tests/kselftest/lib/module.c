@@ -110,6 +110,14 @@ struct process *attach(const struct process *target, const char *options)
 	return recorder;
 }
 
+struct process *start_recording(const char *format, ...)
+{
+	struct process *recorder = start("pagetrail record %s", text_of_arguments(format));
+
+	await(is_recording(recorder) && strstr(read_descriptor(recorder->errors_fd), "recording "));
+	return recorder;
+}
+
 int session_start(struct pagetrail_start start)
 {
 	int fd = device_open();

@@ -26,6 +26,9 @@ struct pagetrail_info device_info(void);
 /* Starts "pagetrail record OPTIONS -p TARGET", and returns once it counts. */
 struct process *attach(const struct process *target, const char *options);
 
+/* Starts "pagetrail record OPTIONS", and returns once it has also noted what is cached. */
+struct process *start_recording(const char *format, ...) PRINTF(1);
+
 /* Returns the descriptor that owns the session. */
 int session_start(struct pagetrail_start start);
 struct pagetrail_status session_status(int fd);

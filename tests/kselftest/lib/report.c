@@ -40,7 +40,7 @@ static void check_sum(const json_t *report, const char *view, const char *field)
 static json_t *checked(json_t *report)
 {
 	static const char *const views[] = {
-		"files", "functions", "libraries", "threads", "stacks", NULL
+		"files", "functions", "libraries", "processes", "threads", "stacks", NULL
 	};
 	static const char *const fields[] = {
 		"loaded_bytes", "evicted_bytes", "resident_bytes", "major_faults", "minor_faults", NULL

@@ -33,6 +33,7 @@ static const struct step {
 	{ "vdso", step_vdso },			/* FILE: fault on it inside the vDSO */
 
 	{ "stride", step_stride },		/* normal|random FILE: a byte in each MiB */
+	{ "sample", step_sample },		/* read|map COUNT FILE: scattered pages */
 	{ "sweep", step_sweep },		/* TIMES FILE: each page, and keep it mapped */
 	{ "prefetch", step_prefetch },		/* fadvise|madvise|readahead FILE */
 	{ "populate", step_populate },		/* mmap|mlock|madvise FILE */

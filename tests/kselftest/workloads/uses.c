@@ -62,6 +62,35 @@ FRAME char **step_stride(char **args)
 	return args + 2;
 }
 
+/* The same pages each time, and none twice.  Prints their indexes. */
+FRAME char **step_sample(char **args)
+{
+	int fd = open_file(args[2]);
+	long size, pages = count_pages(fd);
+	char *map = map_file(args[2], 0, &size), byte;
+	bool *taken = calloc(pages, sizeof(*taken));
+	unsigned int seed = 1;
+
+	check(taken, "calloc");
+	for (long left = strtol(args[1], NULL, 0); left;) {
+		long index = rand_r(&seed) % pages;
+
+		if (taken[index])
+			continue;
+		taken[index] = true;
+		left--;
+		if (!strcmp(args[0], "read"))
+			check(pread(fd, &byte, 1, (off_t)index * page_size) == 1, "pread");
+		else
+			touch_every(map + index * page_size, 1, 1);
+		printf("%ld\n", index);
+	}
+	fflush(stdout);
+	free(taken);
+	close(fd);
+	return args + 3;
+}
+
 FRAME char **step_sweep(char **args)
 {
 	long size;

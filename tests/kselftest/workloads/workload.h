@@ -52,6 +52,7 @@ char **step_vdso(char **args);
 
 /* uses.c */
 char **step_stride(char **args);
+char **step_sample(char **args);
 char **step_sweep(char **args);
 char **step_prefetch(char **args);
 char **step_populate(char **args);

@@ -63,7 +63,7 @@ bool process_memory_read(struct process_memory *memory, u64 address, void *to, s
 {
 	u64 page_size = getpagesize(), state;
 
-	if (address > INT64_MAX - size)
+	if (address > (u64)INT64_MAX - size)
 		return false;
 	for (u64 page = address / page_size; page * page_size < address + size; page++) {
 		if (pread(memory->pagemap, &state, sizeof(state), (off_t)(page * sizeof(state))) <= 0)
