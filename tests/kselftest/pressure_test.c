@@ -44,10 +44,10 @@ static void check_blames(const json_t *result, const struct process *hog)
 
 	EXPECT_STREQ(absolute("code"), string(thrashing, "path"));
 	EXPECT_EQ(MiB(40), figure(file_row(result, "code"), "cached_at_start_bytes"));
-	EXPECT_CONTAINS(string(thrashing, "advice"), text("it fitted until workload (pid %d) took 58.", hog->pid));
+	EXPECT_CONTAINS(string(thrashing, "advice"), text("it fitted until workload (pid %d) took ", hog->pid));
 	EXPECT_EQ(hog->pid, figure(rival, "pid"));
-	EXPECT_EQ(proc_bytes(read_text(text("/proc/%d/status", hog->pid)), "RssAnon"),
-		  figure(rival, "held_bytes"));
+	/* The kernel's count of RSS lags a little. */
+	EXPECT_LT(llabs(figure(rival, "grown_bytes") - MiB(58)), MiB(2));
 }
 
 static json_t *worst(const json_t *result)

@@ -1,24 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Use through a mapping, read from the access flags, against the pages that a workload names. */
-#include <sys/utsname.h>
-
 #include "lib/life.h"
 #include "suite.h"
 
 #define FILE_SIZE	MiB(64)
 #define SAMPLES		1000
 
-/* The kernel shows a CPU's access flag to nobody, but its log says what it has found. */
 static void need_access_flags(void)
 {
-	struct utsname system;
-
 	need_kprobes();
-	must(!uname(&system));
-	if (strcmp(system.machine, "aarch64") != 0 || !kernel_is_at_least(5, 12))
-		skip("only arm64 maps the pages around a fault as old, since Linux 5.12");
-	if (!strstr(run("dmesg")->output, "Hardware dirty bit management"))
-		skip("the kernel's log does not say that this CPU sets access flags");
+	if (!has_access_flags())
+		skip("this kernel or this CPU does not map the pages around a fault as old");
 	need_memory(2 * FILE_SIZE);
 }
 

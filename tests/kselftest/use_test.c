@@ -82,8 +82,12 @@ static json_t *touch_sparsely(const char *options, const char *advice)
 	EXPECT_EQ(cached, figure(row, "loaded_bytes"));
 	EXPECT_EQ(faulted, figure(row, "used_bytes"));
 	EXPECT_EQ(excess, figure(row, "maybe_used_bytes") + unused(row));
-	/* What is in the page tables can be reached unseen. */
-	EXPECT_LE(unused(row), cached - mapped);
+	/* What is in the page tables can be reached with no fault. */
+	if (!has_access_flags()) {
+		EXPECT_LE(unused(row), cached - mapped);
+	} else if (has_only_small_folios()) {
+		EXPECT_EQ(excess, unused(row));
+	}
 	EXPECT_EQ(excess - unused(row),
 		  weight(folded("data", "--metric maybe-used"), "*;step_stride;touch_every;*"));
 	if (unused(row))
@@ -342,8 +346,8 @@ CASE(fault_around_window_is_measured_without_debugfs)
 	/* The first window may be cut by the start of the mapping. */
 	row = file_row(report(""), "data");
 	EXPECT_EQ(pages(16), figure(row, "used_bytes"));
-	EXPECT_LE(figure(row, "maybe_used_bytes"), pages(16 * 7));
-	EXPECT_GE(figure(row, "maybe_used_bytes"), pages(15 * 7));
+	EXPECT_LE(figure(row, "maybe_used_bytes"), has_access_flags() ? 0 : pages(16 * 7));
+	EXPECT_GE(figure(row, "maybe_used_bytes"), has_access_flags() ? 0 : pages(15 * 7));
 }
 
 CASE(each_load_has_its_cause)

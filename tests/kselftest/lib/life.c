@@ -20,6 +20,17 @@ void need_kprobes(void)
 		skip("this kernel has no kprobes");
 }
 
+/* Only arm64 logs this.  A CPU that sets dirty bits also sets access flags. */
+bool has_access_flags(void)
+{
+	static int known = -1;
+
+	if (known < 0)
+		known = has_kprobes() && kernel_is_at_least(5, 12) &&
+			strstr(run("dmesg")->output, "Hardware dirty bit management");
+	return known;
+}
+
 void create_cgroup(long long limit)
 {
 	need_tracepoints();

@@ -10,6 +10,8 @@
 
 bool has_kprobes(void);
 void need_kprobes(void);
+/* Whether the page tables tell which of the pages around a fault were touched. */
+bool has_access_flags(void);
 
 /* Makes CGROUP with that much memory, and moves a process into it. */
 void create_cgroup(long long limit);
