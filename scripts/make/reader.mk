@@ -36,6 +36,7 @@ READER_LIBRARY := \
 		preSplit)) \
 	$(addprefix libzstd/lib/decompress/,huf_decompress zstd_ddict zstd_decompress \
 		zstd_decompress_block) \
+	tinycbor/src/cborencoder \
 	$(addprefix zlib/,adler32 compress crc32 deflate inffast inflate inftrees trees zutil)
 READER_LIBRARY_windows := musl/src/regex/fnmatch musl/src/string/memmem musl/src/string/strsep
 

@@ -12,9 +12,14 @@ TOOL_SOURCES := $(filter-out user/reader/%,$(wildcard user/*.c user/*/*.c user/*
 TOOL_CFLAGS := -std=gnu11 -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64 -Iuser -Imodule -Wall -Wextra
 # Where a native build finds libnl's headers.
 TOOL_CFLAGS += -idirafter =/usr/include/libnl3 -idirafter /usr/include/libnl3
-TOOL_LIBS := -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson -lunistring -lm
+TINYCBOR := $(BUILD)/$(HOST_ARCH)/tinycbor
+TOOL_LIBS = -lnl-genl-3 -lnl-3 -ldw -lelf -lzstd -lz -llzma -lbz2 -liberty -ljansson -lunistring \
+	-L$(TINYCBOR)/lib -ltinycbor -lm
 TOOL_LIBRARY_PACKAGES := libdw-dev libelf-dev libzstd-dev zlib1g-dev liblzma-dev libbz2-dev \
 	libiberty-dev libjansson-dev libnl-3-dev libnl-genl-3-dev libunistring-dev
+
+%/user/report/pack.o: TOOL_CFLAGS += -idirafter $(TINYCBOR)/include
+%/user/report/pack.c.tidy: LINT_CFLAGS += -idirafter $(TINYCBOR)/include
 
 PAGE_FILES := $(sort $(wildcard $(addprefix user/report/page/*.,html css js)))
 TOOL_SOURCES += $(BUILD)/html_files.c
@@ -49,9 +54,11 @@ endif
 .PHONY: tool $(ARCHES:%=toolchain-%)
 toolchain-$(HOST_ARCH):
 	$(call require,gcc libc6-dev $(TOOL_LIBRARY_PACKAGES))
+	$(Q)scripts/fetch-tinycbor $(HOST_ARCH) $(BUILD)/$(HOST_ARCH)/tinycbor
 
 $(CROSS_ARCHES:%=toolchain-%): toolchain-%:
 	$(Q)scripts/cross-libraries $* $(BUILD)/$*/libraries $(TOOL_LIBRARY_PACKAGES)
+	$(Q)scripts/fetch-tinycbor $* $(BUILD)/$*/tinycbor
 
 library_flags = $(if $(filter $(1),$(CROSS_ARCHES)), \
 	-isystem $(BUILD)/$(1)/libraries/include -isystem $(BUILD)/$(1)/libraries/include/libnl3 \
@@ -77,6 +84,7 @@ define tool_rules
 COMPILE_$(1) = $$(CC_$(1)) $(strip $(call library_flags,$(1))) $$(CFLAGS)
 $(call compile_rules,$(BUILD)/$(1),$$(COMPILE_$(1)) -ffunction-sections -fdata-sections,toolchain-$(1))
 
+$(BUILD)/$(1)/%: TINYCBOR := $(BUILD)/$(1)/tinycbor
 $(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s -Wl,-T,scripts/make/no-unwind-tables.ld
 $(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := $(STATIC_FLAGS)
 $(BUILD)/$(1)/pagetrail-dynamic: LINK_FLAGS := -s -Wl,--as-needed

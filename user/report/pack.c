@@ -4,7 +4,7 @@
  * encodes what it has read again to check the digest, so every byte has to be as it
  * would write it: members in its order, keys ascending, numbers in their shortest form.
  */
-#include <string.h>
+#include <tinycbor/cbor.h>
 #include <zlib.h>
 
 #include "base/buffer.h"
@@ -13,51 +13,59 @@
 #include "report/formats.h"
 #include "report/plan.h"
 
-enum cbor_type { CBOR_NUMBER = 0, CBOR_TEXT = 3, CBOR_ARRAY = 4, CBOR_MAP = 5 };
-
-/* From this value on, the first byte says how many follow. */
-#define CBOR_LONG 24
-
-/* This is all of CBOR that a pack needs.  Debian 12 has no static build of a library for it. */
-static void put_head(struct buffer *out, enum cbor_type type, u64 value)
+static CborError append(void *buffer, const void *bytes, size_t size, CborEncoderAppendType type)
 {
-	int order = (value > UINT8_MAX) + (value > UINT16_MAX) + (value > UINT32_MAX);
-
-	buffer_uint(out, type << 5 | (value < CBOR_LONG ? value : CBOR_LONG + (u64)order), 1);
-	for (int left = value < CBOR_LONG ? 0 : 1 << order; left--;)
-		buffer_uint(out, value >> 8 * left & UINT8_MAX, 1);
+	(void)type;
+	buffer_append(buffer, bytes, size);
+	return CborNoError;
 }
 
-static void put_text(struct buffer *out, const char *text)
+static void put_number(CborEncoder *map, const char *name, u64 value)
 {
-	put_head(out, CBOR_TEXT, strlen(text));
-	buffer_append(out, text, strlen(text));
+	cbor_encode_text_stringz(map, name);
+	cbor_encode_uint(map, value);
 }
 
-static void put_member(struct buffer *out, const char *name, enum cbor_type type, u64 value)
+static void open_map(CborEncoder *outer, const char *name, CborEncoder *map, size_t count)
 {
-	put_text(out, name);
-	put_head(out, type, value);
+	cbor_encode_text_stringz(outer, name);
+	cbor_encoder_create_map(outer, map, count);
 }
 
-static void put_header(struct buffer *out, u64 wall_ns, u32 digest)
+static void open_array(CborEncoder *outer, const char *name, CborEncoder *array, size_t count)
+{
+	cbor_encode_text_stringz(outer, name);
+	cbor_encoder_create_array(outer, array, count);
+}
+
+/* As append() cannot fail, a wrong count is the only error that the encoder can have. */
+static void close_container(CborEncoder *outer, const CborEncoder *container)
+{
+	if (cbor_encoder_close_container(outer, container) != CborNoError)
+		die("a part of the pack has the wrong count: report this as a bug");
+}
+
+static void put_header(CborEncoder *pack, u64 wall_ns, u32 digest)
 {
 	static const u8 magic[] = {
 		0x10, 0x54, 0x3c, 0xb8, 0x60, 0xdb, 0x49, 0x45,
 		0xa1, 0xd5, 0xde, 0xa7, 0xd2, 0x3b, 0x05, 0x49,
 	};
+	CborEncoder header, bytes, date;
 
-	put_head(out, CBOR_MAP, 2);
-	put_member(out, "header", CBOR_MAP, 5);
-	put_member(out, "magic", CBOR_ARRAY, sizeof(magic));
+	open_map(pack, "header", &header, 5);
+	open_array(&header, "magic", &bytes, sizeof(magic));
 	for (size_t i = 0; i < sizeof(magic); i++)
-		put_head(out, CBOR_NUMBER, magic[i]);
-	put_member(out, "major_number", CBOR_NUMBER, 0);
-	put_member(out, "minor_number", CBOR_NUMBER, 1);
-	put_member(out, "date", CBOR_MAP, 2);
-	put_member(out, "secs_since_epoch", CBOR_NUMBER, wall_ns / NSEC_PER_SEC);
-	put_member(out, "nanos_since_epoch", CBOR_NUMBER, wall_ns % NSEC_PER_SEC);
-	put_member(out, "digest", CBOR_NUMBER, digest);
+		cbor_encode_uint(&bytes, magic[i]);
+	close_container(&header, &bytes);
+	put_number(&header, "major_number", 0);
+	put_number(&header, "minor_number", 1);
+	open_map(&header, "date", &date, 2);
+	put_number(&date, "secs_since_epoch", wall_ns / NSEC_PER_SEC);
+	put_number(&date, "nanos_since_epoch", wall_ns % NSEC_PER_SEC);
+	close_container(&header, &date);
+	put_number(&header, "digest", digest);
+	close_container(pack, &header);
 }
 
 /* As Linux's stat() gives it. */
@@ -71,8 +79,9 @@ static int ascending(const void *a, const void *b)
 	return compare(*(const u64 *)a, *(const u64 *)b);
 }
 
-static void put_filesystems(struct buffer *out, const struct plan *plan, u32 page_size)
+static void put_filesystems(CborEncoder *inner, const struct plan *plan, u32 page_size)
 {
+	CborEncoder filesystems, map, filesystem;
 	VECTOR(u64) devices = {};
 	struct lookup lookup = {};
 
@@ -82,65 +91,82 @@ static void put_filesystems(struct buffer *out, const struct plan *plan, u32 pag
 		lookup_add(&lookup, &devices, &device, sizeof(device));
 	}
 	vector_sort(&devices, ascending);
-	put_member(out, "filesystems", CBOR_MAP, 1);
-	put_member(out, "map", CBOR_MAP, devices.count);
+	open_map(inner, "filesystems", &filesystems, 1);
+	open_map(&filesystems, "map", &map, devices.count);
 	vector_for_each(device, &devices) {
-		put_head(out, CBOR_NUMBER, *device);
-		put_head(out, CBOR_MAP, 1);
-		put_member(out, "block_size", CBOR_NUMBER, page_size);
+		cbor_encode_uint(&map, *device);
+		cbor_encoder_create_map(&map, &filesystem, 1);
+		put_number(&filesystem, "block_size", page_size);
+		close_container(&map, &filesystem);
 	}
+	close_container(&filesystems, &map);
+	close_container(inner, &filesystems);
 	lookup_free(&lookup);
 	vector_free(&devices);
 }
 
-static void put_files(struct buffer *out, const struct plan *plan)
+static void put_files(CborEncoder *inner, const struct plan *plan)
 {
-	put_member(out, "inode_map", CBOR_MAP, 1);
-	put_member(out, "map", CBOR_MAP, plan->files.count);
+	CborEncoder inodes, map, inode, paths;
+
+	open_map(inner, "inode_map", &inodes, 1);
+	open_map(&inodes, "map", &map, plan->files.count);
 	vector_for_each(file, &plan->files) {
-		put_head(out, CBOR_NUMBER, file - plan->files.items);
-		put_head(out, CBOR_MAP, 4);
-		put_member(out, "inode_number", CBOR_NUMBER, file->inode);
-		put_member(out, "file_size", CBOR_NUMBER, file->size);
-		put_member(out, "paths", CBOR_ARRAY, 1);
-		put_text(out, file->path);
-		put_member(out, "device_number", CBOR_NUMBER, device_number(file));
+		cbor_encode_uint(&map, file - plan->files.items);
+		cbor_encoder_create_map(&map, &inode, 4);
+		put_number(&inode, "inode_number", file->inode);
+		put_number(&inode, "file_size", file->size);
+		open_array(&inode, "paths", &paths, 1);
+		cbor_encode_text_stringz(&paths, file->path);
+		close_container(&inode, &paths);
+		put_number(&inode, "device_number", device_number(file));
+		close_container(&map, &inode);
 	}
+	close_container(&inodes, &map);
+	close_container(inner, &inodes);
 }
 
-static void put_reads(struct buffer *out, const struct plan *plan)
+static void put_reads(CborEncoder *inner, const struct plan *plan)
 {
-	put_member(out, "records", CBOR_ARRAY, plan->reads.count);
+	CborEncoder records, record;
+
+	open_array(inner, "records", &records, plan->reads.count);
 	vector_for_each(read, &plan->reads) {
-		put_head(out, CBOR_MAP, 4);
-		put_member(out, "file_id", CBOR_NUMBER, read->file);
-		put_member(out, "offset", CBOR_NUMBER, read->offset);
-		put_member(out, "length", CBOR_NUMBER,
+		cbor_encoder_create_map(&records, &record, 4);
+		put_number(&record, "file_id", read->file);
+		put_number(&record, "offset", read->offset);
+		put_number(&record, "length",
 			   min(read->size, plan->files.items[read->file].size - read->offset));
-		put_member(out, "timestamp", CBOR_NUMBER, read->need_ns);
+		put_number(&record, "timestamp", read->need_ns);
+		close_container(&records, &record);
 	}
+	close_container(inner, &records);
+}
+
+static void encode_pack(struct buffer *out, const struct plan *plan, const struct model *model, u32 digest)
+{
+	CborEncoder encoder, pack, inner;
+
+	out->size = 0;
+	cbor_encoder_init_writer(&encoder, append, out);
+	cbor_encoder_create_map(&encoder, &pack, 2);
+	put_header(&pack, model->wall_ns, digest);
+	open_map(&pack, "inner", &inner, 3);
+	put_filesystems(&inner, plan, model->page_size);
+	put_files(&inner, plan);
+	put_reads(&inner, plan);
+	close_container(&pack, &inner);
+	close_container(&encoder, &pack);
 }
 
 /* The digest is that of the pack with a digest of 0. */
 static void write_pack(FILE *out, const struct plan *plan, const struct model *model)
 {
-	struct buffer header = {}, body = {};
-	u32 digest;
+	CLEANUP(buffer_free) struct buffer pack = {};
 
-	put_member(&body, "inner", CBOR_MAP, 3);
-	put_filesystems(&body, plan, model->page_size);
-	put_files(&body, plan);
-	put_reads(&body, plan);
-
-	put_header(&header, model->wall_ns, 0);
-	digest = crc32_z(crc32_z(0, header.data, header.size), body.data, body.size);
-	header.size = 0;
-	put_header(&header, model->wall_ns, digest);
-
-	fwrite(header.data, 1, header.size, out);
-	fwrite(body.data, 1, body.size, out);
-	buffer_free(&header);
-	buffer_free(&body);
+	encode_pack(&pack, plan, model, 0);
+	encode_pack(&pack, plan, model, crc32_z(0, pack.data, pack.size));
+	fwrite(pack.data, 1, pack.size, out);
 }
 
 int pack_write(FILE *out, const struct selection *selection)
