@@ -37,6 +37,16 @@ static void read_page(u32 file, u64 index, const char *frames)
 	replay_put(&script, RECORD_ADD, event, frames);
 }
 
+/* Its three events take a millisecond each, beside the wait. */
+static void wait_for_page(u32 file, u64 index, u64 wait_ms)
+{
+	read_page(file, index, "main");
+	script.time_ns += wait_ms * NSEC_PER_MSEC;
+	replay_put(&script, RECORD_READ_WAIT, (struct record_event){
+		.file = file, .cause = CAUSE_READ, .value = wait_ms * NSEC_PER_MSEC,
+	}, "main");
+}
+
 static u32 load_library(const char *frames)
 {
 	u32 file = new_file(".so");
@@ -115,6 +125,52 @@ TEST(scattered_reads_differ_from_a_scan)
 		finding = expect_findings(step == 2);
 	}
 	assert_has(finding->summary, "300 times in 1 file, for 4.0 KiB each");
+	assert_int_equal(finding->gain_ns, 0);
+}
+
+TEST(scattered_reads_gain_the_wait_of_their_own_files)
+{
+	const struct model_finding *finding;
+	u32 file, scanned;
+
+	replay_begin(&script, SEEN_ACCESSES | SEEN_READ_WAIT);
+	file = new_file(".db");
+	scanned = new_file(".log");
+	for (u64 i = 0; i < 300; i++) {
+		wait_for_page(file, 2 * i, 1);
+		wait_for_page(scanned, i, 1);
+	}
+	finding = expect_findings(1);
+	assert_has(finding->summary, "300 times in 1 file, for 4.0 KiB each on average, and waited 300.0 ms in all");
+	assert_int_equal(finding->gain_ns, 300 * NSEC_PER_MSEC);
+}
+
+TEST(waits_in_reads_and_in_faults_add_up)
+{
+	static const struct { u64 faults, reads; const char *words; } cases[] = {
+		{ 60, 0, NULL },
+		{ 0, 60, NULL },
+		{ 0, 100, "spent 800.0 ms blocked in reads, in the 1.10 s" },
+		{ 60, 50, "spent 480.0 ms in major faults and 400.0 ms blocked in reads, in the 1.15 s" },
+	};
+
+	for (size_t i = 0; i < ARRAY_SIZE(cases); i++) {
+		const struct model_finding *finding;
+		u32 mapped, read;
+
+		replay_begin(&script, SEEN_ACCESSES | SEEN_READ_WAIT);
+		mapped = new_file("");
+		read = new_file("");
+		for (u64 n = 0; n < cases[i].faults; n++)
+			fault(mapped, 32 * n, 32, 32, 8, "main");
+		for (u64 n = 0; n < cases[i].reads; n++)
+			wait_for_page(read, n, 8);
+		finding = expect_findings(!!cases[i].words);
+		if (cases[i].words) {
+			assert_has(finding->summary, cases[i].words);
+			assert_int_equal(finding->gain_ns, (cases[i].faults + cases[i].reads) * 8 * NSEC_PER_MSEC);
+		}
+	}
 }
 
 TEST(the_greatest_share_comes_first)
@@ -160,6 +216,8 @@ int main(void)
 		CLI_TEST(a_package_can_waste_more_than_any_file),
 		CLI_TEST(a_library_that_only_the_loader_touched_has_its_caller),
 		CLI_TEST(scattered_reads_differ_from_a_scan),
+		CLI_TEST(scattered_reads_gain_the_wait_of_their_own_files),
+		CLI_TEST(waits_in_reads_and_in_faults_add_up),
 		CLI_TEST(the_greatest_share_comes_first),
 		CLI_TEST(growth_while_new_files_load_is_a_start_up),
 	};

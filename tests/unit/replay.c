@@ -36,6 +36,8 @@ void replay_put(struct script *script, enum record_type type, struct record_even
 		script->counters.items[event.file].major_faults++;
 	else if (type == RECORD_FAULT)
 		script->counters.items[event.file].minor_faults++;
+	else if (type == RECORD_READ_WAIT)
+		script->counters.items[event.file].read_wait_ns += event.value;
 
 	script->time_ns += NSEC_PER_MSEC;
 	event.pid = event.pid ?: SCRIPT_PID;

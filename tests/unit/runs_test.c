@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* "diff" of two sets of runs. */
+#include <string.h>
 #include <sys/stat.h>
 
 #include "base/memory.h"
@@ -11,6 +12,8 @@
 struct run {
 	u32 ms;
 	u32 pages;		/* beside the first */
+	u32 fault_ms;
+	u32 read_ms;		/* with 0, the waits in reads are not seen */
 	u32 exit_status;
 	bool is_warm;
 	enum end_reason end;
@@ -20,15 +23,26 @@ static void record(const char *folder, u32 number, struct run run)
 {
 	AUTO_FREE char *path = xasprintf("%s/run-%u.data", folder, number);
 	struct script script;
+	u32 file;
 
 	mkdir(folder, 0755);
-	script_open(&script, path, SCRIPT_SEEN_ALL);
+	script_open(&script, path, (SCRIPT_SEEN_ALL & ~SEEN_READ_WAIT) | (run.read_ms ? SEEN_READ_WAIT : 0));
 	script_put(&script, (struct record){
 		RECORD_CONDITION, .condition = { CONDITION_COLD, .value = !run.is_warm },
 	});
 	/* Dropping the caches takes its own time, which is not the target's. */
 	script.time_ns += number * NSEC_PER_SEC;
-	script_add(&script, script_file(&script, "/file", 1), 0, 1 + run.pages, "main");
+	file = script_file(&script, "/file", 1);
+	script_add(&script, file, 0, 1 + run.pages, "main");
+	if (run.read_ms) {
+		script.counters.items[file].fault_wait_ns = run.fault_ms * NSEC_PER_MSEC;
+		replay_put(&script, RECORD_FAULT, (struct record_event){
+			.file = file, .flags = EVENT_MAJOR, .pages = 1, .value = run.fault_ms * NSEC_PER_MSEC,
+		}, "main");
+		replay_put(&script, RECORD_READ_WAIT, (struct record_event){
+			.file = file, .cause = CAUSE_READ, .value = run.read_ms * NSEC_PER_MSEC,
+		}, "main");
+	}
 	script.time_ns += (run.ms - 1) * NSEC_PER_MSEC;
 	replay_put(&script, RECORD_EXIT, (struct record_event){ .value = run.exit_status }, NULL);
 	script.end.reason = run.end ?: END_TARGET_EXITED;
@@ -102,6 +116,29 @@ TEST(the_gate_judges_the_interval)
 	cli_run(1, "diff a b --fail-above 64K");
 }
 
+TEST(waiting_that_moves_from_faults_to_reads_is_no_gain)
+{
+	const json_t *json;
+
+	for (u32 run = 1; run <= 4; run++) {
+		record("a", run, (struct run){ .ms = 900, .fault_ms = 300, .read_ms = 100 });
+		record("b", run, (struct run){ .ms = 900, .fault_ms = 100, .read_ms = 350 });
+	}
+	json = cli_run(0, "diff a b --format json").json;
+	assert_json(member(json, "runs.wait.delta"), "-200000000");
+	assert_json(member(json, "runs.read-wait.delta"), "250000000");
+	assert_json(member(json, "runs.total-wait.delta"), "50000000");
+
+	cli_run(3, "diff a b --metric read-wait --fail-above 249ms");
+	assert_has(cli_run(3, "diff a b --metric total-wait --fail-above 49ms").err, "total-wait grew by");
+	cli_run(0, "diff a b --metric total-wait --fail-above 50ms -o diff.html");
+	cli_run(3, "diff a/run-1.data b/run-1.data --metric total-wait --fail-above 49ms --format csv");
+
+	record("b", 2, (struct run){ .ms = 900 });
+	assert_null(strstr(cli_run(0, "diff a b").out, "total-wait"));
+	cli_refuses(1, "diff a b --metric total-wait --fail-above 1s", "total-wait is unavailable in b/run-2.data");
+}
+
 TEST(few_runs_prove_no_time)
 {
 	RECORD_SET("a", 500, 501, 502);
@@ -143,6 +180,7 @@ int main(void)
 		cmocka_unit_test(the_interval_follows_the_table),
 		CLI_TEST(a_change_is_clear_only_beyond_the_spread),
 		CLI_TEST(the_gate_judges_the_interval),
+		CLI_TEST(waiting_that_moves_from_faults_to_reads_is_no_gain),
 		CLI_TEST(few_runs_prove_no_time),
 		CLI_TEST(one_bad_run_keeps_the_gate_shut),
 		CLI_TEST(a_folder_must_have_runs),

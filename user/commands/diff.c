@@ -19,6 +19,7 @@ static const char help[] =
 	"Compares two recordings by name, across addresses, inodes and install directories.\n"
 	"Of two sets from 'record --repeat' it first compares the times, with their spread;\n"
 	"there, --metric elapsed makes --fail-above judge the time to the target's exit.\n"
+	"--metric total-wait is the sum of wait and read-wait.\n"
 	"\n"
 	"  --fail-above SIZE     exit with 3 if the metric's total grew by more than SIZE,\n"
 	"                        and with 1 if the recordings cannot rule that out; SIZE\n"
@@ -61,6 +62,8 @@ static int parse(int argc, char **argv, struct comparison *comparison)
 			comparison->gate.of_elapsed = !strcasecmp(optarg, "elapsed");
 		if (option == REQUEST_METRIC && comparison->gate.of_elapsed)
 			request->report.metric = NULL;
+		else if (option == REQUEST_METRIC && !strcasecmp(optarg, total_wait_metric->name))
+			request->report.metric = total_wait_metric;
 		else if (option == OPTION_FAIL_ABOVE)
 			comparison->fail_above = optarg;
 		else if (request_take(request, option, optarg))

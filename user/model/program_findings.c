@@ -13,7 +13,7 @@
 #define LEAST_LIBRARY	(1ULL << 20)
 #define LEAST_JUMPS	200
 #define SMALL_READ	(32ULL << 10)
-#define LEAST_FAULTS	100
+#define LEAST_WAITS	100
 #define LEAST_WAIT_NS	(100 * NSEC_PER_MSEC)
 #define MOST_NAMED	3U
 
@@ -243,11 +243,26 @@ static void find_idle_library(const struct survey *survey, u32 id)
 	});
 }
 
+/* The time from the target's first event to its last load. */
+static u64 start_duration(const struct survey *survey)
+{
+	u64 end_ns = survey->timing->last_load_ns;
+
+	return end_ns - min(end_ns, survey->model->begin_ns);
+}
+
+/* Several threads can wait for longer than the start took. */
+static double share_of_start(const struct survey *survey, u64 wait_ns)
+{
+	return wait_ns ? (double)wait_ns / (double)max(start_duration(survey), wait_ns) : 0;
+}
+
 static void find_scattered_reads(const struct survey *survey)
 {
 	const struct timing *timing = survey->timing;
 	struct model *model = survey->model;
-	u64 jumps = 0, bytes = 0, count = 0;
+	u64 jumps = 0, bytes = 0, count = 0, wait_ns = 0;
+	const char *waited = "";
 
 	for (u32 id = 0; id < timing->files.count; id++) {
 		u64 own = timing->files.items[id].nr_jumps, needed = survey->files[id].needed;
@@ -256,40 +271,58 @@ static void find_scattered_reads(const struct survey *survey)
 			continue;
 		jumps += own;
 		bytes += needed;
+		wait_ns += timing->files.items[id].wait_ns;
 		count++;
 	}
 	if (jumps < LEAST_JUMPS)
 		return;
-	/* The time that reads wait is not measured, so it has no gain and comes last. */
+	/* With a part of the wait unknown, it has no gain and comes last. */
+	if (~model->fields & WAIT_FIELDS || model->unavailable_fields & WAIT_FIELDS)
+		wait_ns = 0;
+	if (wait_ns)
+		waited = model_text(model, ", and waited %s in all", format_duration(wait_ns).text);
 	add_finding(survey, (struct model_finding){
 		.kind = "scattered-reads",
-		.summary = model_text(model, "it stopped for storage %s times in %s file%s, for %s each on average",
+		.summary = model_text(model, "it stopped for storage %s times in %s file%s, for %s each on average%s",
 				      format_count(jumps).text, format_count(count).text,
-				      count == 1 ? "" : "s", format_size(bytes / jumps).text),
+				      count == 1 ? "" : "s", format_size(bytes / jumps).text, waited),
 		.advice = PREFETCH ", which joins those reads and makes them early",
 		.file = NO_ID,
 		.stack = NO_ID,
+		.gain_ns = wait_ns,
+		.share = share_of_start(survey, wait_ns),
 	});
+}
+
+static const char *describe_waits(struct model *model, const struct timing *timing)
+{
+	const char *faults = model_text(model, "%s in major faults", format_duration(timing->major_wait_ns).text);
+	const char *reads = model_text(model, "%s blocked in reads", format_duration(timing->read_wait_ns).text);
+
+	if (timing->major_wait_ns && timing->read_wait_ns)
+		return model_text(model, "%s and %s", faults, reads);
+	return timing->read_wait_ns ? reads : faults;
 }
 
 static void find_waiting(const struct survey *survey)
 {
 	const struct timing *timing = survey->timing;
 	struct model *model = survey->model;
-	u64 start_ns = timing->last_load_ns - min(timing->last_load_ns, model->begin_ns);
-	u64 wait_ns = timing->major_wait_ns;
+	u64 wait_ns = timing->major_wait_ns + timing->read_wait_ns;
+	u64 start_ns = start_duration(survey);
 
-	if (timing->nr_major_faults < LEAST_FAULTS || wait_ns < max(LEAST_WAIT_NS, start_ns / 3))
+	if (timing->nr_major_faults + timing->nr_read_waits < LEAST_WAITS ||
+	    wait_ns < max(LEAST_WAIT_NS, start_ns / 3))
 		return;
 	add_finding(survey, (struct model_finding){
 		.kind = "io-bound",
-		.summary = model_text(model, "the start is bound by I/O: its threads spent %s in major faults, in the %s up to its last load",
-				      format_duration(wait_ns).text, format_duration(start_ns).text),
+		.summary = model_text(model, "the start is bound by I/O: its threads spent %s, in the %s up to its last load",
+				      describe_waits(model, timing), format_duration(start_ns).text),
 		.advice = PREFETCH ", and check the gain with 'record --repeat 5' and 'diff'",
 		.file = NO_ID,
 		.stack = NO_ID,
 		.gain_ns = wait_ns,
-		.share = (double)wait_ns / (double)max(start_ns, wait_ns),
+		.share = share_of_start(survey, wait_ns),
 	});
 }
 

@@ -36,11 +36,15 @@ void timing_note(struct timing *timing, const struct record *event)
 	if (event->type == RECORD_ADD) {
 		note_load(timing, event);
 	} else if (event->type == RECORD_FAULT && event->event.flags & EVENT_MAJOR) {
-		vector_at(&timing->files, event->event.file)->nr_jumps++;
+		struct file_timing *file = vector_at(&timing->files, event->event.file);
+
+		file->nr_jumps++;
+		file->wait_ns += event->event.value;
 		timing->nr_major_faults++;
 		timing->major_wait_ns += event->event.value;
 		timing->last_load_ns = event->time_ns;
 	} else if (event->type == RECORD_READ_WAIT) {
+		vector_at(&timing->files, event->event.file)->wait_ns += event->event.value;
 		timing->nr_read_waits++;
 		timing->read_wait_ns += event->event.value;
 		timing->last_load_ns = event->time_ns;

@@ -7,6 +7,7 @@
 
 struct file_timing {
 	u64 first_ns;		/* just after its first load, or 0 */
+	u64 wait_ns;		/* in major faults and in reads */
 	u32 next_index;		/* the low half of the page after the latest load */
 	u32 nr_jumps;		/* loads that a thread asked for, and that continued no other */
 };

@@ -13,10 +13,15 @@ static const struct metric figure_metrics[TRIAL_METRIC] = {
 	[TRIAL_ELAPSED] = { .name = "elapsed", .unit = UNIT_NANOSECONDS },
 	[TRIAL_WAIT] = { .name = "wait", .unit = UNIT_NANOSECONDS,
 			 .fields = FIELD_BIT(FIELD_FAULT_WAIT) },
+	[TRIAL_READ_WAIT] = { .name = "read-wait", .unit = UNIT_NANOSECONDS,
+			      .fields = FIELD_BIT(FIELD_READ_WAIT) },
+	[TRIAL_TOTAL_WAIT] = { .name = "total-wait", .unit = UNIT_NANOSECONDS, .fields = WAIT_FIELDS },
 	[TRIAL_MAJOR_FAULTS] = { .name = "major-faults", .unit = UNIT_COUNT,
 				 .fields = FIELD_BIT(FIELD_MAJOR_FAULTS) },
 	[TRIAL_LOADED] = { .name = "loaded", .unit = UNIT_BYTES, .fields = FIELD_BIT(FIELD_LOADED) },
 };
+
+const struct metric *const total_wait_metric = &figure_metrics[TRIAL_TOTAL_WAIT];
 
 static const struct metric *metric_of(const struct trials *trials, enum trial_figure figure)
 {

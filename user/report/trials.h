@@ -12,6 +12,8 @@
 enum trial_figure {
 	TRIAL_ELAPSED,
 	TRIAL_WAIT,
+	TRIAL_READ_WAIT,
+	TRIAL_TOTAL_WAIT,
 	TRIAL_MAJOR_FAULTS,
 	TRIAL_LOADED,
 	TRIAL_METRIC,		/* the chosen one, if it is none of those */
@@ -25,6 +27,9 @@ struct trials {
 	struct series series[NR_TRIAL_FIGURES][NR_SIDES];
 	bool inexact[NR_TRIAL_FIGURES];
 };
+
+/* A change can move waiting between faults and reads, so diff also has their sum. */
+extern const struct metric *const total_wait_metric;
 
 /* From the target's first event to its exit.  False if it did not exit. */
 bool trial_elapsed(const struct model *model, u64 *elapsed_ns);
