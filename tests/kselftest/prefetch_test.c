@@ -44,6 +44,7 @@ CASE(a_long_plan_is_read_to_its_end_beside_the_command)
 
 CASE(a_prefetched_run_reads_around_nothing)
 {
+	const char *said;
 	long long needed;
 	json_t *row;
 
@@ -54,7 +55,8 @@ CASE(a_prefetched_run_reads_around_nothing)
 	needed = figure(row, "used_bytes") + figure(row, "maybe_used_bytes");
 	EXPECT_GT(figure(row, "major_faults"), 0);
 
-	run("pagetrail record --cold -- pagetrail prefetch --before plain -- workload stride normal data");
+	said = run("pagetrail record --cold -- pagetrail prefetch --before plain -- workload stride normal data")->errors;
+	EXPECT_FALSE(strstr(said, "unwind tables"));
 	EXPECT_EQ(0, figure(file_row(report(""), "data"), "major_faults"));
 	EXPECT_EQ(needed, cached_bytes("data"));
 }

@@ -131,12 +131,18 @@ static const u32 *frames_of(struct user_stacks *stacks, const struct walk_frame 
 	return &stacks->frames.items[site->label - 1];
 }
 
+/* The tool is linked without them, and is recorded whenever it prefetches for a command. */
+static bool is_our_tool(const struct binary *binary)
+{
+	return !strcmp(binary_file_name(binary), "pagetrail");
+}
+
 static void note_missing_tables(struct user_stacks *stacks)
 {
 	vector_for_each(frame, &stacks->walk.frames) {
 		const struct site *site = &frame->object->sites.items[frame->site];
 
-		if (site->lacks_tables && !site->label)
+		if (site->lacks_tables && !site->label && !is_our_tool(frame->object->binary))
 			index_intern(&stacks->without_tables, binary_file_name(frame->object->binary));
 	}
 }
