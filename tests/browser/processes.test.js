@@ -180,6 +180,26 @@ pageTest('two processes with one pid stay apart, each with its children', async 
 		[['old', '1', '4 pages'], ['first', 'old (7)', '3 pages'], ['new', '1', '2 pages'], ['second', 'new (7)', '1 page']]);
 });
 
+pageTest('of very many processes the lists have the largest, and the table has all', async (page, open) => {
+	const recording = new Recording(), file = recording.file('/a', 1);
+
+	for (let i = 0; i < 400; i++) {
+		recording.process(5000 + i, 1, 'cc1');
+		recording.add(file, 2 * i, i === 399 ? 2 : 1, ['main']);
+	}
+	await open(makePage(...reportOn(recording)), 'view=files&file=0&pages=1');
+
+	const listed = await choices(page, 'Process');
+
+	assert.deepEqual([listed[1], listed.at(-1)], ['cc1 (5399)', '100 smaller ones: see Overview']);
+	assert.match(await page.innerText('#file'), /cc1 \(5300\) and 99 more/);
+	await showView(page, 'Processes');
+	await page.fill('#search', '5398');
+	await press(page, 'Enter', 'Enter');
+	assert.equal(await page.innerText('select[data-key="process"] :checked'), 'cc1 (5398)');
+	assert.equal((await totals(page)).loaded, '1 page');
+});
+
 pageTest('CPU and heap recordings have processes too, and a death has its name', async (page, open) => {
 	const cpu = new Recording({ seen: SEEN_CPU }), heap = new Recording({ seen: SEEN_HEAP }), crashed = build();
 

@@ -95,7 +95,7 @@ function userFacts(id) {
 
 	return [
 		['First loaded by', first !== undefined && processLink(first)],
-		[first === undefined ? 'Used by' : 'Also used by', commaList(others.map(processLink))],
+		[first === undefined ? 'Used by' : 'Also used by', commaList(others, processLink)],
 	];
 }
 
@@ -103,7 +103,7 @@ function userFacts(id) {
 function fileFacts(id) {
 	const { size, dev, inode } = data.files[id];
 	const cells = selectCells(), title = titleOf(state.metric);
-	const sharers = data.sharers.filter(sharer => sharer.file === id).map(({ name, pid }) => `${name} (${pid})`);
+	const sharers = data.sharers.filter(sharer => sharer.file === id);
 	const [major, minor] = dev?.split(':').map(Number) ?? [];
 
 	return el('div', { id: 'file' },
@@ -111,7 +111,7 @@ function fileFacts(id) {
 			['Size', size > 0 && formatSize(size)], ['Device', dev], ['Inode', inode],
 			['--dev-inode', dev && inode && `${major * 2 ** 20 + minor}_${inode}`],
 			...hasProcesses ? userFacts(id) : [],
-			['Also mapped by', commaList(sharers)],
+			['Also mapped by', commaList(sharers, ({ name, pid }) => `${name} (${pid})`)],
 		]), el('p', { class: 'onward' }, link({ view: 'flame' }, 'Its flame graph →'), link({ file: -1, under: '' }, 'All files'))),
 		metricHasFiles() && hasProcesses && card(`${title} by process`, processBars(cells, 3)),
 		metricHasFiles() && card(`${title} by the code that asked`, askerBars(cells, 3)),

@@ -1,17 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 // What stays above every view: the totals, what the recording lacks, and the filters.
 import {
-	comparing, data, hasFiles, hasProcesses, isAvailable, isOfStart, recording, shownProcesses, shownThreads, whyUnavailable,
+	comparing, data, hasFiles, hasProcesses, isAvailable, isOfStart, processOf, recording, shownProcesses, shownThreads,
+	whyUnavailable,
 } from 'report/page/data.js';
 import { byId, el, fill } from 'report/page/dom.js';
 import {
-	UNCERTAIN_MARK, formatAmount, formatBounds, formatDuration, formatPercent, formatRange, formatSides,
+	UNCERTAIN_MARK, formatAmount, formatBounds, formatCount, formatDuration, formatPercent, formatRange, formatSides,
 	hasOnePageSize, processName, threadName, titleOf,
 } from 'report/page/format.js';
 import { rootedIn } from 'report/page/paths.js';
-import { selectCells, sumOf, totalFor } from 'report/page/query.js';
+import { selectCells, sumBy, sumOf, totalFor } from 'report/page/query.js';
 import { currentMetric, filtersFiles, filtersTasks, filtersTime, fragmentFor, setState, state } from 'report/page/state.js';
-import { twoWay, unbroken } from 'report/page/widgets.js';
+import { LONGEST_LIST, twoWay, unbroken } from 'report/page/widgets.js';
 
 /**
  * @typedef {import('report/page/data.js').Metric} Metric
@@ -120,10 +121,21 @@ function filterChip(kind, text, removal) {
 		el('b', {}, kind), el('span', {}, text), '×');
 }
 
+/** The largest of too many, and the one that is chosen. @param {'process' | 'thread'} key @param {number[]} ids */
+function largestTasks(key, ids) {
+	const idOf = key === 'process' ? processOf : (/** @type {number} */ cell) => data.cells.thread[cell];
+	const { value } = sumBy(selectCells({ anyTask: true }), currentMetric(), ids[ids.length - 1] + 1, idOf);
+
+	return [...ids].sort((a, b) => value[b] - value[a]).filter((id, i) => i < LONGEST_LIST || id === state[key]);
+}
+
 /** @param {'process' | 'thread'} key @param {string} all @param {number[]} ids @param {(id: number) => string} nameOf */
 function chooser(key, all, ids, nameOf) {
+	const listed = ids.length > LONGEST_LIST ? largestTasks(key, ids) : ids;
+
 	return el('select', { 'aria-label': titleOf(key), 'data-key': key, change: event => setState({ [key]: Number(event.target.value) }) },
-		el('option', { value: -1 }, all), ...ids.map(id => el('option', { value: id, selected: id === state[key] }, nameOf(id))));
+		el('option', { value: -1 }, all), ...listed.map(id => el('option', { value: id, selected: id === state[key] }, nameOf(id))),
+		listed.length < ids.length && el('option', { disabled: true }, `${formatCount(ids.length - listed.length)} smaller ones: see Overview`));
 }
 
 export function showFilters() {

@@ -42,7 +42,7 @@ function processDetails(id) {
 		card(processName(id), facts([
 			['Command', command && el('code', { class: 'sharers' }, command)],
 			['Parent', parentName(id, processLink)],
-			['Children', commaList(shownProcesses.filter(each => parents[each] === id).map(processLink))],
+			['Children', commaList(shownProcesses.filter(each => parents[each] === id), processLink)],
 		]), el('p', { class: 'onward' }, link({ view: 'flame' }, 'Its flame graph →'), link({ process: -1 }, 'All processes'))),
 		metricHasFiles() && card(`${title} by file`, fileBars(cells, DETAIL_ROWS)),
 		sampled ? card(`${title} by function`, ownerBars(cells, DETAIL_ROWS)) :

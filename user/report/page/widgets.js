@@ -2,7 +2,7 @@
 // The pieces that several views share.
 import { comparing, data, hasProcesses, libraryOf, shownProcesses } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
-import { baseName, fileName, formatAmount, formatBounds, functionName, processName } from 'report/page/format.js';
+import { baseName, fileName, formatAmount, formatBounds, formatCount, functionName, processName } from 'report/page/format.js';
 import { fragmentFor, setState, state } from 'report/page/state.js';
 
 /**
@@ -10,6 +10,9 @@ import { fragmentFor, setState, state } from 'report/page/state.js';
  * @typedef {import('report/page/query.js').Amount} Amount
  * @typedef {Partial<import('report/page/state.js').State>} Changes
  */
+
+/** A build has thousands of processes, and drawing them all would slow every step. */
+export const LONGEST_LIST = 300;
 
 /** @param {string} title @param {Child[]} children */
 export function card(title, ...children) {
@@ -41,9 +44,10 @@ export function processLink(id) {
 	return hasProcesses && shownProcesses.includes(id) ? link({ process: id }, processName(id), data.processes[id].command) : processName(id);
 }
 
-/** @param {Child[]} items */
-export function commaList(items) {
-	return items.length > 0 && el('div', { class: 'sharers' }, ...items.flatMap((item, i) => [i > 0 && ', ', item]));
+/** @template T @param {T[]} items @param {(item: T) => Child} show */
+export function commaList(items, show) {
+	return items.length > 0 && el('div', { class: 'sharers' }, ...items.slice(0, LONGEST_LIST).flatMap((item, i) => [i > 0 && ', ', show(item)]),
+		items.length > LONGEST_LIST && ` and ${formatCount(items.length - LONGEST_LIST)} more`);
 }
 
 /** @param {'invert' | 'processes' | 'threads' | 'kernel' | 'fold'} key @param {string} label @param {string} title */
