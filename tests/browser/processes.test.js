@@ -267,7 +267,7 @@ pageTest('a process’s name and command stay text', async (page, open) => {
 
 pageTest('the summary has the main thread’s wait, and a read’s wait has its file and stack', async (page, open) => {
 	await open(buildPage, 'metric=read-wait&processes=0');
-	assert.equal(await page.innerText('.remark'), 'The main thread waited for storage for 2.50 s, 25.0% of the run.');
+	assert.equal(await page.innerText('.remark'), 'The main thread of sh (4100) waited for storage for 2.50 s, 25.0% of the run.');
 	assert.deepEqual([(await totals(page))['read-wait'], await bars(page, '#frame')], ['2.06 s', [['a.c', '2.06 s']]]);
 	assert.equal((await flameRow(page, 1))[0], 'sh_main');
 	await chooseProcess(page, 'cc1 (4200)');
@@ -317,7 +317,7 @@ pageTest('with processes, nothing is cut off at 420, 860 or 1280 px', async (pag
 	recording.process(4194000, 4100, 'com.example.gallery:thumbnail_service', `cc1 ${'-I/a/long/path'.repeat(100)}`);
 	recording.add(2, 3000, 1000, ['main']);
 
-	const widePage = makePage(...reportOn(recording));
+	const wide = reportOn(recording), widePage = makePage(...wide);
 
 	for (const width of [420, 860, 1280]) {
 		await page.setViewportSize({ width, height: 900 });
@@ -331,5 +331,9 @@ pageTest('with processes, nothing is cut off at 420, 860 or 1280 px', async (pag
 		}
 		for (const selector of ['[aria-current]', 'select', 'td[data-column="pid"]', 'td[data-column="loaded"]'])
 			assert.ok(await isInSight(page, selector), `${selector} at ${width}`);
+	}
+	for (const path of [widePage, makePage('diff', reportOn(service())[2], wide[2])]) {
+		await open(path);
+		assert.deepEqual(await page.$$eval('.total', tiles => [tiles.length, new Set(tiles.map(tile => tile.offsetTop)).size]), [13, 1]);
 	}
 });

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 // What the page opens with: how the target died, the findings, and the total in one sentence.
 import { askerVerb } from 'report/page/bars.js';
-import { comparing, data, findMetric, isAvailable, isOfStart, isSplit, libraryOf, recording, sampled } from 'report/page/data.js';
+import { comparing, data, findMetric, hasProcesses, isAvailable, isOfStart, isSplit, libraryOf, recording, sampled } from 'report/page/data.js';
 import { el } from 'report/page/dom.js';
 import {
 	baseName, capitalized, fileName, formatAmount, formatBounds, formatCount, formatMainWait, formatSides, formatSum,
@@ -77,11 +77,13 @@ function sentence(cells, metric) {
 function remarks(cells) {
 	const [cached, evicted] = data.metrics.filter(isOfStart).filter(isAvailable).map(metric => totalFor(cells, metric));
 	const wait = !data.filters.length && formatMainWait(recording);
+	const main = hasProcesses && data.processes.find(({ pid }) => pid === recording.pid);
 
 	return [
 		cached?.value > 0 && `${formatAmount(cached, 'bytes')} was cached at the start${
 			evicted.value ? `, and ${formatAmount(evicted, 'bytes')} of that was evicted` : ''}.`,
-		wait && `${hasFilters() ? 'In the whole recording, the' : 'The'} main thread waited for storage for ${wait}.`,
+		wait && `${hasFilters() ? 'In the whole recording, the' : 'The'} main thread${
+			main ? ` of ${main.name} (${main.pid})` : ''} waited for storage for ${wait}.`,
 	].map(text => text && el('p', { class: 'remark' }, ...unbroken(text)));
 }
 
