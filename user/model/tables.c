@@ -262,7 +262,7 @@ void tables_init(struct tables *tables, struct model *model)
 {
 	*tables = (struct tables){
 		.model = model,
-		.tasks = { model, MAX_THREADS },
+		.tasks = { .model = model, .limit = MAX_THREADS },
 		.lost_thread = NO_ID,
 		.initial_thread = NO_ID,
 		.lost_stack = NO_ID,
