@@ -11,14 +11,15 @@ FIRST_UNITS := main base/* commands/options commands/prefetch commands/runs repo
 FIRST_MEMBERS := libc-start libc-tls libc_early_init init-first init-misc ctype-info cxa_atexit \
 	getenv *setjmp sigjmp elision-conf pthread_mutex_conf pthread_rwlock_*lock sysconf sysinfo \
 	getsysstats getrlimit* getrandom mprotect unwind-dw2-fde-dip *-mngt *-cache_mngt \
-	$(addprefix dl-,debug early_allocate find_object load origin reloc support tls* tunables)
+	$(addprefix dl-,debug early_allocate find_object load lookup* minimal-malloc object origin reloc \
+		setup_hash support tls* tunables)
 # Each of these chooses a function for the CPU at the start.
 FIRST_MEMBERS += s_expm1 strstr wcs??? wcsnlen wmem??? rawmemchr $(addprefix mem,??? move pcpy rchr) \
 	$(addprefix st,pcpy pncpy) $(addprefix str,??? casecmp casecmp_l chrnul cspn n??? ncase ncase_l pbrk rchr)
 # What prefetch calls.
 FIRST_MEMBERS += malloc brk sbrk msort alloca_cutoff getopt* getpagesize iosetvbuf fileops genops \
 	crc32 open64 close read pread64 readahead posix_fadvise64 fcntl64 fcntl_nocancel *stat64 fstatat64 \
-	fork _Fork register-atfork wait4 waitpid _exit execv* \
+	fork _Fork register-atfork wait4 waitpid _exit execv* strcspn-* varshift \
 	$(foreach name,memcmp memmove memset strchr strchrnul strcmp strlen strncmp strnlen strrchr, \
 		$(name)-* $(name)_*)
 # Only on ARM.
@@ -28,8 +29,14 @@ FIRST_MEMBERS += getauxval sysdep libc-do-syscall stat_t64_cp memcpy_* pthread_m
 FIRST_FILES := *crt*.o $(FIRST_UNITS:%=*/user/%.o) $(FIRST_MEMBERS:%=*.a:%.o)
 start_sections = $(FIRST_FILES:%=%($(1)))
 
-# The constants go next to the data, which is read in any case.
+# Both go next to the data, which is read in any case, and where the file's end stops the
+# kernel from reading on. The short strings hold the commands' names, and the variables
+# that libnl looks for.
 $(BUILD)/start-first.ld: scripts/make/start-first.mk
 	$(call step,GEN)
-	$(Q)echo 'SECTIONS { .text.start : { *(.text.startup*) $(call start_sections,.text*) } } INSERT BEFORE .text;' >$@
-	$(Q)echo 'SECTIONS { .rodata.start : { $(call start_sections,.rodata*) } } INSERT AFTER .rodata;' >>$@
+	$(Q)printf '%s\n' 'SECTIONS {' \
+		'.rodata.start : { */user/commands/*.o(.rodata.str1.1) *libnl-3.a:*(.rodata.str1.1)' \
+		'$(call start_sections,.rodata*) }' \
+		'.text.start ALIGN(4096) : {' \
+		'KEEP(*(.init)) *(.iplt .text.startup*) $(call start_sections,.text*) }' \
+		'} INSERT AFTER .rodata;' >$@

@@ -42,6 +42,25 @@ CASE(a_long_plan_is_read_to_its_end_beside_the_command)
 	EXPECT_EQ(pages(4), cached_bytes("scattered"));
 }
 
+/* Unless what it runs is linked in one place, the kernel reads two thirds of it. */
+CASE(a_cold_prefetcher_reads_little_of_itself)
+{
+	struct stat status;
+
+	need_tracepoints();
+	need_fadvise();
+	create_file("data", pages(4));
+	run("pagetrail record --cold -- workload read data");
+	run("pagetrail prefetch -o plan pagetrail.data");
+	run("cp %s tool", need_program("pagetrail"));
+	must(!stat("tool", &status));
+
+	drop_caches();
+	run("./tool prefetch plan -- true");
+	TH_LOG("%lld of %lld bytes", (long long)cached_bytes("tool"), (long long)status.st_size);
+	EXPECT_LT(cached_bytes("tool"), status.st_size / 3);
+}
+
 CASE(a_prefetched_run_reads_around_nothing)
 {
 	const char *said;
