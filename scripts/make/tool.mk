@@ -79,8 +79,7 @@ UNREACHED += $(foreach method,greedy lazy lazy2,$(foreach kind,$(method) $(addpr
 		insertAndFindFirstIndex row_update updateTree)
 STATIC_FLAGS := -static $(foreach name,$(UNREACHED),-Xlinker --defsym=$(name)=abort)
 
-include scripts/make/start-first.mk
-STRIPPED_SCRIPTS := scripts/make/no-unwind-tables.ld $(BUILD)/start-first.ld
+include scripts/make/layout.mk
 
 # $(call tool_rules,ARCH)
 define tool_rules
@@ -88,8 +87,8 @@ COMPILE_$(1) = $$(CC_$(1)) $(strip $(call library_flags,$(1))) $$(CFLAGS)
 $(call compile_rules,$(BUILD)/$(1),$$(COMPILE_$(1)) -ffunction-sections -fdata-sections,toolchain-$(1))
 
 $(BUILD)/$(1)/%: TINYCBOR := $(BUILD)/$(1)/tinycbor
-$(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s $(STRIPPED_SCRIPTS:%=-T %)
-$(BUILD)/$(1)/pagetrail: $(STRIPPED_SCRIPTS)
+$(BUILD)/$(1)/pagetrail: LINK_FLAGS := $(STATIC_FLAGS) -s -Wl,-T,$(BUILD)/layout.ld
+$(BUILD)/$(1)/pagetrail: $(BUILD)/layout.ld
 $(BUILD)/$(1)/pagetrail-unstripped: LINK_FLAGS := $(STATIC_FLAGS)
 $(BUILD)/$(1)/pagetrail-dynamic: LINK_FLAGS := -s -Wl,--as-needed
 $(addprefix $(BUILD)/$(1)/pagetrail,-unstripped -dynamic) $(BUILD)/$(1)/pagetrail: \

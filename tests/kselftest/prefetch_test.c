@@ -59,6 +59,9 @@ CASE(a_cold_prefetcher_reads_little_of_itself)
 	run("./tool prefetch plan -- true");
 	TH_LOG("%lld of %lld bytes", (long long)cached_bytes("tool"), (long long)status.st_size);
 	EXPECT_LT(cached_bytes("tool"), status.st_size / 3);
+
+	run("pagetrail record --cold -- pagetrail prefetch plan -- true");
+	EXPECT_FALSE(strstr(run("pagetrail report --file data")->output, "unwind tables"));
 }
 
 CASE(a_prefetched_run_reads_around_nothing)

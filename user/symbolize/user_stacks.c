@@ -131,7 +131,7 @@ static const u32 *frames_of(struct user_stacks *stacks, const struct walk_frame 
 	return &stacks->frames.items[site->label - 1];
 }
 
-/* The tool is linked without them, and is recorded whenever it prefetches for a command. */
+/* Most of the tool is linked without them, and no flag of the user's helps there. */
 static bool is_our_tool(const struct binary *binary)
 {
 	return !strcmp(binary_file_name(binary), "pagetrail");

@@ -1,5 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 #
+# The linker script of the stripped tool.
+#
 # "pagetrail prefetch PLAN" runs cold, ahead of the program that it is to speed up, and the
 # kernel reads 128 KiB around each page that it misses. So what it runs is linked together.
 # A name that a library lacks does no harm, and one that is missing here costs a read.
@@ -27,16 +29,29 @@ FIRST_MEMBERS += getauxval sysdep libc-do-syscall stat_t64_cp memcpy_* pthread_m
 	cas_4_? swp_?_? ldset_4_? _udiv* _aeabi_uldivmod
 
 FIRST_FILES := *crt*.o $(FIRST_UNITS:%=*/user/%.o) $(FIRST_MEMBERS:%=*.a:%.o)
-start_sections = $(FIRST_FILES:%=%($(1)))
+first_sections = $(FIRST_FILES:%=%($(1)))
 
-# Both go next to the data, which is read in any case, and where the file's end stops the
+# It goes next to the data, which is read in any case, and where the file's end stops the
 # kernel from reading on. The short strings hold the commands' names, and the variables
 # that libnl looks for.
-$(BUILD)/start-first.ld: scripts/make/start-first.mk
+#
+# The tool never unwinds its own stack, and the tables for that are a twelfth of its size.
+# Those of prefetch stay, because a user records it to prove a gain.
+define LAYOUT
+SECTIONS {
+	.rodata.start : {
+		*/user/commands/*.o(.rodata.str1.1) *libnl-3.a:*(.rodata.str1.1)
+		$(call first_sections,.rodata*)
+	}
+	.text.start ALIGN(4096) : {
+		KEEP(*(.init)) *(.iplt .text.startup*)
+		$(call first_sections,.text*)
+	}
+	/DISCARD/ : { EXCLUDE_FILE($(FIRST_FILES)) *(.eh_frame .gcc_except_table*) }
+} INSERT AFTER .gcc_except_table;
+endef
+
+$(BUILD)/layout.ld: export SCRIPT_TEXT = $(LAYOUT)
+$(BUILD)/layout.ld: scripts/make/layout.mk
 	$(call step,GEN)
-	$(Q)printf '%s\n' 'SECTIONS {' \
-		'.rodata.start : { */user/commands/*.o(.rodata.str1.1) *libnl-3.a:*(.rodata.str1.1)' \
-		'$(call start_sections,.rodata*) }' \
-		'.text.start ALIGN(4096) : {' \
-		'KEEP(*(.init)) *(.iplt .text.startup*) $(call start_sections,.text*) }' \
-		'} INSERT AFTER .rodata;' >$@
+	$(Q)echo "$$SCRIPT_TEXT" >$@
