@@ -24,6 +24,8 @@
 /* Its rings take one part in this many of the RAM, within limits. */
 #define WIDE_RINGS_SHARE	128
 #define WIDE_MAX_RING_SIZE	SZ_8M
+/* They are this much larger if no tool drains them, as at boot. */
+#define UNDRAINED_FACTOR	4
 #define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
 #define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC | \
 				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS | \
@@ -239,13 +241,15 @@ static bool fits_in_memory(u64 bytes_per_cpu, unsigned int max_files)
 	       ram_pages() / 4;
 }
 
-static u32 default_ring_size(const struct pagetrail_start *start)
+static u32 default_ring_size(const struct pagetrail_start *start, bool from_parameters)
 {
 	u64 share = (u64)(ram_pages() / WIDE_RINGS_SHARE / nr_cpu_ids) << PAGE_SHIFT;
+	unsigned int factor = from_parameters ? UNDRAINED_FACTOR : 1;
 
 	if (!trail_target_is_wide(start))
 		return DEFAULT_RING_SIZE;
-	return rounddown_pow_of_two(clamp_t(u64, share, DEFAULT_RING_SIZE, WIDE_MAX_RING_SIZE));
+	return rounddown_pow_of_two(clamp_t(u64, share * factor, DEFAULT_RING_SIZE,
+					    WIDE_MAX_RING_SIZE * factor));
 }
 
 static unsigned int default_max_files(const struct pagetrail_start *start)
@@ -260,7 +264,7 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 {
 	u32 stack_size = max_t(u32, start->stack_size ?: DEFAULT_STACK_SIZE, PAGE_SIZE);
 	unsigned int max_files = start->max_files ?: default_max_files(start);
-	u32 ring_size = start->ring_size ?: default_ring_size(start);
+	u32 ring_size = start->ring_size ?: default_ring_size(start, session->from_parameters);
 
 	stack_size = roundup_pow_of_two(stack_size);
 	ring_size = roundup_pow_of_two(max(ring_size, 2 * stack_size));

@@ -48,17 +48,18 @@ _pagetrail()
 		;;
 	*:--metric)
 		words='loaded evicted resident reloaded used maybe-used unused already-cached
-			faults wait anon anon-resident cpu samples
+			cached-at-start start-evicted faults wait read-wait anon anon-resident cpu samples
 			heap-live heap-allocated heap-live-blocks heap-allocated-blocks'
 		;;
 	*:--source)
 		words='module perf'
 		;;
 	*:--by)
-		words='file function library thread stack entry'
+		words='file function library process thread stack entry'
 		;;
 	top:--sort)
-		words='loaded loaded/s evicted evicted/s resident cached faults faults/s major wait file'
+		words='loaded loaded/s evicted evicted/s resident cached faults faults/s major wait
+			read-wait at-start start-gone start-back process file'
 		;;
 	*)
 		# With no reply, bash offers file names.

@@ -254,6 +254,7 @@ static u32 filesystem_flags(const struct super_block *sb)
 	case INCFS_MAGIC_NUMBER:
 	case JFFS2_SUPER_MAGIC:
 	case RAMFS_MAGIC:
+	case TMPFS_MAGIC:	/* has rows only to name code */
 	case UBIFS_SUPER_MAGIC:
 	case XFS_SUPER_MAGIC:
 		return 0;

@@ -89,7 +89,7 @@ GUEST_OPTIONS := -f $(BUILD)/$(LANE_ARCH)/pagetrail=/usr/local/bin/pagetrail \
 	$(if $(STRESS),-e PAGETRAIL_STRESS=yes) $(SEED:%=-e PAGETRAIL_SEED=%) \
 	$(FILES:%=-c %) $(PROGRAMS:%=-p %)
 
-.PHONY: guest demo stress test test-matrix
+.PHONY: guest demo stress test test-matrix test-system
 guest: $(GUEST_FILES) $(SCRIPT)
 	$(Q)tests/qemu/boot $(GUEST_OPTIONS) $(OUT) $(SCRIPT)
 
@@ -116,7 +116,14 @@ test: $(if $(WITH_UNIT),unit-build) $(GUEST_FILES) kselftest-$(LANE_ARCH)
 	$(Q)tests/qemu/kernel test-symbols $(LANE_MODULE) >>$(LANE_RESULTS)
 	$(Q)scripts/count-results $(if $(WITH_UNIT),$(UNIT_RESULTS)) $(LANE_RESULTS)
 
-STRESS_TESTS := abuse allocations birth interface reload robustness stress tasks
+test-system: export PACKAGES += gcc libc6-dev make util-linux-extra
+test-system: $(GUEST_FILES)
+	$(Q)rm -f $(OUT)/results.tap
+	$(Q)MEMORY=$(or $(MEMORY),176M) tests/qemu/boot $(GUEST_OPTIONS) -i '$(LANE_MODULE) all=1' \
+		-f tests/kselftest/workloads=/mnt $(OUT) tests/system/guest
+	$(Q)scripts/count-results $(OUT)/results.tap
+
+STRESS_TESTS := abuse allocations birth interface reload robustness stress system tasks
 
 # With less memory, running out of it takes less time.
 stress:

@@ -82,9 +82,9 @@ void thrashing_explain(struct model *model, struct model_finding *finding)
 {
 	const struct record_pressure *tightest;
 	const char *where = "";
-	u64 working_set, room;
+	u64 working_set, room, taken = 0;
+	u32 victim, nr_others = 0;
 	bool at_limit;
-	u32 victim;
 
 	finding->advice = "the working set does not fit: " SHRINK;
 	if (!model->pressure.count)
@@ -97,21 +97,26 @@ void thrashing_explain(struct model *model, struct model_finding *finding)
 
 	victim = find_victim(model, finding->file);
 	working_set = measure_working_set(model, victim);
-	room = tightest->room;
 	/* The largest comes first. */
 	vector_for_each(consumer, &model->consumers) {
 		if (consumer->pid == model->processes.items[victim].pid)
 			continue;
-		room += consumer_memory(consumer, at_limit);
+		taken += consumer_memory(consumer, at_limit);
+		nr_others++;
 		if (!finding->rival && consumer_size(consumer, at_limit) >= LEAST_TAKEN)
 			finding->rival = consumer;
 	}
 
+	room = tightest->room + taken;
 	/* Reclaim needs some slack. */
 	if (working_set > room - room / 16) {
 		finding->rival = NULL;
 		finding->advice = model_text(model, "its own working set does not fit: it needs %s of files, and has room for %s%s: " SHRINK,
 					     format_size(working_set).text, format_size(room).text, where);
+	} else if (finding->rival && consumer_size(finding->rival, at_limit) < taken / 2) {
+		finding->advice = model_text(model, "it would fit, but %s (pid %u) and %u more processes took %s together%s: run fewer at once, or allow more memory",
+					     finding->rival->name, finding->rival->pid, nr_others - 1,
+					     format_size(taken).text, where);
 	} else if (finding->rival) {
 		finding->advice = model_text(model, "%s%s: limit or move that process, or protect this one with memory.low or mlock()",
 					     describe_rival(model, finding->rival, at_limit), where);

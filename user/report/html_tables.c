@@ -103,20 +103,11 @@ static u32 evictor_of(struct html_stream *stream, struct index *evictors,
 	return id;
 }
 
-static bool is_selected(const struct selection *selection, const struct model_eviction *eviction)
-{
-	if (!selection_has_file(selection, finest_file(eviction)))
-		return false;
-	if (eviction->thread == NO_ID)
-		return !filter_limits_processes(selection->filter);
-	return selection->processes[selection->model->threads.items[eviction->thread].process];
-}
-
 static void write_evictions(struct html_stream *stream, const struct selection *selection)
 {
 #define EVICTIONS for (int at_start = 0; at_start <= 1; at_start++) \
 	vector_for_each(eviction, at_start ? &model->initial_evictions : &model->evictions) \
-		if (is_selected(selection, eviction))
+		if (selection_has_eviction(selection, eviction))
 
 	const struct model *model = selection->model;
 	struct index evictors = {};

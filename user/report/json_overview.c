@@ -214,7 +214,7 @@ static void print_evictions(FILE *out, const struct selection *selection, bool i
 
 	fprintf(out, "  \"%sevictions\": [", initial ? "start_" : "");
 	vector_for_each(eviction, initial ? &model->initial_evictions : &model->evictions) {
-		if (!selection_has_file(selection, finest_file(eviction)))
+		if (!selection_has_eviction(selection, eviction))
 			continue;
 		json_print_item(out, describe_eviction(model, eviction), first);
 		first = false;

@@ -61,7 +61,7 @@ static void print_causes(FILE *out, const struct selection *selection, bool init
 		struct model_eviction sum = *eviction;
 		u32 id;
 
-		if (!selection_has_file(selection, finest_file(eviction)))
+		if (!selection_has_eviction(selection, eviction))
 			continue;
 		id = index_add(&evictors, key, sizeof(key), NULL);
 		sum.bytes += vector_at(&sums, id)->bytes;

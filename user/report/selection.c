@@ -225,6 +225,15 @@ bool selection_has_file(const struct selection *selection, u32 file)
 	return file == NO_ID ? !filter_limits_files(selection->filter) : selection->files[file];
 }
 
+bool selection_has_eviction(const struct selection *selection, const struct model_eviction *eviction)
+{
+	if (!selection_has_file(selection, finest_file(eviction)))
+		return false;
+	if (eviction->thread == NO_ID)
+		return !filter_limits_processes(selection->filter);
+	return selection->processes[selection->model->threads.items[eviction->thread].process];
+}
+
 bool selection_has_finding(const struct selection *selection, const struct model_finding *finding)
 {
 	return selection_has_file(selection, finding->file) && !filter_limits_processes(selection->filter);

@@ -51,8 +51,9 @@ void selection_init(struct selection *selection, const struct model *model,
 void selection_fill(struct selection *selection);
 void selection_free(struct selection *selection);
 
-/* For events and evictions.  @file may be NO_ID. */
+/* For events.  @file may be NO_ID. */
 bool selection_has_file(const struct selection *selection, u32 file);
+bool selection_has_eviction(const struct selection *selection, const struct model_eviction *eviction);
 /* For a finding: it is shown if its file passes, and no process is picked. */
 bool selection_has_finding(const struct selection *selection, const struct model_finding *finding);
 /* Adds one of its cells to @figures. */

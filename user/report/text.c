@@ -250,7 +250,7 @@ int text_write(FILE *out, const struct selection *selection, const struct report
 	print_processes(out, selection);
 	print_archives(out, selection);
 	print_call_paths(out, selection);
-	if (!filter_splits_files(selection->filter))
+	if (!filter_limits_libraries(selection->filter))
 		print_evictions(out, selection);
 	print_pressure(out, model);
 	print_shared_files(out, selection);

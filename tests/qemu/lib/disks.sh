@@ -53,8 +53,12 @@ make_initramfs()
 	cp "$root/bin/busybox" "$folder/bin"
 	cp "$TOP/tests/qemu/guest/early-init" "$folder/init"
 	touch "$folder/modules/order"
+	if [[ ${early_module:-} ]]; then
+		cp "${early_module%% *}" "$folder/modules/early.ko"
+		echo "early.ko ${early_module#* }" >"$folder/modules/order"
+	fi
 	if [[ $modules ]]; then
-		cp "$modules/boot-modules" "$folder/modules/order"
+		cat "$modules/boot-modules" >>"$folder/modules/order"
 		while read -r module; do
 			cp "$modules"/lib/modules/*/"$module" "$folder/modules"
 		done <"$modules/boot-modules"
