@@ -170,7 +170,9 @@ static void release_rows(struct trail_session *session)
 	mutex_lock(&trail_feed_mutex);
 	trail_feed_drain();
 	mutex_unlock(&trail_feed_mutex);
+	trail_flight_pause();
 	trail_reuse_release(&session->reuse, &session->store.files);
+	trail_flight_resume();
 }
 
 static bool reader_releases(const struct trail_session *session)

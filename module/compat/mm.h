@@ -103,7 +103,7 @@ static inline const struct page *trail_head_page(const struct page *page, bool *
 #endif
 
 /* Whether a page that is migrated gets its access flag back. */
-#ifdef HAVE_YOUNG_MIGRATION
+#if defined(HAVE_YOUNG_MIGRATION) && defined(CONFIG_SWAP)
 #define TRAIL_MIGRATION_KEEPS_ACCESS true
 #else
 #define TRAIL_MIGRATION_KEEPS_ACCESS false

@@ -68,6 +68,16 @@ static void tick(struct work_struct *work)
 	mutex_unlock(&flight_mutex);
 }
 
+void trail_flight_pause(void)
+{
+	mutex_lock(&flight_mutex);
+}
+
+void trail_flight_resume(void)
+{
+	mutex_unlock(&flight_mutex);
+}
+
 void trail_flight_begin(struct trail_target *target)
 {
 	struct trail_composer *created;

@@ -57,6 +57,7 @@ bool trail_explain_add(const struct trail_context *context, struct trail_file *f
 	} else {
 		context->thread->wait.loading = file;
 		context->thread->wait.loading_pc = context->key.pc;
+		context->thread->wait.loading_nr_sleeps = current->nvcsw;
 		event->cause = cause_of_call(context);
 		if (event->cause == PAGETRAIL_CAUSE_READ || event->cause == PAGETRAIL_CAUSE_WRITE)
 			return false;

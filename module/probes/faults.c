@@ -9,6 +9,7 @@
  */
 #include "probes/anon.h"
 #include "probes/faults.h"
+#include "probes/touches.h"
 
 /* An instruction that straddles two pages faults this far past pc at most. */
 #define MAX_INSTRUCTION_SIZE 16
@@ -162,6 +163,7 @@ void trail_fault_handle(struct trail_context *context, struct vm_area_struct *vm
 	fault->populates = fault->for_gup && !(flags & FAULT_FLAG_REMOTE) &&
 			   (context->call == TRAIL_CALL_MAP || context->call == TRAIL_CALL_ADVICE ||
 			    context->call == TRAIL_CALL_OTHER);
+	trail_touches_expect(context);
 	resolve(context, vma, TRAIL_FAULTS_HOLD_MMAP_LOCK);
 	if (will_measure_window(context)) {
 		fault->around_before = 0;

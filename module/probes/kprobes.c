@@ -91,8 +91,8 @@ static void probe_sleep(struct trail_context *context, struct pt_regs *regs)
 #ifdef TRAIL_HAS_TOUCHES
 static void watch_unmap(struct trail_probes *probes, struct pt_regs *regs)
 {
-	trail_touches_unmap(probes, ARGUMENT(struct vm_area_struct *, 1), ARGUMENT(unsigned long, 2),
-			    ARGUMENT(unsigned long, 3));
+	trail_touches_unmap(probes, ARGUMENT(struct mmu_gather *, 0), ARGUMENT(struct vm_area_struct *, 1),
+			    ARGUMENT(unsigned long, 2), ARGUMENT(unsigned long, 3));
 }
 
 /* An access flag is about to be cleared, or an entry removed, in a mapping that may be the target's. */
@@ -163,12 +163,13 @@ static const struct hook {
 	{ "io_schedule_timeout",	probe_sleep,		TIMED_SLEEPS },
 #ifdef TRAIL_HAS_TOUCHES
 	{ "unmap_page_range",			NULL, TOUCHES,		watch_unmap },
-	{ "folio_referenced",			NULL, LRU_AGING,	watch_aging },
-	{ "page_referenced",			NULL, LRU_AGING,	watch_aging },
+	/* These are called through pointers, so no compiler has inlined them. */
+	{ "folio_referenced_one",		NULL, LRU_AGING,	watch_aging },
+	{ "page_referenced_one",		NULL, LRU_AGING,	watch_aging },
 	{ "should_skip_vma",			NULL, MGLRU_AGING,	watch_aging },
-	{ "try_to_unmap",			NULL, RMAP_UNMAPS,	watch_aging },
-	{ "try_to_migrate",			NULL, MIGRATION,	watch_aging },
-	{ "migrate_pages",			NULL, MIGRATION,	watch_aging },
+	{ "try_to_unmap_one",			NULL, RMAP_UNMAPS,	watch_aging },
+	{ "try_to_migrate_one",			NULL, MIGRATION,	watch_aging },
+	{ "try_to_unmap_one",			NULL, MIGRATION,	watch_aging },
 	{ "madvise_cold_or_pageout_pte_range",	NULL, COLD_ADVICE,	watch_aging },
 	{ "clear_refs_pte_range",		NULL, CLEAR_REFS,	watch_aging },
 	{ "page_idle_clear_pte_refs_one",	NULL, IDLE_TRACKING,	watch_aging },

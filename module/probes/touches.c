@@ -13,11 +13,14 @@
 
 #ifdef TRAIL_HAS_TOUCHES
 
+#include <asm/tlb.h>
+
 /* The most entries that one probe reads.  A file with more mapped keeps its doubt. */
 #define MAX_ENTRIES	32768
+#define ANONYMOUS	1UL	/* in a page's mapping */
 #define EVENT_PAGES	64
 #define EXIT_POLL_MS	5
-#define EXIT_POLLS	200
+#define EXIT_POLLS	100
 
 struct reading {
 	struct trail_store *store;
@@ -64,8 +67,20 @@ static void put(const struct reading *reading, unsigned long address, u64 bits, 
 
 enum verdict { UNTOUCHED, TOUCHED, UNKNOWN };
 
+/* get_user_pages() marks the folio.  Its second call leaves only a reference, for a while. */
+static bool may_have_been_pinned(const struct page *page, bool is_large)
+{
+	unsigned long flags = READ_ONCE(page->flags);
+
+	if (flags & (BIT(PG_referenced) | BIT(PG_active)))
+		return true;
+	return !is_large && flags & BIT(PG_lru) &&
+	       page_ref_count(page) > 2 + atomic_read(&page->_mapcount) + !!(flags & BIT(PG_private));
+}
+
 static __always_inline enum verdict judge(const struct address_space *mapping, pte_t entry)
 {
+	const struct address_space *owner;
 	const struct page *page;
 	bool is_large;
 
@@ -75,14 +90,14 @@ static __always_inline enum verdict judge(const struct address_space *mapping, p
 	if (!pte_present(entry) || pte_special(entry) || pte_cont(entry))
 		return UNKNOWN;
 	page = trail_head_page(pte_page(entry), &is_large);
-	/* A private copy, which took a fault. */
-	if (READ_ONCE(page->mapping) != mapping)
-		return UNTOUCHED;
+	owner = READ_ONCE(page->mapping);
+	/* A private copy took a fault.  Any other has just been migrated. */
+	if (owner != mapping)
+		return (unsigned long)owner & ANONYMOUS ? UNTOUCHED : UNKNOWN;
 	/* A fault maps all of its own folio with the flag set. */
 	if (pte_young(entry))
 		return is_large ? UNKNOWN : TOUCHED;
-	/* get_user_pages() leaves the entry as it is, and marks the folio. */
-	return READ_ONCE(page->flags) & (BIT(PG_referenced) | BIT(PG_active)) ? UNKNOWN : UNTOUCHED;
+	return may_have_been_pinned(page, is_large) ? UNKNOWN : UNTOUCHED;
 }
 
 /* Within one table.  With no @entry, a huge page is mapped there. */
@@ -152,30 +167,60 @@ static struct inode *cached_inode(const struct vm_area_struct *vma)
 	       !(vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_HUGETLB)) ? inode : NULL;
 }
 
-/* Context: Any task that is about to unmap that range, with preemption off. */
-void trail_touches_unmap(struct trail_probes *probes, struct vm_area_struct *vma, unsigned long start,
-			 unsigned long end)
+/* The child of a vfork() runs in its parent's memory. */
+void __trail_touches_expect(struct trail_context *context)
 {
-	/* Else it truncates the file, or has held the last reference to another's memory. */
-	bool is_own = vma->vm_mm == current->mm || current->flags & PF_EXITING || current->in_execve;
-	struct reading reading = { probes->store, .vma = vma, .is_sure = is_own, .budget = MAX_ENTRIES };
+	const struct mm_struct *old;
+
+	if (!READ_ONCE(context->probes->reads_touches) || !current->mm || current->vfork_done)
+		return;
+	old = xchg(&context->process->unread_mm, current->mm);
+	/* Another task still holds the memory that it had before an exec. */
+	if (old && old != current->mm)
+		WRITE_ONCE(context->probes->reads_touches, false);
+}
+
+static void read_unmapped(struct trail_store *store, const struct trail_process *process,
+			  struct vm_area_struct *vma, unsigned long start, unsigned long end)
+{
+	struct reading reading = { store, .vma = vma, .is_sure = process, .budget = MAX_ENTRIES };
 	struct inode *inode = cached_inode(vma);
-	const struct trail_process *process;
-	bool is_racy;
-
-	if (!inode || !READ_ONCE(probes->reads_touches))
-		return;
-	process = is_own ? trail_tasks_find(&probes->target->tasks, current) : NULL;
-	if (is_own && !process)
-		return;
 	/* Other threads may go on using a range that is only emptied. */
-	is_racy = is_own && trail_syscall_current() == TRAIL_CALL_ADVICE && !thread_group_empty(current);
+	bool is_racy = inode && vma->vm_mm == current->mm && !thread_group_empty(current) &&
+		       trail_syscall_current() == TRAIL_CALL_ADVICE;
 
-	while ((reading.file = trail_files_next(&probes->store->files, inode, reading.file))) {
+	while (inode && (reading.file = trail_files_next(&store->files, inode, reading.file))) {
 		if (process && READ_ONCE(reading.file->owner) != process->owner)
 			continue;
 		if (read_range(&reading, start, end) != end || is_racy)
 			trail_file_set_flags(reading.file, PAGETRAIL_FILE_UNSEEN_TOUCHES);
+	}
+}
+
+/*
+ * Context: Any task that is about to unmap that range, with preemption off.  It may be
+ * truncating the file, or have held the last reference to another task's memory.
+ */
+void trail_touches_unmap(struct trail_probes *probes, const struct mmu_gather *batch,
+			 struct vm_area_struct *vma, unsigned long start, unsigned long end)
+{
+	struct trail_tasks *tasks = &probes->target->tasks;
+	struct mm_struct *mm = vma->vm_mm;
+	struct trail_process *process;
+
+	if (!READ_ONCE(probes->reads_touches) || (!vma->vm_file && !batch->fullmm))
+		return;
+	process = trail_tasks_find(tasks, current);
+	if (mm != current->mm && (!process || READ_ONCE(process->unread_mm) != mm))
+		process = trail_tasks_find_unread(tasks, mm);
+	/* A process that has had no fault is not known by its memory. */
+	if (process || (mm != current->mm && !batch->fullmm))
+		read_unmapped(probes->store, process, vma, start, end);
+
+	if (process && batch->fullmm && ++process->nr_unmapped == mm->map_count) {
+		process->nr_unmapped = 0;
+		/* Pairs with trail_touches_finish(). */
+		smp_store_release(&process->unread_mm, NULL);
 	}
 }
 
@@ -197,44 +242,50 @@ static void read_mapping(struct trail_store *store, struct vm_area_struct *vma)
 	}
 }
 
-/* In an exit or an exec, its old memory is the probe's to read.  Returns false if that takes long. */
-static bool await_teardown(struct task_struct *leader, struct mm_struct **mm)
+static void mark_as_read(struct trail_probes *probes, const struct mm_struct *mm)
 {
-	unsigned int polls;
+	struct trail_process *process;
 
-	for (polls = 0; polls < EXIT_POLLS; polls++) {
-		*mm = leader->in_execve ? NULL : trail_process_mm(leader);
-		if (*mm || (READ_ONCE(leader->exit_state) && thread_group_empty(leader)))
-			return true;
-		msleep(EXIT_POLL_MS);
-	}
-	return false;
+	while ((process = trail_tasks_find_unread(&probes->target->tasks, mm)))
+		WRITE_ONCE(process->unread_mm, NULL);
 }
 
 static bool read_process(struct task_struct *leader, void *data)
 {
 	struct trail_probes *probes = data;
-	struct mm_struct *mm = NULL;
+	struct mm_struct *mm = trail_target_has(probes->target, leader) ? trail_process_mm(leader) : NULL;
 	struct vm_area_struct *vma;
 
-	if (!trail_target_has(probes->target, leader))
+	if (!mm)
 		return true;
-	if (!await_teardown(leader, &mm) || (mm && !trail_process_lock_mm(mm))) {
-		WRITE_ONCE(probes->reads_touches, false);
-	} else if (mm) {
+	if (trail_process_lock_mm(mm)) {
 		for (vma = find_vma(mm, 0); vma; vma = find_vma(mm, vma->vm_end))
 			read_mapping(probes->store, vma);
 		trail_mmap_unlock(mm);
+		mark_as_read(probes, mm);
+	} else {
+		WRITE_ONCE(probes->reads_touches, false);
 	}
-	if (mm)
-		mmput(mm);
+	mmput(mm);
 	return READ_ONCE(probes->reads_touches);
 }
 
+/* Memory that is being torn down is the probe's to read.  If that never comes, nothing is claimed. */
 void trail_touches_finish(struct trail_probes *probes)
 {
-	if (READ_ONCE(probes->reads_touches) && !trail_processes_visit(read_process, probes))
-		WRITE_ONCE(probes->touches_complete, READ_ONCE(probes->reads_touches));
+	struct trail_tasks *tasks = &probes->target->tasks;
+	unsigned int polls;
+
+	if (!READ_ONCE(probes->reads_touches) || trail_processes_visit(read_process, probes))
+		return;
+	for (polls = 0; trail_tasks_find_unread(tasks, NULL); polls++) {
+		if (polls == EXIT_POLLS || !READ_ONCE(probes->reads_touches))
+			return;
+		msleep(EXIT_POLL_MS);
+	}
+	/* Pairs with trail_touches_unmap(). */
+	smp_rmb();
+	WRITE_ONCE(probes->touches_complete, READ_ONCE(probes->reads_touches) && !READ_ONCE(tasks->lost_unread_mm));
 }
 
 #endif

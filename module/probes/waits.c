@@ -21,7 +21,8 @@ static struct trail_file *awaited_file(const struct trail_context *context)
 	    access->key.count == trail_io_calls(current))
 		return access->file;
 	/* Such as an open() that needs a directory's block. */
-	return thread->wait.loading_pc == context->key.pc ? thread->wait.loading : NULL;
+	return thread->wait.loading_pc == (u32)context->key.pc &&
+	       thread->wait.loading_nr_sleeps == (u32)current->nvcsw ? thread->wait.loading : NULL;
 }
 
 /* Context: The thread is about to sleep, and holds no spinlock. */

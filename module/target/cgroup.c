@@ -14,6 +14,7 @@
 struct trail_cgroup {
 	char path[2 * PAGETRAIL_CGROUP_SIZE];	/* with no slash at its end */
 	size_t length;
+	int level;
 	/* Each is a cgroup's serial number plus one, and then a bit for whether it is inside. */
 	atomic64_t verdicts[NR_VERDICTS];
 };
@@ -23,8 +24,10 @@ static void append(struct trail_cgroup *cgroup, const char *path)
 	for (; *path; path++) {
 		if (*path == '/')
 			continue;
-		if (path[-1] == '/')
+		if (path[-1] == '/') {
 			cgroup->path[cgroup->length++] = '/';
+			cgroup->level++;
+		}
 		cgroup->path[cgroup->length++] = *path;
 	}
 }
@@ -46,17 +49,21 @@ struct trail_cgroup *trail_cgroup_create(const char *path)
 		return ERR_PTR(-ENAMETOOLONG);
 	}
 	cgroup->length = length > 1 ? length : 0;
+	cgroup->level = root->level;
 	append(cgroup, path);
 	return cgroup;
 }
 
-/* A path that is too long for @scratch has its start there, which is all that is compared. */
+/* A user can nest cgroups deeply, and making a path takes time with the square of the depth. */
 static noinline bool is_inside(const struct trail_cgroup *cgroup, struct cgroup *own, char *scratch)
 {
+	if (!cgroup->level)
+		return true;
+	while (own->level > cgroup->level)
+		own = container_of(own->self.parent, struct cgroup, self);
 	*scratch = '\0';
 	cgroup_path(own, scratch, TRAIL_SCRATCH_SIZE);
-	return !strncmp(scratch, cgroup->path, cgroup->length) &&
-	       (!scratch[cgroup->length] || scratch[cgroup->length] == '/');
+	return !strcmp(scratch, cgroup->path);
 }
 
 bool trail_cgroup_has(struct trail_cgroup *cgroup, struct task_struct *task, char *scratch)

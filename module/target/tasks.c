@@ -125,6 +125,8 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 		goto unlock;
 	}
 	process = &tasks->processes[slot];
+	if (tasks->process_keys[slot] && READ_ONCE(process->unread_mm) && !process->is_candidate)
+		WRITE_ONCE(tasks->lost_unread_mm, true);
 	init_process(process, task, owner, is_candidate);
 	set_key(tasks->process_keys, tasks->process_sets, slot, task->tgid);
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + !is_candidate);
@@ -160,6 +162,23 @@ static struct trail_process *add_child(struct trail_tasks *tasks, const struct t
 struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task)
 {
 	return find_process(tasks, task);
+}
+
+struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm)
+{
+	unsigned int slot;
+
+	for (slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, 0); slot < TRAIL_MAX_PROCESSES;
+	     slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, slot + 1)) {
+		struct trail_process *process = &tasks->processes[slot];
+		/* Pairs with set_key(). */
+		const struct mm_struct *unread = smp_load_acquire(&tasks->process_keys[slot]) ?
+						 READ_ONCE(process->unread_mm) : NULL;
+
+		if (unread && (mm ? unread == mm : !READ_ONCE(process->is_candidate)))
+			return process;
+	}
+	return NULL;
 }
 
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner)
@@ -322,7 +341,7 @@ struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 	if (!process)
 		return IS_ENABLED(CONFIG_TRACEPOINTS) ? NULL : adopt_current(tasks);
 	if (unlikely(READ_ONCE(process->waiting))) {
-		if (current->self_exec_id != process->waiting_exec_id)
+		if ((u32)current->self_exec_id != process->waiting_exec_id)
 			WRITE_ONCE(process->waiting, false);
 		else if (!current->in_execve && trail_syscall_current() != TRAIL_CALL_EXEC)
 			return NULL;
@@ -512,10 +531,12 @@ static bool reap_process(struct trail_tasks *tasks, unsigned int slot)
 	struct trail_process *process = &tasks->processes[slot];
 	struct task_struct *task = task_with_pid(tasks->process_keys[slot]);
 
-	if (!task || task->start_time != process->start_time)
+	if (task && task->start_time == process->start_time) {
+		if (!has_exited(task))
+			return false;
+	} else if (!READ_ONCE(process->unread_mm)) {
 		set_key(tasks->process_keys, tasks->process_sets, slot, 0);
-	else if (!has_exited(task))
-		return false;
+	}
 	return mark_exited(tasks, process);
 }
 

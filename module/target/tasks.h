@@ -14,7 +14,10 @@
 
 struct trail_process {
 	u64 start_time;		/* with the pid, its identity */
-	u64 waiting_exec_id;
+	/* For probes/touches.c: its memory, until that has been read.  Never dereferenced. */
+	const struct mm_struct *unread_mm;
+	int nr_unmapped;
+	u32 waiting_exec_id;
 	u32 owner;
 	int exit_recorded;
 	unsigned int epoch;	/* in which the rings got its name, or 0 */
@@ -47,6 +50,7 @@ struct trail_tasks {
 	raw_spinlock_t lock ____cacheline_aligned; /* guards the keys' changes, and these two */
 	unsigned int nr_alive;	/* a target that is yet to be found counts as one */
 	unsigned int nr_untracked;
+	bool lost_unread_mm;
 
 	struct trail_process processes[TRAIL_MAX_PROCESSES] ____cacheline_aligned;
 };
@@ -67,6 +71,8 @@ static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
 
 /* For the process of @task, which is current or under RCU. */
 struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task);
+/* The process whose unread_mm that is; with NULL, any of the target's that has one. */
+struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm);
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner);
 void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner);
 void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner,

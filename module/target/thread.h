@@ -62,9 +62,10 @@ struct trail_wait {
 	u8 flags;		/* PAGETRAIL_EVENT_* */
 	bool described;
 
-	/* The file of an add that is no read's or fault's, until the thread has waited for it. */
+	/* The file of an add that is no read's or fault's, until the thread next sleeps. */
 	struct trail_file *loading;
-	unsigned long loading_pc;
+	u32 loading_pc;		/* the low bits */
+	u32 loading_nr_sleeps;
 };
 
 /* Only the thread itself changes this, but for its access and its wait. */

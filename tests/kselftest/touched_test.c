@@ -106,6 +106,44 @@ CASE(a_target_that_is_killed_or_calls_exec_is_read_too)
 	check_exact(report(""), "second");
 }
 
+/* A reader of its maps can hold a process's memory past its exit, and then tears it down. */
+CASE(memory_that_outlives_its_process_makes_no_touched_page_unused)
+{
+	struct process *recorder, *reader;
+	pid_t pid;
+
+	need_access_flags();
+	create_sparse_file("data", FILE_SIZE);
+	recorder = start("pagetrail record -- workload sample map %d data pause", SAMPLES);
+	pid = (pid_t)await_pause(recorder).pid;
+	reader = start("sh -c 'while cat /proc/%d/smaps >/dev/null; do :; done'", pid);
+	complete(recorder);
+	finish(reader);
+	check_none_is_unused("data", recorder->output);
+}
+
+CASE(children_are_read_too)
+{
+	need_access_flags();
+	create_sparse_file("data", FILE_SIZE);
+	run("pagetrail record -- workload child sample map %d data end", SAMPLES);
+	check_exact(report(""), "data");
+}
+
+CASE(a_target_by_name_is_read_too)
+{
+	struct process *recorder;
+
+	need_access_flags();
+	create_sparse_file("data", FILE_SIZE);
+	recorder = start("pagetrail record -n workload");
+	await(device_info().state == PAGETRAIL_STATE_WAITING);
+	run("cat /dev/null");
+	run("workload sample map %d data", SAMPLES);
+	succeed(recorder);
+	check_exact(report(""), "data");
+}
+
 CASE(cleared_flags_make_no_touched_page_unused)
 {
 	struct process *recorder;

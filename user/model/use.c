@@ -340,10 +340,13 @@ static const char *why_uncertain(const struct use *use, u32 file, u64 index, con
 	return use->facts->unplaced;
 }
 
-static bool would_show_touch(struct use *use, u32 file)
+static bool would_show_touch(struct use *use, u32 file, const struct page *page)
 {
 	const struct file_facts *facts = file_facts_of(use->facts, file);
 
+	/* One entry can map a huge folio, and the kernel clears that unseen to split it. */
+	if (sizeof(u64) << page->order >= use->tables->model->page_size)
+		return false;
 	use->judged_mapped = true;
 	return use->facts->touches_complete && !(facts && facts->unseen_touches);
 }
@@ -354,7 +357,7 @@ static enum field verdict_on(struct use *use, u32 file, u64 index, const struct 
 
 	if (page->flags & PAGE_USED)
 		return FIELD_USED;
-	if (page->flags & PAGE_MAYBE_USED || (page->flags & PAGE_MAPPED && !would_show_touch(use, file)))
+	if (page->flags & PAGE_MAYBE_USED || (page->flags & PAGE_MAPPED && !would_show_touch(use, file, page)))
 		return FIELD_MAYBE_USED;
 	reason = why_uncertain(use, file, index, page);
 	if (!reason)
