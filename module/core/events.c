@@ -85,17 +85,25 @@ static noinline void enqueue(struct trail_events *events, const struct pagetrail
 		trail_tally_count(&events->totals[trail_event_number(event)].queue_lost, event);
 }
 
+static __always_inline void emit(struct trail_events *events, const struct pagetrail_event *event,
+				 bool described)
+{
+	if (!described || !append(events, event, sizeof(*event), NULL))
+		count_lost(events, event);
+	if (unlikely(events->queue))
+		enqueue(events, event);
+}
+
+static noinline void emit_open_event(struct trail_events *events)
+{
+	emit(events, &events->open, events->open_is_described);
+	events->open.header.size = 0;
+}
+
 static void close_open_event(struct trail_events *events)
 {
-	struct pagetrail_event *open = &events->open;
-
-	if (!open->header.size)
-		return;
-	if (!events->open_is_described || !append(events, open, sizeof(*open), NULL))
-		count_lost(events, open);
-	if (unlikely(events->queue))
-		enqueue(events, open);
-	open->header.size = 0;
+	if (events->open.header.size)
+		emit_open_event(events);
 }
 
 static bool write_locked(struct trail_events *events, struct pagetrail_record *record,
@@ -146,30 +154,32 @@ static bool can_grow(const struct pagetrail_event *event)
 	       (type == PAGETRAIL_RECORD_ACCESS && !(u8)event->header.flags);
 }
 
-static void put_locked(struct trail_events *events, const struct pagetrail_event *event, u64 stamp,
+static void put_locked(struct trail_events *events, struct pagetrail_event *event, u64 stamp,
 		       bool described)
 {
-	struct pagetrail_event *open = &events->open;
+	bool may_grow = can_grow(event);
 
-	if (events->open_stamp == stamp && events->open_is_described == described &&
-	    continues(open, event)) {
-		open->pages += event->pages;
+	if (may_grow && events->open_stamp == stamp && events->open_is_described == described &&
+	    continues(&events->open, event)) {
+		events->open.pages += event->pages;
 		return;
 	}
 	close_open_event(events);
-	*open = *event;
-	open->header.size = sizeof(*open);
-	open->header.time_ns = ktime_get_ns();
+	event->header.size = sizeof(*event);
+	event->header.time_ns = ktime_get_ns();
+	if (!may_grow) {
+		emit(events, event, described);
+		return;
+	}
+	events->open = *event;
 	events->open_stamp = stamp;
 	events->open_is_described = described;
-	if (!can_grow(event))
-		close_open_event(events);
 }
 
 /**
  * trail_events_put() - record an event, or count it as lost
  * @events: this CPU's
- * @event: all but its size and time; gets its owner's number here
+ * @event: gets its size, its time and its owner's number here
  * @owner: nothing is recorded if that has been dropped
  * @stamp: events merge only while this stays the same
  * @described: false if the ring had no room for the records that it refers to

@@ -113,7 +113,7 @@ static __always_inline void identify(struct inode *inode, struct trail_identity 
 	identity->variant = 0;
 	if (sb->s_magic == BTRFS_SUPER_MAGIC)
 		identity->variant = btrfs_subvolume(inode);
-	else if (sb->s_magic == SQUASHFS_MAGIC || sb->s_magic == EROFS_SUPER_MAGIC_V1)
+	else if (trail_is_image(sb))
 		identity->variant = image_variant(inode);
 	identity->superblock = (unsigned long)sb;
 	identity->device = S_ISBLK(inode->i_mode) ? inode->i_rdev : sb->s_dev;

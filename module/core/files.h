@@ -138,6 +138,23 @@ static inline struct trail_file *trail_files_row(struct trail_files *table, u32 
 	return id == PAGETRAIL_FILE_OTHER ? &table->others[number] : &table->files[id];
 }
 
+static inline bool trail_is_image(const struct super_block *sb)
+{
+	return sb->s_magic == SQUASHFS_MAGIC || sb->s_magic == EROFS_SUPER_MAGIC_V1;
+}
+
+/* Whether trail_files_get() would return @file.  It errs only by saying no.  Context: A probe. */
+static inline bool trail_file_is(const struct trail_file *file, const struct inode *inode, u32 owner)
+{
+	const struct trail_identity *known = &file->identity;
+
+	/* Pairs with publish(). */
+	return smp_load_acquire(&file->state) == TRAIL_ROW_LIVE && known->inode == inode->i_ino &&
+	       known->superblock == (unsigned long)inode->i_sb && known->device == inode->i_sb->s_dev &&
+	       known->generation == inode->i_generation && !known->variant &&
+	       !trail_is_image(inode->i_sb) && READ_ONCE(file->owner) == owner;
+}
+
 /* Needs file->lock.  Returns NULL if it has no such pages. */
 static inline struct trail_initial *trail_file_initial(const struct trail_files *table,
 						       const struct trail_file *file)

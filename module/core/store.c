@@ -9,6 +9,7 @@ static int init_cpu(struct trail_store *store, struct trail_cpu *cpu)
 {
 	BUILD_BUG_ON(TRAIL_SCRATCH_SIZE < PAGETRAIL_PATH_SIZE || TRAIL_SCRATCH_SIZE > PAGE_SIZE);
 
+	cpu->latest_file = trail_files_row(&store->files, PAGETRAIL_FILE_OTHER, 0);
 	/* Not vmalloc(), for which hardened usercopy takes a lock on some kernels. */
 	cpu->scratch = kmalloc(TRAIL_SCRATCH_SIZE, GFP_KERNEL);
 	if (!cpu->scratch)

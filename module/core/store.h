@@ -10,7 +10,9 @@
 
 struct trail_cpu {
 	struct trail_events events;
-	void *scratch;		/* for probes in task context, with preemption off */
+	/* These two are for probes in task context, with preemption off. */
+	void *scratch;
+	struct trail_file *latest_file;
 } ____cacheline_aligned;
 
 struct trail_store {
@@ -81,8 +83,11 @@ static inline void trail_count(const struct trail_writer *writer, enum trail_tot
 static inline struct trail_file *trail_file_of(const struct trail_writer *writer,
 					       struct inode *inode, enum trail_file_use use)
 {
-	return trail_files_get(writer->cpu->events.files, inode, writer->owner, use,
-			       writer->cpu->scratch);
+	struct trail_cpu *cpu = writer->cpu;
+
+	if (!trail_file_is(cpu->latest_file, inode, writer->owner))
+		cpu->latest_file = trail_files_get(cpu->events.files, inode, writer->owner, use, cpu->scratch);
+	return cpu->latest_file;
 }
 
 #endif

@@ -3,11 +3,6 @@
 #include "probes/context.h"
 #include "target/name.h"
 
-static bool keys_equal(const struct trail_call_key *a, const struct trail_call_key *b)
-{
-	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
-}
-
 /* Faults, reads and writes each bump a counter of the task's as they end. */
 static struct trail_call_key current_key(void)
 {
@@ -52,14 +47,6 @@ bool __trail_context_begin(struct trail_context *context, struct trail_probes *p
 	context->under_irq_lock = false;
 	context->key = current_key();
 	return true;
-}
-
-bool trail_context_is_in_fault(const struct trail_context *context)
-{
-	const struct trail_fault *fault = &context->thread->fault;
-
-	return (TRAIL_FAULTS_REPORTED_FIRST || fault->for_gup) && fault->pending &&
-	       keys_equal(&fault->key, &context->key);
 }
 
 /* memcmp() would be a call, at every event. */
@@ -151,7 +138,7 @@ static __always_inline bool stack_is_recorded(const struct trail_context *contex
 	const struct trail_thread *thread = context->thread;
 
 	return thread->stack_key_valid && thread->stack.cpu == &context->stacks->user &&
-	       keys_equal(&thread->stack_key, &context->key) && key_is_proof(context);
+	       trail_keys_equal(&thread->stack_key, &context->key) && key_is_proof(context);
 }
 
 /*
@@ -164,7 +151,7 @@ bool trail_context_still_holds(const struct trail_context *context)
 	const struct trail_probes *probes = context->probes;
 	struct trail_call_key key = current_key();
 
-	return keys_equal(&key, &context->key) && context->thread->start_time == current->start_time &&
+	return trail_keys_equal(&key, &context->key) && context->thread->start_time == current->start_time &&
 	       !trail_thread_is_spare(&probes->target->tasks, context->thread) &&
 	       stack_is_recorded(context) && READ_ONCE(probes->counting) &&
 	       trail_target_counts(context->process, context->writer.owner) &&

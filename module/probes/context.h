@@ -50,8 +50,20 @@ static inline bool trail_context_is_at(const struct trail_context *context,
 	return key->pc == context->key.pc && key->sp == context->key.sp;
 }
 
+static inline bool trail_keys_equal(const struct trail_call_key *a, const struct trail_call_key *b)
+{
+	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
+}
+
+static inline bool trail_context_is_in_fault(const struct trail_context *context)
+{
+	const struct trail_fault *fault = &context->thread->fault;
+
+	return (TRAIL_FAULTS_REPORTED_FIRST || fault->for_gup) && fault->pending &&
+	       trail_keys_equal(&fault->key, &context->key);
+}
+
 bool trail_context_still_holds(const struct trail_context *context);
-bool trail_context_is_in_fault(const struct trail_context *context);
 bool trail_context_describe(struct trail_context *context, struct pagetrail_event *event,
 			    bool with_kernel_stack);
 

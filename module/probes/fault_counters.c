@@ -20,7 +20,7 @@ static bool enter(struct trail_context *context, struct perf_event *counter)
 static void probe_start(struct perf_event *counter, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
-	struct trail_context context;
+	struct trail_context context __uninitialized;
 
 	if (enter(&context, counter))
 		trail_fault_start(&context, trail_sample_address(data), user_mode(regs));
@@ -30,7 +30,7 @@ static void probe_start(struct perf_event *counter, struct perf_sample_data *dat
 static void probe_end(struct perf_event *counter, struct perf_sample_data *data,
 		      struct pt_regs *regs)
 {
-	struct trail_context context;
+	struct trail_context context __uninitialized;
 
 	if (enter(&context, counter))
 		trail_fault_end(&context, trail_sample_address(data), user_mode(regs),

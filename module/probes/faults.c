@@ -145,7 +145,20 @@ static bool will_measure_window(const struct trail_context *context)
 	       !trail_thread_is_spare(&context->probes->target->tasks, context->thread);
 }
 
-/* Context: @vma is locked.  A fault that had to wait comes here again, and may then have moved CPU. */
+/* A fault that had to wait is handled again.  That is no news, unless its mapping has changed. */
+bool trail_fault_is_retried(struct trail_probes *probes, const struct vm_area_struct *vma,
+			    unsigned long address)
+{
+	const struct trail_thread *thread = trail_tasks_find_thread(&probes->target->tasks, current);
+	const struct trail_fault *fault = thread ? &thread->fault : NULL;
+
+	return fault && in_task() && fault->pending && fault->from_user && fault->address == address &&
+	       fault->kind == TRAIL_FAULT_FILE && vma->vm_file && vma->vm_file->f_mapping->host &&
+	       fault->index == vma->vm_pgoff + ((address - vma->vm_start) >> PAGE_SHIFT) &&
+	       trail_file_is(fault->file, vma->vm_file->f_mapping->host, thread->owner);
+}
+
+/* Context: @vma is locked.  A fault that had to wait may have moved CPU. */
 void trail_fault_handle(struct trail_context *context, struct vm_area_struct *vma,
 			unsigned long address, unsigned int flags, const struct pt_regs *regs)
 {

@@ -5,6 +5,8 @@
 #include "probes/context.h"
 
 /* From kprobes on handle_mm_fault() and filemap_map_pages(). */
+bool trail_fault_is_retried(struct trail_probes *probes, const struct vm_area_struct *vma,
+			    unsigned long address);
 void trail_fault_handle(struct trail_context *context, struct vm_area_struct *vma,
 			unsigned long address, unsigned int flags, const struct pt_regs *regs);
 void trail_fault_map_around(struct trail_context *context, pgoff_t first, pgoff_t last);

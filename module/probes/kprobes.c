@@ -62,6 +62,13 @@ static void probe_speculative_fault(struct trail_context *context, struct pt_reg
 			   ARGUMENT(unsigned int, 2), ARGUMENT(struct pt_regs *, 4));
 }
 
+static bool is_retry(struct trail_probes *probes, struct pt_regs *regs)
+{
+	return ARGUMENT(unsigned int, 2) & FAULT_FLAG_TRIED &&
+	       trail_fault_is_retried(probes, ARGUMENT(struct vm_area_struct *, 0),
+				      ARGUMENT(unsigned long, 1));
+}
+
 static void probe_map_pages(struct trail_context *context, struct pt_regs *regs)
 {
 	trail_fault_map_around(context, ARGUMENT(pgoff_t, 1), ARGUMENT(pgoff_t, 2));
@@ -185,18 +192,28 @@ static struct attached_hook {
 
 static bool has_touch_hooks;
 
+static noinline void call_probe(const struct attached_hook *ours, struct pt_regs *regs)
+{
+	struct trail_context context __uninitialized;
+
+	context.process = NULL;
+	if (__trail_context_begin(&context, ours->probes))
+		ours->hook->probe(&context, regs);
+	else if (context.process)
+		atomic_long_inc(&ours->probes->store->nr_missed_accesses);
+}
+
 /* Context: Preemption is off, and on ARM interrupts too. */
 static int hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct attached_hook *ours = container_of(kprobe, struct attached_hook, kprobe);
-	struct trail_context context;
+	const struct hook *hook = ours->hook;
 
-	if (IS_ENABLED(CONFIG_ARM64) && ours->hook->watch)
-		ours->hook->watch(ours->probes, regs);
-	else if (trail_context_begin(&context, ours->probes))
-		ours->hook->probe(&context, regs);
-	else if (context.process)
-		atomic_long_inc(&ours->probes->store->nr_missed_accesses);
+	if (IS_ENABLED(CONFIG_ARM64) && hook->watch)
+		hook->watch(ours->probes, regs);
+	else if (!trail_target_ignores_current(ours->probes->target) &&
+		 !(hook->subject == FAULTS && is_retry(ours->probes, regs)))
+		call_probe(ours, regs);
 	return 0;
 }
 

@@ -81,6 +81,7 @@ static bool registers_hold(const struct criteria *criteria, const struct trail_r
 {
 	unsigned int i;
 
+	trail_unrolled(4)
 	for (i = 0; i < new->count; i++)
 		if (old->values[i] != new->values[i] &&
 		    (is_address(criteria, old->values[i]) || is_address(criteria, new->values[i])))
@@ -95,9 +96,7 @@ static bool words_hold(const struct trail_links *links, const struct trail_stack
 
 	if (!trail_user_reads_begin(copy->base, copy->end - copy->base))
 		return false;
-#ifdef TRAIL_USER_READS_ARE_CHEAP
-#pragma GCC unroll 8
-#endif
+	trail_unrolled(8)
 	for (; link != first; link--)
 		if (!trail_user_word_is(link[-1].address, link[-1].value))
 			break;

@@ -15,14 +15,6 @@
 /* The most mappings that one probe visits, since interrupts may be off. */
 #define MAX_VMAS 4096
 
-bool trail_mappings_are_stale(const struct trail_code *code, const struct trail_code_map *map,
-			      const struct trail_writer *writer)
-{
-	return READ_ONCE(map->epoch) != writer->epoch || READ_ONCE(map->resume) ||
-	       map->exec_id != current->self_exec_id ||
-	       (!code->sees_mmap && READ_ONCE(map->exec_vm) != READ_ONCE(current->mm->exec_vm));
-}
-
 /* Returns whether the tool should look at the process while it is still there. */
 static bool describe(struct trail_code_map *map, const struct trail_writer *writer,
 		     struct vm_area_struct *vma, struct pagetrail_mapping *mapping)
@@ -84,7 +76,7 @@ static bool write_mapping(struct trail_code *code, struct trail_code_map *map,
 
 static void notice_exec(struct trail_code_map *map)
 {
-	if (map->exec_id == current->self_exec_id)
+	if (map->exec_id == (u32)current->self_exec_id)
 		return;
 	map->exec_id = current->self_exec_id;
 	WRITE_ONCE(map->is_new, true);

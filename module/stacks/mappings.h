@@ -13,10 +13,10 @@ struct trail_code {
 
 /* What the rings have of one process's code.  A race between its threads only repeats records. */
 struct trail_code_map {
-	u64 exec_id;
 	unsigned long exec_vm;
 	unsigned long resume;	/* where an unfinished listing stands, or 0 */
 	unsigned int epoch;	/* of the listing, or 0 if there must be a new one */
+	u32 exec_id;
 	unsigned int changes;
 	u32 last_mapping;	/* a hash */
 	int is_new;		/* what they have for this pid is another program's */
@@ -26,8 +26,14 @@ struct trail_code_map {
 
 /* All of these are about the current process. */
 
-bool trail_mappings_are_stale(const struct trail_code *code, const struct trail_code_map *map,
-			      const struct trail_writer *writer);
+static inline bool trail_mappings_are_stale(const struct trail_code *code, const struct trail_code_map *map,
+					    const struct trail_writer *writer)
+{
+	return READ_ONCE(map->epoch) != writer->epoch || READ_ONCE(map->resume) ||
+	       map->exec_id != (u32)current->self_exec_id ||
+	       (!code->sees_mmap && READ_ONCE(map->exec_vm) != READ_ONCE(current->mm->exec_vm));
+}
+
 /* Context: With the mmap lock. */
 void trail_mappings_record_all(struct trail_code *code, struct trail_code_map *map,
 			       const struct trail_writer *writer);

@@ -4,51 +4,50 @@
 
 #include "stacks/registers.h"
 
-static void store(struct trail_registers *out, enum pagetrail_abi abi, const unsigned long *values,
-		  unsigned int count)
+/* @order has each one's place in @regs, or is NULL if they come in order. */
+static __always_inline void store(struct trail_registers *out, enum pagetrail_abi abi,
+				  const struct pt_regs *regs, const u8 *order, unsigned int count)
 {
+	const unsigned long *words = (const unsigned long *)regs;
 	unsigned int i;
 
 	out->abi = abi;
 	out->count = count;
+	trail_unrolled(32)
 	for (i = 0; i < count; i++)
-		out->values[i] = trail_abi_is_narrow(abi) ? (u32)values[i] : values[i];
+		out->values[i] = words[order ? order[i] : i] & (trail_abi_is_narrow(abi) ? U32_MAX : ULONG_MAX);
 }
 
 #if defined(CONFIG_X86_64)
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 {
-	if (user_64bit_mode(regs)) {
-		const unsigned long values[] = {
-			regs->ax, regs->dx, regs->cx, regs->bx, regs->si, regs->di, regs->bp,
-			regs->sp, regs->r8, regs->r9, regs->r10, regs->r11, regs->r12, regs->r13,
-			regs->r14, regs->r15, regs->ip,
-		};
+#define AT(name) (offsetof(struct pt_regs, name) / sizeof(long))
+	static const u8 wide[] = {
+		AT(ax), AT(dx), AT(cx), AT(bx), AT(si), AT(di), AT(bp), AT(sp), AT(r8), AT(r9),
+		AT(r10), AT(r11), AT(r12), AT(r13), AT(r14), AT(r15), AT(ip),
+	};
+	static const u8 narrow[] = {
+		AT(ax), AT(cx), AT(dx), AT(bx), AT(sp), AT(bp), AT(si), AT(di), AT(ip),
+	};
+#undef AT
 
-		store(out, PAGETRAIL_ABI_X86_64, values, ARRAY_SIZE(values));
-	} else {
-		const unsigned long values[] = {
-			regs->ax, regs->cx, regs->dx, regs->bx, regs->sp, regs->bp, regs->si,
-			regs->di, regs->ip,
-		};
-
-		store(out, PAGETRAIL_ABI_I386, values, ARRAY_SIZE(values));
-	}
+	if (user_64bit_mode(regs))
+		store(out, PAGETRAIL_ABI_X86_64, regs, wide, ARRAY_SIZE(wide));
+	else
+		store(out, PAGETRAIL_ABI_I386, regs, narrow, ARRAY_SIZE(narrow));
 }
 
 #elif defined(CONFIG_ARM64)
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 {
-	const unsigned long *general = (const unsigned long *)regs->regs;
-
 	if (compat_user_mode(regs)) {
-		store(out, PAGETRAIL_ABI_ARM, general, 15);
+		store(out, PAGETRAIL_ABI_ARM, regs, NULL, 15);
 		out->values[out->count++] = (u32)regs->pc;
 		out->values[out->count++] = (u32)regs->pstate;
 	} else {
-		store(out, PAGETRAIL_ABI_ARM64, general, 31);
+		store(out, PAGETRAIL_ABI_ARM64, regs, NULL, 31);
 		out->values[out->count++] = regs->sp;
 		out->values[out->count++] = regs->pc;
 	}
@@ -58,7 +57,7 @@ void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs)
 {
-	store(out, PAGETRAIL_ABI_ARM, (const unsigned long *)regs->uregs, 17);
+	store(out, PAGETRAIL_ABI_ARM, regs, NULL, 17);
 }
 
 #endif

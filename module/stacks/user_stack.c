@@ -120,7 +120,7 @@ static size_t without_unchanged(const struct trail_stack_copy *copy, unsigned lo
 
 		live -= BLOCK_WORDS;
 		known -= BLOCK_WORDS;
-#pragma GCC unroll 32
+		trail_unrolled(32)
 		for (i = 0; i < BLOCK_WORDS; i++) {
 			unsafe_get_user(word, live + i, out);
 			if (word != known[i])

@@ -85,10 +85,13 @@ struct trail_process *trail_target_current_wide(struct trail_target *target);
 /* NULL unless the current task is to be counted. */
 static inline struct trail_process *trail_target_current(struct trail_target *target)
 {
+	struct trail_tasks *tasks = &target->tasks;
+
+	/* The starter never has a slot. */
 	if (target->wide)
-		return trail_target_current_wide(target);
+		return (target->cgroup ? NULL : trail_tasks_find(tasks, current)) ?: trail_target_current_wide(target);
 	if (likely(!trail_owners_are_undecided(&target->store->owners)))
-		return trail_tasks_current(&target->tasks);
+		return trail_tasks_current(tasks);
 	return in_task() ? trail_search_current(target->search) : NULL;
 }
 

@@ -19,26 +19,10 @@
 /* A wide session has a slot for a thread for each this much RAM. */
 #define BYTES_PER_THREAD	SZ_256K
 
-static unsigned int first_slot(pid_t pid, unsigned int nr_slots)
-{
-	return (unsigned int)pid * WAYS & (nr_slots - 1);
-}
-
-/* Searches @pid's set for @key, which is @pid, or 0 for a free slot. */
-static __always_inline int find_slot(const pid_t *keys, unsigned int nr_slots, pid_t pid, pid_t key)
-{
-	unsigned int first = first_slot(pid, nr_slots), way;
-
-	for (way = 0; way < WAYS; way++)
-		if (READ_ONCE(keys[first + way]) == key)
-			return first + way;
-	return -1;
-}
-
 static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
 {
 	WRITE_ONCE(sets[slot / WAYS], sets[slot / WAYS] + !!key - !!keys[slot]);
-	/* Pairs with find_process(): the slot is filled in before its key shows. */
+	/* Pairs with trail_tasks_find(): the slot is filled in before its key shows. */
 	smp_store_release(&keys[slot], key);
 }
 
@@ -51,20 +35,6 @@ static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned in
 	const u8 *set = memchr_inv(sets + slot / WAYS, 0, nr_slots / WAYS - slot / WAYS);
 
 	return set ? max_t(unsigned int, slot, (set - sets) * WAYS) : nr_slots;
-}
-
-static __always_inline struct trail_process *find_process(struct trail_tasks *tasks,
-							  struct task_struct *task)
-{
-	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
-
-	if (slot < 0 || !task->tgid)
-		return NULL;
-	/* Pairs with set_key(). */
-	smp_acquire__after_ctrl_dep();
-	if (tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
-		return NULL;
-	return &tasks->processes[slot];
 }
 
 static bool mark_exited(struct trail_tasks *tasks, struct trail_process *process)
@@ -81,14 +51,14 @@ static bool mark_exited(struct trail_tasks *tasks, struct trail_process *process
 /* An exited process keeps its slot while it can: it may still read as it closes its files. */
 static int slot_for_process(struct trail_tasks *tasks, pid_t tgid)
 {
-	unsigned int first = first_slot(tgid, TRAIL_MAX_PROCESSES), way;
-	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
+	unsigned int first = trail_first_slot(tgid, TRAIL_MAX_PROCESSES), way;
+	int slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
 
 	if (slot >= 0) {
 		mark_exited(tasks, &tasks->processes[slot]);
 		return slot;
 	}
-	slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, 0);
+	slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, 0);
 	for (way = 0; slot < 0 && way < WAYS; way++)
 		if (tasks->processes[first + way].exited)
 			slot = first + way;
@@ -115,7 +85,7 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 	int slot;
 
 	raw_spin_lock_irqsave(&tasks->lock, flags);
-	process = find_process(tasks, task);
+	process = trail_tasks_find(tasks, task);
 	if (process)
 		goto unlock;
 	slot = slot_for_process(tasks, task->tgid);
@@ -136,12 +106,12 @@ unlock:
 }
 
 /* With no slot, it gets a spare one: its code is listed again each time, but nothing is miscounted. */
-struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
+struct trail_process *__trail_tasks_add_current(struct trail_tasks *tasks)
 {
-	struct trail_process *process = find_process(tasks, current);
+	struct trail_process *process;
 
-	if (likely(process) || !current->tgid)
-		return process;
+	if (!current->tgid)
+		return NULL;
 	process = add_process(tasks, current, 0, false);
 	if (!process) {
 		process = &tasks->spare_processes[smp_processor_id()];
@@ -157,11 +127,6 @@ static struct trail_process *add_child(struct trail_tasks *tasks, const struct t
 	if (!parent || READ_ONCE(parent->is_candidate))
 		return NULL;
 	return add_process(tasks, child, parent->owner, false);
-}
-
-struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task)
-{
-	return find_process(tasks, task);
 }
 
 struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm)
@@ -188,7 +153,7 @@ bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *ta
 
 static int candidate_slot(struct trail_tasks *tasks, pid_t tgid, u32 owner)
 {
-	int slot = find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
+	int slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, tgid, tgid);
 
 	return slot >= 0 && tasks->processes[slot].owner == owner ? slot : -1;
 }
@@ -299,7 +264,7 @@ void trail_tasks_add_descendants(struct trail_tasks *tasks)
 	rcu_read_lock();
 	for_each_process(task)
 		if (is_live_program(task) && pid_alive(task) && task_tgid(task) != tasks->starter)
-			add_child(tasks, find_process(tasks, rcu_dereference(task->real_parent)), task);
+			add_child(tasks, trail_tasks_find(tasks, rcu_dereference(task->real_parent)), task);
 	rcu_read_unlock();
 }
 
@@ -314,7 +279,7 @@ static struct trail_process *adopt_current(struct trail_tasks *tasks)
 	if (!tasks->follow_children || current->group_leader->start_time < tasks->start_ns)
 		return NULL;
 	rcu_read_lock();
-	process = add_child(tasks, find_process(tasks, rcu_dereference(current->real_parent)), current);
+	process = add_child(tasks, trail_tasks_find(tasks, rcu_dereference(current->real_parent)), current);
 	rcu_read_unlock();
 	return process;
 }
@@ -328,16 +293,13 @@ static void adopt_youngest_child(struct trail_tasks *tasks, const struct trail_p
 	rcu_read_lock();
 	last = READ_ONCE(current->children.prev);
 	child = last == &current->children ? NULL : list_entry(last, struct task_struct, sibling);
-	if (child && child->start_time >= tasks->start_ns && !find_process(tasks, child))
+	if (child && child->start_time >= tasks->start_ns && !trail_tasks_find(tasks, child))
 		add_child(tasks, parent, child);
 	rcu_read_unlock();
 }
 
-/* The filter that every add and fault in the system passes.  NULL for a bystander. */
-struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
+struct trail_process *__trail_tasks_current(struct trail_tasks *tasks, struct trail_process *process)
 {
-	struct trail_process *process = find_process(tasks, current);
-
 	if (!process)
 		return IS_ENABLED(CONFIG_TRACEPOINTS) ? NULL : adopt_current(tasks);
 	if (unlikely(READ_ONCE(process->waiting))) {
@@ -369,9 +331,9 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	int slot;
 
 	raw_spin_lock_irqsave(&tasks->lock, flags);
-	slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
+	slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
 	if (slot < 0)
-		slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, 0);
+		slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, 0);
 	if (slot >= 0) {
 		init_thread(tasks, &tasks->threads[slot], owner);
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, current->pid);
@@ -380,7 +342,7 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	return slot < 0 ? NULL : &tasks->threads[slot];
 }
 
-static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, u32 owner)
+struct trail_thread *__trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
 {
 	struct trail_thread *thread = current->flags & PF_EXITING ? NULL :
 								    claim_thread_slot(tasks, owner);
@@ -392,34 +354,9 @@ static noinline struct trail_thread *new_thread(struct trail_tasks *tasks, u32 o
 	return thread;
 }
 
-static __always_inline struct trail_thread *find_thread(struct trail_tasks *tasks,
-							const struct task_struct *task)
-{
-	int slot = find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
-
-	return slot >= 0 && tasks->threads[slot].start_time == task->start_time ? &tasks->threads[slot] :
-										  NULL;
-}
-
-struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks, const struct task_struct *task)
-{
-	return find_thread(tasks, task);
-}
-
-/*
- * Returns the current thread's state.  When the table is full that is a spare one:
- * nothing is shared between events, but nothing is miscounted.
- */
-struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
-{
-	struct trail_thread *thread = find_thread(tasks, current);
-
-	return likely(thread && thread->owner == owner) ? thread : new_thread(tasks, owner);
-}
-
 static void free_current_thread(struct trail_tasks *tasks)
 {
-	int slot = find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
+	int slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
 
 	if (slot >= 0)
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
@@ -456,17 +393,17 @@ void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child)
 
 bool trail_tasks_exit(struct trail_tasks *tasks)
 {
-	struct trail_process *process = find_process(tasks, current);
+	struct trail_process *process = trail_tasks_find(tasks, current);
 	unsigned long flags;
 	bool last = false;
 
 	/* A candidate that was dropped has lost its own slot, but not yet those of its threads. */
-	if (!process && find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid) < 0)
+	if (!process && trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid) < 0)
 		return false;
 	raw_spin_lock_irqsave(&tasks->lock, flags);
 	free_current_thread(tasks);
 	/* Another of its threads may have let the slot go to a new process. */
-	if (process && !atomic_read(&current->signal->live) && process == find_process(tasks, current))
+	if (process && !atomic_read(&current->signal->live) && process == trail_tasks_find(tasks, current))
 		last = mark_exited(tasks, process);
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
 	return last;

@@ -69,8 +69,37 @@ static inline bool trail_tasks_exclude_current(const struct trail_tasks *tasks)
 	return IS_ENABLED(CONFIG_TRACEPOINTS) && !READ_ONCE(tasks->process_sets[set]);
 }
 
+static inline unsigned int trail_first_slot(pid_t pid, unsigned int nr_slots)
+{
+	return (unsigned int)pid * TRAIL_SET_SIZE & (nr_slots - 1);
+}
+
+/* Searches @pid's set for @key, which is @pid, or 0 for a free slot. */
+static __always_inline int trail_find_slot(const pid_t *keys, unsigned int nr_slots, pid_t pid, pid_t key)
+{
+	unsigned int first = trail_first_slot(pid, nr_slots), way;
+
+	for (way = 0; way < TRAIL_SET_SIZE; way++)
+		if (READ_ONCE(keys[first + way]) == key)
+			return first + way;
+	return -1;
+}
+
 /* For the process of @task, which is current or under RCU. */
-struct trail_process *trail_tasks_find(struct trail_tasks *tasks, struct task_struct *task);
+static __always_inline struct trail_process *trail_tasks_find(struct trail_tasks *tasks,
+							      const struct task_struct *task)
+{
+	int slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
+
+	if (slot < 0 || !task->tgid)
+		return NULL;
+	/* Pairs with set_key(). */
+	smp_acquire__after_ctrl_dep();
+	if (tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
+		return NULL;
+	return &tasks->processes[slot];
+}
+
 /* The process whose unread_mm that is; with NULL, any of the target's that has one. */
 struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm);
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner);
@@ -81,13 +110,46 @@ void trail_tasks_drop_current_thread(struct trail_tasks *tasks);
 void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *numbers);
 
 /* These need preemption off. */
-struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
-/* For a wide session, which follows no forks. */
-struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks);
-/* NULL if it has no slot.  Context: Any, while @task cannot exit. */
-struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks, const struct task_struct *task);
-struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
+struct trail_process *__trail_tasks_current(struct trail_tasks *tasks, struct trail_process *process);
+struct trail_process *__trail_tasks_add_current(struct trail_tasks *tasks);
+struct trail_thread *__trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
+
+/* The filter that every add and fault in the system passes.  NULL for a bystander. */
+static inline struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
+{
+	struct trail_process *process = trail_tasks_find(tasks, current);
+
+	if (IS_ENABLED(CONFIG_TRACEPOINTS) && likely(!process || !READ_ONCE(process->waiting)))
+		return process;
+	return __trail_tasks_current(tasks, process);
+}
+
+/* For a wide session, which follows no forks. */
+static inline struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
+{
+	return trail_tasks_find(tasks, current) ?: __trail_tasks_add_current(tasks);
+}
+
+/* NULL if it has no slot.  Context: Any, while @task cannot exit. */
+static __always_inline struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks,
+								    const struct task_struct *task)
+{
+	int slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
+
+	return slot >= 0 && tasks->threads[slot].start_time == task->start_time ? &tasks->threads[slot] : NULL;
+}
+
+/*
+ * Returns the current thread's state.  When the table is full that is a spare one:
+ * nothing is shared between events, but nothing is miscounted.
+ */
+static inline struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
+{
+	struct trail_thread *thread = trail_tasks_find_thread(tasks, current);
+
+	return likely(thread && thread->owner == owner) ? thread : __trail_tasks_thread(tasks, owner);
+}
 
 /* A spare one is blank at each probe, and is shared with other threads. */
 static inline bool trail_thread_is_spare(const struct trail_tasks *tasks,

@@ -327,6 +327,7 @@ CASE(read_that_does_not_wait_proves_no_use)
 /* Android does not mount debugfs, and some makers of phones change the window. */
 CASE(fault_around_window_is_measured_without_debugfs)
 {
+	bool is_exact = has_access_flags();
 	long long usual;
 	json_t *row;
 	int setting;
@@ -346,8 +347,8 @@ CASE(fault_around_window_is_measured_without_debugfs)
 	/* The first window may be cut by the start of the mapping. */
 	row = file_row(report(""), "data");
 	EXPECT_EQ(pages(16), figure(row, "used_bytes"));
-	EXPECT_LE(figure(row, "maybe_used_bytes"), has_access_flags() ? 0 : pages(16 * 7));
-	EXPECT_GE(figure(row, "maybe_used_bytes"), has_access_flags() ? 0 : pages(15 * 7));
+	EXPECT_LE(figure(row, "maybe_used_bytes"), is_exact ? 0 : pages(16 * 7));
+	EXPECT_GE(figure(row, "maybe_used_bytes"), is_exact ? 0 : pages(15 * 7));
 }
 
 CASE(each_load_has_its_cause)

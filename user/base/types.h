@@ -36,6 +36,8 @@ struct bytes {
 #define container_of(pointer, type, member) \
 	((type *)((char *)(pointer) - offsetof(type, member)))
 
+/* For the rare path of a function that runs for each event. */
+#define NOINLINE __attribute__((noinline))
 #define PRINTF_LIKE(string, first)	__attribute__((format(printf, string, first)))
 #define CLEANUP(function)		__attribute__((cleanup(function)))
 

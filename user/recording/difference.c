@@ -42,12 +42,12 @@ void precedents_note_stack(struct precedents *precedents, const struct record_us
 	precedents->stack.blocks = (struct bytes){};
 }
 
-static u8 *put_change(u8 *out, u32 number, u64 from, u64 to)
+static inline u8 *put_change(u8 *out, u32 number, u64 from, u64 to)
 {
 	return store_uleb128(store_uleb128(out, number), step_between(from, to));
 }
 
-static u8 *encode_event(struct record_event *last, u8 *out, const struct record_event *event)
+u8 *difference_encode_event(struct record_event *last, u8 *out, const struct record_event *event)
 {
 #define PUT(number, name) \
 	if (event->name != last->name) { \
@@ -86,10 +86,12 @@ static u8 *encode_words(u8 *out, u32 first_field, u64 *last, const u8 *words, si
 	return out;
 }
 
-static u8 *encode_stack(struct precedents *precedents, u8 *out, const struct record_user_stack *stack)
+u8 *difference_encode_stack(struct precedents *precedents, u8 *out, const struct record_user_stack *stack)
 {
 	const u8 *block = stack->blocks.data;
 
+	if (!differs_only_inside(&precedents->stack, stack))
+		return NULL;
 	out = encode_words(out, 0, precedents->registers, stack->registers.data,
 			   stack->registers.size / sizeof(u64));
 	if (inner_changes(stack))
@@ -100,17 +102,6 @@ static u8 *encode_stack(struct precedents *precedents, u8 *out, const struct rec
 		block += STACK_BLOCK;
 	}
 	return out;
-}
-
-u8 *difference_encode(struct precedents *precedents, u8 *out, const struct record *record)
-{
-	if (!has_differences(record->type))
-		return NULL;
-	if (record->type != RECORD_USER_STACK)
-		return encode_event(&precedents->events[record->type - RECORD_ADD], out, &record->event);
-	if (!differs_only_inside(&precedents->stack, &record->user_stack))
-		return NULL;
-	return encode_stack(precedents, out, &record->user_stack);
 }
 
 /* Returns false if the value does not fit its field.  A later release may have more fields. */

@@ -53,8 +53,19 @@ static inline bool has_differences(u64 type)
 /* For each stack that is written or read whole. */
 void precedents_note_stack(struct precedents *precedents, const struct record_user_stack *stack);
 
+u8 *difference_encode_event(struct record_event *last, u8 *out, const struct record_event *event);
+u8 *difference_encode_stack(struct precedents *precedents, u8 *out, const struct record_user_stack *stack);
+
 /* Writes the fields and returns their end, or NULL if the record has to go whole. */
-u8 *difference_encode(struct precedents *precedents, u8 *out, const struct record *record);
+static inline u8 *difference_encode(struct precedents *precedents, u8 *out, const struct record *record)
+{
+	if (record->type == RECORD_USER_STACK)
+		return difference_encode_stack(precedents, out, &record->user_stack);
+	if (!has_differences(record->type))
+		return NULL;
+	return difference_encode_event(&precedents->events[record->type - RECORD_ADD], out, &record->event);
+}
+
 /* Reads the fields of a record whose type is set.  Returns false if they are damaged. */
 bool difference_decode(struct precedents *precedents, struct cursor *in, struct record *record);
 

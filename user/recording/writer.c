@@ -100,17 +100,21 @@ int writer_flush(struct writer *writer)
 	return 0;
 }
 
+static NOINLINE void put_whole(struct writer *writer, const struct record *record)
+{
+	size_t start = writer->records.size;
+
+	record_encode(&writer->state, &writer->records, record);
+	writer->whole_size += writer->records.size - start;
+}
+
 int writer_put(struct writer *writer, const struct record *record)
 {
 	if (writer->error)
 		return -1;
 	if (writer->effort == WRITE_SMALL ||
-	    !record_encode_difference(&writer->state, &writer->records, record)) {
-		size_t start = writer->records.size;
-
-		record_encode(&writer->state, &writer->records, record);
-		writer->whole_size += writer->records.size - start;
-	}
+	    !record_encode_difference(&writer->state, &writer->records, record))
+		put_whole(writer, record);
 	writer->latest_ns = max(writer->latest_ns, record->time_ns);
 	/* INFO has a chunk to itself, so that almost any cut leaves it whole. */
 	if (writer->records.size >= writer->chunk_size || record->type == RECORD_INFO)

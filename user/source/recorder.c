@@ -71,15 +71,12 @@ static int drain_second(struct recorder *recorder, u64 until_ns)
 	return recorder->second->type->drain(recorder->second);
 }
 
-static int put_from_first(struct record_sink *sink, const struct record *record)
+static NOINLINE int merge_and_put(struct recorder *recorder, const struct record *record)
 {
-	struct recorder *recorder = container_of(sink, struct recorder, first_sink);
 	struct source *second = recorder->second;
 
 	if (record->type == RECORD_INFO)
 		return put_info(recorder, *record);
-	if (record_is_delete(record->type))
-		pressure_note(&recorder->pressure, &record->event);
 	if (second && record->type == RECORD_END) {
 		second->until_ns = UINT64_MAX;
 		if (second->type->stop(second, record->end.reason))
@@ -90,6 +87,16 @@ static int put_from_first(struct record_sink *sink, const struct record *record)
 	    drain_second(recorder, record->time_ns))
 		return -1;
 	return put(recorder, record);
+}
+
+static int put_from_first(struct record_sink *sink, const struct record *record)
+{
+	struct recorder *recorder = container_of(sink, struct recorder, first_sink);
+
+	if (record_is_delete(record->type))
+		pressure_note(&recorder->pressure, &record->event);
+	return recorder->second || record->type == RECORD_INFO ? merge_and_put(recorder, record) :
+								 put(recorder, record);
 }
 
 static int put_from_second(struct record_sink *sink, const struct record *record)

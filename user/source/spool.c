@@ -40,11 +40,18 @@ static int append(struct record_sink *sink, const struct record *record)
 	return writer_put(&spool->writer, record) ? write_failed(spool, spool->writer.error) : 0;
 }
 
+static NOINLINE int put_observed(struct spool *spool, const struct record *record)
+{
+	return observer_see(spool->observer, record) ?: append(&spool->unobserved, record);
+}
+
 static int put(struct record_sink *sink, const struct record *record)
 {
 	struct spool *spool = container_of(sink, struct spool, sink);
 
-	return observer_see(spool->observer, record) ?: append(&spool->unobserved, record);
+	if (!record_is_file_event(record->type))
+		return put_observed(spool, record);
+	return writer_put(&spool->writer, record) ? write_failed(spool, spool->writer.error) : 0;
 }
 
 static void sync_now(struct spool *spool)

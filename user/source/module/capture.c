@@ -163,9 +163,9 @@ static struct event_counts *count_event(struct capture *capture, const struct re
 
 	if (record_is_delete(record->type))
 		return counts;
-	if (capture->has_target)
+	if (capture->has_target && event->pid != capture->sharers.latest)
 		sharers_exclude(&capture->sharers, event->pid);
-	else if (counts->pid != event->pid)
+	else if (!capture->has_target && counts->pid != event->pid)
 		*counts = (struct event_counts){ .pid = event->pid };
 	if (record->type == RECORD_ADD)
 		counts->added_pages += event->pages;

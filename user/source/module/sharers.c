@@ -27,6 +27,7 @@ struct scan {
 void sharers_exclude(struct sharers *sharers, u32 pid)
 {
 	*vector_at(&sharers->excluded, pid / 8) |= 1U << pid % 8;
+	sharers->latest = pid;
 }
 
 static bool is_excluded(const struct sharers *sharers, u32 pid)

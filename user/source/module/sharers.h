@@ -7,6 +7,7 @@
 
 struct sharers {
 	VECTOR(u8) excluded;	/* a bit for each of the target's pids */
+	u32 latest;		/* that was excluded */
 };
 
 void sharers_exclude(struct sharers *sharers, u32 pid);

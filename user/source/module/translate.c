@@ -150,7 +150,7 @@ static bool translate_kernel_stack(struct source *source, struct record *out)
 	return true;
 }
 
-static bool translate_event(struct source *source, struct record *out)
+static inline bool translate_event(struct source *source, struct record *out)
 {
 	const struct pagetrail_event *in = source->record;
 
@@ -248,7 +248,7 @@ static const struct {
 	[PAGETRAIL_RECORD_UNMAP] = { RECORD_UNMAP, sizeof(struct pagetrail_event), translate_unmap },
 };
 
-bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out)
+static NOINLINE bool translate_any(const struct pagetrail_record *in, u32 ring, struct record *out)
 {
 	struct source source = { in, ring, cursor_over(in, in->size) };
 
@@ -258,6 +258,17 @@ bool translate_record(const struct pagetrail_record *in, u32 ring, struct record
 	out->type = translations[in->type].type;
 	out->time_ns = in->time_ns;
 	return translations[in->type].translate(&source, out) && !source.rest.failed;
+}
+
+bool translate_record(const struct pagetrail_record *in, u32 ring, struct record *out)
+{
+	/* Most records are events, which need no cursor. */
+	if (in->type >= ARRAY_SIZE(translations) || translations[in->type].translate != translate_event ||
+	    in->size < sizeof(struct pagetrail_event))
+		return translate_any(in, ring, out);
+	out->type = translations[in->type].type;
+	out->time_ns = in->time_ns;
+	return translate_event(&(struct source){ .record = in, .ring = ring }, out);
 }
 
 char *translate_process(const struct pagetrail_record *header, struct record *out)

@@ -16,7 +16,7 @@ struct live_observer;
  * Without the privileges it returns NULL, which the other functions take too.
  */
 struct live_observer *observer_start(struct record_sink *out, const char *neighbour);
-/* Takes each record just before it is written.  END stops the thread. */
+/* Takes each record that is no event, just before it is written.  END stops the thread. */
 int observer_see(struct live_observer *observer, const struct record *record);
 /* After END, for finishing. */
 const struct held *observer_held(const struct live_observer *observer);
