@@ -18,5 +18,7 @@ endif
 obj-m := pagetrail.o
 pagetrail-y := $(trail-y:%=module/%.o)
 ccflags-y += -I$(src)/module
+# The probes clear many small structures, and "rep stos" is slow to start.
+ccflags-$(CONFIG_X86_64) += $(call cc-option,-mstringop-strategy=unrolled_loop)
 
 include $(src)/module/compat/Kbuild.include

@@ -36,24 +36,7 @@
 #error "pagetrail supports only little-endian kernels"
 #endif
 
-/* For a variable that a hardened kernel need not clear first. */
-#ifndef __uninitialized
-#if defined(CONFIG_INIT_STACK_ALL_ZERO) && !defined(__CHECKER__)
-#define __uninitialized __attribute__((__uninitialized__))
-#else
-#define __uninitialized
-#endif
-#endif
-
-/* Before a loop. */
-#if defined(__CHECKER__) || (!defined(__clang__) && __GNUC__ < 8)
-#define trail_unrolled(times)
-#elif defined(__clang__)
-#define trail_unrolled(times) _Pragma(__stringify(unroll times))
-#else
-#define trail_unrolled(times) _Pragma(__stringify(GCC unroll times))
-#endif
-
+#include "compat/compiler.h"
 #include "compat/fs.h"
 #include "compat/mm.h"
 #include "compat/sched.h"

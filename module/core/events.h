@@ -5,7 +5,7 @@
 #include <linux/irq_work.h>
 #include <linux/spinlock.h>
 
-#include "core/file.h"
+#include "core/files.h"
 #include "core/queue.h"
 #include "core/ring.h"
 #include "uapi/pagetrail_netlink.h"
@@ -84,5 +84,17 @@ void trail_events_end_reading(struct trail_events *events, u32 tail);
 void trail_events_count_unread(struct trail_events *events, const struct pagetrail_event *event);
 
 void trail_copy_comm(char *to, const char *comm);
+
+struct trail_comm {
+	u64 words[PAGETRAIL_COMM_SIZE / sizeof(u64)];
+} __packed;
+
+/* All their bytes.  memcmp() would be a call, at every event. */
+static inline bool trail_comms_equal(const char *first, const char *second)
+{
+	const struct trail_comm *a = (const void *)first, *b = (const void *)second;
+
+	return a->words[0] == b->words[0] && a->words[1] == b->words[1];
+}
 
 #endif

@@ -3,7 +3,7 @@
 #ifndef TRAIL_FILE_H
 #define TRAIL_FILE_H
 
-#include "core/files.h"
+#include "core/rows.h"
 
 /* Context: Any, for all of these. */
 bool trail_file_mark_code(struct trail_file *file, struct inode *inode);

@@ -6,7 +6,7 @@
 #include <linux/log2.h>
 #include <linux/vmalloc.h>
 
-#include "core/file.h"
+#include "core/files.h"
 #include "core/path.h"
 
 #define MIN_NODES		1024U
@@ -16,7 +16,7 @@
 /* Roughly, in bytes. */
 u64 trail_files_footprint(unsigned int max_files)
 {
-	return (u64)max_files * (sizeof(struct trail_file) + 2 * TRAIL_NODE_SIZE);
+	return (u64)max_files * (sizeof(struct trail_file) + 3 * TRAIL_NODE_SIZE / 2);
 }
 
 static u32 nodes_for_pages(const struct trail_files *table)
@@ -53,7 +53,7 @@ int trail_files_init(struct trail_files *table, unsigned int max_files, bool wit
 	table->nr_files = 1;
 	table->nr_taken = 1;
 	error = trail_nodes_init(&table->nodes,
-				 nodes_for_pages(table) + table->max_files + 4 * LONGEST_PATH_NODES);
+				 nodes_for_pages(table) / 2 + table->max_files + 4 * LONGEST_PATH_NODES);
 	trail_files_set_limits(table);
 	return error;
 }
@@ -68,8 +68,8 @@ void trail_files_destroy(struct trail_files *table)
 }
 
 /*
- * Most files need no node for their pages, so paths may take most of those too.  However
- * many owners are dropped, half of each share is left for the chosen one.
+ * Most files need no node for their pages, and one for their path.  Each use may take some
+ * of the other's share.  However many owners are dropped, half is left for the chosen one.
  */
 void trail_files_set_limits(struct trail_files *table)
 {
@@ -78,7 +78,7 @@ void trail_files_set_limits(struct trail_files *table)
 	u32 for_pages = nodes_for_pages(table);
 
 	WRITE_ONCE(nodes->limits[TRAIL_NODE_PAGES], for_pages / divisor);
-	WRITE_ONCE(nodes->limits[TRAIL_NODE_PATH], (nodes->size - for_pages / 2) / divisor);
+	WRITE_ONCE(nodes->limits[TRAIL_NODE_PATH], (nodes->size - for_pages / 8) / divisor);
 }
 
 /*

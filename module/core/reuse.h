@@ -2,7 +2,7 @@
 #ifndef TRAIL_REUSE_H
 #define TRAIL_REUSE_H
 
-#include "core/file.h"
+#include "core/files.h"
 
 /* A zeroed one is ready.  The callers serialise themselves, and may sleep. */
 struct trail_reuse {

@@ -32,12 +32,7 @@ void trail_ring_discard(struct trail_ring *ring)
 	WRITE_ONCE(ring->shared->tail, ring->head);
 }
 
-static void *at_head(const struct trail_ring *ring)
-{
-	return (u8 *)ring->shared + PAGE_SIZE + (ring->head & (ring->size - 1));
-}
-
-void *trail_ring_reserve(struct trail_ring *ring, u32 size)
+void *__trail_ring_reserve(struct trail_ring *ring, u32 size)
 {
 	/* Pairs with the reader's release: it has finished with what lies before. */
 	u32 tail = smp_load_acquire(&ring->shared->tail);
@@ -45,6 +40,7 @@ void *trail_ring_reserve(struct trail_ring *ring, u32 size)
 	u32 padding = size > to_end ? to_end : 0;
 	u32 used = ring->head - tail;
 
+	ring->room = 0;
 	if (ring->full && ring->full_at == tail)
 		return NULL;
 	if (used > ring->size || padding + size > ring->size - used) {
@@ -55,12 +51,13 @@ void *trail_ring_reserve(struct trail_ring *ring, u32 size)
 	WRITE_ONCE(ring->full, false);
 
 	if (padding) {
-		struct pagetrail_record *record = at_head(ring);
+		struct pagetrail_record *record = trail_ring_head(ring);
 
 		record->type = PAGETRAIL_RECORD_PADDING;
 		record->flags = 0;
 		record->size = padding;
 		trail_ring_commit(ring, padding);
 	}
-	return at_head(ring);
+	ring->room = min(ring->size - used - padding, padding ? ring->size : to_end);
+	return trail_ring_head(ring);
 }

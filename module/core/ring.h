@@ -14,6 +14,7 @@ struct trail_ring {
 	struct pagetrail_ring *shared;
 	u32 size;
 	u32 head;
+	u32 room;		/* from the head on, as far as is known to be free and in one piece */
 	bool full;		/* a record did not fit... */
 	u32 full_at;		/* ...when the tail was here */
 };
@@ -23,11 +24,22 @@ void trail_ring_destroy(struct trail_ring *ring);
 int trail_ring_mmap(struct trail_ring *ring, struct vm_area_struct *vma);
 void trail_ring_discard(struct trail_ring *ring);
 
+void *__trail_ring_reserve(struct trail_ring *ring, u32 size);
+
+static inline void *trail_ring_head(const struct trail_ring *ring)
+{
+	return (u8 *)ring->shared + PAGE_SIZE + (ring->head & (ring->size - 1));
+}
+
 /* Returns room that the caller must fill completely and commit, or NULL. */
-void *trail_ring_reserve(struct trail_ring *ring, u32 size);
+static inline void *trail_ring_reserve(struct trail_ring *ring, u32 size)
+{
+	return likely(size <= ring->room) ? trail_ring_head(ring) : __trail_ring_reserve(ring, size);
+}
 
 static inline void trail_ring_commit(struct trail_ring *ring, u32 size)
 {
+	ring->room -= size;
 	WRITE_ONCE(ring->head, ring->head + size);
 	/* Pairs with the reader's acquire: the record is whole before it shows. */
 	smp_store_release(&ring->shared->head, ring->head);

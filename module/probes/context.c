@@ -24,13 +24,12 @@ bool __trail_context_begin(struct trail_context *context, struct trail_probes *p
 	/* Pairs with attach() in session.c. */
 	if (!smp_load_acquire(&probes->counting))
 		return false;
-	context->process = trail_target_current(probes->target);
-	if (!context->process || !in_task())
+	context->thread = trail_target_thread(probes->target, &context->process);
+	if (!context->thread)
 		return false;
 
 	context->probes = probes;
-	writer->owner = context->process->owner;
-	context->thread = trail_tasks_thread(&probes->target->tasks, writer->owner);
+	writer->owner = context->thread->owner;
 	writer->cpu = &probes->store->cpus[cpu];
 	writer->epoch = READ_ONCE(probes->store->epoch);
 	writer->pid = context->thread->pid;
@@ -49,16 +48,10 @@ bool __trail_context_begin(struct trail_context *context, struct trail_probes *p
 	return true;
 }
 
-/* memcmp() would be a call, at every event. */
 static bool name_is_recorded(const struct trail_context *context)
 {
-	u64 known[2], now[2];
-
-	BUILD_BUG_ON(sizeof(now) != TASK_COMM_LEN);
-	memcpy(known, context->thread->comm, sizeof(known));
-	memcpy(now, current->comm, sizeof(now));
-	return context->thread->epoch == context->writer.epoch && known[0] == now[0] &&
-	       known[1] == now[1];
+	return context->thread->epoch == context->writer.epoch &&
+	       trail_comms_equal(context->thread->comm, current->comm);
 }
 
 static void fill_command(void *out, const void *data)

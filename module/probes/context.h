@@ -55,7 +55,7 @@ static inline bool trail_keys_equal(const struct trail_call_key *a, const struct
 	return a->count == b->count && a->pc == b->pc && a->sp == b->sp;
 }
 
-static inline bool trail_context_is_in_fault(const struct trail_context *context)
+static __always_inline bool trail_context_is_in_fault(const struct trail_context *context)
 {
 	const struct trail_fault *fault = &context->thread->fault;
 

@@ -36,6 +36,15 @@ static bool is_repeated(const struct latest_add *add, const struct inode *inode)
 	       add->file->identity.generation == inode->i_generation;
 }
 
+/* With no lock, as it errs only in which of two loaders is named. */
+static bool is_noted_loader(const struct trail_context *context, const struct trail_file *file)
+{
+	const struct trail_history *history = &context->probes->store->files.histories[file->id];
+
+	return data_race(history->loader_pid == context->writer.pid &&
+			 (current->pid != current->tgid || trail_comms_equal(history->loader_comm, current->comm)));
+}
+
 static noinline void note_loader(struct trail_context *context, struct trail_file *file)
 {
 	struct trail_history *history = &context->probes->store->files.histories[file->id];
@@ -65,7 +74,7 @@ static noinline bool begin_add(struct latest_add *add, struct trail_probes *prob
 		.header.type = PAGETRAIL_RECORD_ADD,
 		.file = add->file->id,
 	};
-	if (probes->store->files.histories)
+	if (probes->store->files.histories && !is_noted_loader(&add->context, add->file))
 		note_loader(&add->context, add->file);
 	add->valid = trail_context_describe(&add->context, &add->event, false);
 	return true;

@@ -76,17 +76,34 @@ static bool search(struct trail_links *links, const struct trail_stack_copy *cop
 	return false;
 }
 
-static bool registers_hold(const struct criteria *criteria, const struct trail_registers *old,
-			   const struct trail_registers *new)
+static u64 find_registers(const struct criteria *criteria, const struct trail_registers *registers)
+{
+	unsigned int i;
+	u64 found = 0;
+
+	for (i = 0; i < registers->count; i++)
+		found |= (u64)is_address(criteria, registers->values[i]) << i;
+	return found;
+}
+
+static bool registers_hold(struct trail_links *links, const struct criteria *criteria,
+			   const struct trail_registers *old, const struct trail_registers *new)
 {
 	unsigned int i;
 
+	if (!links->registers)
+		links->registers = find_registers(criteria, old);
 	trail_unrolled(4)
 	for (i = 0; i < new->count; i++)
 		if (old->values[i] != new->values[i] &&
-		    (is_address(criteria, old->values[i]) || is_address(criteria, new->values[i])))
+		    (links->registers & BIT_ULL(i) || is_address(criteria, new->values[i])))
 			return false;
 	return true;
+}
+
+static __always_inline bool link_holds(const struct trail_link *link)
+{
+	return trail_user_word_is(link->address, link->value);
 }
 
 /* Inner frames change the soonest.  Context: Page faults are off. */
@@ -96,10 +113,11 @@ static bool words_hold(const struct trail_links *links, const struct trail_stack
 
 	if (!trail_user_reads_begin(copy->base, copy->end - copy->base))
 		return false;
-	trail_unrolled(8)
-	for (; link != first; link--)
-		if (!trail_user_word_is(link[-1].address, link[-1].value))
-			break;
+	while (link >= first + 4 && link_holds(link - 1) && link_holds(link - 2) && link_holds(link - 3) &&
+	       link_holds(link - 4))
+		link -= 4;
+	while (link != first && link_holds(link - 1))
+		link--;
 	trail_user_reads_end();
 	return link == first;
 }
@@ -134,7 +152,7 @@ bool trail_links_hold(struct trail_links *links, const struct trail_stack_copy *
 		trail_links_reset(links, copy->end);
 		links->generation = generation;
 	}
-	if (!registers_hold(&criteria, &copy->registers, registers) || !search(links, copy, &criteria))
+	if (!registers_hold(links, &criteria, &copy->registers, registers) || !search(links, copy, &criteria))
 		return false;
 	pagefault_disable();
 	hold = words_hold(links, copy);
@@ -142,10 +160,11 @@ bool trail_links_hold(struct trail_links *links, const struct trail_stack_copy *
 	return hold;
 }
 
-/* The stack below @address has changed, or is gone. */
+/* The registers and the stack below @address have changed, or it is gone. */
 void trail_links_forget_below(struct trail_links *links, unsigned long address)
 {
 	while (links->count && links->words[links->count - 1].address < address)
 		links->count--;
 	links->searched = max(links->searched, address);
+	links->registers = 0;
 }

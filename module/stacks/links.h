@@ -10,6 +10,7 @@
 /* The words of a stack's copy that may lead from one frame to the next. */
 struct trail_links {
 	unsigned long searched;		/* from the stack's end down to here */
+	u64 registers;			/* a bit for each that is one, as sp is; or 0 */
 	int generation;			/* of the code filter, at that time */
 	unsigned int count;
 	struct trail_link {
@@ -26,6 +27,7 @@ static inline void trail_links_reset(struct trail_links *links, unsigned long en
 {
 	links->searched = end;
 	links->count = 0;
+	links->registers = 0;
 }
 
 #endif

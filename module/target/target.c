@@ -156,6 +156,27 @@ struct trail_process *trail_target_current_wide(struct trail_target *target)
 	return NULL;
 }
 
+/* Whether the threads of a process that counts now will count until they exit. */
+static bool counts_for_good(struct trail_target *target, const struct trail_process *process)
+{
+	return IS_ENABLED(CONFIG_TRACEPOINTS) && !target->cgroup && !READ_ONCE(process->waiting) &&
+	       process->owner == trail_owners_chosen(&target->store->owners) &&
+	       process == trail_tasks_find(&target->tasks, current);
+}
+
+struct trail_thread *__trail_target_thread(struct trail_target *target, struct trail_process **process)
+{
+	struct trail_thread *thread;
+
+	*process = trail_target_current(target);
+	if (!*process || !in_task())
+		return NULL;
+	thread = trail_tasks_thread(&target->tasks, (*process)->owner);
+	if (counts_for_good(target, *process))
+		thread->process = *process;
+	return thread;
+}
+
 bool trail_target_has(struct trail_target *target, struct task_struct *leader)
 {
 	const struct trail_process *process;

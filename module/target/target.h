@@ -85,14 +85,25 @@ struct trail_process *trail_target_current_wide(struct trail_target *target);
 /* NULL unless the current task is to be counted. */
 static inline struct trail_process *trail_target_current(struct trail_target *target)
 {
-	struct trail_tasks *tasks = &target->tasks;
-
-	/* The starter never has a slot. */
 	if (target->wide)
-		return (target->cgroup ? NULL : trail_tasks_find(tasks, current)) ?: trail_target_current_wide(target);
+		return trail_target_current_wide(target);
 	if (likely(!trail_owners_are_undecided(&target->store->owners)))
-		return trail_tasks_current(tasks);
+		return trail_tasks_current(&target->tasks);
 	return in_task() ? trail_search_current(target->search) : NULL;
+}
+
+struct trail_thread *__trail_target_thread(struct trail_target *target, struct trail_process **process);
+
+/* The same for its thread, which is NULL also outside a task.  Sets *@process to the above. */
+static inline struct trail_thread *trail_target_thread(struct trail_target *target,
+						       struct trail_process **process)
+{
+	struct trail_thread *thread = trail_tasks_find_thread(&target->tasks, current);
+
+	if (unlikely(!thread || !thread->process || !in_task()))
+		return __trail_target_thread(target, process);
+	*process = thread->process;
+	return thread;
 }
 
 void trail_target_fork(struct trail_target *target, struct task_struct *child);

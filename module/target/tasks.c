@@ -37,6 +37,19 @@ static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned in
 	return set ? max_t(unsigned int, slot, (set - sets) * WAYS) : nr_slots;
 }
 
+struct trail_process *trail_tasks_find(struct trail_tasks *tasks, const struct task_struct *task)
+{
+	int slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
+
+	if (slot < 0 || !task->tgid)
+		return NULL;
+	/* Pairs with set_key(). */
+	smp_acquire__after_ctrl_dep();
+	if (tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
+		return NULL;
+	return &tasks->processes[slot];
+}
+
 static bool mark_exited(struct trail_tasks *tasks, struct trail_process *process)
 {
 	if (process->exited)
@@ -106,12 +119,12 @@ unlock:
 }
 
 /* With no slot, it gets a spare one: its code is listed again each time, but nothing is miscounted. */
-struct trail_process *__trail_tasks_add_current(struct trail_tasks *tasks)
+struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
 {
-	struct trail_process *process;
+	struct trail_process *process = trail_tasks_find(tasks, current);
 
-	if (!current->tgid)
-		return NULL;
+	if (likely(process) || !current->tgid)
+		return process;
 	process = add_process(tasks, current, 0, false);
 	if (!process) {
 		process = &tasks->spare_processes[smp_processor_id()];
@@ -298,8 +311,11 @@ static void adopt_youngest_child(struct trail_tasks *tasks, const struct trail_p
 	rcu_read_unlock();
 }
 
-struct trail_process *__trail_tasks_current(struct trail_tasks *tasks, struct trail_process *process)
+/* The filter that every add and fault in the system passes.  NULL for a bystander. */
+struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 {
+	struct trail_process *process = trail_tasks_find(tasks, current);
+
 	if (!process)
 		return IS_ENABLED(CONFIG_TRACEPOINTS) ? NULL : adopt_current(tasks);
 	if (unlikely(READ_ONCE(process->waiting))) {
@@ -342,7 +358,7 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	return slot < 0 ? NULL : &tasks->threads[slot];
 }
 
-struct trail_thread *__trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
+static struct trail_thread *new_thread(struct trail_tasks *tasks, u32 owner)
 {
 	struct trail_thread *thread = current->flags & PF_EXITING ? NULL :
 								    claim_thread_slot(tasks, owner);
@@ -352,6 +368,17 @@ struct trail_thread *__trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
 		init_thread(tasks, thread, owner);
 	}
 	return thread;
+}
+
+/*
+ * Returns the current thread's state.  When the table is full that is a spare one:
+ * nothing is shared between events, but nothing is miscounted.
+ */
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
+{
+	struct trail_thread *thread = trail_tasks_find_thread(tasks, current);
+
+	return thread && thread->owner == owner ? thread : new_thread(tasks, owner);
 }
 
 static void free_current_thread(struct trail_tasks *tasks)

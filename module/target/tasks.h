@@ -86,20 +86,7 @@ static __always_inline int trail_find_slot(const pid_t *keys, unsigned int nr_sl
 }
 
 /* For the process of @task, which is current or under RCU. */
-static __always_inline struct trail_process *trail_tasks_find(struct trail_tasks *tasks,
-							      const struct task_struct *task)
-{
-	int slot = trail_find_slot(tasks->process_keys, TRAIL_MAX_PROCESSES, task->tgid, task->tgid);
-
-	if (slot < 0 || !task->tgid)
-		return NULL;
-	/* Pairs with set_key(). */
-	smp_acquire__after_ctrl_dep();
-	if (tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
-		return NULL;
-	return &tasks->processes[slot];
-}
-
+struct trail_process *trail_tasks_find(struct trail_tasks *tasks, const struct task_struct *task);
 /* The process whose unread_mm that is; with NULL, any of the target's that has one. */
 struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm);
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner);
@@ -110,26 +97,11 @@ void trail_tasks_drop_current_thread(struct trail_tasks *tasks);
 void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *numbers);
 
 /* These need preemption off. */
-struct trail_process *__trail_tasks_current(struct trail_tasks *tasks, struct trail_process *process);
-struct trail_process *__trail_tasks_add_current(struct trail_tasks *tasks);
-struct trail_thread *__trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
-void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
-
-/* The filter that every add and fault in the system passes.  NULL for a bystander. */
-static inline struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
-{
-	struct trail_process *process = trail_tasks_find(tasks, current);
-
-	if (IS_ENABLED(CONFIG_TRACEPOINTS) && likely(!process || !READ_ONCE(process->waiting)))
-		return process;
-	return __trail_tasks_current(tasks, process);
-}
-
+struct trail_process *trail_tasks_current(struct trail_tasks *tasks);
 /* For a wide session, which follows no forks. */
-static inline struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
-{
-	return trail_tasks_find(tasks, current) ?: __trail_tasks_add_current(tasks);
-}
+struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks);
+struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
+void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
 
 /* NULL if it has no slot.  Context: Any, while @task cannot exit. */
 static __always_inline struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks,
@@ -138,17 +110,6 @@ static __always_inline struct trail_thread *trail_tasks_find_thread(struct trail
 	int slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
 
 	return slot >= 0 && tasks->threads[slot].start_time == task->start_time ? &tasks->threads[slot] : NULL;
-}
-
-/*
- * Returns the current thread's state.  When the table is full that is a spare one:
- * nothing is shared between events, but nothing is miscounted.
- */
-static inline struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner)
-{
-	struct trail_thread *thread = trail_tasks_find_thread(tasks, current);
-
-	return likely(thread && thread->owner == owner) ? thread : __trail_tasks_thread(tasks, owner);
 }
 
 /* A spare one is blank at each probe, and is shared with other threads. */

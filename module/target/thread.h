@@ -79,6 +79,7 @@ struct trail_thread {
 	unsigned int epoch;	/* in which the rings got its name */
 	bool first;		/* they never did */
 	bool stack_key_valid;
+	struct trail_process *process;	/* once it is certain to count; else NULL */
 	char comm[TASK_COMM_LEN];
 	struct trail_call_key stack_key;	/* when its latest user stack was recorded */
 	struct trail_thread_stack stack;

@@ -5,7 +5,7 @@
 
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(BENCH)/programs
-BENCH_PARTS := pagetrail longer bystander no_module bpftrace perf growth heap handheld
+BENCH_PARTS := pagetrail longer bystander all no_module bpftrace perf growth heap handheld
 PARTS := $(BENCH_PARTS)
 COUNTED_PARTS := $(filter-out growth heap handheld,$(PARTS))
 
@@ -23,6 +23,10 @@ $(BENCH_PROGRAMS)/workload $(BENCH_PROGRAMS)/stopwatch: $(BENCH_PROGRAMS)/%: tes
 	$(call step,CC)
 	$(Q)$(CC_x86_64) $(TOOL_CFLAGS) -O2 -fno-omit-frame-pointer -static $< -o $@
 
+$(BENCH_PROGRAMS)/threaded.mjs: tests/bench/threaded.js
+	$(call step,COPY)
+	$(Q)cp $< $@
+
 $(BENCH)/generate: $(patsubst %.c,$(BUILD)/x86_64/%.o,tests/bench/generate.c \
 		$(filter user/base/% user/recording/%,$(TOOL_SOURCES)))
 	$(call step,LD)
@@ -30,7 +34,7 @@ $(BENCH)/generate: $(patsubst %.c,$(BUILD)/x86_64/%.o,tests/bench/generate.c \
 
 .PHONY: bench
 bench: $(if $(filter-out heap,$(PARTS)),$(GUEST_FILES) $(BENCH_PROGRAMS)/workload $(BENCH_PROGRAMS)/stopwatch \
-		$(BENCH)/generate) $(BUILD)/x86_64/pagetrail $(HEAP)/glibc
+		$(BENCH_PROGRAMS)/threaded.mjs $(BENCH)/generate) $(BUILD)/x86_64/pagetrail $(HEAP)/glibc
 ifneq ($(COUNTED_PARTS),)
 	$(Q)tests/bench/run $(BENCH) '$(COUNTED_PARTS)' $(GUEST_OPTIONS)
 endif

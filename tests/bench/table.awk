@@ -47,9 +47,9 @@ function cost(workload, name)
 	return (get(workload, name, "drained") - get(workload, "alone", "drained")) / units[workload]
 }
 
-function cost_line(workload, peer, share, ours, theirs)
+function cost_line(workload, name, peer, share, ours, theirs)
 {
-	ours = cost(workload, "pagetrail")
+	ours = cost(workload, name)
 	theirs = cost(workload, peer)
 	line(workload, sprintf("alone %s, %s +%s, pagetrail +%s: 1/%.1f",
 			       grouped(get(workload, "alone", "exited") / units[workload]), peer,
@@ -67,9 +67,9 @@ function no_module_line(workload, ours, theirs, lost)
 	     "perf's, and 0", ours <= theirs && !lost)
 }
 
-function bpftrace_note(workload, theirs)
+function bpftrace_note(workload, name, theirs)
 {
-	theirs = cost(workload, "bpftrace")
+	theirs = cost(workload, name)
 	if (!absent)
 		printf "  %-16s bpftrace +%s\n", "", grouped(theirs)
 	absent = 0
@@ -115,11 +115,16 @@ function loss_line(label, workload, name, pages, lost, found)
 	     "0 and " grouped(pages), !lost && found == pages)
 }
 
-function sqlite3_loss_line(lost)
+function program_loss_line(label, workload, name, lost)
 {
-	lost = get("sqlite3", "pagetrail", "lost")
-	line("sqlite3", sprintf("%d records lost, %s pages", lost, grouped(get("sqlite3", "pagetrail", "pages"))),
-	     "0", !lost)
+	lost = get(workload, name, "lost")
+	line(label, sprintf("%d records lost, %s pages", lost, grouped(get(workload, name, "pages"))), "0", !lost)
+}
+
+function share_line(workload, limit, percent)
+{
+	percent = 100 * ratio(cost(workload, "pagetrail") * units[workload], get(workload, "alone", "exited"))
+	line(workload, sprintf("%.1f%% of its own", percent), limit "%", percent < limit)
 }
 
 function other_line(workload, name, limit, percent)
@@ -196,15 +201,24 @@ END {
 	MEMORY_KIB = 9 * 1024
 	units["sequential"] = 16384
 	units["random"] = 8192
-	units["sqlite3"] = 1000
+	units["sqlite3"] = units["node"] = 1000
 
-	heading("Instructions: a page of sequential, a fault of random, thousands for sqlite3")
-	cost_line("sequential", "perf", 20)
-	bpftrace_note("sequential")
-	cost_line("random", "perf", 3)
-	cost_line("random", "bpftrace", 1)
-	cost_line("sqlite3", "perf", 5)
-	bpftrace_note("sqlite3")
+	heading("Instructions: a page of sequential, a fault of random, thousands for sqlite3 and node")
+	cost_line("sequential", "pagetrail", "perf", 20)
+	bpftrace_note("sequential", "bpftrace")
+	cost_line("random", "pagetrail", "perf", 3)
+	cost_line("random", "pagetrail", "bpftrace", 1)
+	cost_line("sqlite3", "pagetrail", "perf", 5)
+	bpftrace_note("sqlite3", "bpftrace")
+	cost_line("node", "pagetrail", "perf", 5)
+	share_line("node", 5)
+	bpftrace_note("node", "bpftrace")
+
+	heading("The same for the whole system")
+	for (i = 1; i <= split("sequential random sqlite3 node", workloads); i++) {
+		cost_line(workloads[i], "all", "perf_all", 4)
+		bpftrace_note(workloads[i], "bpftrace_all")
+	}
 
 	heading("The same with no module")
 	no_module_line("sequential")
@@ -227,7 +241,10 @@ END {
 	loss_line("sequential x10", "sequential", "longer", 10 * units["sequential"])
 	loss_line("random", "random", "pagetrail", units["random"])
 	loss_line("random x10", "random", "longer", 10 * units["random"])
-	sqlite3_loss_line()
+	program_loss_line("sqlite3", "sqlite3", "pagetrail")
+	program_loss_line("node", "node", "pagetrail")
+	loss_line("random, -a", "random", "all", units["random"])
+	program_loss_line("node, -a", "node", "all")
 
 	# Two runs alone differ by about this much.
 	heading("The module loaded, with no target")

@@ -51,11 +51,22 @@ enum counters_pass {
 
 int counters_record(struct counters *counters, const struct pagetrail_status *status,
 		    enum counters_pass pass);
+int counters_translate_slowly(struct counters *counters, u32 *id, u64 time_ns);
+
 /*
  * In a session that reuses rows: turns the module's *@id, as a record of that time has
  * it, into the recording's.  That is NO_ID if the file counts among the other files.
  */
-int counters_translate(struct counters *counters, u32 *id, u64 time_ns);
+static inline int counters_translate(struct counters *counters, u32 *id, u64 time_ns)
+{
+	const struct recorded_file *recorded = *id < counters->files.count ? &counters->files.items[*id] : NULL;
+
+	if (!recorded || !recorded->has_id || recorded->since_ns > time_ns)
+		return counters_translate_slowly(counters, id, time_ns);
+	*id = recorded->id;
+	return 0;
+}
+
 /* @use has the module's id. */
 void counters_leave_out_use(struct counters *counters, const struct record_event *use);
 /* For a session that has just found its target: the next pass records every file again. */

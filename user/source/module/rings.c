@@ -76,13 +76,22 @@ static inline int find_next(const struct rings *rings, struct ring *ring, u64 co
 	return 0;
 }
 
-static struct ring *earliest(struct rings *rings)
+/* Sets @until_ns to the time up to which no other ring has a record. */
+static struct ring *earliest(struct rings *rings, u64 *until_ns)
 {
 	struct ring *best = NULL;
 
-	for (struct ring *ring = rings->rings; ring < rings->rings + rings->count; ring++)
-		if (ring->next && (!best || ring->next->time_ns < best->next->time_ns))
+	*until_ns = UINT64_MAX;
+	for (struct ring *ring = rings->rings; ring < rings->rings + rings->count; ring++) {
+		struct ring *later = ring;
+
+		if (ring->next && (!best || ring->next->time_ns < best->next->time_ns)) {
+			later = best;
 			best = ring;
+		}
+		if (later && later->next)
+			*until_ns = min(*until_ns, later->next->time_ns);
+	}
 	return best;
 }
 
@@ -91,6 +100,7 @@ int rings_drain(struct rings *rings, u64 complete_ns,
 		void *context)
 {
 	struct ring *ring;
+	u64 until_ns;
 
 	for (ring = rings->rings; ring < rings->rings + rings->count; ring++) {
 		/* Pairs with the module's release: the records before it are whole. */
@@ -98,12 +108,16 @@ int rings_drain(struct rings *rings, u64 complete_ns,
 		if (find_next(rings, ring, complete_ns))
 			return -1;
 	}
-	while ((ring = earliest(rings))) {
-		if (take(context, ring - rings->rings, ring->next))
-			return -1;
-		consume(ring, ring->next->size);
-		if (find_next(rings, ring, complete_ns))
-			return -1;
+	while ((ring = earliest(rings, &until_ns))) {
+		u32 number = ring - rings->rings;
+
+		do {
+			if (take(context, number, ring->next))
+				return -1;
+			consume(ring, ring->next->size);
+			if (find_next(rings, ring, complete_ns))
+				return -1;
+		} while (ring->next && ring->next->time_ns < until_ns);
 	}
 	return 0;
 }
