@@ -23,6 +23,7 @@ struct pt_regs;
 #define IS_ENABLED(option)	0
 #define IS_ALIGNED(value, size)	(!((value) % (size)))
 #define BIT(number)		(1UL << (number))
+#define BIT_ULL(number)		(1ULL << (number))
 #define BIT_MASK(number)	BIT((number) % BITS_PER_LONG)
 #define BIT_WORD(number)	((number) / BITS_PER_LONG)
 #define GENMASK(high, low)	(~0UL >> (BITS_PER_LONG - 1 - (high)) & ~0UL << (low))
@@ -38,6 +39,7 @@ struct pt_regs;
 #define atomic_long_read(value)		(*(value))
 #define atomic_long_or(bits, value)	(*(value) |= (bits))
 
+#define trail_unrolled(times)
 #define pagefault_disable()
 #define pagefault_enable()
 #define trail_user_reads_begin(from, length) ((from) == live->base && (length) == live->size)

@@ -49,6 +49,33 @@ TEST(use_is_charged_to_the_load)
 	assert_int_equal(replay_pages(expect(4, 15, 13, 0), FIELD_USED, "prefetch"), 4);
 }
 
+/* A fault at page 8 maps the first 16.  Page 3 has its access flag, and page 5 may have been pinned. */
+static void map_and_touch(u32 pages, u32 order, bool complete)
+{
+	begin(SEEN_ACCESSES);
+	replay_put(&script, RECORD_ADD,
+		   (struct record_event){ .cause = CAUSE_READAHEAD, .pages = pages, .order = order }, "main");
+	fault(8, 8, 7);
+	replay_put(&script, RECORD_TOUCHED, (struct record_event){ .pages = 9, .value = 1 << 8 | 1 << 3 }, NULL);
+	replay_put(&script, RECORD_TOUCHED,
+		   (struct record_event){ .flags = EVENT_POPULATED, .pages = 6, .value = 1 << 5 }, NULL);
+	script.totals.touches_complete = complete;
+}
+
+TEST(access_flags_prove_waste_only_if_all_were_read)
+{
+	map_and_touch(32, 0, true);
+	expect(2, 1, 29, 0);
+	map_and_touch(32, 0, false);
+	expect(2, 14, 16, 0);
+}
+
+TEST(access_flags_prove_nothing_of_a_huge_folio)
+{
+	map_and_touch(512, 9, true);
+	expect(2, 510, 0, 0);
+}
+
 TEST(a_fault_may_map_its_whole_folio)
 {
 	begin(SEEN_ACCESSES);
@@ -258,6 +285,8 @@ int main(void)
 {
 	const struct CMUnitTest tests[] = {
 		CLI_TEST(use_is_charged_to_the_load),
+		CLI_TEST(access_flags_prove_waste_only_if_all_were_read),
+		CLI_TEST(access_flags_prove_nothing_of_a_huge_folio),
 		CLI_TEST(a_fault_may_map_its_whole_folio),
 		CLI_TEST(each_load_of_a_page_is_judged_alone),
 		CLI_TEST(a_read_uses_what_it_loads_and_finds_the_rest),

@@ -12,6 +12,7 @@
 #include "model/thrashing.h"
 
 #define MOST_FINDINGS		5
+#define MOST_THRASHING_FILES	2
 #define LEAST_BYTES		(4ULL << 20)
 /* Unless the user asked with --anon, a start-up must not pass for a leak. */
 #define UNASKED_LEAST_GROWTH	(32ULL << 20)
@@ -166,7 +167,8 @@ static void find_in_files(struct model *model)
 	AUTO_FREE struct file_sums *files = xcalloc(model->files.count, sizeof(*files));
 	VECTOR(struct candidate) candidates = {};
 	struct file_sums all = {};
-	bool has_thrashing = false;
+	u32 nr_thrashing = 0;
+	bool together;
 
 	vector_for_each(cell, &model->cells) {
 		if (cell->file == NO_ID)
@@ -179,18 +181,21 @@ static void find_in_files(struct model *model)
 		files[cell->file].unused += cell_value(cell, FIELD_UNUSED);
 		files[cell->file].major_faults += cell_value(cell, FIELD_MAJOR_FAULTS);
 	}
+	for (u32 file = 0; file < model->files.count; file++)
+		nr_thrashing += is_thrashing(&files[file]);
+	/* They have one cause, and would crowd out every other finding. */
+	together = (!nr_thrashing || nr_thrashing > MOST_THRASHING_FILES) && is_thrashing(&all);
 	for (u32 file = 0; file < model->files.count; file++) {
 		const struct file_sums *sums = &files[file];
 
 		if (is_wasteful(sums))
 			*vector_push(&candidates) =
 				(struct candidate){ file, FIELD_UNUSED, sums->unused };
-		if (is_thrashing(sums))
+		if (is_thrashing(sums) && !together)
 			*vector_push(&candidates) =
 				(struct candidate){ file, FIELD_RELOADED, sums->reloaded };
-		has_thrashing |= is_thrashing(sums);
 	}
-	if (!has_thrashing && is_thrashing(&all))
+	if (together)
 		*vector_push(&candidates) = (struct candidate){ NO_ID, FIELD_RELOADED, all.reloaded };
 
 	vector_sort(&candidates, largest_first);

@@ -337,6 +337,7 @@ struct model_options {
 	u32 nr_steps;		/* the same for model.changes; 0 for none */
 	u32 max_ranges;		/* about how many; 0 for none, EXACT_RANGES for no limit */
 	bool ranges_by_load;	/* where they are fine enough, one for each load of a page */
+	bool evictions_by_loader;	/* as with slices, each has the thread that loaded the pages */
 	bool events;		/* keep the recording open for model_stream_events() */
 };
 

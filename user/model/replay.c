@@ -141,7 +141,7 @@ static bool replay_delete(struct replay *replay, const struct record *record)
 			return false;
 		/* If its ADD was lost, the counters will account for both. */
 		if (page->flags & PAGE_RESIDENT) {
-			if (tables->options.nr_slices)
+			if (tables->options.nr_slices || tables->options.evictions_by_loader)
 				loader = tables->model->cells.items[page->cell].thread;
 			evict(replay, index, page, record->time_ns);
 		}

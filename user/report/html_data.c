@@ -84,8 +84,7 @@ static void write_recording(struct html_stream *stream, const struct model *mode
 	write_end(stream, model);
 	if (has_main_wait(model)) {
 		html_number(stream, "mainWaitNs", model->main_wait_ns);
-		html_flag(stream, "mayHaveWaitedLonger",
-			  model->lost_records || !field_available(model, FIELD_READ_WAIT));
+		html_flag(stream, "mayHaveWaitedLonger", main_wait_is_partial(model));
 	}
 	html_number(stream, "otherFaults", model->other_faults);
 	html_number(stream, "unresolvedFaults", model->unresolved_faults);

@@ -89,6 +89,11 @@ bool has_main_wait(const struct model *model)
 	return model->pid && field_available(model, FIELD_FAULT_WAIT) && model->end_reason != END_RECOVERED;
 }
 
+bool main_wait_is_partial(const struct model *model)
+{
+	return model->lost_records || !field_available(model, FIELD_READ_WAIT);
+}
+
 bool metric_has_files(const struct metric *metric)
 {
 	return fields[__builtin_ctz(metric->fields)].scope != SCOPE_NO_FILE;

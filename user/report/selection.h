@@ -40,6 +40,7 @@ const struct metric *metric_default(const struct model *model);
 
 /* Whether model.main_wait_ns means something. */
 bool has_main_wait(const struct model *model);
+bool main_wait_is_partial(const struct model *model);
 
 /* Whether it belongs to files, as CPU samples and anonymous memory do not. */
 bool metric_has_files(const struct metric *metric);

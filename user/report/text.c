@@ -217,8 +217,8 @@ static void print_main_wait(FILE *out, const struct selection *selection)
 	u64 run_ns = max(model->duration_ns, model->main_wait_ns);
 
 	if (has_main_wait(model) && model->main_wait_ns && !selection->filter->terms.count)
-		fprintf(out, "The main thread waited for storage for %s%s, %s of the run.\n",
-			model->lost_records || !field_available(model, FIELD_READ_WAIT) ? "at least " : "",
+		fprintf(out, "The %smain thread waited for storage for %s%s, %s of the run.\n",
+			model_is_wide(model) ? "command's " : "", main_wait_is_partial(model) ? "at least " : "",
 			format_duration(model->main_wait_ns).text, format_share(model->main_wait_ns, run_ns).text);
 }
 
