@@ -50,6 +50,7 @@ static int write_report(const struct request *request, const char *input)
 	struct model model;
 	int result;
 
+	needs.evictions_by_loader = filter_limits_processes(&request->report.filter);
 	if (run_paths_find(&runs, input))
 		return -1;
 	if (runs.is_set)
