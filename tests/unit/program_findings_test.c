@@ -173,6 +173,19 @@ TEST(waits_in_reads_and_in_faults_add_up)
 	}
 }
 
+TEST(a_start_that_is_prefetched_already_is_not_told_to_prefetch)
+{
+	u32 file;
+
+	replay_begin(&script, SEEN_ACCESSES | SEEN_READ_WAIT);
+	file = new_file("");
+	replay_put(&script, RECORD_ADD,
+		   (struct record_event){ .file = file, .cause = CAUSE_ADVICE, .pages = 101 }, "prefetch");
+	for (u64 i = 0; i < 100; i++)
+		wait_for_page(file, 101 + i, 8);
+	expect_findings(0);
+}
+
 TEST(the_greatest_share_comes_first)
 {
 	for (u64 wait_ms = 0; wait_ms <= 8; wait_ms += 8) {
@@ -218,6 +231,7 @@ int main(void)
 		CLI_TEST(scattered_reads_differ_from_a_scan),
 		CLI_TEST(scattered_reads_gain_the_wait_of_their_own_files),
 		CLI_TEST(waits_in_reads_and_in_faults_add_up),
+		CLI_TEST(a_start_that_is_prefetched_already_is_not_told_to_prefetch),
 		CLI_TEST(the_greatest_share_comes_first),
 		CLI_TEST(growth_while_new_files_load_is_a_start_up),
 	};

@@ -14,6 +14,7 @@ struct run {
 	u32 pages;		/* beside the first */
 	u32 fault_ms;
 	u32 read_ms;		/* with 0, the waits in reads are not seen */
+	u32 helper_ms;		/* in the reads of another thread */
 	u32 exit_status;
 	bool is_warm;
 	enum end_reason end;
@@ -42,6 +43,11 @@ static void record(const char *folder, u32 number, struct run run)
 		replay_put(&script, RECORD_READ_WAIT, (struct record_event){
 			.file = file, .cause = CAUSE_READ, .value = run.read_ms * NSEC_PER_MSEC,
 		}, "main");
+		script.tid++;
+		replay_put(&script, RECORD_READ_WAIT, (struct record_event){
+			.file = file, .cause = CAUSE_READ, .value = run.helper_ms * NSEC_PER_MSEC,
+		}, "helper");
+		script.tid--;
 	}
 	script.time_ns += (run.ms - 1) * NSEC_PER_MSEC;
 	replay_put(&script, RECORD_EXIT, (struct record_event){ .value = run.exit_status }, NULL);
@@ -116,27 +122,27 @@ TEST(the_gate_judges_the_interval)
 	cli_run(1, "diff a b --fail-above 64K");
 }
 
-TEST(waiting_that_moves_from_faults_to_reads_is_no_gain)
+TEST(the_main_thread_waits_in_faults_and_reads_but_not_for_a_helper)
 {
 	const json_t *json;
 
 	for (u32 run = 1; run <= 4; run++) {
 		record("a", run, (struct run){ .ms = 900, .fault_ms = 300, .read_ms = 100 });
-		record("b", run, (struct run){ .ms = 900, .fault_ms = 100, .read_ms = 350 });
+		record("b", run, (struct run){ .ms = 900, .fault_ms = 100, .read_ms = 350, .helper_ms = 500 });
 	}
 	json = cli_run(0, "diff a b --format json").json;
 	assert_json(member(json, "runs.wait.delta"), "-200000000");
-	assert_json(member(json, "runs.read-wait.delta"), "250000000");
-	assert_json(member(json, "runs.total-wait.delta"), "50000000");
+	assert_json(member(json, "runs.read-wait.delta"), "750000000");
+	assert_json(member(json, "runs.main-wait.delta"), "50000000");
 
-	cli_run(3, "diff a b --metric read-wait --fail-above 249ms");
-	assert_has(cli_run(3, "diff a b --metric total-wait --fail-above 49ms").err, "total-wait grew by");
-	cli_run(0, "diff a b --metric total-wait --fail-above 50ms -o diff.html");
-	cli_run(3, "diff a/run-1.data b/run-1.data --metric total-wait --fail-above 49ms --format csv");
+	cli_run(3, "diff a b --metric read-wait --fail-above 749ms");
+	assert_has(cli_run(3, "diff a b --metric main-wait --fail-above 49ms").err, "main-wait grew by 50.0 ms");
+	cli_run(0, "diff a b --metric main-wait --fail-above 50ms -o diff.html");
+	cli_run(1, "diff a/run-1.data b/run-1.data --metric main-wait --fail-above 1s");
 
 	record("b", 2, (struct run){ .ms = 900 });
-	assert_null(strstr(cli_run(0, "diff a b").out, "total-wait"));
-	cli_refuses(1, "diff a b --metric total-wait --fail-above 1s", "total-wait is unavailable in b/run-2.data");
+	assert_null(strstr(cli_run(0, "diff a b").out, "main-wait"));
+	assert_has(cli_run(1, "diff a b --metric main-wait --fail-above 1s").err, "in b/run-2.data the waits");
 }
 
 TEST(few_runs_prove_no_time)
@@ -180,7 +186,7 @@ int main(void)
 		cmocka_unit_test(the_interval_follows_the_table),
 		CLI_TEST(a_change_is_clear_only_beyond_the_spread),
 		CLI_TEST(the_gate_judges_the_interval),
-		CLI_TEST(waiting_that_moves_from_faults_to_reads_is_no_gain),
+		CLI_TEST(the_main_thread_waits_in_faults_and_reads_but_not_for_a_helper),
 		CLI_TEST(few_runs_prove_no_time),
 		CLI_TEST(one_bad_run_keeps_the_gate_shut),
 		CLI_TEST(a_folder_must_have_runs),

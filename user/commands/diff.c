@@ -18,8 +18,8 @@ static const char help[] =
 	"\n"
 	"Compares two recordings by name, across addresses, inodes and install directories.\n"
 	"Of two sets from 'record --repeat' it first compares the times, with their spread;\n"
-	"there, --metric elapsed makes --fail-above judge the time to the target's exit.\n"
-	"--metric total-wait is the sum of wait and read-wait.\n"
+	"there, --metric elapsed makes --fail-above judge the time to the target's exit,\n"
+	"and --metric main-wait the time that its main thread waited for storage.\n"
 	"\n"
 	"  --fail-above SIZE     exit with 3 if the metric's total grew by more than SIZE,\n"
 	"                        and with 1 if the recordings cannot rule that out; SIZE\n"
@@ -59,11 +59,9 @@ static int parse(int argc, char **argv, struct comparison *comparison)
 
 	while ((option = next_option(&diff_command, argc, argv, ":o:", options)) != -1) {
 		if (option == REQUEST_METRIC)
-			comparison->gate.of_elapsed = !strcasecmp(optarg, "elapsed");
-		if (option == REQUEST_METRIC && comparison->gate.of_elapsed)
+			comparison->gate.figure = trial_figure_find(optarg);
+		if (option == REQUEST_METRIC && comparison->gate.figure != TRIAL_METRIC)
 			request->report.metric = NULL;
-		else if (option == REQUEST_METRIC && !strcasecmp(optarg, total_wait_metric->name))
-			request->report.metric = total_wait_metric;
 		else if (option == OPTION_FAIL_ABOVE)
 			comparison->fail_above = optarg;
 		else if (request_take(request, option, optarg))
@@ -116,7 +114,7 @@ static int pair_compare(struct pair *pair, struct comparison *comparison,
 		return EXIT_FAILURE;
 	if (comparison->fail_above &&
 	    parse_limit(comparison->fail_above,
-			gate->of_elapsed ? UNIT_NANOSECONDS : options->metric->unit, &gate->limit))
+			gate->figure == TRIAL_METRIC ? options->metric->unit : UNIT_NANOSECONDS, &gate->limit))
 		return EXIT_USAGE;
 	return diff_init(&pair->diff, pair->models, paths, options) ? EXIT_FAILURE : EXIT_SUCCESS;
 }
@@ -185,7 +183,7 @@ static int compare_inputs(struct comparison *comparison)
 		[VERDICT_GREW] = EXIT_GREW,
 	};
 	bool of_sets = comparison->runs[BEFORE].is_set || comparison->runs[AFTER].is_set;
-	enum trial_figure middle = comparison->gate.of_elapsed ? TRIAL_ELAPSED : TRIAL_METRIC;
+	enum trial_figure middle = comparison->gate.figure;
 	int status = of_sets ? take_all_runs(comparison) : EXIT_SUCCESS;
 	struct output output;
 	struct pair pair;
@@ -196,7 +194,7 @@ static int compare_inputs(struct comparison *comparison)
 		return status;
 	for (int side = 0; !of_sets && side < NR_SIDES; side++)
 		take_run(comparison, &pair.diff, side);
-	if (of_sets || comparison->gate.of_elapsed)
+	if (of_sets || middle != TRIAL_METRIC)
 		pair.diff.trials = &comparison->trials;
 	if (output_open(&output, comparison->request.output) ||
 	    output_close(&output, report_write_diff(output.stream, &pair.diff, &comparison->request.report)))
@@ -209,7 +207,7 @@ static int compare_inputs(struct comparison *comparison)
 
 static int run(int argc, char **argv)
 {
-	struct comparison comparison = {};
+	struct comparison comparison = { .gate.figure = TRIAL_METRIC };
 	int status = parse(argc, argv, &comparison) ? EXIT_USAGE : EXIT_SUCCESS;
 
 	for (int side = 0; !status && side < NR_SIDES; side++)

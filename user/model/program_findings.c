@@ -37,6 +37,7 @@ struct survey {
 	struct file_survey *files;
 	u32 *loader_entries;	/* by stack: its outermost part in the dynamic loader, or NO_ID */
 	u64 loaded;
+	u64 prefetched;
 };
 
 /* A package's folder, or a file that is in none. */
@@ -77,6 +78,7 @@ static void survey_cell(struct survey *survey, const struct model_cell *cell)
 	struct file_survey *file = &survey->files[cell->file];
 
 	survey->loaded += cell_value(cell, FIELD_LOADED);
+	survey->prefetched += cell->cause == CAUSE_ADVICE ? cell_value(cell, FIELD_LOADED) : 0;
 	file->loaded += cell_value(cell, FIELD_LOADED);
 	file->needed += cell_value(cell, FIELD_USED) + cell_value(cell, FIELD_MAYBE_USED);
 	file->waste[cell->cause == CAUSE_ADVICE ? WASTE_ADVICE : WASTE_READAHEAD] +=
@@ -346,7 +348,8 @@ void program_findings_draw(const struct timing *timing)
 			find_small_wastes(&survey, waste);
 		for (u32 id = 0; id < survey.model->files.count; id++)
 			find_idle_library(&survey, id);
-		if (!is_thrashing(survey.model)) {
+		/* Both advise prefetching, and the waits of a prefetcher hold nobody up. */
+		if (!is_thrashing(survey.model) && survey.prefetched <= survey.loaded / 2) {
 			find_scattered_reads(&survey);
 			find_waiting(&survey);
 		}

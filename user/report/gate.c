@@ -5,7 +5,6 @@
 #include "base/message.h"
 #include "base/strbuf.h"
 #include "report/spell.h"
-#include "report/trials.h"
 
 /* Far above any figure, and small enough to add and subtract. */
 #define INFINITE (INT64_MAX / 8)
@@ -139,6 +138,27 @@ static struct evidence weigh_elapsed(const struct diff *diff, enum side side)
 	};
 }
 
+static struct evidence weigh_main_wait(const struct diff *diff, enum side side)
+{
+	const struct model *model = diff->originals[side];
+	AUTO_FREE char *early = explain_early_end(model, diff->originals[!side]);
+	const struct metric waits = { .fields = WAIT_FIELDS };
+	const char *doubt;
+	u64 wait_ns;
+
+	if (!trial_main_wait(model, &wait_ns))
+		doubt = "the waits of a main thread were not timed in both faults and reads";
+	else if (model->lost_records)
+		doubt = "some events were lost";
+	else
+		doubt = early ?: figures_inexact(&diff->sides[side].totals, diff->sides[side].model, &waits);
+	return (struct evidence){
+		.low = capped(wait_ns),
+		.high = doubt ? INFINITE : capped(wait_ns),
+		.reason = doubt ? xasprintf("in %s %s", diff->labels[side], doubt) : NULL,
+	};
+}
+
 /*
  * A quarter to a half of mapped pages are maybe-used in every run, so the plain bounds of
  * two equal runs overlap widely.  That usual part is taken to go the same way in both:
@@ -197,10 +217,11 @@ void gate_add(struct gate *gate, const struct diff *diff, enum side side)
 	const struct metric *metric = diff->sides[side].metric;
 	u64 more;
 
-	gate->name = gate->of_elapsed ? "elapsed" : metric->name;
-	gate->unit = gate->of_elapsed ? UNIT_NANOSECONDS : metric->unit;
-	*vector_push(&gate->runs[side]) = gate->of_elapsed ? weigh_elapsed(diff, side) :
-							     weigh(diff, side);
+	gate->name = gate->figure == TRIAL_METRIC ? metric->name : trial_figure_name(gate->figure);
+	gate->unit = gate->figure == TRIAL_METRIC ? metric->unit : UNIT_NANOSECONDS;
+	*vector_push(&gate->runs[side]) = gate->figure == TRIAL_ELAPSED ? weigh_elapsed(diff, side) :
+					  gate->figure == TRIAL_MAIN_WAIT ? weigh_main_wait(diff, side) :
+					  weigh(diff, side);
 	gate->mismatch = gate->mismatch ?: describe_mismatch(diff);
 	more = head_start(gate, diff, side);
 	if (more && !gate->head_starts[side])
@@ -272,7 +293,8 @@ enum verdict gate_judge(const struct gate *gate)
 		       gate->mismatch);
 		return VERDICT_UNDECIDED;
 	}
-	if (gate->of_elapsed && !spread_has_enough(gate->runs[BEFORE].count, gate->runs[AFTER].count)) {
+	if (gate->figure != TRIAL_METRIC &&
+	    !spread_has_enough(gate->runs[BEFORE].count, gate->runs[AFTER].count)) {
 		notice("--fail-above cannot decide: so few runs cannot tell a change in time from chance: record each side with --repeat %d or more",
 		       FEWEST_RUNS);
 		return VERDICT_UNDECIDED;

@@ -3,7 +3,7 @@
 #ifndef REPORT_GATE_H
 #define REPORT_GATE_H
 
-#include "report/diff.h"
+#include "report/trials.h"
 
 /* The models need this many steps of time, to show whether a target had finished loading. */
 #define GATE_STEPS 5
@@ -25,7 +25,7 @@ struct evidence {
 /* Zeroed but for the first two members, it is ready. */
 struct gate {
 	u64 limit;
-	bool of_elapsed;	/* it judges the elapsed time, and not the diff's metric */
+	enum trial_figure figure;	/* what it judges: TRIAL_METRIC, or one of the whole run */
 
 	const char *name;
 	enum unit unit;

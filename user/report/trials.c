@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "report/trials.h"
 
+#include <strings.h>
+
 #include "report/json.h"
 #include "report/print.h"
 
@@ -11,17 +13,28 @@
 
 static const struct metric figure_metrics[TRIAL_METRIC] = {
 	[TRIAL_ELAPSED] = { .name = "elapsed", .unit = UNIT_NANOSECONDS },
+	[TRIAL_MAIN_WAIT] = { .name = "main-wait", .unit = UNIT_NANOSECONDS, .fields = WAIT_FIELDS },
 	[TRIAL_WAIT] = { .name = "wait", .unit = UNIT_NANOSECONDS,
 			 .fields = FIELD_BIT(FIELD_FAULT_WAIT) },
 	[TRIAL_READ_WAIT] = { .name = "read-wait", .unit = UNIT_NANOSECONDS,
 			      .fields = FIELD_BIT(FIELD_READ_WAIT) },
-	[TRIAL_TOTAL_WAIT] = { .name = "total-wait", .unit = UNIT_NANOSECONDS, .fields = WAIT_FIELDS },
 	[TRIAL_MAJOR_FAULTS] = { .name = "major-faults", .unit = UNIT_COUNT,
 				 .fields = FIELD_BIT(FIELD_MAJOR_FAULTS) },
 	[TRIAL_LOADED] = { .name = "loaded", .unit = UNIT_BYTES, .fields = FIELD_BIT(FIELD_LOADED) },
 };
 
-const struct metric *const total_wait_metric = &figure_metrics[TRIAL_TOTAL_WAIT];
+enum trial_figure trial_figure_find(const char *name)
+{
+	for (int figure = TRIAL_ELAPSED; figure <= TRIAL_MAIN_WAIT; figure++)
+		if (!strcasecmp(name, figure_metrics[figure].name))
+			return figure;
+	return TRIAL_METRIC;
+}
+
+const char *trial_figure_name(enum trial_figure figure)
+{
+	return figure_metrics[figure].name;
+}
 
 static const struct metric *metric_of(const struct trials *trials, enum trial_figure figure)
 {
@@ -34,6 +47,23 @@ bool trial_elapsed(const struct model *model, u64 *elapsed_ns)
 	return model->end_reason == END_TARGET_EXITED;
 }
 
+bool trial_main_wait(const struct model *model, u64 *wait_ns)
+{
+	*wait_ns = model->main_wait_ns;
+	return has_main_wait(model) && metric_available(model, &figure_metrics[TRIAL_MAIN_WAIT]);
+}
+
+static bool find_value(const struct trials *trials, const struct diff *diff, enum side side,
+		       enum trial_figure figure, u64 *value)
+{
+	if (figure == TRIAL_ELAPSED)
+		return trial_elapsed(diff->originals[side], value);
+	if (figure == TRIAL_MAIN_WAIT)
+		return trial_main_wait(diff->originals[side], value);
+	*value = metric_value(metric_of(trials, figure), diff->sides[side].totals.values);
+	return metric_available(diff->sides[side].model, metric_of(trials, figure));
+}
+
 void trials_add(struct trials *trials, const struct diff *diff, enum side side)
 {
 	const struct selection *selection = &diff->sides[side];
@@ -42,15 +72,15 @@ void trials_add(struct trials *trials, const struct diff *diff, enum side side)
 	trials->nr_runs[side]++;
 	for (int figure = 0; figure < NR_TRIAL_FIGURES; figure++) {
 		const struct metric *metric = metric_of(trials, figure);
-		u64 value = metric_value(metric, selection->totals.values);
+		u64 value;
 
-		if (figure == TRIAL_ELAPSED ? !trial_elapsed(diff->originals[side], &value) :
-					      !metric_available(selection->model, metric))
+		if (!find_value(trials, diff, side, figure, &value))
 			continue;
 		*vector_push(&trials->series[figure][side].values) = (s64)min(value, (u64)LARGEST);
 		if (metric->fields && figures_inexact(&selection->totals, selection->model, metric))
 			trials->inexact[figure] = true;
 	}
+	trials->inexact[TRIAL_MAIN_WAIT] |= diff->originals[side]->lost_records != 0;
 }
 
 static bool is_whole(const struct trials *trials, enum trial_figure figure)

@@ -11,9 +11,9 @@
 
 enum trial_figure {
 	TRIAL_ELAPSED,
+	TRIAL_MAIN_WAIT,
 	TRIAL_WAIT,
 	TRIAL_READ_WAIT,
-	TRIAL_TOTAL_WAIT,
 	TRIAL_MAJOR_FAULTS,
 	TRIAL_LOADED,
 	TRIAL_METRIC,		/* the chosen one, if it is none of those */
@@ -28,11 +28,18 @@ struct trials {
 	bool inexact[NR_TRIAL_FIGURES];
 };
 
-/* A change can move waiting between faults and reads, so diff also has their sum. */
-extern const struct metric *const total_wait_metric;
+/* The figure that --metric names, if it is one of the whole run; else TRIAL_METRIC. */
+enum trial_figure trial_figure_find(const char *name);
+/* Not for TRIAL_METRIC. */
+const char *trial_figure_name(enum trial_figure figure);
 
 /* From the target's first event to its exit.  False if it did not exit. */
 bool trial_elapsed(const struct model *model, u64 *elapsed_ns);
+/*
+ * The main thread's time in major faults and in reads.  The sums over all threads rise with
+ * a prefetcher, which waits beside the program.  False unless both kinds were timed.
+ */
+bool trial_main_wait(const struct model *model, u64 *wait_ns);
 
 void trials_add(struct trials *trials, const struct diff *diff, enum side side);
 /* The position of the run in the middle: by @figure, if all runs have that. */
