@@ -160,7 +160,7 @@ static int take_regular(const void *found, struct file *file, unsigned int fd)
 
 static void note_open(struct trail_store *store, struct task_struct *leader)
 {
-	struct file *file;
+	struct file *file = NULL;
 	int fd = 0;
 
 	while (!fatal_signal_pending(current)) {
