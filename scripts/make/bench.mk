@@ -5,7 +5,7 @@
 
 BENCH := $(BUILD)/bench
 BENCH_PROGRAMS := $(BENCH)/programs
-BENCH_PARTS := pagetrail longer bystander all no_module bpftrace perf growth heap handheld
+BENCH_PARTS := pagetrail longer worst bystander all no_module bpftrace perf growth heap handheld
 PARTS := $(BENCH_PARTS)
 COUNTED_PARTS := $(filter-out growth heap handheld,$(PARTS))
 

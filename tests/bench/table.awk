@@ -1,10 +1,16 @@
 # SPDX-License-Identifier: GPL-2.0
 #
 # Turns lines of "WORKLOAD CASE FIGURE VALUE" into the benchmark's table. Of a
-# figure that is repeated it takes the least. The exit status is 1 if a line misses.
+# figure that is repeated it takes the least, or for a tool's cost the mean.
+# The exit status is 1 if a line misses.
 
 !(($1, $2, $3) in figures) || $4 < figures[$1, $2, $3] {
 	figures[$1, $2, $3] = $4
+}
+
+{
+	sums[$1, $2, $3] += $4
+	counts[$1, $2, $3]++
 }
 
 # A figure that is absent marks its whole line as not measured.
@@ -42,9 +48,16 @@ function line(label, text, limit, holds, verdict)
 	absent = 0
 }
 
+function mean(workload, name, figure)
+{
+	return get(workload, name, figure) ? sums[workload, name, figure] / counts[workload, name, figure] : 0
+}
+
+# Threads take turns in another order each time, so node alone has a spread of its own.
 function cost(workload, name)
 {
-	return (get(workload, name, "drained") - get(workload, "alone", "drained")) / units[workload]
+	return (mean(workload, name, "drained") - (workload == "node" ? mean(workload, "alone", "drained") : \
+		get(workload, "alone", "drained"))) / units[workload]
 }
 
 function cost_line(workload, name, peer, share, ours, theirs)
@@ -119,6 +132,14 @@ function program_loss_line(label, workload, name, lost)
 {
 	lost = get(workload, name, "lost")
 	line(label, sprintf("%d records lost, %s pages", lost, grouped(get(workload, name, "pages"))), "0", !lost)
+}
+
+function linear_line(short, long)
+{
+	short = cost("mappings", "pagetrail")
+	long = (get("mappings", "longer", "drained") - get("mappings", "longer_alone", "drained")) / (4 * units["mappings"])
+	line("mappings", sprintf("+%s for each of 1,500, and +%s for each of 6,000", grouped(short), grouped(long)),
+	     "+25%", long <= 1.25 * short)
 }
 
 function share_line(workload, limit, percent)
@@ -201,6 +222,7 @@ END {
 	MEMORY_KIB = 9 * 1024
 	units["sequential"] = 16384
 	units["random"] = 8192
+	units["mappings"] = 1500
 	units["sqlite3"] = units["node"] = 1000
 
 	heading("Instructions: a page of sequential, a fault of random, thousands for sqlite3 and node")
@@ -245,6 +267,10 @@ END {
 	program_loss_line("node", "node", "pagetrail")
 	loss_line("random, -a", "random", "all", units["random"])
 	program_loss_line("node, -a", "node", "all")
+	program_loss_line("3,000 threads", "crowd", "pagetrail")
+
+	heading("The cost as code mappings grow")
+	linear_line()
 
 	# Two runs alone differ by about this much.
 	heading("The module loaded, with no target")

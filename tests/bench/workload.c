@@ -2,6 +2,7 @@
 /* Loads a file from 16 calls deep, which is about 5 KiB of stack. */
 #include <err.h>
 #include <fcntl.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
@@ -12,6 +13,9 @@
 #define PAGE_BYTES	4096UL
 #define FILE_PAGES	16384
 #define TOUCHED_PAGES	8192
+#define THREADS		3000
+#define THREAD_PAGES	4
+#define MAPPINGS	1500
 #define PIECE_BYTES	(64 << 10)
 
 static __attribute__((noinline)) void read_in_pieces(int fd)
@@ -45,6 +49,56 @@ static __attribute__((noinline)) void touch_at_random(int fd)
 	munmap(map, FILE_PAGES * PAGE_BYTES);
 }
 
+static pthread_barrier_t barrier;
+static int crowd_fd;
+
+static void *read_own_pages(void *first)
+{
+	char byte;
+
+	pthread_barrier_wait(&barrier);
+	for (off_t page = *(off_t *)first; page < *(off_t *)first + THREAD_PAGES; page++)
+		if (pread(crowd_fd, &byte, 1, page * (off_t)PAGE_BYTES) != 1)
+			err(EXIT_FAILURE, "cannot read the file");
+	pthread_barrier_wait(&barrier);
+	return NULL;
+}
+
+/* All the threads can run at once, so a recorder has to compete with them. */
+static __attribute__((noinline)) void read_in_a_crowd(int fd)
+{
+	static pthread_t threads[THREADS];
+	static off_t firsts[THREADS];
+	pthread_attr_t attributes;
+
+	crowd_fd = fd;
+	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+	pthread_barrier_init(&barrier, NULL, THREADS);
+	pthread_attr_init(&attributes);
+	pthread_attr_setstacksize(&attributes, 128 << 10);
+	for (int i = 0; i < THREADS; i++) {
+		firsts[i] = (off_t)i * THREAD_PAGES;
+		if (pthread_create(&threads[i], &attributes, read_own_pages, &firsts[i]))
+			errx(EXIT_FAILURE, "cannot start a thread");
+	}
+	for (int i = 0; i < THREADS; i++)
+		pthread_join(threads[i], NULL);
+}
+
+/* As dlopen() does.  The gaps in the file keep the mappings apart. */
+static __attribute__((noinline)) void map_code(int fd)
+{
+	static off_t page;
+
+	for (int i = 0; i < MAPPINGS; i++, page += 2) {
+		char *map = mmap(NULL, PAGE_BYTES, PROT_READ | PROT_EXEC, MAP_PRIVATE, fd, page * (off_t)PAGE_BYTES);
+
+		if (map == MAP_FAILED)
+			err(EXIT_FAILURE, "cannot map the file");
+		(void)*(volatile char *)map;
+	}
+}
+
 static __attribute__((noinline)) void descend(int depth, void (*load)(int fd), int fd)
 {
 	char locals[FRAME_BYTES];
@@ -60,11 +114,22 @@ static __attribute__((noinline)) void descend(int depth, void (*load)(int fd), i
 
 int main(int argc, char **argv)
 {
+	static const struct {
+		const char *name;
+		void (*load)(int fd);
+	} workloads[] = {
+		{ "sequential", read_in_pieces }, { "random", touch_at_random },
+		{ "crowd", read_in_a_crowd }, { "mappings", map_code },
+	};
+	void (*load)(int fd) = NULL;
 	long rounds;
 	int fd;
 
-	if (argc != 4 || (strcmp(argv[1], "sequential") && strcmp(argv[1], "random")))
-		errx(2, "usage: workload sequential|random FILE ROUNDS");
+	for (size_t i = 0; argc == 4 && i < sizeof(workloads) / sizeof(*workloads); i++)
+		if (!strcmp(argv[1], workloads[i].name))
+			load = workloads[i].load;
+	if (!load)
+		errx(2, "usage: workload sequential|random|crowd|mappings FILE ROUNDS");
 	rounds = strtol(argv[3], NULL, 10);
 	fd = open(argv[2], O_RDONLY);
 	if (fd < 0)
@@ -73,7 +138,7 @@ int main(int argc, char **argv)
 	for (long round = 0; round < rounds; round++) {
 		if (round)
 			posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
-		descend(1, strcmp(argv[1], "random") ? read_in_pieces : touch_at_random, fd);
+		descend(1, load, fd);
 	}
 	return EXIT_SUCCESS;
 }

@@ -12,7 +12,7 @@
 #define FAST_CHUNK_SIZE		(64U << 10)
 #define SMALL_CHUNK_SIZE	(128U << 10)
 
-#define FAST_LEVEL		-20
+#define FAST_LEVEL		-100
 #define SMALL_LEVEL		3	/* the tool and the reader are linked without the higher ones */
 /* Differences hardly shrink, so a chunk is only stored unless this much of it is not. */
 #define WHOLE_PERCENT		75

@@ -3,7 +3,6 @@
 
 #include <poll.h>
 #include <string.h>
-#include <sys/resource.h>
 
 #include "base/memory.h"
 #include "base/message.h"
@@ -13,7 +12,6 @@
 #include "system/caches.h"
 #include "system/signals.h"
 
-#define RECORDER_NICE		-10
 #define STATUS_INTERVAL_NS	(250 * NSEC_PER_MSEC)
 /* Leaves the disk some time, so that a power cut loses less than a second. */
 #define CHECKPOINT_INTERVAL_NS	(700 * NSEC_PER_MSEC)
@@ -148,8 +146,8 @@ int recorder_start(struct recorder *recorder)
 	}
 	recorder->started = true;
 	recorder->checkpoint_ns = monotonic_ns();
-	/* On one CPU, the buffers are only drained if we get to run. */
-	setpriority(PRIO_PROCESS, 0, RECORDER_NICE);
+	/* The buffers are only drained if we get to run. */
+	priority_raise(&recorder->priority);
 	return 0;
 }
 
@@ -373,12 +371,12 @@ int recorder_close(struct recorder *recorder, int error)
 		recorder->seen = recorder->first->seen;
 		recorder->progress = recorder->first->progress;
 	}
+	priority_restore(&recorder->priority);
 	/* Finishing needs the memory more, and the next recorder the device. */
 	source_close(recorder->second);
 	source_close(recorder->first);
 	pressure_deinit(&recorder->pressure);
 	child_terminate(&recorder->target->child);
-	setpriority(PRIO_PROCESS, 0, 0);
 
 	if (!error)
 		error = spool_finish(&recorder->spool, options->output, &options->finish);

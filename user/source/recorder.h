@@ -13,6 +13,7 @@
 #include "source/pressure.h"
 #include "source/spool.h"
 #include "source/target.h"
+#include "system/threads.h"
 
 struct recorder_options {
 	struct source_options source;
@@ -33,6 +34,7 @@ struct recorder {
 	struct source *second;	/* or NULL */
 	struct record_sink first_sink;
 	struct record_sink second_sink;
+	struct priority priority;
 	bool started;
 	bool recording;		/* the target was found, so the spool is worth keeping */
 	u64 checkpoint_ns;

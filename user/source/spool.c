@@ -15,6 +15,7 @@
 #include "base/memory.h"
 #include "base/message.h"
 #include "symbolize/live/observer.h"
+#include "system/threads.h"
 
 /* One part in this many of the limit is kept for the last counters. */
 #define COUNTERS_SHARE		4
@@ -78,15 +79,10 @@ static void *sync_in_background(void *argument)
 
 static void start_syncer(struct spool *spool)
 {
-	pthread_attr_t attributes;
-
 	sem_init(&spool->sync_wanted, 0, 0);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, SYNCER_STACK_SIZE);
 	spool->syncing = true;
-	if (pthread_create(&spool->syncer, &attributes, sync_in_background, spool))
+	if (thread_start(&spool->syncer, SYNCER_STACK_SIZE, sync_in_background, spool))
 		spool->syncing = false;
-	pthread_attr_destroy(&attributes);
 }
 
 static void stop_syncer(struct spool *spool)

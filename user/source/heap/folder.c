@@ -20,6 +20,7 @@
 #include "base/message.h"
 #include "source/heap/libraries.h"
 #include "system/restorer.h"
+#include "system/threads.h"
 
 #define MAX_PARENT_LENGTH	128
 #define LISTENER_STACK_SIZE	(256U << 10)
@@ -162,17 +163,12 @@ static void *listen_for_processes(void *argument)
 
 int heap_folder_listen(struct heap_folder *folder)
 {
-	pthread_attr_t attributes;
-
 	folder->wake_fd = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	if (folder->wake_fd < 0)
 		return fail("cannot wait for the target's allocations: %s: the kernel needs CONFIG_EVENTFD",
 			    strerror(errno));
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, LISTENER_STACK_SIZE);
-	errno = pthread_create(&folder->listener, &attributes, listen_for_processes, folder);
+	errno = thread_start(&folder->listener, LISTENER_STACK_SIZE, listen_for_processes, folder);
 	folder->listening = !errno;
-	pthread_attr_destroy(&attributes);
 	return folder->listening ? 0 :
 	       fail("cannot start a thread: %s: free some memory or processes", strerror(errno));
 }

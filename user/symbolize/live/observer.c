@@ -11,6 +11,7 @@
 #include "base/units.h"
 #include "recording/codec.h"
 #include "symbolize/live/inspector.h"
+#include "system/threads.h"
 
 #define INTERVAL_MS	100
 /* What ART compiles in less than this before it exits stays unnamed. */
@@ -119,7 +120,6 @@ static void *run(void *argument)
 struct live_observer *observer_start(struct record_sink *out, const char *neighbour)
 {
 	struct live_observer *observer = xcalloc(1, sizeof(*observer));
-	pthread_attr_t attributes;
 
 	observer->out = out;
 	observer->sink.put = put_into_outbox;
@@ -127,12 +127,9 @@ struct live_observer *observer_start(struct record_sink *out, const char *neighb
 	observer->inspector.neighbour = realpath(neighbour, NULL);
 	observer->wakeup = eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
 	pthread_mutex_init(&observer->lock, NULL);
-	pthread_attr_init(&attributes);
-	pthread_attr_setstacksize(&attributes, STACK_SIZE);
 	observer->running = inspector_init(&observer->inspector) && observer->inspector.neighbour &&
 			    observer->wakeup >= 0 &&
-			    !pthread_create(&observer->thread, &attributes, run, observer);
-	pthread_attr_destroy(&attributes);
+			    !thread_start(&observer->thread, STACK_SIZE, run, observer);
 	if (observer->running)
 		return observer;
 	observer_free(observer);
