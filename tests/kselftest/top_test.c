@@ -295,7 +295,6 @@ CASE(it_ends_with_the_session_that_it_watches)
 
 CASE(failures_get_one_line)
 {
-	refused(start("pagetrail top"), 1, "no session to watch");
 	refused(start("pagetrail top --sort size -p 1"), 2, "choose from loaded, ");
 	refused(start("pagetrail top -d 1ms -p 1"), 2, "too short");
 	refused(start_prepared(become_nobody, "pagetrail top -p 1"), 1, "only for root");

@@ -43,7 +43,7 @@ static const struct {
 
 /* A narrow screen has the first of these. */
 static const enum column by_worth[COLUMN_FILE] = {
-	COLUMN_LOADED, COLUMN_LOADED_RATE, COLUMN_PROCESS, COLUMN_INITIAL, COLUMN_RESIDENT, COLUMN_FAULTS,
+	COLUMN_LOADED, COLUMN_LOADED_RATE, COLUMN_PROCESS, COLUMN_INITIAL, COLUMN_FAULTS, COLUMN_RESIDENT,
 	COLUMN_FAULT_RATE, COLUMN_EVICTED, COLUMN_EVICTED_RATE, COLUMN_INITIAL_EVICTED, COLUMN_MAJOR,
 	COLUMN_WAIT, COLUMN_READ_WAIT, COLUMN_INITIAL_RELOADED, COLUMN_CACHED,
 };
@@ -148,6 +148,11 @@ static size_t width_of_columns(u32 chosen)
 	       (chosen & 1U << COLUMN_PROCESS ? PROCESS_WIDTH - FIGURE_WIDTH : 0);
 }
 
+static bool is_worth_showing(const struct view *view, enum column column)
+{
+	return view_has_column(view, column) && (column != COLUMN_PROCESS || !view->width || view->has_processes);
+}
+
 /* Returns a bit for each column before the file's that there is room for. */
 static u32 choose_columns(const struct view *view)
 {
@@ -155,7 +160,7 @@ static u32 choose_columns(const struct view *view)
 	u32 chosen = view->sort == COLUMN_FILE ? 0 : 1U << view->sort;
 
 	for (size_t i = 0; i < ARRAY_SIZE(by_worth); i++)
-		if (view_has_column(view, by_worth[i]) && width_of_columns(chosen | 1U << by_worth[i]) <= room)
+		if (is_worth_showing(view, by_worth[i]) && width_of_columns(chosen | 1U << by_worth[i]) <= room)
 			chosen |= 1U << by_worth[i];
 	return chosen;
 }
@@ -223,6 +228,7 @@ size_t view_print(FILE *out, struct view *view, const struct table *table)
 	AUTO_FREE char *label = NULL;
 	size_t count = 0;
 
+	view->has_processes |= table->info.target_pid == PAGETRAIL_WIDE_PID || table->status.nr_processes > 1;
 	vector_for_each(row, &table->rows) {
 		if (!shows(view, row))
 			continue;

@@ -13,6 +13,7 @@ struct view {
 	u32 features;		/* the module's, which decide what columns there are */
 	enum column sort;
 	bool reversed;
+	bool has_processes;	/* there have been several, so a screen has room for their column */
 	char filter[VIEW_FILTER_SIZE];
 	size_t first;		/* of the rows that show */
 	size_t nr_rows;		/* at most */
