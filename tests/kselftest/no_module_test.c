@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The page cache through perf events, against mincore() and against the module. */
 #include <sched.h>
+#include <sys/personality.h>
 
 #include "lib/life.h"
 #include "perf_suite.h"
@@ -215,6 +216,28 @@ CASE(a_full_ring_of_stacks_loses_no_bytes)
 	EXPECT_GT(figure(json_object_get(result, "lost"), "bytes"), MiB(1));
 	EXPECT_EQ(MiB(2), loaded(result, "data"));
 	EXPECT_FALSE(json_object_get(json_object_get(result, "inexact"), "loaded_bytes"));
+}
+
+/* By the time we look, /proc has the second program's first sp, which lies among the first one's frames. */
+CASE(a_later_exec_does_not_shorten_a_stack)
+{
+	const char *workload = find_program("workload");
+	struct process *target, *recorder;
+
+	need_perf_source();
+	create_sparse_file("data", SIZE);
+	must(personality(ADDR_NO_RANDOMIZE) >= 0);
+	target = start_paused("exec %s nest data exec %s PADDING=%0640d %s pause", workload, find_program("env"), 0,
+			      workload);
+	recorder = attach_with_perf(target, "");
+	suspend(recorder);
+	advance(target);
+	must(!kill(recorder->pid, SIGCONT));
+	await_spooled("pagetrail.data.spool", "data");
+	complete(target);
+	succeed(recorder);
+
+	EXPECT_EQ(SIZE, weight(folded("data", ""), FROM_MAIN NEST ";*"));
 }
 
 /* The kernel takes perf events away from a task whose exec changes its user. */

@@ -23,6 +23,16 @@ static bool is_same_block(const u8 *kept, const u8 *block)
 	return !(differences[0] | differences[1]);
 }
 
+/* How many bytes, in whole blocks, are the same before the first that differs.  Inlined, it runs out of registers. */
+static __attribute__((noinline)) size_t same_size(const u8 *kept, const u8 *blocks, size_t size)
+{
+	const u8 *block = blocks;
+
+	for (; block < blocks + size && is_same_block(kept, block); block += STACK_BLOCK)
+		kept += STACK_BLOCK;
+	return block - blocks;
+}
+
 static void make_room(struct stack_slot *slot, size_t size)
 {
 	if (size <= slot->capacity)
@@ -50,12 +60,17 @@ void stack_changes_find(struct stack_changes *changes, u64 address, struct bytes
 	memset(first, 0, lead);
 	if (count)
 		memcpy(first + lead, memory.data, STACK_BLOCK - lead);
-	for (size_t at = 0; at < count * STACK_BLOCK; at += STACK_BLOCK) {
+	for (size_t at = 0, step; at < count * STACK_BLOCK; at += step) {
+		size_t place = (base + at) & (old.capacity - 1);
+		size_t left = min(at ? count * STACK_BLOCK - at : STACK_BLOCK, old.capacity - place);
 		const u8 *block = at ? memory.data + at - lead : first;
-		u8 *kept = old.memory + ((base + at) & (old.capacity - 1));
+		u64 offset = base + at - old.base;
+		u8 *kept = old.memory + place;
 
-		if (base + at - old.base < old.size && is_same_block(kept, block))
+		step = offset < old.size ? same_size(kept, block, min(left, old.size - offset)) : 0;
+		if (step)
 			continue;
+		step = STACK_BLOCK;
 		changed[at / STACK_BLOCK / 8] |= 1U << at / STACK_BLOCK % 8;
 		buffer_append(&changes->blocks, block, STACK_BLOCK);
 		memcpy(kept, block, STACK_BLOCK);

@@ -13,7 +13,16 @@
 #define PF_KTHREAD		0x00200000
 
 /* The fields of /proc/PID/stat that follow the name. */
-enum { STAT_STATE, STAT_PARENT, STAT_FLAGS = 6, STAT_THREADS = 17, NR_STAT_FIELDS };
+enum {
+	STAT_STATE,
+	STAT_PARENT,
+	STAT_FLAGS = 6,
+	STAT_THREADS = 17,
+	STAT_FIRST_SP = 25,
+	STAT_ARGUMENTS = 45,
+	STAT_ARGUMENTS_END,
+	NR_STAT_FIELDS
+};
 
 struct link {
 	pid_t pid;
@@ -52,6 +61,9 @@ static bool read_stat(struct process *process)
 			return false;
 	}
 	process->parent = (pid_t)strtol(fields[STAT_PARENT], NULL, 10);
+	process->first_sp = strtoull(fields[STAT_FIRST_SP], NULL, 10);
+	process->arguments = strtoull(fields[STAT_ARGUMENTS], NULL, 10);
+	process->arguments_end = strtoull(fields[STAT_ARGUMENTS_END], NULL, 10);
 	/* A main thread that has exited is a zombie for as long as the others run. */
 	if (strchr("ZX", *fields[STAT_STATE]) && strtol(fields[STAT_THREADS], NULL, 10) <= 1)
 		return false;

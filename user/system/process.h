@@ -15,6 +15,9 @@
 struct process {
 	pid_t pid;
 	pid_t parent;
+	u64 first_sp;		/* as the exec left it; like the next two, 0 if it is hidden from us */
+	u64 arguments;		/* the address of their text */
+	u64 arguments_end;
 	char comm[COMM_SIZE];
 	char argument[PATH_MAX];	/* the first */
 };

@@ -42,6 +42,8 @@ char *perf_read_command(struct perf_translator *translator, struct perf_thread *
 	struct process process;
 
 	process_read(&process, (pid_t)leader->pid);
+	perf_translator_process(translator, leader->pid)->first_stack =
+		(struct perf_first_stack){ process.first_sp, process.arguments, process.arguments_end };
 	leader->parent = leader->parent ?: (u32)process.parent;
 	if (!leader->name && *process.comm)
 		leader->name = index_intern(&translator->files.strings, process.comm);

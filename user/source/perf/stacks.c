@@ -87,14 +87,28 @@ static u64 sampled_pc(const struct perf_stacks *stacks, const struct perf_sample
 
 	if (!(mask & bit) || stacks->family == PERF_FAMILY_UNKNOWN)
 		return 0;
-	return word_at(sample->registers, __builtin_popcountll(mask & (bit - 1))) & register_bits(sample);
+	/* A fault's sample has no other register, and x86 counts bits slowly. */
+	return word_at(sample->registers, mask == bit ? 0 : __builtin_popcountll(mask & (bit - 1))) &
+	       register_bits(sample);
 }
 
-static bool read_registers(const struct perf_stacks *stacks, const struct perf_sample *sample,
+static void find_places(struct perf_places *places, u64 mask, enum abi abi)
+{
+	places->mask = mask;
+	places->abi = abi;
+	for (size_t i = 0; i < layouts[abi].count; i++) {
+		u64 bit = 1ULL << layouts[abi].numbers[i];
+
+		places->words[i] = mask & bit ? __builtin_popcountll(mask & (bit - 1)) : UINT8_MAX;
+	}
+}
+
+static bool read_registers(struct perf_stacks *stacks, const struct perf_sample *sample,
 			   struct perf_registers *out)
 {
-	u64 pc = sampled_pc(stacks, sample), bits = little_endian(register_bits(sample));
-	u64 mask = sample->register_mask, left = mask, by_number[64];
+	u64 pc = sampled_pc(stacks, sample), bits = register_bits(sample);
+	struct perf_places *places = &stacks->places;
+	struct bytes sampled = sample->registers;
 	bool wide = sample->abi == PERF_ABI_64;
 	const struct layout *layout;
 
@@ -105,11 +119,10 @@ static bool read_registers(const struct perf_stacks *stacks, const struct perf_s
 	else
 		out->abi = wide ? ABI_ARM64 : ABI_ARM;
 	layout = &layouts[out->abi];
-	/* A sample that was decoded has a word for each bit. */
-	for (const u8 *word = sample->registers.data; left; left &= left - 1, word += WORD)
-		memcpy(&by_number[__builtin_ctzll(left)], word, WORD);
+	if (places->mask != sample->register_mask || places->abi != out->abi)
+		find_places(places, sample->register_mask, out->abi);
 	for (size_t i = 0, count = layout->count; i < count; i++)
-		out->values[i] = mask >> layout->numbers[i] & 1 ? by_number[layout->numbers[i]] & bits : 0;
+		out->values[i] = little_endian(word_at(sampled, places->words[i]) & bits);
 	out->values[layout->pc] = little_endian(pc);
 	out->sp = little_endian(out->values[layout->sp]) & (out->abi == ABI_ARM64 ? ~ARM64_TAG : UINT64_MAX);
 	return true;
@@ -211,24 +224,39 @@ static int put_chain(struct perf_stacks *stacks, const struct perf_record *sampl
 	return stacks->sink->put(stacks->sink, &record);
 }
 
+/* No frame lies above the first sp, but the kernel copies on, through the environment and up to 8 KiB of padding. */
+static size_t size_of_frames(const struct perf_sample *sample, u64 sp, const struct perf_first_stack *first)
+{
+	size_t word = sample->abi == PERF_ABI_64 ? sizeof(u64) : sizeof(u32);
+	u64 argv = first->sp + word, size = DIV_ROUND_UP(argv + WORD, STACK_BLOCK) * STACK_BLOCK - sp, text;
+
+	if (first->sp < sp || size > sample->stack.size || argv - sp >= size)
+		return sample->stack.size;
+	/* This shows that @first is of the program that was sampled. */
+	text = word_at((struct bytes){ sample->stack.data + (argv - sp), WORD }, 0) & register_bits(sample);
+	return text >= first->arguments && text < first->arguments_end ? size : sample->stack.size;
+}
+
 int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *sample, u32 thread,
-			 struct record *event)
+			 const struct perf_first_stack *first, struct record *event)
 {
 	struct perf_latest_copy *latest = &stacks->latest_copy;
 	struct perf_registers *registers = &latest->registers;
 	struct bytes memory = sample->sample.stack;
-	bool alike = latest->tid && latest->tid == sample->tid && latest->size == memory.size &&
+	size_t copied = memory.size;
+	bool alike = latest->tid && latest->tid == sample->tid && latest->size == copied &&
 		     event->time_ns - latest->time_ns < REUSE_NS &&
 		     holds(&latest->sampled, sample->sample.registers);
 	struct record_user_stack stack;
 
 	if (!alike && (!memory.size || !read_registers(stacks, &sample->sample, registers)))
 		return put_chain(stacks, sample, event);
+	memory.size = size_of_frames(&sample->sample, registers->sp, first);
 	stack = (struct record_user_stack){
 		.pid = sample->pid,
 		.tid = sample->tid,
 		.flags = STACK_FROM_SP | (registers->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
-			 (sample->sample.stack_clipped ? STACK_CLIPPED : 0),
+			 (sample->sample.stack_clipped && memory.size == copied ? STACK_CLIPPED : 0),
 		.abi = registers->abi,
 		.slot = thread % NR_STACK_SLOTS,
 		.registers = { (const u8 *)registers->values, layouts[registers->abi].count * WORD },
@@ -240,7 +268,7 @@ int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *s
 
 	latest->tid = sample->tid;
 	latest->time_ns = event->time_ns;
-	latest->size = memory.size;
+	latest->size = copied;
 	replace(&latest->sampled, sample->sample.registers);
 	return stacks->sink->put(stacks->sink, &(struct record){
 		.type = RECORD_USER_STACK, .time_ns = event->time_ns, .user_stack = stack,

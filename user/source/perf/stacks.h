@@ -25,6 +25,20 @@ struct perf_registers {
 	u64 values[PERF_MAX_REGISTERS];	/* little-endian */
 };
 
+/* How an exec left the stack, or zeros.  It comes from /proc, so it may be of a later exec. */
+struct perf_first_stack {
+	u64 sp;
+	u64 arguments;		/* the address of their text */
+	u64 arguments_end;
+};
+
+/* Where each of our registers is among a sample's. */
+struct perf_places {
+	u64 mask;
+	enum abi abi;
+	u8 words[PERF_MAX_REGISTERS];
+};
+
 /* The latest copy of a user stack that was put. */
 struct perf_latest_copy {
 	u32 tid;		/* 0 once anything that bears on it has been put */
@@ -42,6 +56,7 @@ struct perf_stacks {
 	bool calls_not_returns;	/* simpleperf moves each address of a chain into its call */
 
 	struct stack_changes user;
+	struct perf_places places;
 	struct perf_latest_copy latest_copy;
 	struct buffer kernel[PERF_KERNEL_SLOTS];
 	struct index named;	/* kernel addresses */
@@ -61,7 +76,7 @@ u64 perf_pc_register(enum perf_family family, u64 mask);
 u64 perf_stacks_user_pc(const struct perf_stacks *stacks, const struct perf_record *sample);
 /* These two put what @event needs, at its time, and make it refer to that. */
 int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *sample, u32 thread,
-			 struct record *event);
+			 const struct perf_first_stack *first, struct record *event);
 int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record *sample,
 			   struct record *event);
 void perf_stacks_deinit(struct perf_stacks *stacks);

@@ -341,7 +341,7 @@ int perf_translate_event(struct perf_translator *translator, const struct perf_r
 		event->event.flags |= EVENT_IN_EXEC;
 	else if (put_mappings(translator, process, sample->pid) ||
 		 perf_stacks_put_user(&translator->stacks, sample, thread - translator->threads.items,
-				      event))
+				      &process->first_stack, event))
 		return -1;
 	return perf_stacks_put_kernel(&translator->stacks, sample, event) ?: put(translator, event);
 }

@@ -15,6 +15,7 @@ struct perf_process {
 	VECTOR(struct record_mapping) mappings;	/* a later one replaces what it overlaps */
 	size_t nr_written;
 	struct areas areas;
+	struct perf_first_stack first_stack;
 	bool known;
 	bool is_new;		/* the recording may have another's mappings under this pid */
 	bool in_exec;		/* its registers are still the old program's */
