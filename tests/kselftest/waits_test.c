@@ -29,6 +29,8 @@ static void slow_down_disk(void)
 	change_setting(DELAY_ACCOUNTING, "1");
 	need_controller("io");
 	create_cgroup(MiB(256));
+	if (!exists(CGROUP "/io.max"))
+		skip("this kernel has no CONFIG_BLK_DEV_THROTTLING");
 	must(!stat(".", &status));
 	write_text(CGROUP "/io.max", text("%u:%u riops=10", major(status.st_dev), minor(status.st_dev)));
 }
