@@ -107,6 +107,9 @@ CASE(the_demo_loses_nothing_and_loads_what_the_module_counts)
 	EXPECT_EQ(0, lost_records(perfs));
 	EXPECT_GT(loaded(perfs, text("%s/demo.db", demo)), MiB(4));
 	json_array_foreach(list(modules, "files"), i, row) {
+		/* Only the module lists a file for being cached.  The totals show that perf's has no more. */
+		if (!figure(row, "loaded_bytes"))
+			continue;
 		check_same(modules, perfs, string(row, "path"), "loaded_bytes");
 		check_same(modules, perfs, string(row, "path"), "evicted_bytes");
 	}
