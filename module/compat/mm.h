@@ -92,6 +92,13 @@ static inline bool trail_cached_entry(void *entry, pgoff_t *end)
 #ifdef HAVE_OLD_PREFAULT
 #define TRAIL_PREFAULTS_CAN_BE_OLD
 
+/* Some of these page flags are set while MGLRU has the page on a list. */
+#ifdef CONFIG_LRU_GEN
+#define TRAIL_GENERATION_FLAGS	LRU_GEN_MASK
+#else
+#define TRAIL_GENERATION_FLAGS	0UL
+#endif
+
 /* compound_head(), which would bring a static key for pages of hugetlbfs. */
 static inline const struct page *trail_head_page(const struct page *page, bool *is_large)
 {

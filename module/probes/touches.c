@@ -67,18 +67,42 @@ static void put(const struct reading *reading, unsigned long address, u64 bits, 
 
 enum verdict { UNTOUCHED, TOUCHED, UNKNOWN };
 
+/*
+ * The page flags that get_user_pages() may leave.  With MGLRU, PG_active means only that
+ * a fault loaded the page, and that it is not on a list yet.  No export says whether MGLRU
+ * is on, but any page that is on a list does.
+ */
+static unsigned long marks_of_a_pin(const pte_t *entry, unsigned long count)
+{
+	for (; TRAIL_GENERATION_FLAGS && count; count--, entry++) {
+		pte_t value = READ_ONCE(*entry);
+		unsigned long flags;
+		bool is_large;
+
+		if (!pte_present(value) || pte_special(value))
+			continue;
+		flags = READ_ONCE(trail_head_page(pte_page(value), &is_large)->flags);
+		if (flags & TRAIL_GENERATION_FLAGS)
+			return BIT(PG_referenced);
+		if (flags & BIT(PG_lru))
+			break;
+	}
+	return BIT(PG_referenced) | BIT(PG_active);
+}
+
 /* get_user_pages() marks the folio.  Its second call leaves only a reference, for a while. */
-static bool may_have_been_pinned(const struct page *page, bool is_large)
+static bool may_have_been_pinned(const struct page *page, bool is_large, unsigned long marks)
 {
 	unsigned long flags = READ_ONCE(page->flags);
 
-	if (flags & (BIT(PG_referenced) | BIT(PG_active)))
+	if (flags & marks)
 		return true;
 	return !is_large && flags & BIT(PG_lru) &&
 	       page_ref_count(page) > 2 + atomic_read(&page->_mapcount) + !!(flags & BIT(PG_private));
 }
 
-static __always_inline enum verdict judge(const struct address_space *mapping, pte_t entry)
+static __always_inline enum verdict judge(const struct address_space *mapping, pte_t entry,
+					  unsigned long marks)
 {
 	const struct address_space *owner;
 	const struct page *page;
@@ -97,7 +121,7 @@ static __always_inline enum verdict judge(const struct address_space *mapping, p
 	/* A fault maps all of its own folio with the flag set. */
 	if (pte_young(entry))
 		return is_large ? UNKNOWN : TOUCHED;
-	return may_have_been_pinned(page, is_large) ? UNKNOWN : UNTOUCHED;
+	return may_have_been_pinned(page, is_large, marks) ? UNKNOWN : UNTOUCHED;
 }
 
 /* Within one table.  With no @entry, a huge page is mapped there. */
@@ -105,6 +129,7 @@ static void read_table(struct reading *reading, const pte_t *entry, unsigned lon
 		       unsigned long end)
 {
 	const struct address_space *mapping = reading->vma->vm_file->f_mapping;
+	unsigned long marks = entry ? marks_of_a_pin(entry, (end - address) >> PAGE_SHIFT) : 0;
 
 	reading->budget -= (end - address) >> PAGE_SHIFT;
 	while (address < end) {
@@ -112,7 +137,7 @@ static void read_table(struct reading *reading, const pte_t *entry, unsigned lon
 		u64 touched = 0, unknown = entry ? 0 : GENMASK_ULL(count - 1, 0);
 
 		for (i = 0; entry && i < count; i++, entry++) {
-			enum verdict verdict = judge(mapping, READ_ONCE(*entry));
+			enum verdict verdict = judge(mapping, READ_ONCE(*entry), marks);
 
 			touched |= (u64)(verdict == TOUCHED) << i;
 			unknown |= (u64)(verdict == UNKNOWN) << i;
