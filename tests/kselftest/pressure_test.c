@@ -68,7 +68,8 @@ CASE(a_hog_in_the_cgroup_is_blamed)
 	EXPECT_EQ(MiB(80), figure(worst(result), "limit_bytes"));
 	EXPECT_GT(figure(worst(result), "usage_bytes"), MiB(70));
 	EXPECT_STREQ("/pagetrail-test", string(worst(result), "cgroup"));
-	EXPECT_EQ(exists("/proc/pressure/memory"), json_is_integer(json_object_get(worst(result), "some_stall_ns")));
+	/* Android boots with cgroup_disable=pressure, which leaves only the machine's file. */
+	EXPECT_EQ(exists(CGROUP "/memory.pressure"), json_is_integer(json_object_get(worst(result), "some_stall_ns")));
 }
 
 static long long meminfo(const char *label)
