@@ -230,8 +230,8 @@ CASE(a_later_exec_does_not_shorten_a_stack)
 	need_perf_source();
 	create_sparse_file("data", SIZE);
 	must(personality(ADDR_NO_RANDOMIZE) >= 0);
-	target = start_paused("exec %s nest data exec %s PADDING=%0640d %s pause", workload, find_program("env"), 0,
-			      workload);
+	target = start_paused("exec %s recurse 8 nest data exec /bin/sh -c 'PADDING=$(printf %%04000d 0) exec %s pause'",
+			      workload, workload);
 	recorder = attach_with_perf(target, "");
 	suspend(recorder);
 	advance(target);
@@ -240,7 +240,7 @@ CASE(a_later_exec_does_not_shorten_a_stack)
 	complete(target);
 	succeed(recorder);
 
-	EXPECT_EQ(SIZE, weight(folded("data", ""), FROM_MAIN NEST ";*"));
+	EXPECT_EQ(SIZE, weight(folded("data", ""), FROM_MAIN "*" NEST ";*"));
 }
 
 /* The kernel takes perf events away from a task whose exec changes its user. */
