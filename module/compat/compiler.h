@@ -15,6 +15,7 @@
 #endif
 
 #ifndef data_race
+/* Before Linux 5.8, no checker needs to be told. */
 #define data_race(expression) (expression)
 #endif
 

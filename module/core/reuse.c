@@ -57,10 +57,18 @@ static bool is_empty(struct trail_files *table, struct trail_file *file)
 	return empty;
 }
 
-#define for_each_row(file, table, wanted)						\
-	for (file = (table)->files + 1; file < (table)->files + trail_files_count(table);	\
-	     file++, cond_resched())							\
-		if (READ_ONCE(file->state) == (wanted))
+/* Returns the next row after @file that is in that state, or NULL. */
+static struct trail_file *next_row(struct trail_files *table, struct trail_file *file, u8 state)
+{
+	while (++file < table->files + trail_files_count(table)) {
+		cond_resched();
+		if (READ_ONCE(file->state) == state)
+			return file;
+	}
+	return NULL;
+}
+
+#define for_each_row(file, table, state) for (file = (table)->files; (file = next_row(table, file, state));)
 
 void trail_reuse_retire(struct trail_reuse *reuse, struct trail_files *table)
 {

@@ -36,11 +36,11 @@ static bool is_repeated(const struct latest_add *add, const struct inode *inode)
 	       add->file->identity.generation == inode->i_generation;
 }
 
-/* With no lock, as it errs only in which of two loaders is named. */
 static bool is_noted_loader(const struct trail_context *context, const struct trail_file *file)
 {
 	const struct trail_history *history = &context->probes->store->files.histories[file->id];
 
+	/* With no lock, as it errs only in which of two loaders is named. */
 	return data_race(history->loader_pid == context->writer.pid &&
 			 (current->pid != current->tgid || trail_comms_equal(history->loader_comm, current->comm)));
 }
