@@ -210,6 +210,9 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 	facts->unplaced = why_unplaced(&files, nr_unresolved);
 	vector_for_each(lost, &balance->lost_uses.files)
 		*vector_push(&facts->files) = *lost;
+	for (u32 file = 0; file < tables->model->files.count; file++)
+		if (tables->model->files.items[file].flags & FILE_UNSEEN_TOUCHES)
+			vector_at(&facts->files, file)->unseen_touches = true;
 
 	for (u32 file = 0; file < tables->model->files.count; file++) {
 		struct missing missing = missing_of(&files, file, true);
@@ -218,8 +221,6 @@ bool balance_find_losses(const struct balance *balance, u64 nr_unresolved,
 		too_late |= missing.has_evicted && tables->model->files.items[file].kind == FILE_REGULAR &&
 			    (facts->unplaced || (lost && (lost->end || lost->past_end_pages)) ||
 			     tables->model->files.items[file].flags & FILE_UNSEEN_IO);
-		if (tables->model->files.items[file].flags & FILE_UNSEEN_TOUCHES)
-			vector_at(&facts->files, file)->unseen_touches = true;
 	}
 	return too_late;
 }

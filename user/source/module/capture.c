@@ -176,8 +176,7 @@ static struct event_counts *count_event(struct capture *capture, const struct re
 static void leave_out(struct capture *capture, struct record_totals *totals, const struct record *record)
 {
 	totals->lost_records++;
-	if (record->type == RECORD_FAULT || record->type == RECORD_ACCESS ||
-	    record->type == RECORD_POPULATE || record->type == RECORD_TOUCHED)
+	if (record->type == RECORD_FAULT || record->type == RECORD_ACCESS || record->type == RECORD_POPULATE)
 		counters_leave_out_use(&capture->counters, &record->event);
 	if (record->type == RECORD_ADD)
 		totals->lost_added_pages += record->event.pages;
@@ -229,7 +228,9 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 	}
 
 	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
-		if (counts)
+		if (record.type == RECORD_TOUCHED)
+			capture->dropped_touches = true;
+		else if (counts)
 			leave_out(capture, &counts->left_out, &record);
 		return 0;
 	}
@@ -308,7 +309,7 @@ static int put_counters(struct capture *capture, enum counters_pass pass)
 			.late_cpus = status->late_cpus,
 			.oversize_records = is_full(capture) ? left_out->lost_records : 0,
 			.missed_accesses = status->missed_accesses,
-			.touches_complete = info->touches_complete,
+			.touches_complete = info->touches_complete && !capture->dropped_touches,
 			.initial_noted = info->initial_noted,
 			.initial_missed = info->initial_missed,
 		},

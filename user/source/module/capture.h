@@ -30,6 +30,7 @@ struct capture {
 	struct pagetrail_status status;	/* the latest */
 	VECTOR(struct event_counts) counts;
 	bool has_target;
+	bool dropped_touches;		/* by the spool's limit, so the faults alone must tell */
 };
 
 /*
