@@ -200,9 +200,12 @@ static int put_consumers(const struct pressure *pressure, const struct limit *li
 int pressure_sample(struct pressure *pressure, pid_t pid, struct record_sink *sink)
 {
 	CLEANUP(limit_free) struct limit limit = {};
-	u64 now_ns = pressure->reclaimed && pressure->target ? monotonic_ns() : 0;
 	struct stalls stalls;
+	u64 now_ns;
 
+	if (!pressure->reclaimed || !pressure->target)
+		return 0;
+	now_ns = monotonic_ns();
 	if (now_ns < pressure->sampled_ns + max(LEAST_GAP_NS, (now_ns - pressure->start_ns) >> GAP_SHIFT))
 		return 0;
 	limit = choose_limit(pressure, pid);

@@ -340,8 +340,10 @@ static int let_target_begin(struct recorder *recorder)
 	if (recorder->first->seen & SEEN_PAGE_CACHE)
 		pressure_start(&recorder->pressure, target, progress->pid);
 	recorder->waiter.look = look_for_target;
-	if (((target->nr_pids || target_is_wide(target)) && note_cached(recorder)) ||
-	    target_release(target) || target_wait(target, &recorder->waiter, recorder->signals))
+	if ((target->nr_pids || target_is_wide(target)) && note_cached(recorder))
+		return -1;
+	priority_make_real_time(&recorder->priority);
+	if (target_release(target) || target_wait(target, &recorder->waiter, recorder->signals))
 		return -1;
 	return target->name && progress->found == FOUND_RUNNING ? note_cached(recorder) : 0;
 }

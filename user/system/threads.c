@@ -4,7 +4,6 @@
 #include <sched.h>
 #include <sys/resource.h>
 
-/* For where a cgroup or a security policy allows no real-time thread. */
 #define RAISED_NICE -10
 
 int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *argument), void *argument)
@@ -19,7 +18,6 @@ int thread_start(pthread_t *thread, size_t stack_size, void *(*run)(void *argume
 	return error;
 }
 
-/* No nice value outweighs a thousand threads.  The lowest real-time priority yields to audio and display. */
 void priority_raise(struct priority *before)
 {
 	int policy = sched_getscheduler(0) & ~SCHED_RESET_ON_FORK;
@@ -27,8 +25,14 @@ void priority_raise(struct priority *before)
 	if (policy != SCHED_OTHER && policy != SCHED_BATCH && policy != SCHED_IDLE)
 		return;
 	*before = (struct priority){ true, policy, getpriority(PRIO_PROCESS, 0) };
-	if (sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ .sched_priority = 1 }))
-		setpriority(PRIO_PROCESS, 0, min(before->nice, RAISED_NICE));
+	setpriority(PRIO_PROCESS, 0, min(before->nice, RAISED_NICE));
+}
+
+/* The lowest priority yields to audio and display.  A cgroup or a security policy may refuse it. */
+void priority_make_real_time(const struct priority *before)
+{
+	if (before->raised)
+		sched_setscheduler(0, SCHED_FIFO | SCHED_RESET_ON_FORK, &(struct sched_param){ .sched_priority = 1 });
 }
 
 void priority_restore(struct priority *before)

@@ -17,8 +17,10 @@ struct priority {
 	int nice;
 };
 
-/* Puts the calling thread ahead of ordinary ones, as far as it may.  What it starts is not. */
+/* Gives the calling thread more of the CPU than an ordinary one. */
 void priority_raise(struct priority *before);
+/* After that, puts it ahead of any number of those.  For when it has only short work left to do. */
+void priority_make_real_time(const struct priority *before);
 void priority_restore(struct priority *before);
 
 #endif
