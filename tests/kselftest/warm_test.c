@@ -114,6 +114,7 @@ CASE(attaching_loads_nothing)
 CASE(cold_tells_what_stayed_and_who_holds_it)
 {
 	struct process *holder, *recorder;
+	long long mapped;
 
 	need_tracepoints();
 	create_sparse_file("held", MiB(24));
@@ -121,7 +122,9 @@ CASE(cold_tells_what_stayed_and_who_holds_it)
 	advance(holder);
 	recorder = run("pagetrail record --cold -- workload exit 0");
 	ASSERT_EQ(MiB(24), cached_bytes("held"));
-	EXPECT_CONTAINS(recorder->errors, text("the most is mapped by workload (pid %d) 24.", holder->pid));
+	mapped = proc_bytes(read_text(text("/proc/%d/status", holder->pid)), "RssFile");
+	EXPECT_CONTAINS(recorder->errors, text("the most is mapped by workload (pid %d) %.1f MiB", holder->pid,
+					       (double)mapped / (double)MiB(1)));
 	EXPECT_GE(figure(json_object_get(json_object_get(report(""), "recording"), "conditions"),
 			 "undropped_bytes"), MiB(24));
 }
