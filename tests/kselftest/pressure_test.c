@@ -102,7 +102,8 @@ CASE(a_hog_on_the_machine_is_blamed)
 		skip("this kernel has no hugetlbfs");
 	drop_caches();
 	write_text("/proc/sys/vm/compact_memory", "1");
-	leave_available(MiB(80));
+	/* The kernel finds some 20 MiB more than it calls available, in its caches and by swapping. */
+	leave_available(MiB(60));
 	start_service(MiB(4096));
 	hog = start_hog();
 	result = thrash();
