@@ -87,8 +87,7 @@ static void leave_available(long long bytes)
 		count += more;
 		write_text(HUGE_PAGES, text("%lld", count));
 		if (strtoll(read_text(HUGE_PAGES), NULL, 10) == count - more)
-			skip("%lld MiB stay available, as they are too fragmented for huge pages",
-			     meminfo("MemAvailable") >> 20);
+			skip("the memory is too fragmented for huge pages");
 		count = strtoll(read_text(HUGE_PAGES), NULL, 10);
 	}
 }
