@@ -213,6 +213,25 @@ static int put_with_new_id(struct capture *capture, struct record *record, struc
 	return put(capture, record);
 }
 
+/* They come as a mapping ends, and tell of pages that the spool has.  So they may take half of its reserve. */
+static int put_late_touches(struct capture *capture, const struct record *record)
+{
+	const struct spool *spool = capture->spool;
+	u32 file = record->event.file;
+
+	if (file >= capture->counters.files.count || !capture->counters.files.items[file].named)
+		return 0;
+	/* A file that has lost uses already would only take the room of those that have not. */
+	if (file < capture->counters.left_out.count && capture->counters.left_out.items[file].count) {
+		counters_leave_out_use(&capture->counters, &record->event);
+		return 0;
+	}
+	if (spool->writer.written + spool->writer.records.size < spool->limit - spool->limit / 8)
+		return put(capture, record);
+	capture->dropped_touches = true;
+	return 0;
+}
+
 static int take(void *context, u32 ring, const struct pagetrail_record *in)
 {
 	struct capture *capture = context;
@@ -229,8 +248,8 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 
 	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
 		if (record.type == RECORD_TOUCHED)
-			capture->dropped_touches = true;
-		else if (counts)
+			return put_late_touches(capture, &record);
+		if (counts)
 			leave_out(capture, &counts->left_out, &record);
 		return 0;
 	}
