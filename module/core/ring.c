@@ -41,6 +41,7 @@ void *__trail_ring_reserve(struct trail_ring *ring, u32 size)
 	u32 used = ring->head - tail;
 
 	ring->room = 0;
+	ring->room_at = tail;
 	if (ring->full && ring->full_at == tail)
 		return NULL;
 	if (used > ring->size || padding + size > ring->size - used) {

@@ -14,7 +14,8 @@ struct trail_ring {
 	struct pagetrail_ring *shared;
 	u32 size;
 	u32 head;
-	u32 room;		/* from the head on, as far as is known to be free and in one piece */
+	u32 room;		/* what was free in one piece, from the head on... */
+	u32 room_at;		/* ...when the tail was here */
 	bool full;		/* a record did not fit... */
 	u32 full_at;		/* ...when the tail was here */
 };
@@ -34,7 +35,9 @@ static inline void *trail_ring_head(const struct trail_ring *ring)
 /* Returns room that the caller must fill completely and commit, or NULL. */
 static inline void *trail_ring_reserve(struct trail_ring *ring, u32 size)
 {
-	return likely(size <= ring->room) ? trail_ring_head(ring) : __trail_ring_reserve(ring, size);
+	if (likely(size <= ring->room && READ_ONCE(ring->shared->tail) == ring->room_at))
+		return trail_ring_head(ring);
+	return __trail_ring_reserve(ring, size);
 }
 
 static inline void trail_ring_commit(struct trail_ring *ring, u32 size)
