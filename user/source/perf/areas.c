@@ -36,13 +36,19 @@ void areas_map(struct areas *areas, struct area area)
 	areas->sorted.count = first + count + nr_after;
 }
 
-struct area areas_find(const struct areas *areas, u64 address)
+static bool has(const struct areas *areas, size_t at, u64 address)
 {
-	size_t at = vector_bisect(area, &areas->sorted, area->end <= address);
+	return at < areas->sorted.count && address >= areas->sorted.items[at].start &&
+	       address < areas->sorted.items[at].end;
+}
 
-	if (at == areas->sorted.count || areas->sorted.items[at].start > address)
+struct area areas_find(struct areas *areas, u64 address)
+{
+	if (!has(areas, areas->latest, address))
+		areas->latest = vector_bisect(area, &areas->sorted, area->end <= address);
+	if (!has(areas, areas->latest, address))
 		return (struct area){ .file = AREA_UNKNOWN };
-	return part_from(areas->sorted.items[at], address);
+	return part_from(areas->sorted.items[areas->latest], address);
 }
 
 void areas_copy(struct areas *copy, const struct areas *areas)

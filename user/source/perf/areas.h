@@ -18,12 +18,13 @@ struct area {
 
 struct areas {
 	VECTOR(struct area) sorted;
+	size_t latest;		/* the place of the one that was last found */
 };
 
 /* It replaces what it overlaps. */
 void areas_map(struct areas *areas, struct area area);
 /* Returns what is at @address, with the offset of that very byte. */
-struct area areas_find(const struct areas *areas, u64 address);
+struct area areas_find(struct areas *areas, u64 address);
 void areas_copy(struct areas *copy, const struct areas *areas);
 void areas_free(struct areas *areas);
 

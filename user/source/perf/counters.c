@@ -270,8 +270,10 @@ int perf_counters_start(struct perf_counters *counters, const struct source_opti
 		struct perf_layout *layout = vector_push(&counters->rings.layouts);
 
 		layout->attr = perf_decode_attr((struct bytes){ (u8 *)&counter->attr, sizeof(counter->attr) });
-		if (counter->ring == PERF_RING_STACKS)
+		if (counter->ring == PERF_RING_STACKS) {
+			counters->rings.stacks_event = counter - counters->list.items;
 			layout[-1].has_stack_apart = true;
+		}
 		if (counter->attr.sample_stack_user && refuse_to_risk_a_panic(&counter->attr))
 			return -1;
 	}
@@ -292,13 +294,10 @@ static u64 *chosen_for(struct perf_counters *counters, u32 tid, int cpu, u32 eve
 }
 
 /* An inherited event's samples bear the id of the one that it came from. */
-bool perf_counters_is_repeat(struct perf_counters *counters, const struct perf_record *record,
-			     int cpu)
+static NOINLINE bool is_repeat(struct perf_counters *counters, const struct perf_record *record, int cpu)
 {
 	u64 *chosen;
 
-	if (!counters->may_overlap || counters->list.items[record->event].of_anyone)
-		return false;
 	if (record->type == PERF_KIND_FORK || perf_is_exec(record))
 		vector_for_each(ring, &counters->rings.rings)
 			for (u32 event = 0; ring->kind == PERF_RING_MAIN && event < counters->list.count; event++)
@@ -308,6 +307,13 @@ bool perf_counters_is_repeat(struct perf_counters *counters, const struct perf_r
 	chosen = chosen_for(counters, record->tid, cpu, record->event);
 	*chosen = *chosen ?: record->id;
 	return *chosen != record->id;
+}
+
+bool perf_counters_is_repeat(struct perf_counters *counters, const struct perf_record *record,
+			     int cpu)
+{
+	return counters->may_overlap && !counters->list.items[record->event].of_anyone &&
+	       is_repeat(counters, record, cpu);
 }
 
 void perf_counters_stop(const struct perf_counters *counters)

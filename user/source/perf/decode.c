@@ -42,6 +42,12 @@
 #define BRANCH_WORDS		3
 #define MAX_BUILD_ID_SIZE	20
 #define TRAILER_FIELDS		(HAS_TID | HAS_TIME | HAS_ID | HAS_STREAM_ID | HAS_CPU | HAS_IDENTIFIER)
+#define HEAD_FIELDS		(TRAILER_FIELDS | HAS_IP | HAS_ADDR | HAS_PERIOD)
+
+static u32 count_bits(u64 bits)
+{
+	return __builtin_popcountll(bits);
+}
 
 /* An old one is short, and the cursor then gives zeros. */
 struct perf_attr perf_decode_attr(struct bytes data)
@@ -59,6 +65,8 @@ struct perf_attr perf_decode_attr(struct bytes data)
 	cursor_take(&in, 24);	/* for wake-ups and breakpoints */
 	attr.branch_type = cursor_uint(&in, 8);
 	attr.register_mask = cursor_uint(&in, 8);
+	attr.head_size = PERF_HEADER_SIZE + count_bits(attr.sample_type & HEAD_FIELDS) * sizeof(u64);
+	attr.registers_size = count_bits(attr.register_mask) * sizeof(u64);
 	attr.inherited = flags & FLAG_INHERIT;
 	attr.has_trailer = flags & FLAG_SAMPLE_ID_ALL;
 	if (flags & FLAG_FREQUENCY)
@@ -78,20 +86,24 @@ static struct bytes take_words(struct cursor *in, u64 count, u32 words_each)
 	return take(in, min(count, UINT32_MAX) * words_each * sizeof(u64));
 }
 
+/* The caller has checked that it is there. */
+static inline u64 next_if(const u8 **at, bool present)
+{
+	u64 word = 0;
+
+	if (present) {
+		memcpy(&word, *at, sizeof(word));
+		*at += sizeof(word);
+	}
+	return little_endian(word);
+}
+
 /* A live source decodes two samples for each page, so this is inline and cursor_uint() is not. */
 static inline u64 word_if(struct cursor *in, bool present)
 {
 	const u8 *bytes = present ? cursor_take(in, sizeof(u64)) : NULL;
-	u64 word = 0;
 
-	if (bytes)
-		memcpy(&word, bytes, sizeof(word));
-	return little_endian(word);
-}
-
-static u32 count_bits(u64 bits)
-{
-	return __builtin_popcountll(bits);
+	return next_if(&bytes, bytes);
 }
 
 static void take_task(struct cursor *in, struct perf_record *record)
@@ -111,7 +123,7 @@ static struct bytes take_counts(struct cursor *in, u64 format)
 
 	if (!(format & FORMAT_GROUP))
 		return take_words(in, 1, words + times);
-	members = cursor_uint(in, 8);
+	members = word_if(in, true);
 	take_words(in, 1, times);
 	return take_words(in, members, words);
 }
@@ -129,7 +141,7 @@ bool perf_next_count(const struct perf_attr *attr, struct cursor *counts, u64 *i
 
 static void take_branches(struct cursor *in, u64 type, struct perf_sample *sample)
 {
-	u64 count = cursor_uint(in, 8);
+	u64 count = word_if(in, true);
 
 	word_if(in, type & BRANCH_HW_INDEX);
 	sample->branches = take_words(in, count, BRANCH_WORDS);
@@ -137,50 +149,71 @@ static void take_branches(struct cursor *in, u64 type, struct perf_sample *sampl
 	take_words(in, count, !!(type & BRANCH_COUNTERS));
 }
 
-static void take_user_state(struct cursor *in, const struct perf_attr *attr,
-			    struct perf_sample *sample)
+static struct bytes take_raw(struct cursor *in)
 {
-	u64 room, used;
+	const u8 *size = cursor_take(in, sizeof(u32));
 
-	sample->abi = word_if(in, attr->sample_type & HAS_REGS_USER);
-	if (sample->abi) {
-		sample->register_mask = attr->register_mask;
-		sample->registers = take_words(in, count_bits(sample->register_mask), 1);
-	}
-	room = word_if(in, attr->sample_type & HAS_STACK_USER);
+	return take(in, size ? size[0] | size[1] << 8 | size[2] << 16 | (u32)size[3] << 24 : 0);
+}
+
+static void take_stack(struct cursor *in, struct perf_sample *sample)
+{
+	u64 room = word_if(in, true), used;
+
 	sample->stack = take(in, room);
 	used = word_if(in, room);
 	sample->stack.size = min(sample->stack.size, used);
 	sample->stack_clipped = room && used >= room;
 }
 
-static void decode_sample(struct cursor *in, const struct perf_attr *attr,
-			  struct perf_record *record)
+static void read_head(const u8 *at, const struct perf_attr *attr, struct perf_record *record)
 {
+	u64 type = attr->sample_type, task;
+
+	record->id = next_if(&at, type & HAS_IDENTIFIER);
+	record->sample.ip = next_if(&at, type & HAS_IP);
+	task = next_if(&at, type & HAS_TID);
+	record->pid = task;
+	record->tid = task >> 32;
+	record->time_ns = next_if(&at, type & HAS_TIME);
+	record->sample.address = next_if(&at, type & HAS_ADDR);
+	record->id = next_if(&at, type & HAS_ID) ?: record->id;
+	next_if(&at, type & HAS_STREAM_ID);
+	next_if(&at, type & HAS_CPU);
+	record->sample.period = type & HAS_PERIOD ? next_if(&at, true) : attr->period ?: 1;
+}
+
+/* With all its helpers inline, the cursor stays in registers. */
+static __attribute__((flatten)) bool decode_sample(const struct perf_attr *attr, struct bytes data,
+						   struct perf_record *record)
+{
+	struct cursor in = { data.data, data.size, attr->head_size, false };
 	struct perf_sample *sample = &record->sample;
 	u64 type = attr->sample_type;
 
-	record->id = word_if(in, type & HAS_IDENTIFIER);
-	sample->ip = word_if(in, type & HAS_IP);
-	if (type & HAS_TID)
-		take_task(in, record);
-	record->time_ns = word_if(in, type & HAS_TIME);
-	sample->address = word_if(in, type & HAS_ADDR);
-	record->id = word_if(in, type & HAS_ID) ?: record->id;
-	word_if(in, type & HAS_STREAM_ID);
-	word_if(in, type & HAS_CPU);
-	sample->period = type & HAS_PERIOD ? cursor_uint(in, 8) : attr->period ?: 1;
-	if (type & HAS_READ)
-		sample->counts = take_counts(in, attr->read_format);
-	/* With no ids there is no telling which CPU's or thread's count goes on. */
-	if (!(attr->read_format & FORMAT_ID))
-		sample->counts.size = 0;
-	sample->chain = take_words(in, word_if(in, type & HAS_CALLCHAIN), 1);
+	if (data.size < attr->head_size)
+		return false;
+	read_head(data.data + PERF_HEADER_SIZE, attr, record);
+	if (type & HAS_READ) {
+		sample->counts = take_counts(&in, attr->read_format);
+		/* With no ids there is no telling which CPU's or thread's count goes on. */
+		if (!(attr->read_format & FORMAT_ID))
+			sample->counts.size = 0;
+	}
+	if (type & HAS_CALLCHAIN)
+		sample->chain = take_words(&in, word_if(&in, true), 1);
 	if (type & HAS_RAW)
-		sample->raw = take(in, cursor_uint(in, 4));
+		sample->raw = take_raw(&in);
 	if (type & HAS_BRANCH_STACK)
-		take_branches(in, attr->branch_type, sample);
-	take_user_state(in, attr, sample);
+		take_branches(&in, attr->branch_type, sample);
+	sample->abi = word_if(&in, type & HAS_REGS_USER);
+	if (sample->abi) {
+		sample->register_mask = attr->register_mask;
+		sample->registers = take(&in, attr->registers_size);
+	}
+	if (type & HAS_STACK_USER)
+		take_stack(&in, sample);
+	return !in.failed;
 }
 
 static void take_file_identity(struct cursor *in, struct perf_record *record)
@@ -244,19 +277,13 @@ static void decode_trailer(const struct perf_attr *attr, struct bytes data,
 	record->id = word_if(&in, type & HAS_IDENTIFIER) ?: record->id;
 }
 
-bool perf_decode(const struct perf_attr *attr, struct bytes data, struct perf_record *record)
+static NOINLINE bool decode_other(const struct perf_attr *attr, struct bytes data, struct perf_record *record)
 {
 	struct cursor in = cursor_over(data.data, data.size);
-	u64 header = word_if(&in, true);
 
-	*record = (struct perf_record){ .type = header, .misc = header >> 32 };
-	if (record->type != PERF_KIND_SAMPLE)
-		decode_trailer(attr, data, record);
-
+	cursor_take(&in, PERF_HEADER_SIZE);
+	decode_trailer(attr, data, record);
 	switch (record->type) {
-	case PERF_KIND_SAMPLE:
-		decode_sample(&in, attr, record);
-		break;
 	case PERF_KIND_MMAP:
 	case PERF_KIND_MMAP2:
 		decode_mapping(&in, record);
@@ -278,6 +305,19 @@ bool perf_decode(const struct perf_attr *attr, struct bytes data, struct perf_re
 		break;
 	}
 	return !in.failed;
+}
+
+bool perf_decode(const struct perf_attr *attr, struct bytes data, struct perf_record *record)
+{
+	/* x86 copies this in half the instructions that it takes to clear it. */
+	static const struct perf_record empty;
+	const u8 *at = data.data;
+	u64 header = next_if(&at, data.size >= PERF_HEADER_SIZE);
+
+	*record = empty;
+	record->type = header;
+	record->misc = header >> 32;
+	return record->type == PERF_KIND_SAMPLE ? decode_sample(attr, data, record) : decode_other(attr, data, record);
 }
 
 u64 perf_decode_id(const struct perf_attr *attr, struct bytes data)

@@ -42,7 +42,7 @@ enum { PERF_EVENT_HARDWARE, PERF_EVENT_SOFTWARE, PERF_EVENT_TRACEPOINT };
 /* Ours, on a range of which we know only that its earlier mappings have gone. */
 #define PERF_PROT_UNKNOWN	(1U << 31)
 
-/* What we use of a struct perf_event_attr. */
+/* What we use of a struct perf_event_attr.  Only perf_decode_attr() makes one. */
 struct perf_attr {
 	u32 type;
 	u64 config;
@@ -51,6 +51,8 @@ struct perf_attr {
 	u64 read_format;
 	u64 branch_type;
 	u64 register_mask;
+	u32 head_size;		/* of a sample's first fields, which are a word each */
+	u32 registers_size;
 	bool inherited;
 	bool has_trailer;	/* sample_id_all */
 };

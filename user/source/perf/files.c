@@ -132,23 +132,29 @@ struct perf_file *perf_files_find_loaded(const struct perf_files *files, const s
 	return first && first->nr_reuses ? find_loaded(files, inode, first->nr_reuses) : first;
 }
 
-struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_inode *inode)
+static NOINLINE struct perf_file *look_up_loaded(struct perf_files *files, const struct perf_inode *inode)
 {
-	struct perf_file *file = files->latest ? &files->files.items[files->latest - 1] : NULL;
+	struct perf_file *file = perf_files_find_loaded(files, inode);
 	struct file_key key = { NO_ID, NO_ID, *inode, 0 };
 	bool added;
 
-	if (file && !file->unlinked && file->record.inode == inode->number &&
-	    file->record.major == inode->major && file->record.minor == inode->minor &&
-	    file->record.kind == FILE_REGULAR)
-		return file;
-	file = perf_files_find_loaded(files, inode);
 	if (file && file->unlinked)
 		key.generation = ++find_loaded(files, inode, 0)->nr_reuses;
 	if (!file || file->unlinked)
 		file = file_of(files, &key, &added);
 	files->latest = file->record.id + 1;
 	return file;
+}
+
+struct perf_file *perf_files_loaded(struct perf_files *files, const struct perf_inode *inode)
+{
+	struct perf_file *file = files->latest ? &files->files.items[files->latest - 1] : NULL;
+
+	if (file && !file->unlinked && file->record.inode == inode->number &&
+	    file->record.major == inode->major && file->record.minor == inode->minor &&
+	    file->record.kind == FILE_REGULAR)
+		return file;
+	return look_up_loaded(files, inode);
 }
 
 void perf_file_unlink(struct perf_file *file, u64 time_ns)
@@ -164,7 +170,7 @@ void perf_file_unlink(struct perf_file *file, u64 time_ns)
 	file->record.flags |= FILE_DELETED;
 }
 
-static int write_file(struct perf_file *file, u32 id, struct record_sink *sink, u64 time_ns)
+static NOINLINE int write_file(struct perf_file *file, u32 id, struct record_sink *sink, u64 time_ns)
 {
 	struct record record = { .type = RECORD_FILE, .time_ns = time_ns, .file = file->record };
 	AUTO_FREE char *numbers = NULL;

@@ -111,7 +111,7 @@ static void check_detached(struct follower *follower, struct followed *followed,
 }
 
 /* Until the target starts, and in a wide one, any process may come to count or hand down its mappings. */
-static int take_change(struct follower *follower, const struct perf_record *record)
+static NOINLINE int take_change(struct follower *follower, const struct perf_record *record)
 {
 	struct perf_translator *translator = &follower->translator;
 	u32 source = record->pid;
@@ -150,7 +150,7 @@ static int take_change(struct follower *follower, const struct perf_record *reco
  * An exec or an mmap may be among the lost records, so /proc is asked again: now for
  * the target, and for others when they come to matter.
  */
-static int take_loss(struct follower *follower, const struct perf_record *loss)
+static NOINLINE int take_loss(struct follower *follower, const struct perf_record *loss)
 {
 	struct perf_translator *translator = &follower->translator;
 	struct process process;

@@ -17,17 +17,19 @@ void loads_init(struct loads *loads, struct perf_translator *translator)
 	paths_init(&loads->paths, translator);
 }
 
-static struct record_counters *counters_of(struct loads *loads, u32 id, u32 pid)
+static NOINLINE void add_file(struct loads *loads, u32 id, u32 pid)
 {
-	struct loads_file *file = vector_at(&loads->files, id);
+	*vector_at(&loads->files, id) = (struct loads_file){ .counters.file = id, .seen = true };
+	loads->nr_files++;
+	paths_add(&loads->paths, id, pid);
+}
 
-	if (!file->seen) {
-		*file = (struct loads_file){ .counters.file = id, .seen = true };
-		loads->nr_files++;
-		paths_add(&loads->paths, id, pid);
-	}
-	file->changed = true;
-	return &file->counters;
+static inline struct record_counters *counters_of(struct loads *loads, u32 id, u32 pid)
+{
+	if (id >= loads->files.count || !loads->files.items[id].seen)
+		add_file(loads, id, pid);
+	loads->files.items[id].changed = true;
+	return &loads->files.items[id].counters;
 }
 
 /* Returns whether the page was resident before. */
@@ -61,7 +63,7 @@ static void leave_out(struct loads *loads, const struct record *event)
 		totals->lost_faults++;
 }
 
-static int put_event(struct loads *loads, const struct perf_record *sample, struct record *event)
+static inline int put_event(struct loads *loads, const struct perf_record *sample, struct record *event)
 {
 	struct perf_translator *translator = loads->translator;
 
@@ -136,7 +138,7 @@ int loads_delete(struct loads *loads, const struct perf_record *sample,
 }
 
 /* As after an mremap.  A file that /proc shows there may have come later, so that proves nothing. */
-static bool is_anonymous_now(struct loads *loads, const struct perf_record *sample)
+static NOINLINE bool is_anonymous_now(struct loads *loads, const struct perf_record *sample)
 {
 	if (loads->anonymous_pid != sample->pid || loads->anonymous_ns < sample->time_ns) {
 		CLEANUP(maps_close) struct maps maps;

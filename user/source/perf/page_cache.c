@@ -210,7 +210,9 @@ static int page_cache_start(struct source *source)
 	counter->attr.mmap_data = !is_wide;
 	counter->attr.mmap2 = !is_wide;
 
-	counter = add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->add.id, PERF_SAMPLE_RAW);
+	counter = add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->add.id, 0);
+	/* Enough to find its load by: the raw fields have the thread too. */
+	counter->attr.sample_type = PERF_SAMPLE_TIME | PERF_SAMPLE_RAW;
 	counter->filter = is_wide ? not_ours : NULL;
 	counter->ring = PERF_RING_STACKS;
 	perf_counter_copy_stack(counter, source->options);

@@ -38,19 +38,11 @@ struct perf_event_attr perf_rings_attr(u32 type, u64 config)
 	};
 }
 
-static size_t page_size(void)
-{
-	static size_t size;
-
-	if (!size)
-		size = sysconf(_SC_PAGESIZE);
-	return size;
-}
-
 /* An event of our own holds each ring, which so outlives any thread of the target. */
 static int open_ring(struct perf_rings *rings, int cpu, enum perf_ring_kind kind, size_t size)
 {
 	struct perf_event_attr owner = perf_rings_attr(PERF_TYPE_SOFTWARE, PERF_COUNT_SW_DUMMY);
+	size_t page_size = sysconf(_SC_PAGESIZE);
 	int error, fd;
 	void *memory;
 
@@ -64,15 +56,16 @@ static int open_ring(struct perf_rings *rings, int cpu, enum perf_ring_kind kind
 	if (fd < 0)
 		return errno == ENODEV && kind == PERF_RING_MAIN ? 1 : -1;
 	/* A fault for each page would slow the first drains. */
-	memory = mmap(NULL, page_size() + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
+	memory = mmap(NULL, page_size + size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_POPULATE, fd, 0);
 	if (memory == MAP_FAILED) {
 		error = errno;
 		close(fd);
 		errno = error;
 		return -1;
 	}
-	*vector_push(&rings->rings) =
-		(struct perf_ring){ .fd = fd, .cpu = cpu, .kind = kind, .size = size, .control = memory };
+	*vector_push(&rings->rings) = (struct perf_ring){
+		.fd = fd, .cpu = cpu, .kind = kind, .size = size, .control = memory, .data = (u8 *)memory + page_size,
+	};
 	return 0;
 }
 
@@ -116,7 +109,7 @@ static void release(struct perf_ring *ring, size_t size)
 /* Valid until the next call. */
 static inline struct bytes at_tail(struct perf_ring *ring, size_t size)
 {
-	const u8 *data = (const u8 *)ring->control + page_size();
+	const u8 *data = ring->data;
 	size_t at = ring->tail & (ring->size - 1), before_end = ring->size - at;
 
 	if (size <= before_end)
@@ -127,13 +120,30 @@ static inline struct bytes at_tail(struct perf_ring *ring, size_t size)
 	return (struct bytes){ ring->whole.data, size };
 }
 
-static bool decode(const struct perf_rings *rings, struct bytes bytes, struct perf_record *record)
+static u64 id_of(const struct perf_rings *rings, u32 type, struct bytes bytes)
 {
-	u64 number = perf_decode_id(&rings->layouts.items[0].attr, bytes) - rings->first_id;
-	u32 event = number < rings->event_of_id.count ? rings->event_of_id.items[number] : 0;
-	bool valid = perf_decode(&rings->layouts.items[event].attr, bytes, record);
+	u64 id;
 
-	record->event = event;
+	if (type != PERF_RECORD_SAMPLE || bytes.size < PERF_HEADER_SIZE + sizeof(id))
+		return perf_decode_id(&rings->layouts.items[0].attr, bytes);
+	memcpy(&id, bytes.data + PERF_HEADER_SIZE, sizeof(id));
+	return id;
+}
+
+static bool decode(const struct perf_rings *rings, struct perf_ring *ring, u32 type, struct bytes bytes)
+{
+	u32 event = rings->stacks_event;
+	bool valid;
+
+	if (ring->kind != PERF_RING_STACKS) {
+		u64 number = id_of(rings, type, bytes) - rings->first_id;
+
+		event = number < rings->event_of_id.count ? rings->event_of_id.items[number] : 0;
+	} else if (type != PERF_RECORD_SAMPLE) {
+		return false;
+	}
+	valid = perf_decode(&rings->layouts.items[event].attr, bytes, &ring->next);
+	ring->next.event = event;
 	return valid;
 }
 
@@ -146,7 +156,7 @@ static void peek(const struct perf_rings *rings, struct perf_ring *ring)
 		/* After a sample of an odd size, even a header can wrap around. */
 		memcpy(&header, at_tail(ring, sizeof(header)).data, sizeof(header));
 		record = at_tail(ring, max(header.size, PERF_HEADER_SIZE));
-		if (decode(rings, record, &ring->next))
+		if (decode(rings, ring, header.type, record))
 			ring->next_size = record.size;
 		else
 			release(ring, record.size);
@@ -172,7 +182,7 @@ static struct perf_ring *earliest(const struct perf_rings *rings, u64 complete_n
 
 static bool is_same_event(const struct perf_record *a, const struct perf_record *b)
 {
-	return a->type == b->type && a->tid == b->tid && a->sample.raw.size == b->sample.raw.size &&
+	return a->sample.raw.size == b->sample.raw.size &&
 	       !memcmp(a->sample.raw.data, b->sample.raw.data, a->sample.raw.size);
 }
 
@@ -208,6 +218,7 @@ static bool may_have_lost_changes(const struct perf_rings *rings)
 	return false;
 }
 
+__attribute__((flatten))
 int perf_rings_drain(struct perf_rings *rings,
 		     int (*take)(void *context, struct perf_record *record, int cpu), void *context)
 {
@@ -262,7 +273,7 @@ void perf_rings_flush(const struct perf_rings *rings)
 void perf_rings_close(struct perf_rings *rings)
 {
 	vector_for_each(ring, &rings->rings) {
-		munmap(ring->control, page_size() + ring->size);
+		munmap(ring->control, sysconf(_SC_PAGESIZE) + ring->size);
 		close(ring->fd);
 		buffer_free(&ring->whole);
 	}

@@ -24,6 +24,7 @@ struct perf_ring {
 	enum perf_ring_kind kind;
 	size_t size;
 	struct perf_event_mmap_page *control;
+	const u8 *data;
 	u64 head;		/* as of this drain */
 	u64 tail;
 	u64 old_tail;		/* before this drain */
@@ -40,6 +41,7 @@ struct perf_layout {
 struct perf_rings {
 	VECTOR(struct perf_ring) rings;
 	VECTOR(struct perf_layout) layouts;	/* by perf_record.event */
+	u32 stacks_event;	/* the only one that writes samples to PERF_RING_STACKS, so they need no id */
 	u64 first_id;		/* the kernel counts ids up, so ours are close together */
 	VECTOR(u8) event_of_id;	/* from that one on */
 };

@@ -34,23 +34,27 @@ static int take_held(struct sampler *sampler, struct perf_record *record)
 	return error;
 }
 
-static int take_from_ring(void *context, struct perf_record *record, int cpu)
+static NOINLINE int hold(struct sampler *sampler, struct perf_record *record)
 {
-	struct sampler *sampler = context;
 	struct perf_record *released;
 
-	if (perf_counters_is_repeat(&sampler->counters, record, cpu))
-		return 0;
-	if (record->type == PERF_KIND_SAMPLE && sampler->classify)
-		sampler->classify(sampler, record);
-	if (sampler->follower.pid)
-		return follower_take(&sampler->follower, record);
 	sampler->may_have_missed |= record->type == PERF_KIND_LOST;
 	matcher_note(&sampler->matcher, record);
 	while ((released = matcher_release(&sampler->matcher)))
 		if (take_held(sampler, released))
 			return -1;
 	return 0;
+}
+
+static int take_from_ring(void *context, struct perf_record *record, int cpu)
+{
+	struct sampler *sampler = context;
+
+	if (perf_counters_is_repeat(&sampler->counters, record, cpu))
+		return 0;
+	if (record->type == PERF_KIND_SAMPLE && sampler->classify)
+		sampler->classify(sampler, record);
+	return sampler->follower.pid ? follower_take(&sampler->follower, record) : hold(sampler, record);
 }
 
 static int put_info(struct sampler *sampler)

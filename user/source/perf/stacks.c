@@ -23,7 +23,7 @@
 #define NO_CALLERS	"the capture has no call stacks: record it with -g"
 #define NO_UNWINDER	"only x86 and ARM stacks can be unwound: record with frame pointers (--call-graph fp)"
 #define NO_MODULE	"with perf events, only a fault that loads pages has its callers: load the module"
-#define NO_STACK	"the stack could not be read at that moment, as when it is paged out"
+#define NO_STACK	"the stack could not be read at that moment, as its innermost page was paged out or not yet touched"
 
 /* For each of our registers, perf's number for it. */
 struct layout {
@@ -79,17 +79,23 @@ static u64 register_bits(const struct perf_sample *sample)
 	return sample->abi == PERF_ABI_64 ? UINT64_MAX : UINT32_MAX;
 }
 
+/* x86 counts bits slowly, and the registers below the pc are mostly all there or all absent. */
+static u32 place_of(u64 bit, u64 mask)
+{
+	u64 below = mask & (bit - 1);
+
+	return below == bit - 1 ? __builtin_ctzll(bit) : below ? __builtin_popcountll(below) : 0;
+}
+
 /* Older arm64 kernels give a 32-bit task's pc only in the place of a 64-bit one's. */
-static u64 sampled_pc(const struct perf_stacks *stacks, const struct perf_sample *sample)
+static inline u64 sampled_pc(const struct perf_stacks *stacks, const struct perf_sample *sample)
 {
 	u64 mask = sample->register_mask;
 	u64 bit = perf_pc_register(stacks->family, sample->abi == PERF_ABI_64 ? UINT64_MAX : mask);
 
 	if (!(mask & bit) || stacks->family == PERF_FAMILY_UNKNOWN)
 		return 0;
-	/* A fault's sample has no other register, and x86 counts bits slowly. */
-	return word_at(sample->registers, mask == bit ? 0 : __builtin_popcountll(mask & (bit - 1))) &
-	       register_bits(sample);
+	return word_at(sample->registers, place_of(bit, mask)) & register_bits(sample);
 }
 
 static void find_places(struct perf_places *places, u64 mask, enum abi abi)
@@ -99,16 +105,16 @@ static void find_places(struct perf_places *places, u64 mask, enum abi abi)
 	for (size_t i = 0; i < layouts[abi].count; i++) {
 		u64 bit = 1ULL << layouts[abi].numbers[i];
 
-		places->words[i] = mask & bit ? __builtin_popcountll(mask & (bit - 1)) : UINT8_MAX;
+		places->words[i] = mask & bit ? place_of(bit, mask) : PERF_MAX_SAMPLED;
 	}
 }
 
 static bool read_registers(struct perf_stacks *stacks, const struct perf_sample *sample,
-			   struct perf_registers *out)
+			   struct perf_latest_copy *copy)
 {
 	u64 pc = sampled_pc(stacks, sample), bits = register_bits(sample);
 	struct perf_places *places = &stacks->places;
-	struct bytes sampled = sample->registers;
+	struct perf_registers *out = &copy->registers;
 	bool wide = sample->abi == PERF_ABI_64;
 	const struct layout *layout;
 
@@ -121,8 +127,11 @@ static bool read_registers(struct perf_stacks *stacks, const struct perf_sample 
 	layout = &layouts[out->abi];
 	if (places->mask != sample->register_mask || places->abi != out->abi)
 		find_places(places, sample->register_mask, out->abi);
+	copy->sampled_size = sample->registers.size;
+	memcpy(copy->sampled, sample->registers.data, copy->sampled_size);
+#pragma GCC unroll 8
 	for (size_t i = 0, count = layout->count; i < count; i++)
-		out->values[i] = little_endian(word_at(sampled, places->words[i]) & bits);
+		out->values[i] = copy->sampled[places->words[i]] & little_endian(bits);
 	out->values[layout->pc] = little_endian(pc);
 	out->sp = little_endian(out->values[layout->sp]) & (out->abi == ABI_ARM64 ? ~ARM64_TAG : UINT64_MAX);
 	return true;
@@ -207,7 +216,7 @@ static bool describe_chain(struct perf_stacks *stacks, const struct perf_record 
 	return out->frames.size;
 }
 
-static int put_chain(struct perf_stacks *stacks, const struct perf_record *sample, struct record *event)
+static NOINLINE int put_chain(struct perf_stacks *stacks, const struct perf_record *sample, struct record *event)
 {
 	struct record record = {
 		.type = RECORD_CALL_CHAIN,
@@ -246,13 +255,14 @@ int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *s
 	size_t copied = memory.size;
 	bool alike = latest->tid && latest->tid == sample->tid && latest->size == copied &&
 		     event->time_ns - latest->time_ns < REUSE_NS &&
-		     holds(&latest->sampled, sample->sample.registers);
-	struct record_user_stack stack;
+		     latest->sampled_size == sample->sample.registers.size &&
+		     !memcmp(latest->sampled, sample->sample.registers.data, latest->sampled_size);
+	struct record_user_stack *stack = &stacks->copy.user_stack;
 
-	if (!alike && (!memory.size || !read_registers(stacks, &sample->sample, registers)))
+	if (!alike && (!memory.size || !read_registers(stacks, &sample->sample, latest)))
 		return put_chain(stacks, sample, event);
 	memory.size = size_of_frames(&sample->sample, registers->sp, first);
-	stack = (struct record_user_stack){
+	*stack = (struct record_user_stack){
 		.pid = sample->pid,
 		.tid = sample->tid,
 		.flags = STACK_FROM_SP | (registers->abi == ABI_ARM ? STACK_NO_CPSR : 0) |
@@ -261,18 +271,17 @@ int perf_stacks_put_user(struct perf_stacks *stacks, const struct perf_record *s
 		.slot = thread % NR_STACK_SLOTS,
 		.registers = { (const u8 *)registers->values, layouts[registers->abi].count * WORD },
 	};
-	stack_changes_find(&stacks->user, registers->sp, memory, &stack);
+	stack_changes_find(&stacks->user, registers->sp, memory, stack);
 	event->event.flags |= EVENT_USER_STACK;
-	if (alike && !stack.blocks.size)
+	if (alike && !stack->blocks.size)
 		return 0;
 
 	latest->tid = sample->tid;
 	latest->time_ns = event->time_ns;
 	latest->size = copied;
-	replace(&latest->sampled, sample->sample.registers);
-	return stacks->sink->put(stacks->sink, &(struct record){
-		.type = RECORD_USER_STACK, .time_ns = event->time_ns, .user_stack = stack,
-	});
+	stacks->copy.type = RECORD_USER_STACK;
+	stacks->copy.time_ns = event->time_ns;
+	return stacks->sink->put(stacks->sink, &stacks->copy);
 }
 
 static int name_frames(struct perf_stacks *stacks, const struct record *stack)
@@ -297,8 +306,7 @@ static int name_frames(struct perf_stacks *stacks, const struct record *stack)
 	return 0;
 }
 
-int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record *sample,
-			   struct record *event)
+static NOINLINE int put_kernel(struct perf_stacks *stacks, const struct perf_record *sample, struct record *event)
 {
 	struct record record = { .type = RECORD_KERNEL_STACK, .time_ns = event->time_ns };
 	struct buffer *frames = &stacks->frames, *slot;
@@ -306,11 +314,6 @@ int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record 
 	/* Otherwise its frames depend on the rest of the sample. */
 	bool says_whose = word_at(chain, 0) == CONTEXT_KERNEL && word_at(chain, 1) - 1 < CONTEXT_OTHER - 1;
 
-	/* Each page of a readahead comes with the same chain. */
-	if (says_whose && holds(&stacks->latest_chain, chain)) {
-		event->event.stack = stacks->latest_slot;
-		return 0;
-	}
 	select_frames(stacks, sample, CONTEXT_KERNEL);
 	if (!frames->size)
 		return 0;
@@ -330,6 +333,16 @@ int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record 
 	return name_frames(stacks, &record) ?: stacks->sink->put(stacks->sink, &record);
 }
 
+int perf_stacks_put_kernel(struct perf_stacks *stacks, const struct perf_record *sample,
+			   struct record *event)
+{
+	/* Each page of a readahead comes with the same chain. */
+	if (!stacks->latest_chain.size || !holds(&stacks->latest_chain, sample->sample.chain))
+		return put_kernel(stacks, sample, event);
+	event->event.stack = stacks->latest_slot;
+	return 0;
+}
+
 void perf_stacks_deinit(struct perf_stacks *stacks)
 {
 	stack_changes_deinit(&stacks->user);
@@ -338,5 +351,4 @@ void perf_stacks_deinit(struct perf_stacks *stacks)
 	index_free(&stacks->named);
 	buffer_free(&stacks->frames);
 	buffer_free(&stacks->latest_chain);
-	buffer_free(&stacks->latest_copy.sampled);
 }

@@ -10,6 +10,8 @@
 #include "source/stack_changes.h"
 
 #define PERF_MAX_REGISTERS	33
+/* As many as a mask has bits. */
+#define PERF_MAX_SAMPLED	64
 #define PERF_KERNEL_SLOTS	1024
 
 /* Which kernel numbered the registers.  Each sample says if its task has 32 or 64 bits. */
@@ -44,7 +46,8 @@ struct perf_latest_copy {
 	u32 tid;		/* 0 once anything that bears on it has been put */
 	u64 time_ns;
 	size_t size;
-	struct buffer sampled;	/* its registers, as the sample had them */
+	u64 sampled[PERF_MAX_SAMPLED + 1];	/* its registers as the sample had them; the last stays 0 */
+	size_t sampled_size;
 	struct perf_registers registers;
 };
 
@@ -56,6 +59,7 @@ struct perf_stacks {
 	bool calls_not_returns;	/* simpleperf moves each address of a chain into its call */
 
 	struct stack_changes user;
+	struct record copy;	/* kept here, as a new one would have to be cleared for each sample */
 	struct perf_places places;
 	struct perf_latest_copy latest_copy;
 	struct buffer kernel[PERF_KERNEL_SLOTS];

@@ -39,6 +39,11 @@ static bool find_field(const char *format, const char *name, struct trace_field 
 	return size;
 }
 
+static u32 end_of(struct trace_field field)
+{
+	return field.offset + field.size;
+}
+
 void free_range_format_parse(struct free_range_format *format, const char *text)
 {
 	format->present = number_after(text, "\nID: ", &format->id) &&
@@ -47,11 +52,17 @@ void free_range_format_parse(struct free_range_format *format, const char *text)
 
 bool filemap_format_parse(struct filemap_format *format, const char *text)
 {
+	bool valid = number_after(text, "\nID: ", &format->id) && find_field(text, "s_dev", &format->device) &&
+		     find_field(text, "i_ino", &format->inode) && find_field(text, "index", &format->index);
+
 	format->present = true;
 	/* Before Linux 5.16 each event is one page. */
 	find_field(text, "order", &format->order);
-	return number_after(text, "\nID: ", &format->id) && find_field(text, "s_dev", &format->device) &&
-	       find_field(text, "i_ino", &format->inode) && find_field(text, "index", &format->index);
+	format->size = end_of(format->device);
+	format->size = max(format->size, end_of(format->inode));
+	format->size = max(format->size, end_of(format->index));
+	format->size = max(format->size, end_of(format->order));
+	return valid;
 }
 
 static bool read_formats(struct filemap_format *format, struct cursor *in)
@@ -95,24 +106,35 @@ bool filemap_format_read(struct filemap_format *format, struct bytes tracing_dat
 	       !(format->page_size & (format->page_size - 1));
 }
 
-static u64 field_of(struct cursor *in, struct trace_field field)
+/* The caller has checked that it is there. */
+static inline u64 field_of(struct bytes raw, struct trace_field field)
 {
-	cursor_seek(in, field.offset);
-	return cursor_uint(in, field.size);
+	u64 value = 0;
+
+	if (field.size == sizeof(u64))
+		memcpy(&value, raw.data + field.offset, sizeof(u64));
+	else if (field.size == sizeof(u32))
+		memcpy(&value, raw.data + field.offset, sizeof(u32));
+	else
+		for (u32 i = 0; i < field.size; i++)
+			value |= little_endian((u64)raw.data[field.offset + i] << i * 8);
+	return little_endian(value);
 }
 
 bool filemap_folio_read(const struct filemap_format *format, struct bytes raw,
 			struct filemap_folio *folio)
 {
-	struct cursor in = cursor_over(raw.data, raw.size);
-	u32 device = field_of(&in, format->device);
+	u32 device;
 
-	folio->inode.major = device >> PERF_MINOR_BITS;
-	folio->inode.minor = device & PERF_MINOR_MASK;
-	folio->inode.number = field_of(&in, format->inode);
-	folio->index = field_of(&in, format->index);
-	folio->order = field_of(&in, format->order);
-	return !in.failed && folio->order <= MAX_ORDER && folio->index < INT64_MAX / format->page_size;
+	if (raw.size < format->size)
+		return false;
+	device = field_of(raw, format->device);
+	*folio = (struct filemap_folio){
+		.inode = { device >> PERF_MINOR_BITS, device & PERF_MINOR_MASK, field_of(raw, format->inode) },
+		.index = field_of(raw, format->index),
+		.order = field_of(raw, format->order),
+	};
+	return folio->order <= MAX_ORDER && folio->index < INT64_MAX / format->page_size;
 }
 
 struct record filemap_add_event(u32 file, const struct filemap_folio *folio)
@@ -125,8 +147,8 @@ struct record filemap_add_event(u32 file, const struct filemap_folio *folio)
 
 void free_range_read(const struct free_range_format *format, struct bytes raw, u64 *start, u64 *size)
 {
-	struct cursor in = cursor_over(raw.data, raw.size);
-
-	*start = field_of(&in, format->start);
-	*size = field_of(&in, format->size);
+	if (raw.size < max(end_of(format->start), end_of(format->size)))
+		return;
+	*start = field_of(raw, format->start);
+	*size = field_of(raw, format->size);
 }

@@ -18,6 +18,7 @@ struct filemap_format {
 	u64 id;
 	u32 page_size;
 	struct trace_field device, inode, index, order;
+	u32 size;		/* up to the end of the last of those */
 };
 
 struct filemap_folio {
@@ -42,6 +43,7 @@ bool filemap_folio_read(const struct filemap_format *format, struct bytes raw,
 struct record filemap_add_event(u32 file, const struct filemap_folio *folio);
 
 void free_range_format_parse(struct free_range_format *format, const char *text);
+/* Sets nothing if @raw is too short. */
 void free_range_read(const struct free_range_format *format, struct bytes raw, u64 *start, u64 *size);
 
 #endif

@@ -37,28 +37,39 @@ void perf_translator_deinit(struct perf_translator *translator)
 	perf_files_deinit(&translator->files);
 }
 
+static NOINLINE struct perf_process *look_up_process(struct perf_translator *translator, u32 pid)
+{
+	u32 place = lookup_add(&translator->pids, &translator->processes,
+			       &(struct perf_process){ .pid = pid }, sizeof(pid));
+
+	translator->latest_process = &translator->processes.items[place];
+	return translator->latest_process;
+}
+
 struct perf_process *perf_translator_process(struct perf_translator *translator, u32 pid)
 {
-	u32 *latest = &translator->latest_process;
+	struct perf_process *latest = translator->latest_process;
 
-	if (*latest >= translator->processes.count || translator->processes.items[*latest].pid != pid)
-		*latest = lookup_add(&translator->pids, &translator->processes,
-				     &(struct perf_process){ .pid = pid }, sizeof(pid));
-	return &translator->processes.items[*latest];
+	return latest && latest->pid == pid ? latest : look_up_process(translator, pid);
+}
+
+static NOINLINE struct perf_thread *look_up_thread(struct perf_translator *translator, u32 pid, u32 tid)
+{
+	u32 place = lookup_add(&translator->tids, &translator->threads,
+			       &(struct perf_thread){ .tid = tid }, sizeof(tid));
+	struct perf_thread *thread = &translator->threads.items[place];
+
+	if (thread->pid != pid)
+		*thread = (struct perf_thread){ .tid = tid, .pid = pid };
+	translator->latest_thread = thread;
+	return thread;
 }
 
 struct perf_thread *perf_translator_thread(struct perf_translator *translator, u32 pid, u32 tid)
 {
-	u32 *latest = &translator->latest_thread;
-	struct perf_thread *thread;
+	struct perf_thread *latest = translator->latest_thread;
 
-	if (*latest >= translator->threads.count || translator->threads.items[*latest].tid != tid)
-		*latest = lookup_add(&translator->tids, &translator->threads,
-				     &(struct perf_thread){ .tid = tid }, sizeof(tid));
-	thread = &translator->threads.items[*latest];
-	if (thread->pid != pid)
-		*thread = (struct perf_thread){ .tid = tid, .pid = pid };
-	return thread;
+	return latest && latest->tid == tid && latest->pid == pid ? latest : look_up_thread(translator, pid, tid);
 }
 
 struct area perf_translator_area(struct perf_translator *translator, u32 pid, u64 address)
@@ -92,6 +103,8 @@ void perf_translator_drop_gone(struct perf_translator *translator)
 	translator->processes.count = nr_processes;
 	translator->threads.count = nr_threads;
 	/* The next look-up makes them anew. */
+	translator->latest_process = NULL;
+	translator->latest_thread = NULL;
 	lookup_free(&translator->pids);
 	lookup_free(&translator->tids);
 }
@@ -165,7 +178,7 @@ static int put(struct perf_translator *translator, struct record *record)
 	return translator->sink->put(translator->sink, record);
 }
 
-static int put_thread(struct perf_translator *translator, struct perf_thread *thread, u32 tid)
+static NOINLINE int put_thread(struct perf_translator *translator, struct perf_thread *thread, u32 tid)
 {
 	u32 flags = thread->written ? 0 : THREAD_FIRST;
 
@@ -268,7 +281,7 @@ int perf_translate_file(struct perf_translator *translator, u32 id)
 	return perf_files_write(&translator->files, id, translator->sink, translator->time_ns);
 }
 
-static int put_mappings(struct perf_translator *translator, struct perf_process *process, u32 pid)
+static NOINLINE int put_mappings(struct perf_translator *translator, struct perf_process *process, u32 pid)
 {
 	for (; process->nr_written < process->mappings.count; process->nr_written++) {
 		struct record record = {
@@ -339,7 +352,7 @@ int perf_translate_event(struct perf_translator *translator, const struct perf_r
 		return put(translator, event);
 	if (is_in_exec(translator, process, sample))
 		event->event.flags |= EVENT_IN_EXEC;
-	else if (put_mappings(translator, process, sample->pid) ||
+	else if ((process->nr_written < process->mappings.count && put_mappings(translator, process, sample->pid)) ||
 		 perf_stacks_put_user(&translator->stacks, sample, thread - translator->threads.items,
 				      &process->first_stack, event))
 		return -1;

@@ -48,8 +48,8 @@ struct perf_translator {
 	VECTOR(struct perf_process) processes;
 	struct lookup tids;
 	VECTOR(struct perf_thread) threads;
-	u32 latest_process;	/* the places of those that were last asked for */
-	u32 latest_thread;
+	struct perf_process *latest_process;	/* those that were last asked for, or NULL */
+	struct perf_thread *latest_thread;
 	u64 nr_mappings;	/* that processes have made or inherited */
 	u64 time_ns;		/* which never goes back */
 };
