@@ -53,10 +53,16 @@ const u8 *image_load(struct image *image, u64 offset, u64 size)
 	return image->data + offset;
 }
 
+/* A file that is cut or damaged can claim more, which must not be taken for code. */
+static u64 size_in_file(const struct image *image, const GElf_Phdr *segment)
+{
+	return min(segment->p_filesz, image->size - min(segment->p_offset, image->size));
+}
+
 static const GElf_Phdr *segment_at(const struct image *image, u64 address)
 {
 	image_for_each_segment(segment, image)
-		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < segment->p_filesz)
+		if (segment->p_type == PT_LOAD && address - segment->p_vaddr < size_in_file(image, segment))
 			return segment;
 	return NULL;
 }
@@ -70,7 +76,7 @@ struct bytes image_at(struct image *image, u64 address, u64 most)
 	if (!segment)
 		return (struct bytes){};
 	skip = address - segment->p_vaddr;
-	size = min(most, segment->p_filesz - skip);
+	size = min(most, size_in_file(image, segment) - skip);
 	data = image_load(image, segment->p_offset + skip, size);
 	return (struct bytes){ data, data ? size : 0 };
 }
