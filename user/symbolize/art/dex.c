@@ -118,8 +118,12 @@ static void read_methods(struct dex *dex)
 		return;
 
 	for (u32 i = 0; i < min(classes.count, MAX_IDS); i++) {
-		u64 offset = number_at(dex, classes.offset + i * CLASS_SIZE + CLASS_DATA_OFFSET, 4);
+		u64 offset;
 
+		in = read_at(dex, classes.offset + i * CLASS_SIZE + CLASS_DATA_OFFSET, 4);
+		offset = cursor_uint(&in, 4);
+		if (in.failed)
+			break;
 		if (offset)
 			add_class(dex, dex->data + offset, &nr_members);
 	}
