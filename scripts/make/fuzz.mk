@@ -6,6 +6,7 @@ FUZZ := $(BUILD)/fuzz
 FUZZ_CC := clang -O1 -g -fsanitize=address,undefined -fno-sanitize-recover=all
 TARGETS := $(notdir $(wildcard tests/fuzz/inputs/*))
 MINUTES := 10
+FUZZ_SECONDS = $$((60 * $(MINUTES)))
 
 .PHONY: fuzz fuzz-packages
 fuzz: $(TARGETS:%=fuzz-%)
@@ -22,9 +23,9 @@ $(FUZZ)/fuzzer: $(patsubst %.c,$(FUZZ)/%.o,$(wildcard tests/fuzz/*.c) \
 
 fuzz-%: $(FUZZ)/fuzzer FORCE
 	$(Q)mkdir -p $(FUZZ)/corpus/$*
-	$(Q)FUZZ_TARGET=$* $< -max_total_time=$$((60 * $(MINUTES))) -timeout=30 -close_fd_mask=2 \
+	$(Q)FUZZ_TARGET=$* $< -max_total_time=$(FUZZ_SECONDS) -timeout=30 -close_fd_mask=2 \
 		-artifact_prefix=$(FUZZ)/$*- $(FUZZ)/corpus/$* tests/fuzz/inputs/$* 2>$(FUZZ)/$*.log || \
 		{ tail -n 60 $(FUZZ)/$*.log; false; }
 	@echo "$*: $$(tail -n 1 $(FUZZ)/$*.log), nothing found"
 
-$(UNIT)/fuzz_test: $(UNIT)/tests/fuzz/targets.o
+$(UNIT)/fuzz_test: $(addprefix $(UNIT)/tests/fuzz/,code.o input.o targets.o)

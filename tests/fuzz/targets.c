@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "targets.h"
 
-#include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
 #include <zlib.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/message.h"
 #include "base/text_file.h"
+#include "code.h"
+#include "input.h"
 #include "recording/chunk.h"
 #include "recording/reader.h"
 #include "recording/writer.h"
@@ -21,55 +21,18 @@
 #include "source/import/import.h"
 #include "source/import/inode_table.h"
 #include "symbolize/finish.h"
+#include "symbolize/symbols/kernel_map.h"
 #include "symbolize/symbols/perf_map.h"
 #include "symbolize/symbols/zip.h"
-#include "symbolize/unwind/exidx.h"
 
-#define MAX_LOOKUPS	512
 #define RING_SIZE	8192
-
-static char folder[] = "/dev/shm/pagetrail-fuzz.XXXXXX";
-static char *input_path, *finished_path;
-
-static void remove_folder(void)
-{
-	unlink(input_path);
-	unlink(finished_path);
-	rmdir(folder);
-}
-
-/* Returns a descriptor of the empty file at input_path. */
-static int create_input(void)
-{
-	int fd;
-
-	if (!input_path) {
-		if (!mkdtemp(folder))
-			die("cannot create %s", folder);
-		input_path = xasprintf("%s/input", folder);
-		finished_path = xasprintf("%s/finished", folder);
-		atexit(remove_folder);
-	}
-	fd = open(input_path, O_RDWR | O_CREAT | O_TRUNC | O_CLOEXEC, 0600);
-	if (fd < 0)
-		die("cannot create %s", input_path);
-	return fd;
-}
-
-static int store_input(struct bytes input)
-{
-	int fd = create_input();
-
-	if (write_all(fd, input.data, input.size))
-		die("cannot write %s", input_path);
-	return fd;
-}
+#define KERNEL_TEXT	0xffffffff9a000000
 
 /* The input's size chooses the view, so that every one gets its turn. */
 static bool report_input(size_t choice)
 {
 	/* With a sysroot that is empty, no path in the input leads to a file of this machine. */
-	const struct finish_options finishing = { .sysroot = folder };
+	const struct finish_options finishing = { .sysroot = input_folder };
 	struct report_options options = { .format = choice % NR_FORMATS };
 	struct model_options needs = report_needs(options.format);
 	CLEANUP(model_free) struct model model = {};
@@ -131,24 +94,6 @@ static bool parse_perf_data(struct bytes input)
 	return report_written(&writer, error, input.size);
 }
 
-static bool parse_exidx(struct bytes input)
-{
-	struct image *image = image_from_memory(input);
-	bool found = false;
-
-	if (!image)
-		return false;
-	image_for_each_segment(segment, image) {
-		for (u64 i = 0; segment->p_flags & PF_X && i < MAX_LOOKUPS; i++) {
-			struct rule rule = {};
-
-			found |= exidx_find_rule(image, segment->p_vaddr + 4 * i, &rule);
-		}
-	}
-	image_free(image);
-	return found;
-}
-
 static bool parse_zip(struct bytes input)
 {
 	int fd = store_input(input);
@@ -186,6 +131,22 @@ static bool parse_perf_map(struct bytes input)
 		found |= symbol && *symbol_list_name(&list, symbol);
 	}
 	symbol_list_free(&list);
+	return found;
+}
+
+static bool parse_kernel_map(struct bytes input)
+{
+	CLEANUP(kernel_map_free) struct kernel_map map = {};
+	bool found = false;
+
+	close(store_input(input));
+	if (kernel_map_load(&map, input_path, "_stext", input.size % 2 ? 0 : KERNEL_TEXT))
+		return false;
+	for (size_t i = 0; i < min(map.symbols.count, MAX_LOOKUPS); i++) {
+		const char *name = kernel_map_name(&map, map.symbols.items[i].address + map.slide + 1);
+
+		found |= name && *name;
+	}
 	return found;
 }
 
@@ -274,5 +235,10 @@ const struct fuzz_target fuzz_targets[] = {
 	{ "snapshot", parse_snapshot },
 	{ "heap-ring", parse_heap_ring },
 	{ "plan", parse_plan },
+	{ "kernel-map", parse_kernel_map },
+	{ "elf", parse_elf },
+	{ "go", parse_go },
+	{ "dex", parse_dex },
+	{ "art-list", parse_art_list },
 	{}
 };
