@@ -4,6 +4,7 @@
 #include <sys/personality.h>
 
 #include "lib/life.h"
+#include "lib/wide.h"
 #include "perf_suite.h"
 
 #define RECORD	"pagetrail record"
@@ -18,10 +19,7 @@ static void need_perf_source(void)
 
 static struct process *attach_with_perf(const struct process *target, const char *options)
 {
-	struct process *recorder = start(RECORD " --source perf %s -p %d", options, target->pid);
-
-	await_words(recorder, "recording pid");
-	return recorder;
+	return start_recording("--source perf %s -p %d", options, target->pid);
 }
 
 static long long lost_records(const json_t *result)
@@ -253,67 +251,16 @@ CASE(a_set_user_id_program_makes_the_figures_inexact)
 	EXPECT_TRUE(json_object_get(json_object_get(report(""), "inexact"), "loaded_bytes"));
 }
 
-static struct process *record_widely(const char *target)
-{
-	struct process *recorder = start(RECORD " --source perf %s", target);
-
-	await_words(recorder, "recording ");
-	return recorder;
-}
-
-static void check_nested(const json_t *result, const char *path)
-{
-	EXPECT_EQ(SIZE, cached_bytes(path)) TH_LOG("%s", path);
-	check_touched(result, path, SIZE);
-	EXPECT_EQ(SIZE, weight(folded(path, ""), FROM_MAIN NEST ";*")) TH_LOG("%s", path);
-}
-
-/* A kernel thread reads a loop device's image. */
 CASE(the_whole_system_is_every_task_but_the_recorder)
 {
-	struct process *earlier, *recorder;
-	char page[4096];
-	json_t *result;
-
 	need_perf_source();
-	create_file("earliers", SIZE);
-	create_file("laters", SIZE);
-	create_file("image", MiB(1));
-	earlier = start_paused("nest earliers");
-	recorder = record_widely("-a");
-	complete(earlier);
-	run("workload nest laters");
-	must(read(open(attach_loop("image"), O_RDONLY), page, sizeof(page)) == sizeof(page));
-	EXPECT_GT(file_size("pagetrail.data.spool"), 0);
-	EXPECT_EQ(0, kill_and_finish(recorder, SIGINT)->status);
-
-	result = report("");
-	check_nested(result, "earliers");
-	check_nested(result, "laters");
-	EXPECT_GT(cached_bytes("image"), 0);
-	EXPECT_EQ(cached_bytes("image"), loaded(result, "image"));
-	check_stacks(folded("image", ""), "\\[kernel\\];*");
-	EXPECT_FALSE(has_row(result, "pagetrail.data.spool"));
+	check_all_is_every_task_but_the_recorder("perf", SIZE);
 }
 
 CASE(a_command_only_ends_a_recording_of_the_whole_system)
 {
-	struct process *other, *recorder;
-	json_t *result;
-
 	need_perf_source();
-	create_file("commands", SIZE);
-	create_file("others", SIZE);
-	other = start_paused("nest others");
-	recorder = start(RECORD " --source perf -a -- workload pause nest commands exit 7");
-	await_pause(recorder);
-	complete(other);
-	resume(recorder);
-	EXPECT_EQ(7, finish(recorder)->status);
-
-	result = report("");
-	check_nested(result, "commands");
-	check_nested(result, "others");
+	check_command_only_ends_the_recording("perf", SIZE);
 }
 
 CASE(a_cgroup_has_those_below_it_and_those_that_join)
@@ -333,7 +280,7 @@ CASE(a_cgroup_has_those_below_it_and_those_that_join)
 	create_file("outside", SIZE);
 	member = start_paused("child nest members end");
 	confine(member->pid);
-	recorder = record_widely("--cgroup " CGROUP);
+	recorder = start_recording("--source perf --cgroup " CGROUP);
 	joiner = start_paused("touch outside pause nest joiners");
 	advance(joiner);
 	must(!mkdir(CGROUP "/below", 0755));
@@ -345,7 +292,7 @@ CASE(a_cgroup_has_those_below_it_and_those_that_join)
 	rmdir(CGROUP "/below");
 
 	result = report("");
-	check_nested(result, "joiners");
+	check_nested(result, "joiners", SIZE);
 	EXPECT_EQ(SIZE, loaded(result, "members"));
 	EXPECT_EQ(cached_bytes("members"), figure(file_row(result, "members"), "resident_bytes"));
 	EXPECT_EQ(SIZE, cached_bytes("outside"));
@@ -368,7 +315,7 @@ CASE(processes_that_have_gone_take_no_memory)
 
 	need_perf_source();
 	create_sparse_file("code", pages(400));
-	recorder = record_widely("-a --stack-size 4K");
+	recorder = start_recording("--source perf -a --stack-size 4K");
 	before = memory_after_forks(recorder, "first", 100);
 	after = memory_after_forks(recorder, "second", 400);
 	EXPECT_LT(after - before, MiB(2));

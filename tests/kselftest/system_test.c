@@ -2,6 +2,7 @@
 /* The whole system and a cgroup as targets, and processes as rows, against mincore() and /proc. */
 #include "lib/life.h"
 #include "lib/listener.h"
+#include "lib/wide.h"
 #include "suite.h"
 
 #define SIZE pages(32)
@@ -9,13 +10,6 @@
 static void stop(struct process *recorder)
 {
 	EXPECT_EQ(0, kill_and_finish(recorder, SIGINT)->status) TH_LOG("%s", recorder->errors);
-}
-
-static void check_nested(const json_t *result, const char *path)
-{
-	EXPECT_EQ(SIZE, cached_bytes(path)) TH_LOG("%s", path);
-	check_touched(result, path, SIZE);
-	EXPECT_EQ(SIZE, weight(folded(path, ""), FROM_MAIN NEST ";*")) TH_LOG("%s", path);
 }
 
 static json_t *process_row(const json_t *result, pid_t pid)
@@ -29,52 +23,16 @@ static json_t *process_row(const json_t *result, pid_t pid)
 	fail("no process has the pid %d in %.2000s", pid, json_dumps(list(result, "processes"), 0));
 }
 
-/* A kernel thread reads a loop device's image. */
 CASE(all_is_every_task_but_the_recorder)
 {
-	struct process *earlier, *recorder;
-	char page[4096];
-	json_t *result;
-
 	need_tracepoints();
-	create_file("earliers", SIZE);
-	create_file("laters", SIZE);
-	create_file("image", MiB(1));
-	earlier = start_paused("nest earliers");
-	recorder = start_recording("-a");
-	complete(earlier);
-	run("workload nest laters");
-	must(read(open(attach_loop("image"), O_RDONLY), page, sizeof(page)) == sizeof(page));
-	await(file_size("pagetrail.data.spool"));
-	stop(recorder);
-
-	result = report("");
-	check_nested(result, "earliers");
-	check_nested(result, "laters");
-	EXPECT_GT(cached_bytes("image"), 0);
-	EXPECT_EQ(cached_bytes("image"), loaded(result, "image"));
-	check_stacks(folded("image", ""), "\\[kernel\\];*");
-	EXPECT_FALSE(has_row(result, "pagetrail.data.spool"));
+	check_all_is_every_task_but_the_recorder("module", SIZE);
 }
 
 CASE(a_command_only_ends_the_recording)
 {
-	struct process *other, *recorder;
-	json_t *result;
-
 	need_tracepoints();
-	create_file("commands", SIZE);
-	create_file("others", SIZE);
-	other = start_paused("nest others");
-	recorder = start("pagetrail record -a -- workload pause nest commands exit 7");
-	await_pause(recorder);
-	complete(other);
-	resume(recorder);
-	EXPECT_EQ(7, finish(recorder)->status);
-
-	result = report("");
-	check_nested(result, "commands");
-	check_nested(result, "others");
+	check_command_only_ends_the_recording("module", SIZE);
 }
 
 CASE(a_cgroup_has_those_below_it_while_they_are_there)
@@ -105,8 +63,8 @@ CASE(a_cgroup_has_those_below_it_while_they_are_there)
 	rmdir(CGROUP "-sibling");
 
 	result = report("");
-	check_nested(result, "members");
-	check_nested(result, "during");
+	check_nested(result, "members", SIZE);
+	check_nested(result, "during", SIZE);
 	EXPECT_FALSE(has_row(result, "before"));
 	EXPECT_FALSE(has_row(result, "after"));
 }
@@ -131,7 +89,7 @@ CASE(the_parameter_all_records_with_no_tool)
 	run("workload nest data");
 	check_touched(dump(""), "data", SIZE);
 	run("pagetrail dump --stop --recording pagetrail.data");
-	check_nested(report(""), "data");
+	check_nested(report(""), "data", SIZE);
 }
 
 CASE(the_parameter_cgroup_may_name_one_that_is_made_later)
@@ -264,8 +222,8 @@ CASE(rows_of_files_that_have_gone_are_reused)
 	stop(recorder);
 
 	result = report("");
-	check_nested(result, "early");
-	check_nested(result, "late");
+	check_nested(result, "early", SIZE);
+	check_nested(result, "late", SIZE);
 	json_array_foreach(list(result, "files"), i, row) {
 		if (!strstr(string(row, "path"), "/gone-"))
 			continue;

@@ -95,18 +95,18 @@ struct pagetrail_info device_info(void)
 	return info;
 }
 
-static bool is_recording(struct process *recorder)
+static bool is_alive(struct process *recorder)
 {
 	if (process_state(recorder->pid) == 'Z')
 		fail("'%s' ended at once: %s", recorder->command, finish(recorder)->errors);
-	return device_info().state == PAGETRAIL_STATE_COUNTING;
+	return true;
 }
 
 struct process *attach(const struct process *target, const char *options)
 {
 	struct process *recorder = start("pagetrail record %s -p %d", options, target->pid);
 
-	await(is_recording(recorder));
+	await(is_alive(recorder) && device_info().state == PAGETRAIL_STATE_COUNTING);
 	return recorder;
 }
 
@@ -114,7 +114,7 @@ struct process *start_recording(const char *format, ...)
 {
 	struct process *recorder = start("pagetrail record %s", text_of_arguments(format));
 
-	await(is_recording(recorder) && strstr(read_descriptor(recorder->errors_fd), "recording "));
+	await(is_alive(recorder) && strstr(read_descriptor(recorder->errors_fd), "pagetrail: recording "));
 	return recorder;
 }
 

@@ -26,7 +26,7 @@ struct pagetrail_info device_info(void);
 /* Starts "pagetrail record OPTIONS -p TARGET", and returns once it counts. */
 struct process *attach(const struct process *target, const char *options);
 
-/* Starts "pagetrail record OPTIONS", and returns once it has also noted what is cached. */
+/* Starts "pagetrail record OPTIONS" with any source, and returns once it has noted what is cached. */
 struct process *start_recording(const char *format, ...) PRINTF(1);
 
 /* Returns the descriptor that owns the session. */
