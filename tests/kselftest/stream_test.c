@@ -2,8 +2,8 @@
 /* pagetrail stream, and the manual's client. */
 #include <poll.h>
 
+#include "lib/life.h"
 #include "lib/listener.h"
-#include "lib/report.h"
 #include "suite.h"
 
 static int pipe_ends[2];
@@ -101,6 +101,29 @@ CASE(name_is_streamed_from_the_first_page_of_its_program)
 	lines = parse_lines(succeed(stream)->output);
 	EXPECT_EQ(cached_bytes("wanted"), sum(lines, "add", "wanted", "bytes"));
 	EXPECT_EQ(0, sum(lines, "fault", "other", "bytes"));
+}
+
+CASE(cgroup_is_streamed_and_no_other_process)
+{
+	struct process *member, *stream;
+	json_t *lines;
+
+	need_netlink();
+	create_cgroup(MiB(128));
+	create_file("members", pages(12));
+	create_file("others", pages(4));
+	member = start_paused("touch members");
+	confine(member->pid);
+	stream = start("pagetrail stream --cgroup " CGROUP " -- workload pause touch others");
+	await_pause(stream);
+	complete(member);
+	complete(stream);
+
+	lines = parse_lines(stream->output);
+	EXPECT_EQ(cached_bytes("members"), sum(lines, "add", "members", "bytes"));
+	EXPECT_EQ(pages(12), sum(lines, "fault", "members", "bytes"));
+	EXPECT_EQ(pages(4), cached_bytes("others"));
+	EXPECT_EQ(NULL, strstr(stream->output, absolute("others")));
 }
 
 CASE(two_streams_and_the_client_watch_beside_a_recorder)

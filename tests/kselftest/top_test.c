@@ -3,6 +3,7 @@
 #include <fnmatch.h>
 #include <termios.h>
 
+#include "lib/life.h"
 #include "suite.h"
 
 #define MAX_ROWS	50
@@ -131,7 +132,7 @@ static void check_terminal_is_restored(void)
 }
 
 /* The size of so many pages, as top prints it, on a kernel that sees them loaded. */
-static const char *loaded(long long count)
+static const char *size_of(long long count)
 {
 	return has_tracepoints() ? text(" %lld.0 KiB ", pages(count) >> 10) : "";
 }
@@ -157,10 +158,10 @@ CASE(keys_sort_and_filter)
 	top = start_top(target);
 	advance(target);
 	type("/x-\r");
-	see(text("*%s* 90 *total of 3 files\n*filter: x-\n", loaded(60)));
+	see(text("*%s* 90 *total of 3 files\n*filter: x-\n", size_of(60)));
 	if (has_tracepoints()) {
-		see(text("*\\*loaded *%s*x-berry\n*%s*x-apple\n*%s*x-cherry\n*", loaded(30), loaded(20),
-			 loaded(10)));
+		see(text("*\\*loaded *%s*x-berry\n*%s*x-apple\n*%s*x-cherry\n*", size_of(30), size_of(20),
+			 size_of(10)));
 		type(">\033[C>>>>");
 	}
 	see("*\\*faults * 40 *x-cherry\n* 30 *x-berry\n* 20 *x-apple\n*");
@@ -223,7 +224,7 @@ CASE(last_table_stays_and_names_cannot_command_the_terminal)
 			     name);
 	await(screen() && process_state(top->pid) == 'Z');
 	EXPECT_EQ(3, finish(top)->status);
-	see(text("*exited*%s*/%s\n*", loaded(12), scratch_is_fat() ? name : "\\\\x1b]0;x\\\\x07"));
+	see(text("*exited*%s*/%s\n*", size_of(12), scratch_is_fat() ? name : "\\\\x1b]0;x\\\\x07"));
 	check_terminal_is_restored();
 }
 
@@ -256,10 +257,35 @@ CASE(without_a_terminal_it_prints_a_table_each_interval)
 
 	last = strstr(top->output, "exited");
 	ASSERT_NE(NULL, last);
-	EXPECT_CONTAINS(last, loaded(25));
+	EXPECT_CONTAINS(last, size_of(25));
 	EXPECT_TRUE(has_rate(top->output, false)) TH_LOG("%s", top->output);
 	EXPECT_TRUE(has_rate(last, true)) TH_LOG("%s", last);
 	EXPECT_EQ(NULL, strchr(top->output, '\033'));
+}
+
+CASE(cgroup_has_the_files_of_its_members_only)
+{
+	struct process *member, *top;
+	const char *last_row = "";
+
+	create_cgroup(MiB(128));
+	create_file("members", pages(25));
+	create_file("others", pages(4));
+	member = start_paused("touch members");
+	confine(member->pid);
+	top = start("pagetrail top -d 0.1 --cgroup " CGROUP);
+	await(strstr(read_descriptor(top->output_fd), "total of"));
+	run("workload touch others");
+	complete(member);
+	succeed(kill_and_finish(top, SIGINT));
+
+	EXPECT_EQ(pages(4), cached_bytes("others"));
+	EXPECT_EQ(NULL, strstr(top->output, absolute("others")));
+	for (char *row, *rest = top->output; (row = strsep(&rest, "\n"));)
+		if (strstr(row, absolute("members")))
+			last_row = row;
+	EXPECT_CONTAINS(last_row, size_of(cached_bytes("members") / pages(1)));
+	EXPECT_CONTAINS(last_row, text(" workload %d ", member->pid));
 }
 
 /* The pages of files that the table has no room for are not followed. */
