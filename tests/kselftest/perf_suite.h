@@ -20,7 +20,7 @@ static __attribute__((constructor)) void lower_the_stack(int argc, char **argv)
 	abort();
 }
 
-static void await_words(const struct process *process, const char *words)
+static inline void await_words(const struct process *process, const char *words)
 {
 	await(strstr(read_descriptor(process->errors_fd), words));
 }

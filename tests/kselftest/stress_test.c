@@ -6,8 +6,10 @@
 #include <sys/mount.h>
 
 #include "lib/audit.h"
-#include "lib/report.h"
-#include "suite.h"
+#include "lib/life.h"
+#include "perf_suite.h"
+
+#define STORM "forks forked threads threaded"
 
 /* Each page of the file had one fault, which loaded it and nothing else. */
 static void check_each_page_once(int fd, const char *name, long long count)
@@ -19,10 +21,20 @@ static void check_each_page_once(int fd, const char *name, long long count)
 		EXPECT_EQ(count, (long long)file.loaded_pages);
 }
 
+/* The threads contend for their address space, so some faults have no file. */
+static void check_threads(int fd, const char *name, long long count)
+{
+	struct pagetrail_file file = session_counters(fd, name);
+
+	EXPECT_LE(count, (long long)(file.major_faults + file.minor_faults +
+				     session_status(fd).unresolved_faults));
+	if (has_tracepoints())
+		EXPECT_EQ(cached_bytes(name), pages((long long)file.loaded_pages));
+}
+
 CASE(many_threads_at_once)
 {
 	long count = sized(64, 1000);
-	struct pagetrail_file file;
 	struct process *target;
 	struct audit *audit;
 
@@ -31,13 +43,7 @@ CASE(many_threads_at_once)
 	audit = audit_begin((struct pagetrail_start){ .pid = target->pid });
 	complete(target);
 	audit_end(audit);
-
-	/* The threads contend for their address space, so some faults have no file. */
-	file = session_counters(audit_fd(audit), "data");
-	EXPECT_LE(count, (long long)(file.major_faults + file.minor_faults +
-				     session_status(audit_fd(audit)).unresolved_faults));
-	if (has_tracepoints())
-		EXPECT_EQ(cached_bytes("data"), pages((long long)file.loaded_pages));
+	check_threads(audit_fd(audit), "data", count);
 }
 
 CASE(fork_storm)
@@ -53,6 +59,127 @@ CASE(fork_storm)
 	audit_end(audit);
 	check_each_page_once(audit_fd(audit), "data", count);
 	EXPECT_EQ(0, session_status(audit_fd(audit)).untracked_processes);
+}
+
+/* Returns how many processes STORM will start, and how many threads. */
+static long prepare_storm(void)
+{
+	long count = sized(32, 400);
+
+	create_sparse_file("forked", pages(count));
+	create_sparse_file("threaded", pages(count));
+	return count;
+}
+
+static void audit_storm(struct process *target, struct pagetrail_start start)
+{
+	long count = prepare_storm();
+	struct audit *audit = audit_begin(start);
+
+	complete(target);
+	audit_end(audit);
+	check_each_page_once(audit_fd(audit), "forked", count);
+	check_threads(audit_fd(audit), "threaded", count);
+	EXPECT_EQ(0, session_status(audit_fd(audit)).untracked_processes);
+}
+
+CASE(storm_in_the_whole_system)
+{
+	need_tracepoints();
+	audit_storm(start_paused(STORM), (struct pagetrail_start){ .flags = PAGETRAIL_START_ALL });
+}
+
+CASE(storm_in_a_cgroup)
+{
+	struct process *target = start_paused(STORM);
+
+	create_cgroup(MiB(256));
+	confine(target->pid);
+	audit_storm(target, (struct pagetrail_start){ .cgroup = "/pagetrail-test" });
+}
+
+/* The first storm is a stranger's, while the name is awaited. */
+CASE(storm_under_a_name)
+{
+	need_tracepoints();
+	create_sparse_file("strangers", pages(sized(32, 400)));
+	must(!symlink(find_program("workload"), "wanted"));
+	audit_storm(start_paused("forks strangers exec ./wanted " STORM),
+		    (struct pagetrail_start){ .name = "wanted" });
+}
+
+CASE(storms_of_several_pids_at_once)
+{
+	long count = sized(4, PAGETRAIL_MAX_TARGETS), forks = 8;
+	struct process *targets[PAGETRAIL_MAX_TARGETS];
+	struct pagetrail_start start = {};
+	struct audit *audit;
+
+	for (long i = 0; i < count; i++) {
+		create_sparse_file(text("data-%ld", i), pages(forks));
+		targets[i] = start_paused("forks data-%ld", i);
+		*(i ? &start.other_pids[i - 1] : &start.pid) = targets[i]->pid;
+	}
+	audit = audit_begin(start);
+	for (long i = 0; i < count; i++)
+		resume(targets[i]);
+	for (long i = 0; i < count; i++)
+		succeed(targets[i]);
+	audit_end(audit);
+	for (long i = 0; i < count; i++)
+		check_each_page_once(audit_fd(audit), text("data-%ld", i), forks);
+}
+
+static void record_storm(const char *options, const char *afterwards)
+{
+	long count = prepare_storm();
+	json_t *result;
+
+	run("pagetrail record %s -- workload " STORM " %s", options, afterwards);
+	result = report("");
+	check_touched(result, "forked", pages(count));
+	EXPECT_EQ(cached_bytes("threaded"), loaded(result, "threaded"));
+}
+
+static long long recorded(const char *metric, const char *pattern)
+{
+	return weight(run("pagetrail report --format folded --metric %s", metric)->output, pattern);
+}
+
+CASE(storm_with_perf_events)
+{
+	need_tracepoints();
+	need_fadvise();
+	need_memory(MiB(256));
+	record_storm("--source perf --stack-size 4K --buffer-size 16M", "");
+}
+
+CASE(storm_with_anonymous_samples)
+{
+	need_tracepoints();
+	record_storm("--anon --buffer-size 16M", "hold private 8192");
+	EXPECT_LE(llabs(recorded("anon", "*;step_hold*") - MiB(8)), MiB(2));
+}
+
+CASE(storm_with_cpu_samples)
+{
+	prepare_storm();
+	run("pagetrail record --cpu --stack-size 4K -- workload " STORM " exec %s late", find_program("spinner"));
+	EXPECT_GT(recorded("samples", "*hot_loop*"), 0);
+	EXPECT_EQ(recorded("samples", "*hot_loop*"), recorded("samples", FROM_MAIN "*late;spin;hot_loop*"));
+}
+
+/* The sizes are those of workloads/heap.c. */
+CASE(heaps_of_a_line_of_children)
+{
+	long count = sized(4, 50);
+	const char *steps = "threads";
+
+	for (long i = 0; i < count; i++)
+		steps = text("fork %s", steps);
+	run("pagetrail record --heap --heap-interval 1 -- heap %s", steps);
+	EXPECT_EQ(count * 700, recorded("heap-allocated", "*;in_child"));
+	EXPECT_EQ(4 * 64, recorded("heap-live", "*;in_thread"));
 }
 
 static void create_files(long count)

@@ -17,6 +17,10 @@ struct audit {
 	atomic_bool ending;
 	bool misframed;
 	struct audit_counts received;
+	/* With a name, only the end tells which events were the target's. */
+	bool by_name;
+	struct pagetrail_event *kept;
+	size_t nr_kept;
 };
 
 static void receive(struct audit_counts *counts, const struct pagetrail_record *record)
@@ -31,6 +35,30 @@ static void receive(struct audit_counts *counts, const struct pagetrail_record *
 		counts->faults++;
 }
 
+static void keep(struct audit *audit, const struct pagetrail_record *record)
+{
+	if (record->type != PAGETRAIL_RECORD_ADD && record->type != PAGETRAIL_RECORD_DELETE &&
+	    record->type != PAGETRAIL_RECORD_FAULT)
+		return;
+	audit->kept = reallocarray(audit->kept, audit->nr_kept + 1, sizeof(*audit->kept));
+	if (!audit->kept)
+		abort();
+	audit->kept[audit->nr_kept++] = *(const struct pagetrail_event *)record;
+}
+
+static void receive_kept(struct audit *audit)
+{
+	struct pagetrail_info info = device_info();
+
+	for (size_t i = 0; i < audit->nr_kept; i++) {
+		const struct pagetrail_record *record = &audit->kept[i].header;
+
+		if (record->flags >> PAGETRAIL_CANDIDATE_SHIFT == info.candidate &&
+		    record->time_ns >= info.start_ns)
+			receive(&audit->received, record);
+	}
+}
+
 static void drain(struct audit *audit)
 {
 	for (unsigned int cpu = 0; cpu < audit->info.nr_rings; cpu++) {
@@ -43,7 +71,10 @@ static void drain(struct audit *audit)
 				(const void *)(data + tail % audit->info.ring_size);
 
 			audit->misframed = !record->size || record->size > head - tail;
-			receive(&audit->received, record);
+			if (audit->by_name)
+				keep(audit, record);
+			else
+				receive(&audit->received, record);
 			tail += record->size;
 		}
 		__atomic_store_n(&ring->tail, tail, __ATOMIC_RELEASE);
@@ -68,6 +99,7 @@ struct audit *audit_begin(struct pagetrail_start start)
 	struct audit *audit = calloc(1, sizeof(*audit));
 
 	must(audit);
+	audit->by_name = *start.name;
 	audit->fd = session_start(start);
 	audit->info = device_info();
 	audit->rings = calloc(audit->info.nr_rings, sizeof(void *));
@@ -99,6 +131,7 @@ struct audit_counts audit_end(struct audit *audit)
 	atomic_store(&audit->ending, true);
 	must(!pthread_join(audit->reader, NULL));
 	drain(audit);
+	receive_kept(audit);
 	if (audit->misframed)
 		fail("a record has a senseless size");
 	for (unsigned int cpu = 0; cpu < audit->info.nr_rings; cpu++)
