@@ -123,11 +123,6 @@ static const struct field *const layouts[NR_RECORD_TYPES] = {
 	[RECORD_TOUCHED] = event_fields,
 };
 
-bool record_is_event(enum record_type type)
-{
-	return type < NR_RECORD_TYPES && layouts[type] == event_fields;
-}
-
 static void put_step(struct buffer *out, u64 *last, u64 value)
 {
 	buffer_uleb128(out, step_between(*last, value));

@@ -4,8 +4,9 @@
 #include <string.h>
 
 /* In the order of a whole event's fields. */
-#define EVENT_FIELDS(FIELD) \
-	FIELD(0, pid) FIELD(1, tid) FIELD(2, flags) FIELD(3, cause) FIELD(4, stack) FIELD(5, file) \
+#define FIRST_EVENT_FIELDS(FIELD) \
+	FIELD(0, pid) FIELD(1, tid) FIELD(2, flags) FIELD(3, cause) FIELD(4, stack) FIELD(5, file)
+#define LAST_EVENT_FIELDS(FIELD) \
 	FIELD(6, pages) FIELD(7, index) FIELD(8, value) FIELD(9, order) FIELD(10, around_before) \
 	FIELD(11, around_after)
 
@@ -54,7 +55,11 @@ u8 *difference_encode_event(struct record_event *last, u8 *out, const struct rec
 		out = put_change(out, number, last->name, event->name); \
 		last->name = event->name; \
 	}
-	EVENT_FIELDS(PUT)
+	/* The first six seldom differ, and can be compared two at a time. */
+	if (memcmp(last, event, offsetof(struct record_event, pages)) != 0) {
+		FIRST_EVENT_FIELDS(PUT)
+	}
+	LAST_EVENT_FIELDS(PUT)
 #undef PUT
 	return out;
 }
@@ -115,7 +120,8 @@ static bool change_event(struct record_event *event, u64 number, u64 step)
 		value = step_from(event->name, step); \
 		event->name = value; \
 		return event->name == value;
-	EVENT_FIELDS(GET)
+	FIRST_EVENT_FIELDS(GET)
+	LAST_EVENT_FIELDS(GET)
 #undef GET
 	default:
 		return true;

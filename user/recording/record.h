@@ -261,6 +261,7 @@ struct record_process {
 #define MAPPING_ANONYMOUS	(1U << 1)	/* file means nothing */
 #define MAPPING_VDSO		(1U << 2)
 #define MAPPING_OF_HEAP		(1U << 3)	/* in a set of its own, for STACK_OF_HEAP */
+#define MAPPING_LATE		(1U << 4)	/* see symbolize/late_mappings.h */
 
 /* Executable memory.  It replaces what it overlaps, and may be repeated. */
 struct record_mapping {
@@ -615,7 +616,12 @@ struct record_sink {
 	int (*put)(struct record_sink *sink, const struct record *record);
 };
 
-bool record_is_event(enum record_type type);
+static inline bool record_is_event(enum record_type type)
+{
+	return (type >= RECORD_ADD && type <= RECORD_SIGNAL) || type == RECORD_SAMPLE ||
+	       (type >= RECORD_ACCESS_END && type <= RECORD_UNMAP) ||
+	       (type >= RECORD_READ_WAIT && type <= RECORD_TOUCHED);
+}
 
 static inline bool record_is_file_event(enum record_type type)
 {

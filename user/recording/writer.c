@@ -16,6 +16,8 @@
 #define SMALL_LEVEL		3	/* the tool and the reader are linked without the higher ones */
 /* Differences hardly shrink, so a chunk is only stored unless this much of it is not. */
 #define WHOLE_PERCENT		75
+/* Compressing costs more than it saves unless it halves a chunk.  If it did not, this many are stored. */
+#define CHUNKS_BETWEEN_TRIES	7
 
 static int put(struct record_sink *sink, const struct record *record)
 {
@@ -39,7 +41,7 @@ static int compression_level(const struct writer *writer)
 {
 	if (writer->effort == WRITE_SMALL)
 		return SMALL_LEVEL;
-	if (writer->whole_size * 100 >= writer->records.size * WHOLE_PERCENT)
+	if (!writer->chunks_to_store && writer->whole_size * 100 >= writer->records.size * WHOLE_PERCENT)
 		return FAST_LEVEL;
 	return ZSTD_minCLevel();
 }
@@ -50,14 +52,19 @@ static int pack_chunk(struct writer *writer)
 	struct buffer *records = &writer->records, *chunk = &writer->chunk;
 	size_t bound = ZSTD_compressBound(records->size), start = chunk->size, stored;
 	u8 *header = buffer_reserve(chunk, CHUNK_HEADER_SIZE + bound);
+	int level = compression_level(writer);
 	u32 checksum;
 
 	if (bound > CHUNK_MAX_SIZE)
 		return EMSGSIZE;
 	stored = ZSTD_compressCCtx(writer->compressor, header + CHUNK_HEADER_SIZE, bound,
-				   records->data, records->size, compression_level(writer));
+				   records->data, records->size, level);
 	if (ZSTD_isError(stored))
 		return ENOMEM;
+	if (level == FAST_LEVEL && stored > records->size / 2)
+		writer->chunks_to_store = CHUNKS_BETWEEN_TRIES;
+	else if (writer->chunks_to_store)
+		writer->chunks_to_store--;
 
 	chunk->size += CHUNK_CHECKSUM_SIZE;
 	buffer_uint(chunk, stored, 4);

@@ -23,6 +23,7 @@ struct writer {
 	struct codec_state state;
 	struct buffer records;	/* not yet written */
 	size_t whole_size;	/* the part of those that is not differences */
+	unsigned int chunks_to_store;	/* before another is compressed */
 	struct buffer chunk;
 	ZSTD_CCtx *compressor;
 };

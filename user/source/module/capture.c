@@ -186,7 +186,7 @@ static void leave_out(struct capture *capture, struct record_totals *totals, con
 		totals->lost_faults++;
 }
 
-static int put_process(struct capture *capture, const struct pagetrail_record *in)
+static NOINLINE int put_process(struct capture *capture, const struct pagetrail_record *in)
 {
 	struct record record;
 	AUTO_FREE char *command = translate_process(in, &record);
@@ -232,6 +232,24 @@ static int put_late_touches(struct capture *capture, const struct record *record
 	return 0;
 }
 
+/* For all but the events that go into the spool as they are. */
+static NOINLINE int put_special(struct capture *capture, struct record *record, struct event_counts *counts,
+				size_t size)
+{
+	if (capture->spool->limit && !spool_has_room(capture->spool, size)) {
+		if (record->type == RECORD_TOUCHED)
+			return put_late_touches(capture, record);
+		if (counts)
+			leave_out(capture, &counts->left_out, record);
+		return 0;
+	}
+	if (record->type == RECORD_KERNEL_STACK && name_kernel_frames(capture, record))
+		return -1;
+	if (record->type == RECORD_ANON && anon_note(&capture->anon, record))
+		return -1;
+	return device_is_wide(capture->device) ? put_with_new_id(capture, record, counts) : put(capture, record);
+}
+
 static int take(void *context, u32 ring, const struct pagetrail_record *in)
 {
 	struct capture *capture = context;
@@ -246,19 +264,9 @@ static int take(void *context, u32 ring, const struct pagetrail_record *in)
 		counts = count_event(capture, &record);
 	}
 
-	if (capture->spool->limit && !spool_has_room(capture->spool, in->size)) {
-		if (record.type == RECORD_TOUCHED)
-			return put_late_touches(capture, &record);
-		if (counts)
-			leave_out(capture, &counts->left_out, &record);
-		return 0;
-	}
-	if (record.type == RECORD_KERNEL_STACK && name_kernel_frames(capture, &record))
-		return -1;
-	if (record.type == RECORD_ANON && anon_note(&capture->anon, &record))
-		return -1;
-	return device_is_wide(capture->device) ? put_with_new_id(capture, &record, counts) :
-						 put(capture, &record);
+	if (!counts || record.type == RECORD_ANON || capture->spool->limit || device_is_wide(capture->device))
+		return put_special(capture, &record, counts, in->size);
+	return put(capture, &record);
 }
 
 static bool is_full(const struct capture *capture)

@@ -195,7 +195,7 @@ int counters_record(struct counters *counters, const struct pagetrail_status *st
 	return pass == PASS_RETIRED ? device_release(counters->device) : 0;
 }
 
-int counters_translate_slowly(struct counters *counters, u32 *id, u64 time_ns)
+int counters_record_and_translate(struct counters *counters, u32 *id, u64 time_ns)
 {
 	const struct recorded_file *recorded;
 

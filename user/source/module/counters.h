@@ -51,7 +51,7 @@ enum counters_pass {
 
 int counters_record(struct counters *counters, const struct pagetrail_status *status,
 		    enum counters_pass pass);
-int counters_translate_slowly(struct counters *counters, u32 *id, u64 time_ns);
+int counters_record_and_translate(struct counters *counters, u32 *id, u64 time_ns);
 
 /*
  * In a session that reuses rows: turns the module's *@id, as a record of that time has
@@ -62,7 +62,7 @@ static inline int counters_translate(struct counters *counters, u32 *id, u64 tim
 	const struct recorded_file *recorded = *id < counters->files.count ? &counters->files.items[*id] : NULL;
 
 	if (!recorded || !recorded->has_id || recorded->since_ns > time_ns)
-		return counters_translate_slowly(counters, id, time_ns);
+		return counters_record_and_translate(counters, id, time_ns);
 	*id = recorded->id;
 	return 0;
 }

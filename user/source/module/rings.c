@@ -54,23 +54,29 @@ static void consume(struct ring *ring, u32 size)
 	__atomic_store_n(&ring->shared->tail, ring->tail, __ATOMIC_RELEASE);
 }
 
+static int fail_damaged(void)
+{
+	return fail("an earlier reader has damaged the module's buffers: reload the module");
+}
+
+/* The tail is aligned, and at most a ring behind the head. */
 static inline int find_next(const struct rings *rings, struct ring *ring, u64 complete_ns)
 {
+	const u8 *records = (const u8 *)ring->shared + rings->page_size;
+
 	ring->next = NULL;
 	while (ring->tail != ring->head) {
 		u32 offset = ring->tail & (rings->size - 1), used = ring->head - ring->tail;
-		const struct pagetrail_record *record =
-			(const void *)((const u8 *)ring->shared + rings->page_size + offset);
-		bool padding = !(offset % 8) && record->type == PAGETRAIL_RECORD_PADDING;
+		const struct pagetrail_record *record = (const void *)(records + offset);
 
-		if (offset % 8 || used > rings->size || record->size % 8 ||
-		    record->size < (padding ? 8 : sizeof(*record)) ||
-		    record->size > min(used, rings->size - offset))
-			return fail("an earlier reader has damaged the module's buffers: reload the module");
-		if (!padding) {
+		if (record->size % 8 || record->size > min(used, rings->size - offset))
+			return fail_damaged();
+		if (record->type != PAGETRAIL_RECORD_PADDING && record->size >= sizeof(*record)) {
 			ring->next = record->time_ns < complete_ns ? record : NULL;
 			break;
 		}
+		if (record->type != PAGETRAIL_RECORD_PADDING || !record->size)
+			return fail_damaged();
 		consume(ring, record->size);
 	}
 	return 0;
@@ -105,6 +111,8 @@ int rings_drain(struct rings *rings, u64 complete_ns,
 	for (ring = rings->rings; ring < rings->rings + rings->count; ring++) {
 		/* Pairs with the module's release: the records before it are whole. */
 		ring->head = __atomic_load_n(&ring->shared->head, __ATOMIC_ACQUIRE);
+		if (ring->tail != ring->head && (ring->tail % 8 || ring->head - ring->tail > rings->size))
+			return fail_damaged();
 		if (find_next(rings, ring, complete_ns))
 			return -1;
 	}
