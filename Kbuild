@@ -4,14 +4,14 @@
 trail-y := main device session
 trail-y += $(addprefix probes/,context faults fault_counters anon)
 trail-y += $(addprefix export/,feed flight flight_region flight_snapshot)
-trail-y += $(addprefix target/,target tasks processes memory search candidates name)
+trail-y += $(addprefix target/,target tasks processes memory listings search candidates name)
 trail-y += $(addprefix stacks/,stacks user_stack kernel_stack links mappings code_filter registers)
-trail-y += $(addprefix core/,store events ring files file reuse path pageset nodes syscalls)
+trail-y += $(addprefix core/,store events ring files file reuse path pageset nodes reserve syscalls)
 
 trail-$(CONFIG_CGROUPS) += target/cgroup
 trail-$(CONFIG_NET) += export/netlink
 ifdef CONFIG_TRACEPOINTS
-trail-y += $(addprefix probes/,tracepoints page_cache causes deaths initial waits)
+trail-y += $(addprefix probes/,tracepoints adds deletes deaths initial waits)
 trail-$(CONFIG_KPROBES) += probes/kprobes probes/accesses probes/touches
 endif
 

@@ -13,6 +13,7 @@
 #include "probes/touches.h"
 #include "probes/tracepoints.h"
 #include "session.h"
+#include "target/listings.h"
 #include "target/memory.h"
 
 #define DEFAULT_RING_SIZE	SZ_512K
@@ -26,6 +27,8 @@
 #define WIDE_MAX_RING_SIZE	SZ_8M
 /* They are this much larger if no tool drains them, as at boot. */
 #define UNDRAINED_FACTOR	4
+/* For new rows and threads, until the worker gets to run: this much, and as much for each CPU. */
+#define RESERVE_SIZE		SZ_512K
 #define DEFAULT_FAULT_AROUND	(SZ_64K / PAGE_SIZE)
 #define START_FLAGS		(PAGETRAIL_START_NO_CHILDREN | PAGETRAIL_START_ON_EXEC | \
 				 PAGETRAIL_START_NOT_RUNNING | PAGETRAIL_START_NO_STACKS | \
@@ -51,6 +54,8 @@ static void destroy(struct kref *references)
 {
 	struct trail_session *session = container_of(references, struct trail_session, references);
 
+	irq_work_sync(&session->store.call_worker);
+	cancel_work_sync(&session->worker);
 	trail_target_destroy(&session->target);
 	trail_stacks_destroy(&session->stacks);
 	trail_store_destroy(&session->store);
@@ -144,6 +149,8 @@ void trail_session_status(struct trail_session *session, struct pagetrail_status
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS))
 		flush_delayed_work(&session->tick);
 	trail_fault_counters_renew();
+	/* A real-time reader gets to run when the worker does not. */
+	trail_reserve_refill(&session->store.reserve);
 	WRITE_ONCE(session->store.wakeup.urgent, false);
 	flush(session, status);
 }
@@ -191,7 +198,7 @@ static void upkeep(struct work_struct *work)
 {
 	struct trail_session *session = container_of(work, struct trail_session, upkeep);
 
-	trail_kprobes_detach_needless(&session->probes);
+	trail_kprobes_detach_unused(&session->probes);
 	mutex_lock(&session->reuse_mutex);
 	if (reuse_is_due(session) && !session->reuse.nr_retired)
 		trail_reuse_retire(&session->reuse, &session->store.files);
@@ -200,6 +207,22 @@ static void upkeep(struct work_struct *work)
 	else if (session->reuse.nr_retired)
 		release_rows(session);
 	mutex_unlock(&session->reuse_mutex);
+}
+
+/* What probes leave to a task, and must not wait for a tick or for the upkeep. */
+static void help_probes(struct work_struct *work)
+{
+	struct trail_session *session = container_of(work, struct trail_session, worker);
+
+	trail_reserve_refill(&session->store.reserve);
+	if (READ_ONCE(session->probes.counting))
+		trail_listings_finish(&session->target, &session->stacks.code);
+	trail_pageset_free_discarded(&session->store.files.nodes);
+}
+
+static void call_worker(struct irq_work *work)
+{
+	queue_work(trail_workqueue, &container_of(work, struct trail_session, store.call_worker)->worker);
 }
 
 static void tick(struct work_struct *work)
@@ -218,7 +241,9 @@ static void tick(struct work_struct *work)
 
 	if (trail_target_reap(&session->target))
 		wake_up_interruptible(&trail_readers);
-	if (reuse_is_due(session) || trail_kprobes_have_needless(&session->probes))
+	if (READ_ONCE(session->stacks.code.has_unlisted) || trail_reserve_is_low(&session->store.reserve))
+		queue_work(trail_workqueue, &session->worker);
+	if (reuse_is_due(session) || trail_kprobes_have_unused(&session->probes))
 		queue_work(trail_workqueue, &session->upkeep);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 }
@@ -262,6 +287,11 @@ static unsigned int default_max_files(const struct pagetrail_start *start)
 		     PAGETRAIL_MAX_FILES);
 }
 
+static u64 reserve_size(unsigned int max_files)
+{
+	return RESERVE_SIZE + min_t(u64, (u64)RESERVE_SIZE * nr_cpu_ids, trail_files_footprint(max_files));
+}
+
 static int init(struct trail_session *session, const struct pagetrail_start *start)
 {
 	u32 stack_size = max_t(u32, start->stack_size ?: DEFAULT_STACK_SIZE, PAGE_SIZE);
@@ -278,7 +308,12 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	kref_init(&session->references);
 	INIT_DELAYED_WORK(&session->tick, tick);
 	INIT_WORK(&session->upkeep, upkeep);
+	INIT_WORK(&session->worker, help_probes);
+	init_irq_work(&session->store.call_worker, call_worker);
+	init_irq_work(&session->store.wakeup.work, wake_readers);
 	mutex_init(&session->reuse_mutex);
+	raw_spin_lock_init(&session->stacks.code.lock);
+	session->stacks.code.call_worker = &session->store.call_worker;
 	session->probes = (struct trail_probes){
 		.target = &session->target,
 		.store = &session->store,
@@ -292,7 +327,10 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	session->target.leaves_out_starter = !session->from_parameters;
 	if (!fits_in_memory(ring_size + stack_size, max_files))
 		return -ENOMEM;
-	return trail_store_init(&session->store, ring_size, max_files, wake_readers) ?:
+	/* Who asks for a number of files gets them however fast they come. */
+	return trail_reserve_init(&session->store.reserve, reserve_size(max_files),
+				  trail_files_footprint(start->max_files), &session->store.call_worker) ?:
+	       trail_store_init(&session->store, ring_size, max_files) ?:
 	       trail_stacks_init(&session->stacks, stack_size) ?:
 	       trail_target_init(&session->target, start, &session->store);
 }
@@ -314,7 +352,7 @@ static int attach(struct trail_session *session, const struct pagetrail_start *s
 	session->target.start_ns = ktime_get_ns();
 	trail_flight_begin(&session->target);
 	trail_feed_begin(&session->target);
-	/* Pairs with __trail_context_begin(): the kprobes have changed the settings. */
+	/* Pairs with trail_context_begin(): the kprobes have changed the settings. */
 	smp_store_release(&probes->counting, true);
 	queue_delayed_work(trail_workqueue, &session->tick, msecs_to_jiffies(TICK_MS));
 	return 0;
@@ -340,6 +378,8 @@ static void detach(struct trail_session *session)
 	synchronize_rcu();
 	cancel_delayed_work_sync(&session->tick);
 	cancel_work_sync(&session->upkeep);
+	flush_work(&session->worker);
+	trail_listings_finish(&session->target, &session->stacks.code);
 	trail_touches_finish(&session->probes);
 	trail_tracepoints_detach(&session->probes);
 	trail_fault_counters_detach();

@@ -12,8 +12,9 @@
 
 /*
  * Locks nest in this order: the kernel's own (the mmap lock, i_lock, the xarray
- * lock, the scheduler's), then the candidates', the table of tasks', a thread's access's,
- * a file's, and a CPU's.  The lock of the nodes nests in a file's, or in the table of files'.
+ * lock, the scheduler's), then the candidates', the table of tasks' or the code's, a thread's access's,
+ * a file's, and a CPU's.  The lock of the nodes nests in a file's, or in the table of files',
+ * and the reserve's in any.
  */
 struct trail_session {
 	struct trail_probes probes;
@@ -22,6 +23,7 @@ struct trail_session {
 	struct kref references;
 	struct delayed_work tick;
 	struct work_struct upkeep;	/* what the tick finds to do that takes long */
+	struct work_struct worker;	/* what probes leave to a task */
 	u64 next_memory_ns;
 
 	struct mutex reuse_mutex;	/* also keeps a reader from coming while rows are released */

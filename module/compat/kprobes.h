@@ -30,6 +30,16 @@ vm_fault_t do_handle_mm_fault(struct vm_area_struct *vma, unsigned long address,
 			      unsigned long sequence, struct pt_regs *regs);
 #endif
 void perf_event_mmap(struct vm_area_struct *vma);
+void io_schedule(void);
+long io_schedule_timeout(long timeout);
+
+/*
+ * iomap_file_buffered_write() has gained arguments at its end, so a probe checks its first two.
+ * unmap_page_range() is declared in no header that a module can see.
+ */
+#if IS_ENABLED(CONFIG_FS_IOMAP) && !defined(HAVE_IOMAP_WRITE)
+#error "iomap_file_buffered_write() has changed: see module/compat/features/iomap_write.log"
+#endif
 
 /* At a kernel function's entry, one of the registers that carry its arguments.  ARMv7 has four. */
 static inline unsigned long trail_kernel_argument(struct pt_regs *regs, unsigned int number)

@@ -127,16 +127,22 @@ static inline unsigned long trail_sample_address(const struct perf_sample_data *
 }
 
 /* Under set_fs(KERNEL_DS), access_ok() alone would pass any address. */
+static inline bool trail_is_below_kernel(unsigned long from, size_t size)
+{
+	unsigned long end = TASK_SIZE;
+
+	return from < end && size <= end - from;
+}
+
 static inline bool trail_is_user_range(unsigned long from, size_t size)
 {
-	return from < TASK_SIZE && size <= TASK_SIZE - from &&
-	       trail_access_ok((const void __user *)from, size);
+	return trail_is_below_kernel(from, size) && trail_access_ok((const void __user *)from, size);
 }
 
 /* For a run of reads.  Before 5.0, user_access_begin() differs even between stable releases. */
 #ifdef HAVE_CHECKED_USER_ACCESS
 #define trail_user_reads_begin(from, size) \
-	(trail_is_user_range(from, size) && user_access_begin((const void __user *)(from), size))
+	(trail_is_below_kernel(from, size) && user_access_begin((const void __user *)(from), size))
 #define trail_user_reads_end() user_access_end()
 
 static __always_inline bool trail_user_word_is(unsigned long address, unsigned long value)

@@ -26,9 +26,9 @@
 #define kernel_siginfo siginfo
 #endif
 
-#ifndef in_task
+/* 4.9 has none, and some later kernels read the count three times. */
+#undef in_task
 #define in_task() (!(preempt_count() & (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)))
-#endif
 
 #ifndef PF_IO_WORKER
 #define PF_IO_WORKER 0

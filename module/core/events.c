@@ -10,9 +10,6 @@
 #include "core/events.h"
 #include "core/tally.h"
 
-/* Far from overflowing the field, however long a flush is delayed. */
-#define MAX_MERGED_PAGES (1U << 24)
-
 int trail_events_init(struct trail_events *events, u32 ring_size, struct trail_files *files,
 		      struct trail_wakeup *wakeup)
 {
@@ -30,9 +27,11 @@ void trail_events_destroy(struct trail_events *events)
 /* Leaves out what an earlier, longer name left behind the NUL. */
 void trail_copy_comm(char *to, const char *comm)
 {
-	size_t length = strnlen(comm, PAGETRAIL_COMM_SIZE - 1);
+	size_t length;
 
-	memcpy(to, comm, length);
+	/* Another thread may be renaming the task. */
+	data_race(memcpy(to, comm, PAGETRAIL_COMM_SIZE));
+	length = strnlen(to, PAGETRAIL_COMM_SIZE - 1);
 	memset(to + length, 0, PAGETRAIL_COMM_SIZE - length);
 }
 
@@ -94,16 +93,11 @@ static __always_inline void emit(struct trail_events *events, const struct paget
 		enqueue(events, event);
 }
 
-static noinline void emit_open_event(struct trail_events *events)
-{
-	emit(events, &events->open, events->open_is_described);
-	events->open.header.size = 0;
-}
-
-static void close_open_event(struct trail_events *events)
+static __always_inline void close_open_event(struct trail_events *events)
 {
 	if (events->open.header.size)
-		emit_open_event(events);
+		emit(events, &events->open, events->open_is_described);
+	events->open.header.size = 0;
 }
 
 static bool write_locked(struct trail_events *events, struct pagetrail_record *record,
@@ -136,15 +130,6 @@ bool trail_events_write(struct trail_events *events, struct pagetrail_record *re
 	return written;
 }
 
-static bool continues(const struct pagetrail_event *open, const struct pagetrail_event *next)
-{
-	return open->header.size && open->pages < MAX_MERGED_PAGES &&
-	       next->index == open->index + open->pages && next->file == open->file &&
-	       next->header.type == open->header.type && next->header.flags == open->header.flags &&
-	       next->header.tid == open->header.tid && next->cause == open->cause &&
-	       next->kernel_stack == open->kernel_stack && next->order == open->order;
-}
-
 static bool can_grow(const struct pagetrail_event *event)
 {
 	u16 type = event->header.type;
@@ -154,20 +139,14 @@ static bool can_grow(const struct pagetrail_event *event)
 	       (type == PAGETRAIL_RECORD_ACCESS && !(u8)event->header.flags);
 }
 
-static void put_locked(struct trail_events *events, struct pagetrail_event *event, u64 stamp,
-		       bool described)
+/* For an event that does not extend the open one.  Context: Under the lock. */
+void __trail_events_put(struct trail_events *events, struct pagetrail_event *event, u64 stamp,
+			bool described)
 {
-	bool may_grow = can_grow(event);
-
-	if (may_grow && events->open_stamp == stamp && events->open_is_described == described &&
-	    continues(&events->open, event)) {
-		events->open.pages += event->pages;
-		return;
-	}
 	close_open_event(events);
 	event->header.size = sizeof(*event);
 	event->header.time_ns = ktime_get_ns();
-	if (!may_grow) {
+	if (!can_grow(event)) {
 		emit(events, event, described);
 		return;
 	}
@@ -176,31 +155,17 @@ static void put_locked(struct trail_events *events, struct pagetrail_event *even
 	events->open_is_described = described;
 }
 
-/**
- * trail_events_put() - record an event, or count it as lost
- * @events: this CPU's
- * @event: gets its size, its time and its owner's number here
- * @owner: nothing is recorded if that has been dropped
- * @stamp: events merge only while this stays the same
- * @described: false if the ring had no room for the records that it refers to
- *
- * A new stack closes the open event, so events that merge share their stacks.
- */
 void trail_events_put(struct trail_events *events, struct pagetrail_event *event, u32 owner,
 		      u64 stamp, bool described)
 {
 	unsigned long flags;
 
-	event->header.flags |= trail_owner_flags(owner);
-	raw_spin_lock_irqsave(&events->lock, flags);
-	/* Under the lock, so that the event is older than the next owner of that number. */
-	if (likely(trail_owners_have(events->files->owners, owner)))
-		put_locked(events, event, stamp, described);
-	raw_spin_unlock_irqrestore(&events->lock, flags);
+	local_irq_save(flags);
+	trail_events_put_irqs_off(events, event, owner, stamp, described);
+	local_irq_restore(flags);
 }
 
-/* Names the current task, which can be anyone's, ahead of its deletes. */
-void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid)
+static noinline void name_evictor(struct trail_events *events, pid_t pid, pid_t tid)
 {
 	struct pagetrail_thread record = {
 		.header = {
@@ -210,17 +175,26 @@ void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid)
 			.tid = tid,
 		},
 	};
-	unsigned long flags;
-	bool known;
+	char comm[PAGETRAIL_COMM_SIZE];
 
 	if (trail_ring_is_full(&events->ring))
 		return;
-	trail_copy_comm(record.comm, current->comm);
+	trail_read_comm(comm, current);
+	trail_copy_comm(record.comm, comm);
+	if (!write_locked(events, &record.header, NULL))
+		return;
+	events->evictor_tid = tid;
+	memcpy(events->evictor_comm, comm, sizeof(comm));
+}
+
+/* Names the current task, which can be anyone's, ahead of its deletes. */
+void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid)
+{
+	unsigned long flags;
+
 	raw_spin_lock_irqsave(&events->lock, flags);
-	known = tid == events->evictor.header.tid &&
-		!memcmp(record.comm, events->evictor.comm, sizeof(record.comm));
-	if (!known && write_locked(events, &record.header, NULL))
-		events->evictor = record;
+	if (tid != events->evictor_tid || !trail_comms_equal(events->evictor_comm, current->comm))
+		name_evictor(events, pid, tid);
 	raw_spin_unlock_irqrestore(&events->lock, flags);
 }
 
@@ -270,7 +244,7 @@ void trail_events_discard(struct trail_events *events)
 	raw_spin_lock(&events->lock);
 	close_open_event(events);
 	trail_ring_discard(&events->ring);
-	memset(&events->evictor, 0, sizeof(events->evictor));
+	memset(events->evictor_comm, 0, sizeof(events->evictor_comm));
 	raw_spin_unlock(&events->lock);
 }
 

@@ -3,6 +3,7 @@
 #define TRAIL_EVENTS_H
 
 #include <linux/irq_work.h>
+#include <linux/sched.h>
 #include <linux/spinlock.h>
 
 #include "core/files.h"
@@ -52,7 +53,9 @@ struct trail_events {
 	u64 open_stamp;
 	bool open_is_described;
 
-	struct pagetrail_thread evictor; /* the latest that is in the ring */
+	/* The latest that is in the ring. */
+	pid_t evictor_tid;
+	char evictor_comm[PAGETRAIL_COMM_SIZE] __aligned(8);
 	struct trail_totals totals[TRAIL_NR_NUMBERS];
 };
 
@@ -69,6 +72,8 @@ void trail_events_destroy(struct trail_events *events);
 
 bool trail_events_write(struct trail_events *events, struct pagetrail_record *record, size_t size,
 			const struct trail_tail *tail);
+void __trail_events_put(struct trail_events *events, struct pagetrail_event *event, u64 stamp,
+			bool described);
 void trail_events_put(struct trail_events *events, struct pagetrail_event *event, u32 owner,
 		      u64 stamp, bool described);
 void trail_events_put_evictor(struct trail_events *events, pid_t pid, pid_t tid);
@@ -83,7 +88,57 @@ u32 trail_events_begin_reading(struct trail_events *events, u32 owner, struct pa
 void trail_events_end_reading(struct trail_events *events, u32 tail);
 void trail_events_count_unread(struct trail_events *events, const struct pagetrail_event *event);
 
+/* Far from overflowing the field, however long a flush is delayed. */
+#define TRAIL_MAX_MERGED_PAGES (1U << 24)
+
+static __always_inline bool trail_event_continues(const struct pagetrail_event *open,
+						  const struct pagetrail_event *next)
+{
+	return open->header.size && next->index == open->index + open->pages &&
+	       open->pages < TRAIL_MAX_MERGED_PAGES && next->file == open->file &&
+	       next->header.type == open->header.type && next->header.flags == open->header.flags &&
+	       next->header.tid == open->header.tid && next->kernel_stack == open->kernel_stack &&
+	       next->cause == open->cause && next->order == open->order;
+}
+
+/**
+ * trail_events_put_irqs_off() - record an event, or count it as lost
+ * @events: this CPU's
+ * @event: gets its size, its time and its owner's number here
+ * @owner: nothing is recorded if that has been dropped
+ * @stamp: events merge only while this stays the same
+ * @described: false if the ring had no room for the records that it refers to
+ *
+ * A new stack closes the open event, so events that merge share their stacks.
+ * trail_events_put() is the same for a caller that may have interrupts on.
+ */
+static __always_inline void trail_events_put_irqs_off(struct trail_events *events,
+						      struct pagetrail_event *event, u32 owner, u64 stamp,
+						      bool described)
+{
+	raw_spin_lock(&events->lock);
+	if (unlikely(owner)) {
+		/* Under the lock, so that the event is older than the next owner of that number. */
+		if (!trail_owners_have(events->files->owners, owner))
+			goto unlock;
+		event->header.flags |= trail_owner_flags(owner);
+	}
+	if (trail_event_continues(&events->open, event) && events->open_stamp == stamp &&
+	    events->open_is_described == described)
+		events->open.pages += event->pages;
+	else
+		__trail_events_put(events, event, stamp, described);
+unlock:
+	raw_spin_unlock(&events->lock);
+}
+
 void trail_copy_comm(char *to, const char *comm);
+
+/* All its bytes.  Another thread may be renaming it, so they can be a mix of two names. */
+static inline void trail_read_comm(char *to, const struct task_struct *task)
+{
+	data_race(memcpy(to, task->comm, PAGETRAIL_COMM_SIZE));
+}
 
 struct trail_comm {
 	u64 words[PAGETRAIL_COMM_SIZE / sizeof(u64)];
@@ -94,7 +149,8 @@ static inline bool trail_comms_equal(const char *first, const char *second)
 {
 	const struct trail_comm *a = (const void *)first, *b = (const void *)second;
 
-	return a->words[0] == b->words[0] && a->words[1] == b->words[1];
+	/* Another thread may be renaming the task, which the next event notices. */
+	return data_race(a->words[0] == b->words[0] && a->words[1] == b->words[1]);
 }
 
 #endif

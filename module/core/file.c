@@ -6,8 +6,9 @@
 void trail_file_note_version(struct trail_file *file, struct inode *inode)
 {
 	file->size = trail_inode_size(inode);
-	file->mtime_ns = (u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
-			 inode_get_mtime(inode).tv_nsec;
+	/* A file that is being written has no version to be sure of. */
+	file->mtime_ns = data_race((u64)inode_get_mtime(inode).tv_sec * NSEC_PER_SEC +
+				   inode_get_mtime(inode).tv_nsec);
 }
 
 /* Returns true the first time.  The target may have written the program that it now runs. */
@@ -31,7 +32,7 @@ void trail_file_set_flags(struct trail_file *file, u32 flags)
 	if ((READ_ONCE(file->flags) & flags) == flags || file->id == PAGETRAIL_FILE_OTHER)
 		return;
 	raw_spin_lock_irqsave(&file->lock, irq_flags);
-	file->flags |= flags;
+	WRITE_ONCE(file->flags, file->flags | flags);
 	raw_spin_unlock_irqrestore(&file->lock, irq_flags);
 }
 
@@ -73,14 +74,14 @@ void trail_file_reset(struct trail_files *table, struct trail_file *file)
 		file->initial = 0;
 	}
 	trail_pageset_clear(&table->nodes, &file->loaded);
-	file->loaded_pages = 0;
+	WRITE_ONCE(file->loaded_pages, 0);
 	file->evicted_pages = 0;
 	file->past_end_pages = 0;
 	file->major_faults = 0;
 	file->minor_faults = 0;
 	file->fault_wait_ns = 0;
 	file->read_wait_ns = 0;
-	file->cached_pages = 0;
+	trail_file_set_cached(file, 0);
 	atomic_set(&file->nr_lost_uses, 0);
 	WRITE_ONCE(file->lost_index, TRAIL_LAST_LOST_PAGE);
 	WRITE_ONCE(file->lost_end, 0);
@@ -115,7 +116,7 @@ static void describe_counters(struct trail_files *table, const struct trail_file
 
 	out->file.loaded_pages = file->loaded_pages;
 	out->file.evicted_pages = file->evicted_pages;
-	out->file.cached_pages = file->cached_pages;
+	out->file.cached_pages = READ_ONCE(file->cached_pages);
 	out->file.major_faults = file->major_faults;
 	out->file.minor_faults = file->minor_faults;
 	out->file.fault_wait_ns = file->fault_wait_ns;
@@ -152,8 +153,8 @@ static void describe_row(struct trail_files *table, const struct trail_file *fil
 	out->file.subvolume = identity->variant & TRAIL_IMAGE_VARIANT ? 0 : identity->variant;
 	out->file.size = file->size;
 	out->file.mtime_ns = file->mtime_ns;
-	if (table->histories && file->id != PAGETRAIL_FILE_OTHER) {
-		const struct trail_history *history = &table->histories[file->id];
+	if (table->has_histories && file->id != PAGETRAIL_FILE_OTHER) {
+		const struct trail_history *history = trail_file_history(table, file);
 
 		out->since_ns = history->since_ns;
 		out->loader_pid = history->loader_pid;

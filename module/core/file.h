@@ -22,19 +22,20 @@ void trail_file_note_reload(struct trail_files *table, struct trail_file *file, 
 			    pgoff_t end);
 
 /* Counts pages as loaded.  Returns how many of them could not be remembered. */
-static inline unsigned int trail_file_load(struct trail_files *table, struct trail_file *file,
-					   pgoff_t index, unsigned int pages)
+static __always_inline unsigned int trail_file_load(struct trail_files *table, struct trail_file *file,
+						    pgoff_t index, unsigned int pages)
 {
 	struct trail_added added;
 
-	file->loaded_pages += pages;
+	WRITE_ONCE(file->loaded_pages, file->loaded_pages + pages);
 	if (file->id == PAGETRAIL_FILE_OTHER)
 		return pages;
 	if (unlikely(file->initial))
 		trail_file_note_reload(table, file, index, index + pages);
 	added = trail_pageset_add(&table->nodes, &file->loaded, index, index + pages);
 	/* A page that is added twice must have left in between. */
-	file->evicted_pages += added.present;
+	if (unlikely(added.present))
+		file->evicted_pages += added.present;
 	return added.missed;
 }
 

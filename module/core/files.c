@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The table that gives each file a row, from pools of a fixed size. */
+/* The table that gives each file a row, from pools that grow up to a limit. */
 #include <linux/exportfs.h>
 #include <linux/hash.h>
 #include <linux/ktime.h>
@@ -16,7 +16,8 @@
 /* Roughly, in bytes. */
 u64 trail_files_footprint(unsigned int max_files)
 {
-	return (u64)max_files * (sizeof(struct trail_file) + 3 * TRAIL_NODE_SIZE / 2);
+	return (u64)max_files *
+	       (sizeof(struct trail_file) + sizeof(struct trail_history) + 2 * TRAIL_NODE_SIZE);
 }
 
 static u32 nodes_for_pages(const struct trail_files *table)
@@ -24,8 +25,20 @@ static u32 nodes_for_pages(const struct trail_files *table)
 	return max(table->max_data_files - 1, MIN_NODES);
 }
 
+/* Context: Under the table's lock, once probes can run. */
+static bool has_memory(struct trail_files *table)
+{
+	struct trail_chunk **chunk = &table->chunks[table->nr_files / TRAIL_CHUNK_ROWS];
+	size_t histories_size = table->has_histories ? TRAIL_CHUNK_ROWS * sizeof(struct trail_history) : 0;
+
+	if (table->free || *chunk)
+		return true;
+	*chunk = trail_reserve_take(table->nodes.reserve, sizeof(**chunk) + histories_size);
+	return *chunk;
+}
+
 int trail_files_init(struct trail_files *table, unsigned int max_files, bool with_histories,
-		     const struct trail_owners *owners)
+		     const struct trail_owners *owners, struct trail_reserve *reserve)
 {
 	unsigned int number;
 	int error;
@@ -37,12 +50,10 @@ int trail_files_init(struct trail_files *table, unsigned int max_files, bool wit
 	table->bucket_bits = ilog2(table->max_files);
 	raw_spin_lock_init(&table->lock);
 
-	table->files = vzalloc(table->max_files * sizeof(*table->files));
+	table->has_histories = with_histories || table->reuses_rows;
+	table->chunks = vzalloc(DIV_ROUND_UP(table->max_files, TRAIL_CHUNK_ROWS) * sizeof(*table->chunks));
 	table->buckets = vzalloc(sizeof(*table->buckets) << table->bucket_bits);
-	with_histories |= table->reuses_rows;
-	if (with_histories)
-		table->histories = vzalloc(table->max_files * sizeof(*table->histories));
-	if (!table->files || !table->buckets || (with_histories && !table->histories))
+	if (!table->chunks || !table->buckets)
 		return -ENOMEM;
 
 	/* PAGETRAIL_FILE_OTHER has no identity, and the empty path. */
@@ -53,18 +64,17 @@ int trail_files_init(struct trail_files *table, unsigned int max_files, bool wit
 	table->nr_files = 1;
 	table->nr_taken = 1;
 	error = trail_nodes_init(&table->nodes,
-				 nodes_for_pages(table) / 2 + table->max_files + 4 * LONGEST_PATH_NODES);
+				 nodes_for_pages(table) / 2 + table->max_files + 4 * LONGEST_PATH_NODES, reserve);
 	trail_files_set_limits(table);
-	return error;
+	return error ?: has_memory(table) ? 0 : -ENOMEM;
 }
 
 /* Also after a failed init. */
 void trail_files_destroy(struct trail_files *table)
 {
 	trail_nodes_destroy(&table->nodes);
-	vfree(table->histories);
 	vfree(table->buckets);
-	vfree(table->files);
+	vfree(table->chunks);
 }
 
 /*
@@ -137,13 +147,16 @@ static __always_inline struct trail_file *next_row(struct trail_files *table,
 	/* Pairs with publish() and trail_files_retire(). */
 	u32 id = smp_load_acquire(link);
 
-	for (; id; id = READ_ONCE(table->files[id].next)) {
-		const struct trail_identity *known = &table->files[id].identity;
+	while (id) {
+		struct trail_file *file = trail_files_at(table, id);
+		const struct trail_identity *known = &file->identity;
 
 		if (known->inode == wanted->inode && known->generation == wanted->generation &&
 		    known->device == wanted->device && known->variant == wanted->variant &&
 		    known->superblock == wanted->superblock)
-			return &table->files[id];
+			return file;
+		/* Pairs with the same. */
+		id = smp_load_acquire(&file->next);
 	}
 	return NULL;
 }
@@ -153,6 +166,8 @@ static noinline bool revive(struct trail_file *file)
 {
 	u8 state = cmpxchg(&file->state, TRAIL_ROW_IDLE, TRAIL_ROW_LIVE);
 
+	/* Pairs with publish(), as a cmpxchg() that fails orders nothing. */
+	smp_rmb();
 	return state == TRAIL_ROW_IDLE || state == TRAIL_ROW_LIVE;
 }
 
@@ -171,7 +186,7 @@ bool __trail_files_keep(struct trail_files *table, struct trail_file *file, u64 
 {
 	/* Pairs with publish(). */
 	return (smp_load_acquire(&file->state) == TRAIL_ROW_LIVE || revive(file)) &&
-	       table->histories[file->id].since_ns <= found_ns;
+	       trail_file_history(table, file)->since_ns <= found_ns;
 }
 
 /* Goes through the inode's rows, starting with NULL.  Their owners may be gone.  Context: Any. */
@@ -215,7 +230,7 @@ static bool has_room(const struct trail_files *table, enum trail_file_use use)
 /* A free row has no counters, and a reader may hold its lock. */
 static struct trail_file *take_row(struct trail_files *table)
 {
-	struct trail_file *file = &table->files[table->free ?: table->nr_files];
+	struct trail_file *file = trail_files_at(table, table->free ?: table->nr_files);
 
 	WRITE_ONCE(table->nr_taken, table->nr_taken + 1);
 	if (table->free) {
@@ -231,8 +246,8 @@ static void publish(struct trail_files *table, struct trail_file *file)
 {
 	u32 *bucket = bucket_of(table, &file->identity);
 
-	if (table->histories)
-		table->histories[file->id] = (struct trail_history){ .since_ns = ktime_get_ns() };
+	if (table->has_histories)
+		*trail_file_history(table, file) = (struct trail_history){ .since_ns = ktime_get_ns() };
 	WRITE_ONCE(file->next, *bucket);
 	/* Pairs with is_free() in file.c, and __trail_files_keep(). */
 	smp_store_release(&file->state, TRAIL_ROW_LIVE);
@@ -277,14 +292,15 @@ static noinline struct trail_file *insert(struct trail_files *table, struct inod
 	identify(inode, &identity);
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
 	file = lookup(table, &identity, owner);
-	if (!file && has_room(table, use) && trail_path_keep(&table->nodes, path, length, &first)) {
+	if (!file && has_room(table, use) && has_memory(table) &&
+	    trail_path_keep(&table->nodes, path, length, &first)) {
 		file = take_row(table);
 		file->identity = identity;
 		file->path = first;
 		file->path_length = length;
 		file->number = trail_owner_number(owner);
 		file->kind = kind_of(inode, path);
-		file->owner = owner;
+		WRITE_ONCE(file->owner, owner);
 		file->flags = flags;
 		file->lost_index = TRAIL_LAST_LOST_PAGE;
 		trail_file_note_version(file, inode);
@@ -304,8 +320,9 @@ static noinline void take_over(struct trail_files *table, struct trail_file *fil
 	if (file->owner != owner) {
 		trail_file_reset(table, file);
 		if (file->id != PAGETRAIL_FILE_OTHER) {
-			file->flags &= ~(PAGETRAIL_FILE_UNSEEN_IO | PAGETRAIL_FILE_UNSEEN_TOUCHES);
-			file->flags |= filesystem_flags(inode->i_sb);
+			u16 kept = file->flags & ~(PAGETRAIL_FILE_UNSEEN_IO | PAGETRAIL_FILE_UNSEEN_TOUCHES);
+
+			WRITE_ONCE(file->flags, kept | filesystem_flags(inode->i_sb));
 			trail_file_note_version(file, inode);
 		}
 		WRITE_ONCE(file->owner, owner);
@@ -351,7 +368,7 @@ bool trail_files_retire(struct trail_files *table, struct trail_file *file)
 	retired = cmpxchg(&file->state, TRAIL_ROW_IDLE, TRAIL_ROW_RETIRED) == TRAIL_ROW_IDLE;
 	if (retired) {
 		while (*link != file->id)
-			link = &table->files[*link].next;
+			link = &trail_files_at(table, *link)->next;
 		/* Pairs with next_row(). */
 		smp_store_release(link, file->next);
 	}

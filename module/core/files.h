@@ -27,7 +27,7 @@ static inline bool trail_file_is(const struct trail_file *file, const struct ino
 u64 trail_files_footprint(unsigned int max_files);
 /* Set @reuses_rows first.  With that, a table always has histories. */
 int trail_files_init(struct trail_files *table, unsigned int max_files, bool with_histories,
-		     const struct trail_owners *owners);
+		     const struct trail_owners *owners, struct trail_reserve *reserve);
 void trail_files_destroy(struct trail_files *table);
 void trail_files_set_limits(struct trail_files *table);
 

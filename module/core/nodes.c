@@ -5,17 +5,28 @@
 
 #include "core/nodes.h"
 
-int trail_nodes_init(struct trail_nodes *nodes, u32 size)
+int trail_nodes_init(struct trail_nodes *nodes, u32 size, struct trail_reserve *reserve)
 {
 	raw_spin_lock_init(&nodes->lock);
-	nodes->memory = vzalloc((size + 1UL) * TRAIL_NODE_SIZE);
+	nodes->chunks = vzalloc((size / TRAIL_CHUNK_NODES + 1) * sizeof(*nodes->chunks));
+	nodes->reserve = reserve;
 	nodes->size = size;
-	return nodes->memory ? 0 : -ENOMEM;
+	return nodes->chunks ? 0 : -ENOMEM;
 }
 
 void trail_nodes_destroy(struct trail_nodes *nodes)
 {
-	vfree(nodes->memory);
+	vfree(nodes->chunks);
+}
+
+static bool has_memory(struct trail_nodes *nodes)
+{
+	u32 chunk = (nodes->nr_touched + 1) / TRAIL_CHUNK_NODES;
+
+	if (nodes->free || nodes->chunks[chunk])
+		return true;
+	nodes->chunks[chunk] = trail_reserve_take(nodes->reserve, TRAIL_CHUNK_NODES * TRAIL_NODE_SIZE);
+	return nodes->chunks[chunk];
 }
 
 u32 trail_node_take(struct trail_nodes *nodes, enum trail_node_use use)
@@ -27,7 +38,7 @@ u32 trail_node_take(struct trail_nodes *nodes, enum trail_node_use use)
 	if (!trail_nodes_left(nodes, use))
 		return 0;
 	raw_spin_lock_irqsave(&nodes->lock, flags);
-	if (trail_nodes_left(nodes, use)) {
+	if (trail_nodes_left(nodes, use) && has_memory(nodes)) {
 		u32 *link;
 
 		node = nodes->free ?: ++nodes->nr_touched;

@@ -68,7 +68,7 @@ static inline bool trail_owners_dropped(const struct trail_owners *owners,
 		return false;
 	/* Pairs with trail_store_add_owner(). */
 	owner = smp_load_acquire(&owners->ids[number]);
-	in_time = event->header.time_ns >= owners->since_ns[number];
+	in_time = event->header.time_ns >= READ_ONCE(owners->since_ns[number]);
 	/* Pairs with trail_store_drop_owner(): the time is this owner's if the id is unchanged. */
 	smp_rmb();
 	return !owner || !in_time || !trail_owners_have(owners, owner);

@@ -60,15 +60,17 @@ static bool is_empty(struct trail_files *table, struct trail_file *file)
 /* Returns the next row after @file that is in that state, or NULL. */
 static struct trail_file *next_row(struct trail_files *table, struct trail_file *file, u8 state)
 {
-	while (++file < table->files + trail_files_count(table)) {
+	u32 id;
+
+	for (id = file ? file->id + 1 : 1; id < trail_files_count(table); id++) {
 		cond_resched();
-		if (READ_ONCE(file->state) == state)
-			return file;
+		if (READ_ONCE(trail_files_at(table, id)->state) == state)
+			return trail_files_at(table, id);
 	}
 	return NULL;
 }
 
-#define for_each_row(file, table, state) for (file = (table)->files; (file = next_row(table, file, state));)
+#define for_each_row(file, table, state) for (file = NULL; (file = next_row(table, file, state));)
 
 void trail_reuse_retire(struct trail_reuse *reuse, struct trail_files *table)
 {
@@ -92,7 +94,7 @@ static void add_to_others(struct trail_files *table, const struct pagetrail_file
 	struct trail_initial *initial;
 
 	raw_spin_lock_irq(&others->lock);
-	others->loaded_pages += gone->file.loaded_pages;
+	WRITE_ONCE(others->loaded_pages, others->loaded_pages + gone->file.loaded_pages);
 	others->evicted_pages += gone->file.evicted_pages;
 	others->past_end_pages += gone->past_end_pages;
 	others->major_faults += gone->file.major_faults;

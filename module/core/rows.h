@@ -62,9 +62,9 @@ struct trail_file {
 	u64 minor_faults;
 	u64 fault_wait_ns;
 	u64 read_wait_ns;
-	u32 cached_pages;
 
 	/* These change with no lock.  The range only grows, and means nothing with no lost use. */
+	u32 cached_pages;
 	atomic_t nr_lost_uses;
 	u32 lost_index;
 	u32 lost_end;
@@ -86,16 +86,23 @@ struct trail_history {
 	char loader_comm[PAGETRAIL_COMM_SIZE];
 };
 
+#define TRAIL_CHUNK_ROWS 16
+
+struct trail_chunk {
+	struct trail_file rows[TRAIL_CHUNK_ROWS];
+	struct trail_history histories[];	/* as many, if the table has them */
+};
+
 /* Looking a file up takes no lock. */
 struct trail_files {
 	const struct trail_owners *owners;
-	struct trail_file *files;
-	struct trail_history *histories;	/* by id; or NULL */
+	struct trail_chunk **chunks;	/* each is there before its first row is published */
 	u32 *buckets;
 	unsigned int max_files;
 	unsigned int max_data_files;
 	unsigned int bucket_bits;
 	bool reuses_rows;
+	bool has_histories;
 	struct trail_nodes nodes;
 	struct trail_file others[TRAIL_NR_NUMBERS];	/* PAGETRAIL_FILE_OTHER, for each number */
 
@@ -112,7 +119,7 @@ struct trail_files {
  */
 static inline loff_t trail_inode_size(const struct inode *inode)
 {
-	return inode->i_size;
+	return data_race(inode->i_size);
 }
 
 /* Whether its pages cache storage, as opposed to being the memory itself. */
@@ -126,10 +133,21 @@ static inline bool trail_inode_is_cached(const struct inode *inode)
 	       sb->s_magic != TMPFS_MAGIC && sb->s_magic != HUGETLBFS_MAGIC;
 }
 
+static inline struct trail_file *trail_files_at(const struct trail_files *table, u32 id)
+{
+	return &table->chunks[id / TRAIL_CHUNK_ROWS]->rows[id % TRAIL_CHUNK_ROWS];
+}
+
+static inline struct trail_history *trail_file_history(const struct trail_files *table,
+						       const struct trail_file *file)
+{
+	return &table->chunks[file->id / TRAIL_CHUNK_ROWS]->histories[file->id % TRAIL_CHUNK_ROWS];
+}
+
 /* The row of file @id, for the owner with that @number. */
 static inline struct trail_file *trail_files_row(struct trail_files *table, u32 id, u32 number)
 {
-	return id == PAGETRAIL_FILE_OTHER ? &table->others[number] : &table->files[id];
+	return id == PAGETRAIL_FILE_OTHER ? &table->others[number] : trail_files_at(table, id);
 }
 
 static inline bool trail_is_image(const struct super_block *sb)
@@ -144,10 +162,9 @@ static inline struct trail_initial *trail_file_initial(const struct trail_files 
 	return file->initial ? trail_node(&table->nodes, file->initial) : NULL;
 }
 
-/* Needs file->lock. */
 static inline void trail_file_set_cached(struct trail_file *file, unsigned long pages)
 {
-	file->cached_pages = min_t(unsigned long, pages, U32_MAX);
+	WRITE_ONCE(file->cached_pages, min_t(unsigned long, pages, U32_MAX));
 }
 
 #endif

@@ -17,19 +17,17 @@ static int init_cpu(struct trail_store *store, struct trail_cpu *cpu)
 	return trail_events_init(&cpu->events, store->ring_size, &store->files, &store->wakeup);
 }
 
-int trail_store_init(struct trail_store *store, u32 ring_size, unsigned int max_files,
-		     void (*wake_reader)(struct irq_work *work))
+int trail_store_init(struct trail_store *store, u32 ring_size, unsigned int max_files)
 {
 	unsigned int cpu;
 	int error;
 
-	init_irq_work(&store->wakeup.work, wake_reader);
 	store->ring_size = ring_size;
 	store->epoch = 1;
-	error = trail_files_init(&store->files, max_files, !ring_size, &store->owners);
+	error = trail_files_init(&store->files, max_files, !ring_size, &store->owners, &store->reserve);
 	if (error)
 		return error;
-	if (store->files.histories && IS_ENABLED(CONFIG_TRACEPOINTS))
+	if (store->files.has_histories && IS_ENABLED(CONFIG_TRACEPOINTS))
 		store->features |= PAGETRAIL_FEATURE_LOADERS;
 
 	store->cpus = vzalloc(nr_cpu_ids * sizeof(*store->cpus));
@@ -51,6 +49,7 @@ void trail_store_destroy(struct trail_store *store)
 	}
 	vfree(store->cpus);
 	trail_files_destroy(&store->files);
+	trail_reserve_destroy(&store->reserve);
 }
 
 void trail_store_flush(struct trail_store *store, struct pagetrail_status *status)
@@ -94,7 +93,7 @@ void trail_store_add_owner(struct trail_store *store, u32 owner)
 
 	for (cpu = 0; cpu < nr_cpu_ids; cpu++)
 		trail_events_reset(&store->cpus[cpu].events, number);
-	store->owners.since_ns[number] = ktime_get_ns();
+	WRITE_ONCE(store->owners.since_ns[number], ktime_get_ns());
 	/* Pairs with trail_owners_dropped(). */
 	smp_store_release(&store->owners.ids[number], owner);
 }

@@ -24,6 +24,8 @@ struct trail_store {
 	unsigned int epoch;
 
 	struct trail_files files;
+	struct trail_reserve reserve;
+	struct irq_work call_worker;	/* for what probes leave to a task */
 	struct trail_wakeup wakeup;
 	atomic_t nr_late_cpus;
 	atomic_long_t nr_missed_accesses;
@@ -40,9 +42,8 @@ struct trail_writer {
 	pid_t tid;
 };
 
-/* @store is zeroed.  Destroy it also after a failure. */
-int trail_store_init(struct trail_store *store, u32 ring_size, unsigned int max_files,
-		     void (*wake_reader)(struct irq_work *work));
+/* @store is zeroed but for its two irq_works and its reserve.  Destroy it also after a failure. */
+int trail_store_init(struct trail_store *store, u32 ring_size, unsigned int max_files);
 void trail_store_destroy(struct trail_store *store);
 /* Adds the totals to @status, and sets the time up to which the rings are complete. */
 void trail_store_flush(struct trail_store *store, struct pagetrail_status *status);
@@ -72,6 +73,14 @@ static inline void trail_put(const struct trail_writer *writer, struct pagetrail
 	event->header.pid = writer->pid;
 	event->header.tid = writer->tid;
 	trail_events_put(&writer->cpu->events, event, writer->owner, stamp, described);
+}
+
+static __always_inline void trail_put_irqs_off(const struct trail_writer *writer,
+					       struct pagetrail_event *event, u64 stamp, bool described)
+{
+	event->header.pid = writer->pid;
+	event->header.tid = writer->tid;
+	trail_events_put_irqs_off(&writer->cpu->events, event, writer->owner, stamp, described);
 }
 
 static inline void trail_count(const struct trail_writer *writer, enum trail_total total, u64 amount)

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Which system call the current task is in. */
-#include <linux/compat.h>
+/* The system calls that are told apart, by number. */
 #include <linux/unistd.h>
 
 #include "core/syscalls.h"
 
-#define NO_NUMBER	-1
-#define NR_NUMBERS	512U
 #define PROCESS_MADVISE	440	/* in every ABI, and not in older headers */
 
 /* No header gives a module the numbers of the 32-bit ABI, which never change. */
@@ -48,66 +45,15 @@ static const struct {
 };
 
 /* The same by ABI and number, as every event needs it. */
-static u8 call_of[2][NR_NUMBERS] __read_mostly;
+u8 trail_call_of[2][TRAIL_NR_SYSCALLS] __read_mostly;
 
 void __init trail_syscalls_init(void)
 {
 	unsigned int i;
 
-	memset(call_of, TRAIL_CALL_OTHER, sizeof(call_of));
+	memset(trail_call_of, TRAIL_CALL_OTHER, sizeof(trail_call_of));
 	for (i = 0; i < ARRAY_SIZE(calls); i++) {
-		call_of[false][calls[i].numbers[false]] = calls[i].call;
-		call_of[true][calls[i].numbers[true]] = calls[i].call;
+		trail_call_of[false][calls[i].numbers[false]] = calls[i].call;
+		trail_call_of[true][calls[i].numbers[true]] = calls[i].call;
 	}
-}
-
-#if defined(CONFIG_X86_64)
-
-static int syscall_number(const struct pt_regs *regs)
-{
-	return regs->orig_ax;
-}
-
-#elif defined(CONFIG_ARM64)
-
-static int syscall_number(const struct pt_regs *regs)
-{
-	return regs->syscallno;
-}
-
-#else
-
-#define ARM_SVC		0xef000000
-#define THUMB_SVC	0xdf00
-
-/* Nothing records how the task entered, so look at the instruction before pc. */
-static int syscall_number(const struct pt_regs *regs)
-{
-	size_t size = thumb_mode(regs) ? 2 : 4;
-	u32 instruction = 0;
-
-	if (!trail_read_user(&instruction, regs->ARM_pc - size, size) ||
-	    instruction != (thumb_mode(regs) ? THUMB_SVC : ARM_SVC))
-		return NO_NUMBER;
-	return regs->ARM_r7;
-}
-
-#endif
-
-/* Only with a user context. */
-enum trail_call trail_syscall_of(const struct pt_regs *regs)
-{
-	int number = syscall_number(regs);
-	u8 call;
-
-	if (number < 0)
-		return TRAIL_CALL_NONE;
-	/* The number is the user's, so not even a mispredicted branch may let it out of bounds. */
-	call = READ_ONCE(call_of[!!in_compat_syscall()][number % NR_NUMBERS]);
-	return number < NR_NUMBERS ? call : TRAIL_CALL_OTHER;
-}
-
-enum trail_call trail_syscall_current(void)
-{
-	return trail_has_user_context() ? trail_syscall_of(task_pt_regs(current)) : TRAIL_CALL_NONE;
 }

@@ -20,7 +20,7 @@ struct trail_composer *trail_composer_create(struct trail_target *target, size_t
 
 	if (!composer)
 		return NULL;
-	spin_lock_init(&composer->lock);
+	mutex_init(&composer->lock);
 	composer->target = target;
 	composer->capacity = capacity;
 	composer->max_events = capacity / EVENT_SHARE / sizeof(*composer->events);
@@ -59,7 +59,7 @@ void trail_composer_note(struct trail_composer *composer, const struct pagetrail
 {
 	struct pagetrail_snapshot_event *kept;
 
-	spin_lock(&composer->lock);
+	mutex_lock(&composer->lock);
 	if (++composer->newest == composer->max_events)
 		composer->newest = 0;
 	composer->nr_events = min(composer->nr_events + 1, composer->max_events);
@@ -67,7 +67,7 @@ void trail_composer_note(struct trail_composer *composer, const struct pagetrail
 	*kept = (struct pagetrail_snapshot_event){ .event = *event };
 	kept->event.kernel_stack = 0;
 	name_thread(composer->target, event->header.tid, kept->comm);
-	spin_unlock(&composer->lock);
+	mutex_unlock(&composer->lock);
 }
 
 static void *append(struct pagetrail_snapshot *snapshot, size_t size)
@@ -96,7 +96,7 @@ static void append_events(struct trail_composer *composer)
 	struct trail_files *table = &composer->target->store->files;
 	unsigned int newer, older, i;
 
-	spin_lock(&composer->lock);
+	mutex_lock(&composer->lock);
 	newer = min(composer->nr_events, composer->newest + 1);
 	older = composer->nr_events - newer;
 	memcpy(append(snapshot, older * size), composer->events + composer->max_events - older,
@@ -104,7 +104,7 @@ static void append_events(struct trail_composer *composer)
 	memcpy(append(snapshot, newer * size), composer->events + composer->newest + 1 - newer,
 	       newer * size);
 	snapshot->nr_events = composer->nr_events;
-	spin_unlock(&composer->lock);
+	mutex_unlock(&composer->lock);
 	for (i = 0; table->reuses_rows && i < snapshot->nr_events; i++)
 		check_file(table, &copies[i].event);
 }

@@ -2,7 +2,7 @@
 #ifndef TRAIL_FLIGHT_SNAPSHOT_H
 #define TRAIL_FLIGHT_SNAPSHOT_H
 
-#include <linux/spinlock.h>
+#include <linux/mutex.h>
 
 #include "target/target.h"
 #include "uapi/pagetrail_flight.h"
@@ -21,7 +21,7 @@ struct trail_composer {
 	struct pagetrail_info info;	/* these two are too large for the stack */
 	char path[PAGETRAIL_PATH_SIZE];
 
-	spinlock_t lock;		/* guards the latest events, a circular buffer */
+	struct mutex lock;		/* guards the latest events, a circular buffer */
 	struct pagetrail_snapshot_event *events;
 	unsigned int max_events;
 	unsigned int nr_events;

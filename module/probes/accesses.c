@@ -5,13 +5,16 @@
  */
 #include "probes/accesses.h"
 
+/* Whether the target has loaded all the pages of a longer read takes too long to find out. */
+#define MAX_CHECKED_PAGES 8192
+
 static pgoff_t pages_up_to(u64 position)
 {
 	return (position + PAGE_SIZE - 1) >> PAGE_SHIFT;
 }
 
 /* Returns NULL for a file whose use is not followed. */
-static struct trail_file *followed_file(struct trail_context *context, struct inode *inode)
+static __always_inline struct trail_file *followed_file(struct trail_context *context, struct inode *inode)
 {
 	struct trail_file *file;
 
@@ -21,15 +24,14 @@ static struct trail_file *followed_file(struct trail_context *context, struct in
 	return file->id == PAGETRAIL_FILE_OTHER ? NULL : file;
 }
 
-/* Returns how many ends have been reported. */
+/* Returns how many ends have been reported.  Context: Interrupts are off. */
 static unsigned int open_access(struct trail_context *context, struct trail_file *file,
 				const struct pagetrail_event *event)
 {
 	struct trail_access *access = &context->thread->access;
-	unsigned long flags;
 	unsigned int nr_ends;
 
-	raw_spin_lock_irqsave(&access->lock, flags);
+	raw_spin_lock(&access->lock);
 	WRITE_ONCE(access->open, true);
 	access->cause = event->cause;
 	access->key = context->key;
@@ -38,7 +40,7 @@ static unsigned int open_access(struct trail_context *context, struct trail_file
 	access->index = event->index;
 	access->end = event->index + event->pages;
 	nr_ends = access->nr_ends;
-	raw_spin_unlock_irqrestore(&access->lock, flags);
+	raw_spin_unlock(&access->lock);
 	return nr_ends;
 }
 
@@ -56,16 +58,19 @@ static void record_access(struct trail_context *context, struct trail_file *file
 	bool all_ours;
 
 	event.pages = pages_up_to(position + min_t(size_t, size, MAX_RW_COUNT)) - event.index;
+	local_irq_save(flags);
 	nr_ends = open_access(context, file, &event);
 
 	/* Only pages that someone else loaded are charged to the stack that uses them. */
-	raw_spin_lock_irqsave(&file->lock, flags);
-	all_ours = trail_pageset_has_all(&context->probes->store->files.nodes, &file->loaded, event.index,
+	raw_spin_lock(&file->lock);
+	all_ours = event.pages <= MAX_CHECKED_PAGES &&
+		   trail_pageset_has_all(&context->probes->store->files.nodes, &file->loaded, event.index,
 					 event.index + event.pages);
 	if (all_ours)
-		trail_put(&context->writer, &event, file->loaded_pages + file->evicted_pages + nr_ends,
-			  true);
-	raw_spin_unlock_irqrestore(&file->lock, flags);
+		trail_put_irqs_off(&context->writer, &event, file->loaded_pages + file->evicted_pages + nr_ends,
+				   true);
+	raw_spin_unlock(&file->lock);
+	local_irq_restore(flags);
 	if (!all_ours)
 		trail_put(&context->writer, &event, 0, trail_context_describe(context, &event, false));
 }
@@ -74,7 +79,7 @@ static void record_access(struct trail_context *context, struct trail_file *file
  * Whether a read that the kernel makes for itself fills the pages of another file, which
  * the thread is waiting for.  Android's incfs and eCryptfs keep their data in that way.
  */
-static bool is_for_another_file(const struct trail_context *context, const struct trail_file *file)
+static noinline bool is_for_another_file(const struct trail_context *context, const struct trail_file *file)
 {
 	const struct trail_access *access = &context->thread->access;
 
@@ -87,7 +92,7 @@ static bool is_for_another_file(const struct trail_context *context, const struc
 }
 
 /* The inner read counts as a call of the thread's, which is not the end of the outer one. */
-static void note_inner_read(struct trail_context *context, struct trail_file *file)
+static noinline void note_inner_read(struct trail_context *context, struct trail_file *file)
 {
 	struct trail_access *access = &context->thread->access;
 	unsigned long flags;
@@ -99,8 +104,8 @@ static void note_inner_read(struct trail_context *context, struct trail_file *fi
 	raw_spin_unlock_irqrestore(&access->lock, flags);
 }
 
-static void record_read(struct trail_context *context, struct file *source, loff_t position,
-			size_t size, bool by_kernel)
+static __always_inline void record_read(struct trail_context *context, struct file *source, loff_t position,
+					size_t size, bool by_kernel)
 {
 	struct inode *inode = source->f_mapping->host;
 	loff_t left = i_size_read(inode) - position;
@@ -125,8 +130,8 @@ void trail_access_splice(struct trail_context *context, struct file *file, loff_
 }
 
 /* With RWF_NOWAIT, a read gets only what is cached, so it may or may not use its pages. */
-static void record_attempt(struct trail_context *context, struct file *source, loff_t position,
-			   size_t size)
+static noinline void record_attempt(struct trail_context *context, struct file *source, loff_t position,
+				    size_t size)
 {
 	struct trail_file *file = position >= 0 ? followed_file(context, source->f_mapping->host) : NULL;
 	struct pagetrail_event event = {
@@ -179,14 +184,29 @@ static bool can_read_registers(const struct trail_probes *probes, struct task_st
 static bool has_returned(const struct trail_access *access, struct task_struct *task)
 {
 	struct pt_regs *regs = task_pt_regs(task);
+	bool counted;
 
-	if (instruction_pointer(regs) != access->key.pc || user_stack_pointer(regs) != access->key.sp)
+	/* The task may be running. */
+	if (data_race(instruction_pointer(regs) != access->key.pc || user_stack_pointer(regs) != access->key.sp))
 		return true;
 	/* io_uring's workers count no calls, and exit only between two requests. */
 	if (!access->key.pc)
 		return READ_ONCE(task->flags) & PF_EXITING;
-	return (long)(trail_io_calls(task) - access->key.count) > 0 && !fatal_signal_pending(task) &&
-	       !(READ_ONCE(task->flags) & PF_SIGNALED);
+	counted = (long)(trail_io_calls(task) - access->key.count) > 0;
+	/* Pairs with the call's own test for a signal, on which its return depends. */
+	smp_rmb();
+	return counted && !data_race(fatal_signal_pending(task)) && !(READ_ONCE(task->flags) & PF_SIGNALED);
+}
+
+/* What returns after counting has ceased may have added pages unseen. */
+static bool has_returned_in_time(const struct trail_probes *probes, const struct trail_access *access,
+				 struct task_struct *task)
+{
+	if (!can_read_registers(probes, task) || !has_returned(access, task))
+		return false;
+	/* Pairs with the test of @counting in the task's probes, which came before its return. */
+	smp_rmb();
+	return READ_ONCE(probes->counting);
 }
 
 static void report_end(struct trail_thread *thread, struct task_struct *task, void *data)
@@ -202,9 +222,7 @@ static void report_end(struct trail_thread *thread, struct task_struct *task, vo
 	unsigned long flags;
 
 	raw_spin_lock_irqsave(&access->lock, flags);
-	/* What returns after counting has ceased may have added pages unseen. */
-	if (access->open && can_read_registers(probes, task) && has_returned(access, task) &&
-	    READ_ONCE(probes->counting)) {
+	if (access->open && has_returned_in_time(probes, access, task)) {
 		WRITE_ONCE(access->open, false);
 		access->nr_ends++;
 		trail_events_put(&cpu->events, &event, thread->owner, 0, true);

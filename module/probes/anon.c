@@ -26,7 +26,7 @@ void trail_anon_note(struct trail_fault *fault, struct vm_area_struct *vma)
 	fault->anon_rss = get_mm_counter(mm, MM_ANONPAGES);
 	/* glibc's arenas and jemalloc reserve their space with MAP_NORESERVE. */
 	fault->in_heap = vma->vm_flags & VM_NORESERVE ||
-			 (fault->address >= mm->start_brk && fault->address < PAGE_ALIGN(mm->brk));
+			 (fault->address >= mm->start_brk && fault->address < PAGE_ALIGN(READ_ONCE(mm->brk)));
 }
 
 /* The kernel batches the count of small pages, in steps far below a huge page. */

@@ -3,48 +3,45 @@
 #include "probes/context.h"
 #include "target/name.h"
 
-/* Faults, reads and writes each bump a counter of the task's as they end. */
-static struct trail_call_key current_key(void)
-{
-	struct pt_regs *regs = task_pt_regs(current);
-
-	return (struct trail_call_key){
-		.pc = instruction_pointer(regs),
-		.sp = user_stack_pointer(regs),
-		.count = current->min_flt + current->maj_flt + trail_io_calls(current),
-	};
-}
-
-bool __trail_context_begin(struct trail_context *context, struct trail_probes *probes)
+bool trail_context_begin(struct trail_context *context, struct trail_probes *probes)
 {
 	struct trail_writer *writer = &context->writer;
-	unsigned int cpu = smp_processor_id();
+	struct trail_thread *thread;
+	struct pt_regs *regs;
 	bool user_context;
 
 	/* Pairs with attach() in session.c. */
-	if (!smp_load_acquire(&probes->counting))
+	if (!smp_load_acquire(&probes->counting)) {
+		context->process = NULL;
 		return false;
-	context->thread = trail_target_thread(probes->target, &context->process);
-	if (!context->thread)
+	}
+	thread = trail_target_thread(probes->target, &context->process);
+	if (!thread)
 		return false;
 
 	context->probes = probes;
-	writer->owner = context->thread->owner;
-	writer->cpu = &probes->store->cpus[cpu];
+	context->thread = thread;
+	context->nr_probes = ++thread->nr_probes;
+	writer->owner = thread->owner;
+	writer->pid = thread->pid;
+	writer->tid = thread->tid;
+	writer->cpu = &probes->store->cpus[smp_processor_id()];
 	writer->epoch = READ_ONCE(probes->store->epoch);
-	writer->pid = context->thread->pid;
-	writer->tid = context->thread->tid;
-	context->stacks = trail_stacks_of(probes->stacks, cpu, writer->epoch);
 
-	user_context = trail_has_user_context();
-	if (current->in_execve)
+	regs = task_pt_regs(current);
+	user_context = trail_task_runs_user_code(regs);
+	if (unlikely(current->in_execve))
 		context->call = TRAIL_CALL_EXEC;
 	else
-		context->call = user_context ? trail_syscall_of(task_pt_regs(current)) : TRAIL_CALL_NONE;
+		context->call = likely(user_context) ? trail_syscall_of(regs) : TRAIL_CALL_NONE;
 	/* During an exec the registers are the old program's, and the memory the new one's. */
 	context->has_user_stack = user_context && context->call != TRAIL_CALL_EXEC;
 	context->under_irq_lock = false;
-	context->key = current_key();
+	context->key = (struct trail_call_key){
+		.pc = instruction_pointer(regs),
+		.sp = user_stack_pointer(regs),
+		.count = trail_current_count(),
+	};
 	return true;
 }
 
@@ -99,7 +96,7 @@ static noinline bool record_name(struct trail_context *context)
 	if ((current->pid == current->tgid || READ_ONCE(context->process->epoch) != context->writer.epoch) &&
 	    !record_process(context))
 		return false;
-	memcpy(comm, current->comm, sizeof(comm));
+	trail_read_comm(comm, current);
 	record.header.flags = thread->first ? PAGETRAIL_THREAD_FIRST : 0;
 	trail_copy_comm(record.comm, comm);
 	if (!trail_write(&context->writer, &record.header, sizeof(record), NULL))
@@ -134,24 +131,6 @@ static __always_inline bool stack_is_recorded(const struct trail_context *contex
 	       trail_keys_equal(&thread->stack_key, &context->key) && key_is_proof(context);
 }
 
-/*
- * Whether a context that an earlier probe described still holds in full, given that
- * the CPU and the pid are the same.  A fault that fails bumps no count, so a system
- * call could have its key.
- */
-bool trail_context_still_holds(const struct trail_context *context)
-{
-	const struct trail_probes *probes = context->probes;
-	struct trail_call_key key = current_key();
-
-	return trail_keys_equal(&key, &context->key) && context->thread->start_time == current->start_time &&
-	       !trail_thread_is_spare(&probes->target->tasks, context->thread) &&
-	       stack_is_recorded(context) && READ_ONCE(probes->counting) &&
-	       trail_target_counts(context->process, context->writer.owner) &&
-	       READ_ONCE(probes->store->epoch) == context->writer.epoch &&
-	       (context->call != TRAIL_CALL_NONE || trail_syscall_current() == TRAIL_CALL_NONE);
-}
-
 static noinline bool record_user_stack(struct trail_context *context)
 {
 	struct trail_thread *thread = context->thread;
@@ -178,26 +157,11 @@ static noinline bool record_user_stack(struct trail_context *context)
 	return true;
 }
 
-/*
- * Writes the records that an event will refer to, and fills in the references.
- * Returns false if the ring had no room for them.
- */
-bool trail_context_describe(struct trail_context *context, struct pagetrail_event *event,
-			    bool with_kernel_stack)
+/* Records the thread's name and user stack, unless the ring has them. */
+bool __trail_context_describe(struct trail_context *context)
 {
-	int slot = 0;
-
-	if (context->call == TRAIL_CALL_EXEC)
-		event->header.flags |= PAGETRAIL_EVENT_IN_EXEC;
-	if (context->has_user_stack)
-		event->header.flags |= PAGETRAIL_EVENT_USER_STACK;
-
-	if (trail_ring_is_full(&context->writer.cpu->events.ring) ||
-	    (!name_is_recorded(context) && !record_name(context)) ||
-	    (context->has_user_stack && !stack_is_recorded(context) && !record_user_stack(context)))
-		return false;
-	if (with_kernel_stack)
-		slot = trail_kernel_stack_record(&context->stacks->kernel, &context->writer);
-	event->kernel_stack = max(slot, 0);
-	return slot >= 0;
+	context->stacks = trail_stacks_of(context->probes->stacks, smp_processor_id(), context->writer.epoch);
+	return !trail_ring_is_full(&context->writer.cpu->events.ring) &&
+	       (name_is_recorded(context) || record_name(context)) &&
+	       (!context->has_user_stack || stack_is_recorded(context) || record_user_stack(context));
 }

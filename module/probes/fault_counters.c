@@ -16,25 +16,40 @@ static bool enter(struct trail_context *context, struct perf_event *counter)
 	return !pagefault_disabled() && trail_context_begin(context, counter->overflow_handler_context);
 }
 
+static bool is_ignored(const struct perf_event *counter)
+{
+	const struct trail_probes *probes = counter->overflow_handler_context;
+
+	return trail_target_ignores_current(probes->target);
+}
+
 /* Context: The faulting task, with preemption off, and on newer kernels interrupts too. */
 static void probe_start(struct perf_event *counter, struct perf_sample_data *data,
 			struct pt_regs *regs)
 {
 	struct trail_context context __uninitialized;
 
-	if (enter(&context, counter))
+	if (!is_ignored(counter) && enter(&context, counter))
 		trail_fault_start(&context, trail_sample_address(data), user_mode(regs));
 }
 
-/* Context: Likewise. */
-static void probe_end(struct perf_event *counter, struct perf_sample_data *data,
-		      struct pt_regs *regs)
+/* Apart, so that other processes do not pay for its frame. */
+static noinline void end_fault(struct perf_event *counter, struct perf_sample_data *data,
+			       struct pt_regs *regs)
 {
 	struct trail_context context __uninitialized;
 
 	if (enter(&context, counter))
 		trail_fault_end(&context, trail_sample_address(data), user_mode(regs),
 				counter->attr.config == PERF_COUNT_SW_PAGE_FAULTS_MAJ);
+}
+
+/* Context: As probe_start(). */
+static void probe_end(struct perf_event *counter, struct perf_sample_data *data,
+		      struct pt_regs *regs)
+{
+	if (!is_ignored(counter))
+		end_fault(counter, data, regs);
 }
 
 /* The start comes last, as it is not always wanted. */

@@ -27,8 +27,8 @@ static void note_fault_around(struct trail_fault *fault, const struct vm_area_st
 }
 
 /* What the thread's stacks will need, for when they find the mmap lock busy. */
-static void prepare_stacks(struct trail_context *context, struct vm_area_struct *vma,
-			   bool has_mmap_lock)
+static __always_inline void prepare_stacks(struct trail_context *context, struct vm_area_struct *vma,
+					   bool has_mmap_lock)
 {
 	struct trail_code *code = &context->probes->stacks->code;
 	struct trail_thread_stack *stack = &context->thread->stack;
@@ -42,13 +42,14 @@ static void prepare_stacks(struct trail_context *context, struct vm_area_struct 
 
 	if (has_mmap_lock && vma->vm_file && trail_mappings_are_stale(code, map, &context->writer) &&
 	    !trail_ring_is_full(&context->writer.cpu->events.ring))
-		trail_mappings_record_all(code, map, &context->writer);
+		trail_mappings_list(code, map, &context->writer, true);
 	if (vma->vm_flags & VM_EXEC &&
 	    (!code->sees_mmap || trail_mappings_are_stale(code, map, &context->writer)))
-		trail_mappings_record_one(code, map, &context->writer, vma);
+		trail_mappings_record_one(code, map, &context->writer, vma, false);
 }
 
-static void resolve(struct trail_context *context, struct vm_area_struct *vma, bool has_mmap_lock)
+static __always_inline void resolve(struct trail_context *context, struct vm_area_struct *vma,
+				    bool has_mmap_lock)
 {
 	struct address_space *mapping = vma->vm_file ? vma->vm_file->f_mapping : NULL;
 	struct trail_fault *fault = &context->thread->fault;
@@ -70,7 +71,7 @@ static void resolve(struct trail_context *context, struct vm_area_struct *vma, b
 	note_fault_around(fault, vma, context->probes->fault_around_pages);
 }
 
-static void look_up(struct trail_context *context)
+static noinline void look_up(struct trail_context *context)
 {
 	struct trail_fault *fault = &context->thread->fault;
 	struct mm_struct *mm = current->mm;
@@ -142,7 +143,7 @@ static void record_populate(struct trail_context *context)
 static bool will_measure_window(const struct trail_context *context)
 {
 	return context->probes->store->features & PAGETRAIL_FEATURE_FAULT_AROUND &&
-	       !trail_thread_is_spare(&context->probes->target->tasks, context->thread);
+	       !context->thread->is_spare;
 }
 
 /* A fault that had to wait is handled again.  That is no news, unless its mapping has changed. */
@@ -237,7 +238,7 @@ static void record_file_fault(struct trail_context *context, bool major)
 	file->fault_wait_ns += event.wait_ns;
 	if (!IS_ENABLED(CONFIG_TRACEPOINTS) || !file->loaded_pages)
 		trail_file_set_cached(file, fault->cached_pages);
-	trail_put(&context->writer, &event, 0, described);
+	trail_put_irqs_off(&context->writer, &event, 0, described);
 	raw_spin_unlock_irqrestore(&file->lock, flags);
 }
 

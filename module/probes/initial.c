@@ -109,6 +109,7 @@ static void note_inode(struct trail_store *store, struct inode *inode)
 	if (!S_ISREG(inode->i_mode) || survey.mapping->host != inode || !trail_inode_is_cached(inode) ||
 	    !READ_ONCE(survey.mapping->nrpages))
 		return;
+	trail_reserve_refill(&store->reserve);
 	if (begin(&survey))
 		while (note_batch(&survey))
 			cond_resched();

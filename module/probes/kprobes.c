@@ -62,13 +62,6 @@ static void probe_speculative_fault(struct trail_context *context, struct pt_reg
 			   ARGUMENT(unsigned int, 2), ARGUMENT(struct pt_regs *, 4));
 }
 
-static bool is_retry(struct trail_probes *probes, struct pt_regs *regs)
-{
-	return ARGUMENT(unsigned int, 2) & FAULT_FLAG_TRIED &&
-	       trail_fault_is_retried(probes, ARGUMENT(struct vm_area_struct *, 0),
-				      ARGUMENT(unsigned long, 1));
-}
-
 static void probe_map_pages(struct trail_context *context, struct pt_regs *regs)
 {
 	trail_fault_map_around(context, ARGUMENT(pgoff_t, 1), ARGUMENT(pgoff_t, 2));
@@ -81,7 +74,7 @@ static void probe_mmap(struct trail_context *context, struct pt_regs *regs)
 
 	if (vma->vm_flags & VM_EXEC && context->has_user_stack && vma->vm_mm == current->mm)
 		trail_mappings_record_one(&context->probes->stacks->code, &context->process->code,
-					  &context->writer, vma);
+					  &context->writer, vma, true);
 }
 
 static void probe_unmap(struct trail_context *context, struct pt_regs *regs)
@@ -192,29 +185,39 @@ static struct attached_hook {
 
 static bool has_touch_hooks;
 
-static noinline void call_probe(const struct attached_hook *ours, struct pt_regs *regs)
+/* These return 0, as a kprobe's handler does, so that hit() needs no frame of its own. */
+static noinline int call_probe(const struct attached_hook *ours, struct pt_regs *regs)
 {
 	struct trail_context context __uninitialized;
 
-	context.process = NULL;
-	if (__trail_context_begin(&context, ours->probes))
+	if (trail_context_begin(&context, ours->probes))
 		ours->hook->probe(&context, regs);
 	else if (context.process)
 		atomic_long_inc(&ours->probes->store->nr_missed_accesses);
+	return 0;
+}
+
+static noinline int call_unless_retried(const struct attached_hook *ours, struct pt_regs *regs)
+{
+	if (trail_fault_is_retried(ours->probes, ARGUMENT(struct vm_area_struct *, 0), ARGUMENT(unsigned long, 1)))
+		return 0;
+	return call_probe(ours, regs);
 }
 
 /* Context: Preemption is off, and on ARM interrupts too. */
 static int hit(struct kprobe *kprobe, struct pt_regs *regs)
 {
 	struct attached_hook *ours = container_of(kprobe, struct attached_hook, kprobe);
-	const struct hook *hook = ours->hook;
 
-	if (IS_ENABLED(CONFIG_ARM64) && hook->watch)
-		hook->watch(ours->probes, regs);
-	else if (!trail_target_ignores_current(ours->probes->target) &&
-		 !(hook->subject == FAULTS && is_retry(ours->probes, regs)))
-		call_probe(ours, regs);
-	return 0;
+	if (IS_ENABLED(CONFIG_ARM64) && ours->hook->watch) {
+		ours->hook->watch(ours->probes, regs);
+		return 0;
+	}
+	if (trail_target_ignores_current(ours->probes->target))
+		return 0;
+	if (ours->hook->subject == FAULTS && ARGUMENT(unsigned int, 2) & FAULT_FLAG_TRIED)
+		return call_unless_retried(ours, regs);
+	return call_probe(ours, regs);
 }
 
 /* Before Linux 6.2, looking for a name goes through all the kernel's symbols.  Once is enough. */
@@ -335,15 +338,15 @@ int trail_kprobes_attach(struct trail_probes *probes, bool measure_fault_around)
 	return found & FAULTS && TRAIL_FAULTS_HAVE_ONE_HANDLER;
 }
 
-bool trail_kprobes_have_needless(const struct trail_probes *probes)
+bool trail_kprobes_have_unused(const struct trail_probes *probes)
 {
 	return READ_ONCE(has_touch_hooks) && !READ_ONCE(probes->reads_touches);
 }
 
 /* Under memory pressure, they would be hit for each page that is scanned. */
-void trail_kprobes_detach_needless(const struct trail_probes *probes)
+void trail_kprobes_detach_unused(const struct trail_probes *probes)
 {
-	if (!trail_kprobes_have_needless(probes))
+	if (!trail_kprobes_have_unused(probes))
 		return;
 	WRITE_ONCE(has_touch_hooks, false);
 	unregister_hooks(ALL_FOR_TOUCHES);

@@ -13,8 +13,8 @@
 int trail_kprobes_attach(struct trail_probes *probes, bool measure_fault_around);
 void trail_kprobes_detach(void);
 /* Some hooks cease to be of use during a session.  The first of these never sleeps. */
-bool trail_kprobes_have_needless(const struct trail_probes *probes);
-void trail_kprobes_detach_needless(const struct trail_probes *probes);
+bool trail_kprobes_have_unused(const struct trail_probes *probes);
+void trail_kprobes_detach_unused(const struct trail_probes *probes);
 
 #else
 
@@ -24,8 +24,8 @@ static inline int trail_kprobes_attach(struct trail_probes *probes, bool measure
 }
 
 static inline void trail_kprobes_detach(void) {}
-static inline bool trail_kprobes_have_needless(const struct trail_probes *probes) { return false; }
-static inline void trail_kprobes_detach_needless(const struct trail_probes *probes) {}
+static inline bool trail_kprobes_have_unused(const struct trail_probes *probes) { return false; }
+static inline void trail_kprobes_detach_unused(const struct trail_probes *probes) {}
 
 #endif
 #endif

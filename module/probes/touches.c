@@ -6,6 +6,7 @@
  * nothing has cleared a flag meanwhile.  They are never written.
  */
 #include <linux/delay.h>
+#include <linux/hash.h>
 #include <linux/smp.h>
 
 #include "probes/touches.h"
@@ -21,6 +22,13 @@
 #define EVENT_PAGES	64
 #define EXIT_POLL_MS	5
 #define EXIT_POLLS	100
+#define MM_SET_BITS	10
+
+/*
+ * The slots of processes, plus one, by a hash of their unread_mm.  An entry is free once its
+ * process has memory with another hash, or none.  So none needs removing.
+ */
+static u16 slots_by_mm[1 << MM_SET_BITS][TRAIL_SET_SIZE];
 
 struct reading {
 	struct trail_store *store;
@@ -192,16 +200,61 @@ static struct inode *cached_inode(const struct vm_area_struct *vma)
 	       !(vma->vm_flags & (VM_IO | VM_PFNMAP | VM_MIXEDMAP | VM_HUGETLB)) ? inode : NULL;
 }
 
+static u16 *set_of(const struct mm_struct *mm)
+{
+	return slots_by_mm[hash_ptr(mm, MM_SET_BITS)];
+}
+
+static const struct mm_struct *unread_mm_of(struct trail_tasks *tasks, u16 slot)
+{
+	/* Pairs with set_key() in target/tasks.c. */
+	return smp_load_acquire(&tasks->process_keys[slot]) ? READ_ONCE(tasks->processes[slot].unread_mm) : NULL;
+}
+
+static struct trail_process *find_unread(struct trail_tasks *tasks, const struct mm_struct *mm)
+{
+	unsigned int way;
+
+	for (way = 0; way < TRAIL_SET_SIZE; way++) {
+		u16 entry = READ_ONCE(set_of(mm)[way]);
+
+		if (entry && unread_mm_of(tasks, entry - 1) == mm)
+			return &tasks->processes[entry - 1];
+	}
+	return NULL;
+}
+
+/* Returns false if the set is full.  The process has @mm as its unread_mm already. */
+static bool add_unread(struct trail_tasks *tasks, u16 slot, const struct mm_struct *mm)
+{
+	u16 *set = set_of(mm), *free = NULL;
+	unsigned long flags;
+	unsigned int way;
+
+	raw_spin_lock_irqsave(&tasks->lock, flags);
+	for (way = 0; way < TRAIL_SET_SIZE; way++) {
+		const struct mm_struct *other = set[way] ? unread_mm_of(tasks, set[way] - 1) : NULL;
+
+		if (set[way] == slot + 1 || (!free && (!other || set_of(other) != set)))
+			free = &set[way];
+	}
+	if (free)
+		WRITE_ONCE(*free, slot + 1);
+	raw_spin_unlock_irqrestore(&tasks->lock, flags);
+	return free;
+}
+
 /* The child of a vfork() runs in its parent's memory. */
 void __trail_touches_expect(struct trail_context *context)
 {
+	struct trail_tasks *tasks = &context->probes->target->tasks;
 	const struct mm_struct *old;
 
 	if (!READ_ONCE(context->probes->reads_touches) || !current->mm || current->vfork_done)
 		return;
 	old = xchg(&context->process->unread_mm, current->mm);
-	/* Another task still holds the memory that it had before an exec. */
-	if (old && old != current->mm)
+	/* Another task may still hold the memory that it had before an exec. */
+	if ((old && old != current->mm) || !add_unread(tasks, context->process - tasks->processes, current->mm))
 		WRITE_ONCE(context->probes->reads_touches, false);
 }
 
@@ -237,7 +290,7 @@ void trail_touches_unmap(struct trail_probes *probes, const struct mmu_gather *b
 		return;
 	process = trail_tasks_find(tasks, current);
 	if (mm != current->mm && (!process || READ_ONCE(process->unread_mm) != mm))
-		process = trail_tasks_find_unread(tasks, mm);
+		process = find_unread(tasks, mm);
 	/* A process that has had no fault is not known by its memory. */
 	if (process || (mm != current->mm && !batch->fullmm))
 		read_unmapped(probes->store, process, vma, start, end);
@@ -271,7 +324,7 @@ static void mark_as_read(struct trail_probes *probes, const struct mm_struct *mm
 {
 	struct trail_process *process;
 
-	while ((process = trail_tasks_find_unread(&probes->target->tasks, mm)))
+	while ((process = find_unread(&probes->target->tasks, mm)))
 		WRITE_ONCE(process->unread_mm, NULL);
 }
 
@@ -303,12 +356,12 @@ void trail_touches_finish(struct trail_probes *probes)
 
 	if (!READ_ONCE(probes->reads_touches) || trail_processes_visit(read_process, probes))
 		return;
-	for (polls = 0; trail_tasks_find_unread(tasks, NULL); polls++) {
+	for (polls = 0; trail_tasks_have_unread(tasks); polls++) {
 		if (polls == EXIT_POLLS || !READ_ONCE(probes->reads_touches))
 			return;
 		msleep(EXIT_POLL_MS);
 	}
-	/* Pairs with trail_touches_unmap(). */
+	/* Pairs with trail_touches_unmap(), and with add_process() in target/tasks.c. */
 	smp_rmb();
 	WRITE_ONCE(probes->touches_complete, READ_ONCE(probes->reads_touches) && !READ_ONCE(tasks->lost_unread_mm));
 }

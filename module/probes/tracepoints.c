@@ -9,21 +9,19 @@
 
 #include "probes/accesses.h"
 #include "probes/deaths.h"
-#include "probes/page_cache.h"
+#include "probes/deletes.h"
 #include "probes/tracepoints.h"
 #include "probes/waits.h"
 
 #include "compat/tracepoints.h"
+#include "probes/adds.h"
 
 static void probe_add(void *data, struct folio *folio)
 {
 	struct trail_probes *probes = data;
 
-	if (trail_target_ignores_current(probes->target) || !folio->mapping->host || !in_task())
-		return;
-	preempt_disable();
-	trail_page_cache_add(probes, folio->mapping, folio->index, folio_nr_pages(folio));
-	preempt_enable();
+	if (!trail_target_ignores_current(probes->target))
+		trail_add_record(probes, folio);
 }
 
 static void probe_delete(void *data, struct folio *folio)
@@ -31,8 +29,8 @@ static void probe_delete(void *data, struct folio *folio)
 	struct trail_probes *probes = data;
 
 	if (folio->mapping->host && READ_ONCE(probes->counting))
-		trail_page_cache_delete(probes, folio->mapping->host, folio->index,
-					folio_nr_pages(folio), folio_test_uptodate(folio));
+		trail_delete_record(probes, folio->mapping->host, folio->index,
+				    folio_nr_pages(folio), folio_test_uptodate(folio));
 }
 
 /* Context: The child has not run yet. */
@@ -52,7 +50,7 @@ static void probe_exit(void *data, TRAIL_EXIT_ARGUMENTS)
 	struct trail_context context;
 
 	preempt_disable();
-	if (trail_context_begin(&context, probes)) {
+	if (!trail_target_ignores_current(probes->target) && trail_context_begin(&context, probes)) {
 		trail_access_exit(&context);
 		trail_exit_record(&context);
 	}
@@ -95,7 +93,8 @@ static void probe_wakeup(void *data, struct task_struct *task)
 {
 	struct trail_probes *probes = data;
 
-	if (task->in_iowait && READ_ONCE(probes->counting))
+	/* The task may still be running, which trail_wait_end() notices. */
+	if (data_race((bool)task->in_iowait) && READ_ONCE(probes->counting))
 		trail_wait_end(probes, task);
 }
 
@@ -159,14 +158,14 @@ static void detach_first(struct trail_probes *probes, unsigned int count)
 		if (is_wanted(&hooks[count], probes))
 			tracepoint_probe_unregister(hooks[count].tracepoint, hooks[count].probe, probes);
 	tracepoint_synchronize_unregister();
-	trail_page_cache_destroy();
+	trail_adds_destroy();
 }
 
 int trail_tracepoints_attach(struct trail_probes *probes)
 {
 	unsigned int i;
 
-	if (trail_page_cache_init())
+	if (trail_adds_init())
 		return -ENOMEM;
 	check_probe_types();
 	if (!hooks[0].tracepoint)

@@ -29,16 +29,17 @@ static struct trail_file *awaited_file(const struct trail_context *context)
 void trail_wait_begin(struct trail_context *context)
 {
 	struct trail_wait *wait = &context->thread->wait;
+	struct trail_file *file = awaited_file(context);
 	struct pagetrail_event event = {};
 
 	WRITE_ONCE(wait->start_ns, 0);
-	wait->file = awaited_file(context);
+	WRITE_ONCE(wait->file, file);
 	wait->loading = NULL;
-	if (!wait->file)
+	if (!file)
 		return;
 	wait->described = trail_context_describe(context, &event, false);
 	wait->flags = event.header.flags;
-	wait->nr_sleeps = current->nvcsw;
+	WRITE_ONCE(wait->nr_sleeps, current->nvcsw);
 	/* The lock that the scheduler and the waker both take orders this after the rest. */
 	WRITE_ONCE(wait->start_ns, ktime_get_ns());
 }
@@ -58,7 +59,7 @@ void trail_wait_end(struct trail_probes *probes, struct task_struct *task)
 	WRITE_ONCE(thread->wait.start_ns, 0);
 	file = READ_ONCE(thread->wait.file);
 	/* It is still on its CPU, or the wait that began was over before it had to sleep. */
-	if (!file || (u32)READ_ONCE(task->nvcsw) != thread->wait.nr_sleeps + 1)
+	if (!file || (u32)READ_ONCE(task->nvcsw) != READ_ONCE(thread->wait.nr_sleeps) + 1)
 		return;
 	if (!trail_files_keep(&store->files, file, start_ns))
 		file = trail_files_row(&store->files, PAGETRAIL_FILE_OTHER, 0);

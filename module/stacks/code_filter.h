@@ -21,12 +21,12 @@ struct trail_code_filter {
 
 void trail_code_filter_add(struct trail_code_filter *filter, unsigned long start, unsigned long end);
 
-/* Small numbers are common, and nothing runs in the first page. */
+/* Small numbers and text are common.  No code is in the first page, or has a top byte in its address. */
 static inline bool trail_code_filter_has(const struct trail_code_filter *filter, unsigned long address)
 {
 	unsigned int piece = (u32)address >> TRAIL_CODE_SHIFT;
 
-	return address >= SZ_4K &&
+	return (u64)address - SZ_4K < BIT_ULL(56) &&
 	       atomic_long_read(&filter->regions) & BIT(upper_32_bits(address) % TRAIL_CODE_REGIONS) &&
 	       atomic_long_read(&filter->words[BIT_WORD(piece)]) & BIT_MASK(piece);
 }

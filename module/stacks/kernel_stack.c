@@ -26,33 +26,40 @@ struct window {
 	unsigned long entry_word;	/* what x86's entry code pushed below the registers */
 };
 
-static void open_window(struct window *window)
+static __always_inline struct window window_from(const unsigned long *frame)
 {
 	const unsigned long *top = (const unsigned long *)task_pt_regs(current);
+	struct window window = { frame };
 
 	if (IS_ENABLED(CONFIG_X86))
-		window->entry_word = READ_ONCE_NOCHECK(*--top);
-	window->size = top - window->words;
+		window.entry_word = READ_ONCE_NOCHECK(*--top);
+	/* A probe may run on another stack. */
+	if (WALK_IS_COSTLY && (unsigned long)top - (unsigned long)frame < THREAD_SIZE)
+		window.size = top - frame;
+	return window;
 }
 
-static __always_inline unsigned long mismatch(const struct trail_kernel_stack *stack,
-					      const struct window *window, size_t word)
+static __always_inline bool word_matches(const struct trail_return_word *word, const struct window *window)
 {
-	return READ_ONCE_NOCHECK(window->words[stack->offsets[word]]) ^ stack->values[word];
+	const unsigned long *live = &window->words[word->offset];
+
+	/* It may lie in the padding that KASAN puts around variables. */
+	return (IS_ENABLED(CONFIG_KASAN) ? READ_ONCE_NOCHECK(*live) : *live) == word->value;
 }
 
 static __always_inline bool words_match(const struct trail_kernel_stack *stack,
 					const struct window *window)
 {
-	size_t count = stack->nr_words, i;
+	const struct trail_return_word *word = stack->words, *end = word + stack->nr_words;
 
-	if (!count || stack->offsets[count - 1] >= window->size ||
-	    stack->entry_word != window->entry_word)
+	if (word == end || end[-1].offset >= window->size || stack->entry_word != window->entry_word)
 		return false;
-	for (i = 0; i < count; i += WORD_GROUP)
-		if (mismatch(stack, window, i) | mismatch(stack, window, i + 1) |
-		    mismatch(stack, window, i + 2) | mismatch(stack, window, i + 3))
+	do {
+		if (!word_matches(word, window) || !word_matches(word + 1, window) ||
+		    !word_matches(word + 2, window) || !word_matches(word + 3, window))
 			return false;
+		word += WORD_GROUP;
+	} while (word != end);
 	return true;
 }
 
@@ -78,14 +85,12 @@ static bool keep_words(struct trail_kernel_stack *stack, const struct window *wi
 	if (stack->frames[outermost] == window->entry_word)
 		unseen &= ~BIT_ULL(outermost);
 	for (i = 0; i < count; i++)
-		unseen &= ~frames_at(stack, stack->values[i]);
+		unseen &= ~frames_at(stack, stack->words[i].value);
 	if (unseen || !count)
 		return false;
 
-	for (; count % WORD_GROUP; count++) {
-		stack->offsets[count] = stack->offsets[count - 1];
-		stack->values[count] = stack->values[count - 1];
-	}
+	for (; count % WORD_GROUP; count++)
+		stack->words[count] = stack->words[count - 1];
 	stack->nr_words = count;
 	stack->entry_word = window->entry_word;
 	return true;
@@ -96,12 +101,9 @@ static unsigned int drop_stale_words(struct trail_kernel_stack *stack, const str
 {
 	unsigned int count = 0, i;
 
-	for (i = 0; i < stack->nr_words && stack->offsets[i] < window->size; i++) {
-		if (mismatch(stack, window, i))
-			continue;
-		stack->offsets[count] = stack->offsets[i];
-		stack->values[count++] = stack->values[i];
-	}
+	for (i = 0; i < stack->nr_words && stack->words[i].offset < window->size; i++)
+		if (word_matches(&stack->words[i], window))
+			stack->words[count++] = stack->words[i];
 	stack->nr_words = 0;
 	return count;
 }
@@ -122,8 +124,7 @@ static unsigned int find_words(struct trail_kernel_stack *stack, const struct wi
 			continue;
 		if (count == TRAIL_MAX_RETURN_WORDS)
 			return 0;
-		stack->offsets[count] = offset;
-		stack->values[count++] = word;
+		stack->words[count++] = (struct trail_return_word){ offset, word };
 	}
 	return count;
 }
@@ -166,6 +167,14 @@ static bool write_stack(const struct trail_writer *writer, const struct trail_ke
 	return trail_write(writer, &record.header, sizeof(record), &tail);
 }
 
+/* Stacks differ sooner at their outer end, and memcmp() may go byte by byte. */
+static bool frames_equal(const unsigned long *a, const unsigned long *b, unsigned int count)
+{
+	while (count && a[count - 1] == b[count - 1])
+		count--;
+	return !count;
+}
+
 /* Returns the slot that has these frames, or -ENOSPC if the ring is full. */
 static int slot_for(struct trail_kernel_stacks *stacks, const struct trail_writer *writer,
 		    const unsigned long *frames, unsigned int nr_frames, bool clipped)
@@ -176,7 +185,7 @@ static int slot_for(struct trail_kernel_stacks *stacks, const struct trail_write
 
 	for (slot = 0; slot < PAGETRAIL_KERNEL_SLOTS; slot++) {
 		stack = &stacks->slots[slot];
-		if (stack->nr_frames == nr_frames && !memcmp(stack->frames, frames, size))
+		if (stack->nr_frames == nr_frames && frames_equal(stack->frames, frames, nr_frames))
 			return slot;
 	}
 
@@ -196,17 +205,18 @@ static int recognise(struct trail_kernel_stacks *stacks, const struct window *wi
 	unsigned int used = min_t(unsigned int, stacks->nr_written, PAGETRAIL_KERNEL_SLOTS), slot;
 
 	for (slot = 0; window->size && slot < used; slot++)
-		if (slot != stacks->latest && words_match(&stacks->slots[slot], window))
+		if (slot != stacks->latest_slot && words_match(&stacks->slots[slot], window))
 			return slot;
 	return -ENOENT;
 }
 
 /* For a stack that is not the latest.  It starts at the return address @caller. */
 static noinline int record_another(struct trail_kernel_stacks *stacks,
-				   const struct trail_writer *writer, const struct window *window,
+				   const struct trail_writer *writer, const unsigned long *frame,
 				   unsigned long caller)
 {
-	int slot = recognise(stacks, window);
+	const struct window window = window_from(frame);
+	int slot = recognise(stacks, &window);
 	unsigned int nr_frames, first = 0;
 
 	if (slot < 0) {
@@ -223,10 +233,11 @@ static noinline int record_another(struct trail_kernel_stacks *stacks,
 				nr_frames == ARRAY_SIZE(stacks->walk));
 		if (slot < 0)
 			return slot;
-		if (window->size)
-			learn(&stacks->slots[slot], window);
+		if (window.size)
+			learn(&stacks->slots[slot], &window);
 	}
-	stacks->latest = slot;
+	stacks->latest = &stacks->slots[slot];
+	stacks->latest_slot = slot;
 	return slot + 1;
 }
 
@@ -234,20 +245,22 @@ static noinline int record_another(struct trail_kernel_stacks *stacks,
 noinline int trail_kernel_stack_record(struct trail_kernel_stacks *stacks,
 				       const struct trail_writer *writer)
 {
-	struct window window = { (const unsigned long *)&window };
+	const struct window window = window_from(__builtin_frame_address(0));
+	int slot;
 
-	if (WALK_IS_COSTLY && object_is_on_stack(&window)) {
-		open_window(&window);
-		if (words_match(&stacks->slots[stacks->latest], &window))
-			return stacks->latest + 1;
-	}
-	return record_another(stacks, writer, &window, _RET_IP_);
+	if (WALK_IS_COSTLY && words_match(stacks->latest, &window))
+		return stacks->latest_slot + 1;
+	slot = record_another(stacks, writer, window.words, _RET_IP_);
+	/* A tail call would reuse the frame. */
+	barrier();
+	return slot;
 }
 
 void trail_kernel_stacks_forget(struct trail_kernel_stacks *stacks)
 {
 	unsigned int slot;
 
+	stacks->latest = &stacks->slots[stacks->latest_slot];
 	for (slot = 0; slot < PAGETRAIL_KERNEL_SLOTS; slot++) {
 		stacks->slots[slot].nr_frames = 0;
 		stacks->slots[slot].nr_words = 0;

@@ -12,20 +12,24 @@ struct trail_kernel_stack {
 
 	/* The words of the stack that held its return addresses, in rising order. */
 	unsigned int nr_words;		/* 0 if only a walk can recognise it */
-	u16 offsets[TRAIL_MAX_RETURN_WORDS];
-	unsigned long values[TRAIL_MAX_RETURN_WORDS];
 	unsigned long entry_word;
+	struct trail_return_word {
+		unsigned long offset;
+		unsigned long value;
+	} words[TRAIL_MAX_RETURN_WORDS];
 };
 
 /* The stacks that one CPU's ring has. */
 struct trail_kernel_stacks {
-	unsigned int latest;
+	const struct trail_kernel_stack *latest;
+	unsigned int latest_slot;
 	unsigned int nr_written;
 	unsigned long walk[PAGETRAIL_MAX_KERNEL_FRAMES];
 	struct trail_kernel_stack slots[PAGETRAIL_KERNEL_SLOTS];
 };
 
 int trail_kernel_stack_record(struct trail_kernel_stacks *stacks, const struct trail_writer *writer);
+/* Also before the first. */
 void trail_kernel_stacks_forget(struct trail_kernel_stacks *stacks);
 
 #endif

@@ -89,14 +89,20 @@ static u64 find_registers(const struct criteria *criteria, const struct trail_re
 static bool registers_hold(struct trail_links *links, const struct criteria *criteria,
 			   const struct trail_registers *old, const struct trail_registers *new)
 {
+	u64 changed = 0;
 	unsigned int i;
 
 	if (!links->registers)
 		links->registers = find_registers(criteria, old);
-	trail_unrolled(4)
-	for (i = 0; i < new->count; i++)
-		if (old->values[i] != new->values[i] &&
-		    (links->registers & BIT_ULL(i) || is_address(criteria, new->values[i])))
+	trail_unrolled(33)
+	for (i = 0; i < TRAIL_MOST_REGISTERS; i++)
+		if (old->values[i] != new->values[i])
+			changed |= BIT_ULL(i);
+	changed &= GENMASK_ULL(new->count - 1, 0);
+	if (changed & links->registers)
+		return false;
+	for (; changed; changed &= changed - 1)
+		if (is_address(criteria, new->values[__ffs64(changed)]))
 			return false;
 	return true;
 }
@@ -106,6 +112,11 @@ static __always_inline bool link_holds(const struct trail_link *link)
 	return trail_user_word_is(link->address, link->value);
 }
 
+static __always_inline bool four_hold(const struct trail_link *links)
+{
+	return link_holds(links + 3) && link_holds(links + 2) && link_holds(links + 1) && link_holds(links);
+}
+
 /* Inner frames change the soonest.  Context: Page faults are off. */
 static bool words_hold(const struct trail_links *links, const struct trail_stack_copy *copy)
 {
@@ -113,9 +124,8 @@ static bool words_hold(const struct trail_links *links, const struct trail_stack
 
 	if (!trail_user_reads_begin(copy->base, copy->end - copy->base))
 		return false;
-	while (link >= first + 4 && link_holds(link - 1) && link_holds(link - 2) && link_holds(link - 3) &&
-	       link_holds(link - 4))
-		link -= 4;
+	while (link >= first + 8 && four_hold(link - 4) && four_hold(link - 8))
+		link -= 8;
 	while (link != first && link_holds(link - 1))
 		link--;
 	trail_user_reads_end();

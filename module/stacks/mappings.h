@@ -8,6 +8,9 @@
 /* What is kept for the session. */
 struct trail_code {
 	bool sees_mmap;		/* a hook calls trail_mappings_record_one() for all new code */
+	raw_spinlock_t lock;	/* for beginning and advancing any listing; a CPU's nests in it */
+	int has_unlisted;	/* a listing may be waiting for the worker */
+	struct irq_work *call_worker;
 	struct trail_code_filter filter;
 };
 
@@ -17,29 +20,49 @@ struct trail_code_map {
 	unsigned long resume;	/* where an unfinished listing stands, or 0 */
 	unsigned int epoch;	/* of the listing, or 0 if there must be a new one */
 	u32 exec_id;
+	unsigned int nr_listings;
 	unsigned int changes;
 	u32 last_mapping;	/* a hash */
-	int is_new;		/* what they have for this pid is another program's */
 	bool has_generated_code;
 	bool has_interpreter;	/* whose frames differ by pointers to data */
 };
 
-/* All of these are about the current process. */
+/* Lists more of @task's.  Returns whether any is left.  Context: With its mmap lock, and preemption off. */
+bool trail_mappings_resume(struct trail_code *code, struct trail_code_map *map,
+			   const struct trail_writer *writer, struct task_struct *task);
+
+/* The others are about the current process. */
+
+static inline bool trail_mappings_are_outdated(const struct trail_code_map *map, const struct trail_writer *writer)
+{
+	/* These pair with begin_locked(). */
+	return smp_load_acquire(&map->exec_id) != (u32)current->self_exec_id ||
+	       smp_load_acquire(&map->epoch) != writer->epoch;
+}
+
+static inline bool trail_mappings_have_new_size(const struct trail_code *code, const struct trail_code_map *map)
+{
+	/* Pairs with begin_locked(). */
+	return !code->sees_mmap && smp_load_acquire(&map->exec_vm) != READ_ONCE(current->mm->exec_vm);
+}
 
 static inline bool trail_mappings_are_stale(const struct trail_code *code, const struct trail_code_map *map,
 					    const struct trail_writer *writer)
 {
-	return READ_ONCE(map->epoch) != writer->epoch || READ_ONCE(map->resume) ||
-	       map->exec_id != (u32)current->self_exec_id ||
-	       (!code->sees_mmap && READ_ONCE(map->exec_vm) != READ_ONCE(current->mm->exec_vm));
+	/* Pairs with trail_mappings_resume(): the filter has all the code that was listed. */
+	return trail_mappings_are_outdated(map, writer) || trail_mappings_have_new_size(code, map) ||
+	       smp_load_acquire(&map->resume);
 }
 
-/* Context: With the mmap lock. */
-void trail_mappings_record_all(struct trail_code *code, struct trail_code_map *map,
-			       const struct trail_writer *writer);
+/*
+ * Begins a listing or goes on with it, and leaves the rest to the worker.  @may_walk needs the
+ * mmap lock, and that i_lock can be taken.  Returns false if the ring is full.
+ */
+bool trail_mappings_list(struct trail_code *code, struct trail_code_map *map,
+			 const struct trail_writer *writer, bool may_walk);
 /* Context: With a lock that keeps @vma as it is. */
 void trail_mappings_record_one(struct trail_code *code, struct trail_code_map *map,
-			       const struct trail_writer *writer, struct vm_area_struct *vma);
+			       const struct trail_writer *writer, struct vm_area_struct *vma, bool is_new);
 
 static inline void trail_mappings_invalidate(struct trail_code_map *map)
 {

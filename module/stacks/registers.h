@@ -5,10 +5,13 @@
 #include "compat/compat.h"
 #include "uapi/pagetrail.h"
 
+/* Of any ABI that this kernel runs. */
+#define TRAIL_MOST_REGISTERS (IS_ENABLED(CONFIG_X86_64) || IS_ENABLED(CONFIG_ARM) ? 17 : PAGETRAIL_MAX_REGISTERS)
+
 struct trail_registers {
 	u16 abi;
 	u16 count;
-	u64 values[PAGETRAIL_MAX_REGISTERS];
+	u64 values[TRAIL_MOST_REGISTERS];
 };
 
 void trail_registers_read(struct trail_registers *out, struct pt_regs *regs);

@@ -99,93 +99,108 @@ static bool blocks_differ(const void *first, const void *second)
 	return false;
 }
 
-#ifdef TRAIL_USER_READS_ARE_CHEAP
-/*
- * Returns how much of a piece must be read: all but the blocks at its end that
- * are unchanged.  The outer frames mostly are, and here it is cheaper to compare
- * them where they lie than to copy them first.
- */
-static size_t without_unchanged(const struct trail_stack_copy *copy, unsigned long address,
-				size_t size)
+static __always_inline bool is_in_copy(const struct trail_stack_copy *copy, unsigned long address)
 {
-	const unsigned long __user *live = (const void __user *)address + size;
-	const unsigned long *known = trail_copy_at(copy, address) + size;
-	size_t least = max(copy->base, address) - address;
+	return address >= copy->base && address < copy->end;
+}
 
-	if (address + size > copy->end || !user_access_begin((const void __user *)address, size))
-		return size;
-	for (; size > least; size -= BLOCK) {
-		unsigned long word;
-		unsigned int i;
+static __always_inline void mark_changed(struct update *update, unsigned long address)
+{
+	unsigned int number = (address - update->base) / BLOCK;
+	/* Not indexed as an array, for which UBSAN would add a call while user memory is open. */
+	u64 *changed = update->cpu->changed;
 
-		live -= BLOCK_WORDS;
-		known -= BLOCK_WORDS;
+	changed[number / 64] |= BIT_ULL(number % 64);
+	update->changed_end = max(update->changed_end, address + BLOCK);
+}
+
+#ifdef TRAIL_USER_READS_ARE_CHEAP
+#define UPDATES_IN_PLACE true
+
+/*
+ * Compares blocks where they lie, and copies those that differ.  Returns how far it
+ * came.  Context: Page faults are off.
+ */
+static noinline unsigned long update_in_place(struct update *update, unsigned long address,
+					      unsigned long end)
+{
+	const struct trail_stack_copy *copy = &update->cpu->copy;
+	unsigned long *known = trail_copy_at(copy, address), word;
+	unsigned int i;
+
+	if (!trail_user_reads_begin(address, end - address))
+		return address;
+	for (; address < end; address += BLOCK, known += BLOCK_WORDS) {
+		const unsigned long __user *live = (const void __user *)address;
+
+		if (!is_in_copy(copy, address))
+			goto differs;
 		trail_unrolled(32)
 		for (i = 0; i < BLOCK_WORDS; i++) {
 			unsafe_get_user(word, live + i, out);
 			if (word != known[i])
-				goto out;
+				goto differs;
 		}
+		continue;
+differs:
+		mark_changed(update, address);
+		trail_unrolled(32)
+		for (i = 0; i < BLOCK_WORDS; i++)
+			unsafe_get_user(known[i], live + i, out);
 	}
 out:
-	user_access_end();
-	return size;
+	trail_user_reads_end();
+	return address;
 }
 #else
-static size_t without_unchanged(const struct trail_stack_copy *copy, unsigned long address,
-				size_t size)
+#define UPDATES_IN_PLACE false
+
+static unsigned long update_in_place(struct update *update, unsigned long address, unsigned long end)
 {
-	return size;
+	return address;
 }
 #endif
-
-static void update_block(struct update *update, unsigned long address, const u8 *block)
-{
-	struct trail_stack_copy *copy = &update->cpu->copy;
-	unsigned int number = (address - update->base) / BLOCK;
-	u8 *known = trail_copy_at(copy, address);
-
-	if (address >= copy->base && address < copy->end && !blocks_differ(known, block))
-		return;
-	memcpy(known, block, BLOCK);
-	update->cpu->changed[number / 64] |= BIT_ULL(number % 64);
-	update->changed_end = address + BLOCK;
-	update->nr_changed++;
-}
 
 static size_t bitmap_bytes(const struct update *update)
 {
 	return DIV_ROUND_UP((update->end - update->base) / BLOCK, 64) * sizeof(u64);
 }
 
-static void read_piece(struct update *update, unsigned long address, size_t size)
+static noinline void update_through_scratch(struct update *update, unsigned long address, unsigned long end,
+					    bool is_absent)
 {
-	u8 *scratch = update->request->writer->cpu->scratch;
-	size_t offset;
+	const struct trail_stack_copy *copy = &update->cpu->copy;
+	u8 *block = update->request->writer->cpu->scratch, *known = trail_copy_at(copy, address);
 
-	if (!trail_read_user(scratch, address, size)) {
+	if (is_absent || !trail_read_user(block, address, end - address)) {
 		/* An untouched buffer is a hole, with more frames beyond it. */
 		update->flags |= PAGETRAIL_STACK_HOLES;
-		memset(scratch, 0, size);
+		memset(block, 0, end - address);
 	}
-	for (offset = 0; offset < size; offset += BLOCK)
-		update_block(update, address + offset, scratch + offset);
+	for (; address < end; address += BLOCK, block += BLOCK, known += BLOCK) {
+		if (is_in_copy(copy, address) && !blocks_differ(known, block))
+			continue;
+		memcpy(known, block, BLOCK);
+		mark_changed(update, address);
+	}
 }
 
 static void update_bytes(struct update *update)
 {
-	unsigned long address;
-	size_t size, unknown;
+	unsigned long address, end;
+	unsigned int i;
 
 	memset(update->cpu->changed, 0, bitmap_bytes(update));
-	for (address = update->base; address < update->end; address += size) {
-		size = min(update->end - address, TRAIL_SCRATCH_SIZE - address % TRAIL_SCRATCH_SIZE);
-		pagefault_disable();
-		unknown = without_unchanged(&update->cpu->copy, address, size);
-		pagefault_enable();
-		if (unknown)
-			read_piece(update, address, unknown);
+	pagefault_disable();
+	for (address = update->base; address < update->end; address = end) {
+		end = min(update->end, round_down(address, TRAIL_SCRATCH_SIZE) + TRAIL_SCRATCH_SIZE);
+		address = update_in_place(update, address, end);
+		if (address != end)
+			update_through_scratch(update, address, end, UPDATES_IN_PLACE);
 	}
+	pagefault_enable();
+	for (i = 0; i < bitmap_bytes(update) / sizeof(u64); i++)
+		update->nr_changed += hweight64(update->cpu->changed[i]);
 }
 
 /* The process's first stack merges with no neighbour, so one look at it is enough. */
@@ -201,20 +216,21 @@ static void fill_record(void *record, const void *data)
 	const struct update *update = data;
 	const struct trail_stack_copy *copy = &update->cpu->copy;
 	size_t registers_size = copy->registers.count * sizeof(u64);
-	unsigned int left = update->nr_changed, number;
-	const u64 *changed = update->cpu->changed;
+	unsigned int nr_blocks = (update->end - update->base) / BLOCK, first, end = 0;
+	const unsigned long *changed = (const unsigned long *)update->cpu->changed;
 	u8 *out = record;
 
 	memcpy(out, copy->registers.values, registers_size);
 	out += registers_size;
 	memcpy(out, changed, bitmap_bytes(update));
 	out += bitmap_bytes(update);
-	for (number = 0; left; number++) {
-		if (changed[number / 64] & BIT_ULL(number % 64)) {
-			memcpy(out, trail_copy_at(copy, update->base + number * BLOCK), BLOCK);
-			out += BLOCK;
-			left--;
-		}
+	while ((first = find_next_bit(changed, nr_blocks, end)) < nr_blocks) {
+		const u8 *from = trail_copy_at(copy, update->base + first * BLOCK);
+		unsigned int before_wrap = (copy->bytes + copy->size - from) / BLOCK;
+
+		end = find_next_zero_bit(changed, min(nr_blocks, first + before_wrap), first);
+		memcpy(out, from, (end - first) * BLOCK);
+		out += (end - first) * BLOCK;
 	}
 }
 
@@ -253,7 +269,7 @@ static bool is_same_place(const struct update *update, const struct trail_regist
 }
 
 /* Returns false if the previous stack will do.  Otherwise the copy has the new one's bytes. */
-static bool take_copy(struct update *update, const struct trail_registers *registers)
+static bool take_copy(struct update *update, const struct trail_registers *registers, bool code_is_stale)
 {
 	const struct trail_stack_request *request = update->request;
 	const struct trail_stack_copy *copy = &update->cpu->copy;
@@ -261,8 +277,7 @@ static bool take_copy(struct update *update, const struct trail_registers *regis
 
 	/* A hole may have been filled, and code that is not listed would not count as a link. */
 	if (same_place && !(copy->flags & PAGETRAIL_STACK_HOLES) &&
-	    !READ_ONCE(request->map->has_interpreter) &&
-	    !trail_mappings_are_stale(request->code, request->map, request->writer) &&
+	    !code_is_stale && !READ_ONCE(request->map->has_interpreter) &&
 	    trail_links_hold(&update->cpu->links, copy, registers, &request->code->filter))
 		return false;
 	update_bytes(update);
@@ -300,8 +315,7 @@ static bool commit(const struct update *update, const struct trail_registers *re
 bool trail_user_stack_record(const struct trail_stack_request *request)
 {
 	unsigned long sp = trail_untagged(request->sp);
-	bool stale = !request->under_irq_lock &&
-		     trail_mappings_are_stale(request->code, request->map, request->writer);
+	bool stale = trail_mappings_are_stale(request->code, request->map, request->writer);
 	bool locked = (stale || !is_on_first_stack(request->thread, sp)) &&
 		      trail_mmap_trylock(current->mm);
 	struct trail_registers *registers = &request->cpu->present_registers;
@@ -312,15 +326,18 @@ bool trail_user_stack_record(const struct trail_stack_request *request)
 	};
 	bool is_new;
 
-	if (locked) {
-		if (stale)
-			trail_mappings_record_all(request->code, request->map, request->writer);
-		trail_user_stack_set_vma(request->thread, sp, find_vma(current->mm, sp));
+	if (stale && !trail_mappings_list(request->code, request->map, request->writer,
+					  locked && !request->under_irq_lock)) {
+		if (locked)
+			trail_mmap_unlock(current->mm);
+		return false;
 	}
+	if (locked)
+		trail_user_stack_set_vma(request->thread, sp, find_vma(current->mm, sp));
 	choose_range(&update, locked);
 	update.code_changes = READ_ONCE(request->map->changes);
 	trail_registers_read(registers, task_pt_regs(current));
-	is_new = take_copy(&update, registers);
+	is_new = take_copy(&update, registers, stale);
 	if (locked)
 		trail_mmap_unlock(current->mm);
 	return !is_new || commit(&update, registers);

@@ -52,6 +52,7 @@ static struct trail_candidate describe(const struct trail_candidates *candidates
 struct trail_candidate *trail_candidates_add(struct trail_candidates *candidates,
 					     struct task_struct *task, enum pagetrail_found found)
 {
+	const struct trail_candidate described = describe(candidates, task, found);
 	unsigned int limit = TRAIL_NR_NUMBERS, number = 1;
 	struct trail_candidate *candidate;
 
@@ -64,7 +65,8 @@ struct trail_candidate *trail_candidates_add(struct trail_candidates *candidates
 
 	WRITE_ONCE(candidates->highest, max(candidates->highest, number));
 	candidate = &candidates->all[number];
-	*candidate = describe(candidates, task, found);
+	/* Those who look at it with no lock look again under it. */
+	data_race(memcpy(candidate, &described, sizeof(described)));
 	WRITE_ONCE(candidate->owner, ++candidates->serial * TRAIL_NR_NUMBERS + number);
 	trail_store_add_owner(candidates->store, candidate->owner);
 	candidate->since_ns = candidates->store->owners.since_ns[number];
@@ -155,8 +157,11 @@ void trail_candidates_make_room(struct trail_candidates *candidates)
 	unsigned int nr_draining = 0, number;
 
 	raw_spin_lock_irq(&candidates->lock);
-	while (trail_candidates_are_open(candidates) && drop_least_likely(candidates))
-		;
+	while (trail_candidates_are_open(candidates) && drop_least_likely(candidates)) {
+		raw_spin_unlock_irq(&candidates->lock);
+		cond_resched();
+		raw_spin_lock_irq(&candidates->lock);
+	}
 	for (number = 1; number <= candidates->highest; number++) {
 		if (candidates->all[number].draining) {
 			__set_bit(number, draining);

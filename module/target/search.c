@@ -45,7 +45,7 @@ static const char *current_argument(struct trail_search *search)
 static void remember_parent(struct trail_search *search, struct task_struct *task)
 {
 	WRITE_ONCE(search->parent_tgid, task->tgid);
-	search->parent_start_time = READ_ONCE(task->group_leader)->start_time;
+	WRITE_ONCE(search->parent_start_time, READ_ONCE(task->group_leader)->start_time);
 }
 
 /* Context: Under RCU, or @task is current. */
@@ -54,7 +54,7 @@ static bool is_parent(const struct trail_search *search, struct task_struct *tas
 	struct task_struct *leader = READ_ONCE(task->group_leader);
 
 	if (task->tgid == READ_ONCE(search->parent_tgid) &&
-	    leader->start_time == search->parent_start_time)
+	    leader->start_time == READ_ONCE(search->parent_start_time))
 		return true;
 	return *search->parent_name &&
 	       trail_name_fits_comm(search->parent_name, leader->comm) == TRAIL_FITS;
@@ -63,7 +63,7 @@ static bool is_parent(const struct trail_search *search, struct task_struct *tas
 /* Context: Under RCU. */
 static bool is_eligible(const struct trail_search *search, struct task_struct *task)
 {
-	return !(task->flags & PF_KTHREAD) && atomic_read(&task->signal->live) && pid_alive(task) &&
+	return !(READ_ONCE(task->flags) & PF_KTHREAD) && atomic_read(&task->signal->live) && pid_alive(task) &&
 	       task_tgid_nr_ns(task, search->candidates.tasks->namespace) &&
 	       (!search->has_parent || is_parent(search, rcu_dereference(task->real_parent)));
 }

@@ -63,7 +63,8 @@ static int init_wide(struct trail_target *target, const char *path)
 int trail_target_init(struct trail_target *target, const struct pagetrail_start *start,
 		      struct trail_store *store)
 {
-	int error = trail_tasks_init(&target->tasks, start->flags, trail_target_is_wide(start));
+	int error = trail_tasks_init(&target->tasks, start->flags, trail_target_is_wide(start),
+				     &store->reserve);
 	struct trail_search *search;
 
 	target->store = store;
@@ -157,7 +158,7 @@ struct trail_process *trail_target_current_wide(struct trail_target *target)
 }
 
 /* Whether the threads of a process that counts now will count until they exit. */
-static bool counts_for_good(struct trail_target *target, const struct trail_process *process)
+static bool counts_until_exit(struct trail_target *target, const struct trail_process *process)
 {
 	return IS_ENABLED(CONFIG_TRACEPOINTS) && !target->cgroup && !READ_ONCE(process->waiting) &&
 	       process->owner == trail_owners_chosen(&target->store->owners) &&
@@ -172,7 +173,7 @@ struct trail_thread *__trail_target_thread(struct trail_target *target, struct t
 	if (!*process || !in_task())
 		return NULL;
 	thread = trail_tasks_thread(&target->tasks, (*process)->owner);
-	if (counts_for_good(target, *process))
+	if (counts_until_exit(target, *process))
 		thread->process = *process;
 	return thread;
 }

@@ -22,20 +22,37 @@
 static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
 {
 	WRITE_ONCE(sets[slot / WAYS], sets[slot / WAYS] + !!key - !!keys[slot]);
-	/* Pairs with trail_tasks_find(): the slot is filled in before its key shows. */
+	/* Pairs with next_slot(): the slot is filled in before its key shows. */
 	smp_store_release(&keys[slot], key);
 }
 
 /*
- * Returns the first slot from @slot on whose set is not empty, or @nr_slots.  A set
- * that empties meanwhile can end a scan early, which the next tick makes up for.
+ * Returns the first slot from @slot on that has a key, or @nr_slots.  A set that empties
+ * meanwhile can end a scan early, which the next tick makes up for.
  */
-static unsigned int next_slot(const u8 *sets, unsigned int nr_slots, unsigned int slot)
+static unsigned int next_slot(const pid_t *keys, const u8 *sets, unsigned int nr_slots, unsigned int slot)
 {
-	const u8 *set = memchr_inv(sets + slot / WAYS, 0, nr_slots / WAYS - slot / WAYS);
+	for (; slot < nr_slots; slot++) {
+		if (!(slot % WAYS)) {
+			const u8 *set = data_race(memchr_inv(sets + slot / WAYS, 0, (nr_slots - slot) / WAYS));
 
-	return set ? max_t(unsigned int, slot, (set - sets) * WAYS) : nr_slots;
+			if (!set)
+				break;
+			slot = (set - sets) * WAYS;
+		}
+		/* Pairs with set_key(). */
+		if (smp_load_acquire(&keys[slot]))
+			return slot;
+	}
+	return nr_slots;
 }
+
+#define for_each_slot(slot, keys, sets, nr_slots) \
+	for (slot = 0; (slot = next_slot(keys, sets, nr_slots, slot)) < (nr_slots); slot++)
+#define for_each_process_slot(slot, tasks) \
+	for_each_slot(slot, (tasks)->process_keys, (tasks)->process_sets, TRAIL_MAX_PROCESSES)
+#define for_each_thread_slot(slot, tasks) \
+	for_each_slot(slot, (tasks)->thread_keys, (tasks)->thread_sets, (tasks)->max_threads)
 
 struct trail_process *trail_tasks_find(struct trail_tasks *tasks, const struct task_struct *task)
 {
@@ -43,10 +60,10 @@ struct trail_process *trail_tasks_find(struct trail_tasks *tasks, const struct t
 
 	if (slot < 0 || !task->tgid)
 		return NULL;
-	/* Pairs with set_key(). */
-	smp_acquire__after_ctrl_dep();
-	if (tasks->processes[slot].start_time != READ_ONCE(task->group_leader)->start_time)
+	if (READ_ONCE(tasks->processes[slot].start_time) != READ_ONCE(task->group_leader)->start_time)
 		return NULL;
+	/* Pairs with init_process(), which a slot may go through with no change of its key. */
+	smp_rmb();
 	return &tasks->processes[slot];
 }
 
@@ -81,13 +98,13 @@ static int slot_for_process(struct trail_tasks *tasks, pid_t tgid)
 static void init_process(struct trail_process *process, struct task_struct *task, u32 owner,
 			 bool is_candidate)
 {
-	*process = (struct trail_process){
-		.start_time = READ_ONCE(task->group_leader)->start_time,
-		.owner = owner,
-		.is_candidate = is_candidate,
-		.code.exec_id = task->self_exec_id,
-		.code.is_new = true,
-	};
+	/* Those who find the slot by its old key compare the start time, which is 0 meanwhile. */
+	data_race(memset(process, 0, sizeof(*process)));
+	WRITE_ONCE(process->owner, owner);
+	WRITE_ONCE(process->is_candidate, is_candidate);
+	/* Pairs with trail_tasks_find(). */
+	smp_wmb();
+	WRITE_ONCE(process->start_time, READ_ONCE(task->group_leader)->start_time);
 }
 
 static struct trail_process *add_process(struct trail_tasks *tasks, struct task_struct *task,
@@ -110,6 +127,8 @@ static struct trail_process *add_process(struct trail_tasks *tasks, struct task_
 	process = &tasks->processes[slot];
 	if (tasks->process_keys[slot] && READ_ONCE(process->unread_mm) && !process->is_candidate)
 		WRITE_ONCE(tasks->lost_unread_mm, true);
+	/* Pairs with trail_touches_finish(): that is seen before unread_mm is cleared. */
+	smp_wmb();
 	init_process(process, task, owner, is_candidate);
 	set_key(tasks->process_keys, tasks->process_sets, slot, task->tgid);
 	WRITE_ONCE(tasks->nr_alive, tasks->nr_alive + !is_candidate);
@@ -118,7 +137,7 @@ unlock:
 	return process;
 }
 
-/* With no slot, it gets a spare one: its code is listed again each time, but nothing is miscounted. */
+/* With no slot, it gets a spare one: only its first mappings are listed, but nothing is miscounted. */
 struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks)
 {
 	struct trail_process *process = trail_tasks_find(tasks, current);
@@ -142,21 +161,27 @@ static struct trail_process *add_child(struct trail_tasks *tasks, const struct t
 	return add_process(tasks, child, parent->owner, false);
 }
 
-struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm)
+bool trail_tasks_have_unread(struct trail_tasks *tasks)
 {
 	unsigned int slot;
 
-	for (slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, 0); slot < TRAIL_MAX_PROCESSES;
-	     slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, slot + 1)) {
-		struct trail_process *process = &tasks->processes[slot];
-		/* Pairs with set_key(). */
-		const struct mm_struct *unread = smp_load_acquire(&tasks->process_keys[slot]) ?
-						 READ_ONCE(process->unread_mm) : NULL;
+	for_each_process_slot(slot, tasks)
+		if (READ_ONCE(tasks->processes[slot].unread_mm) && !READ_ONCE(tasks->processes[slot].is_candidate))
+			return true;
+	return false;
+}
 
-		if (unread && (mm ? unread == mm : !READ_ONCE(process->is_candidate)))
-			return process;
+pid_t trail_tasks_next_unlisted(struct trail_tasks *tasks, unsigned int *slot)
+{
+	while ((*slot = next_slot(tasks->process_keys, tasks->process_sets, TRAIL_MAX_PROCESSES, *slot)) <
+	       TRAIL_MAX_PROCESSES) {
+		pid_t tgid = READ_ONCE(tasks->process_keys[*slot]);
+
+		/* The slot may be changing hands, and the caller looks the process up again. */
+		if (data_race(tasks->processes[(*slot)++].code.resume) && tgid)
+			return tgid;
 	}
-	return NULL;
+	return 0;
 }
 
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner)
@@ -207,7 +232,7 @@ static unsigned int threads_for_ram(void)
 					  MAX_THREADS));
 }
 
-int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide)
+int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide, struct trail_reserve *reserve)
 {
 	raw_spin_lock_init(&tasks->lock);
 	tasks->starter = get_pid(task_tgid(current));
@@ -218,12 +243,14 @@ int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide)
 	tasks->start_ns = ktime_get_ns();
 
 	tasks->max_threads = wide ? threads_for_ram() : MIN_THREADS;
-	tasks->threads = vzalloc((tasks->max_threads + nr_cpu_ids) * sizeof(*tasks->threads));
+	tasks->reserve = reserve;
+	tasks->threads = vzalloc(tasks->max_threads * sizeof(*tasks->threads));
+	tasks->spare_threads = kcalloc(nr_cpu_ids, sizeof(*tasks->spare_threads), GFP_KERNEL);
 	tasks->thread_keys = vzalloc(tasks->max_threads * sizeof(*tasks->thread_keys));
 	tasks->thread_sets = kzalloc(tasks->max_threads / WAYS, GFP_KERNEL);
 	if (wide)
 		tasks->spare_processes = kcalloc(nr_cpu_ids, sizeof(*tasks->spare_processes), GFP_KERNEL);
-	return tasks->threads && tasks->thread_keys && tasks->thread_sets &&
+	return tasks->threads && tasks->spare_threads && tasks->thread_keys && tasks->thread_sets &&
 	       (!wide || tasks->spare_processes) ? 0 : -ENOMEM;
 }
 
@@ -232,13 +259,14 @@ void trail_tasks_destroy(struct trail_tasks *tasks)
 	kfree(tasks->spare_processes);
 	kfree(tasks->thread_sets);
 	vfree(tasks->thread_keys);
+	kfree(tasks->spare_threads);
 	vfree(tasks->threads);
 	put_pid(tasks->starter);
 }
 
 static bool is_live_program(struct task_struct *task)
 {
-	return !(task->flags & PF_KTHREAD) && atomic_read(&task->signal->live);
+	return !(READ_ONCE(task->flags) & PF_KTHREAD) && atomic_read(&task->signal->live);
 }
 
 /*
@@ -257,7 +285,6 @@ pid_t trail_tasks_add_target(struct trail_tasks *tasks, pid_t pid, bool from_exe
 	if (process) {
 		process->waiting = from_exec;
 		process->waiting_exec_id = task->self_exec_id;
-		process->code.is_new = false;
 	}
 	pid = process ? task_tgid_nr_ns(task, tasks->namespace) : 0;
 	rcu_read_unlock();
@@ -329,20 +356,22 @@ struct trail_process *trail_tasks_current(struct trail_tasks *tasks)
 	return process;
 }
 
-static void init_thread(struct trail_tasks *tasks, struct trail_thread *thread, u32 owner)
+static void init_thread(struct trail_tasks *tasks, struct trail_thread *thread, u32 owner, bool is_spare)
 {
 	*thread = (struct trail_thread){
 		.start_time = current->start_time,
 		.owner = owner,
 		.pid = task_tgid_nr_ns(current, tasks->namespace),
 		.tid = task_pid_nr_ns(current, tasks->namespace),
-		.first = !trail_thread_is_spare(tasks, thread),
+		.first = !is_spare,
+		.is_spare = is_spare,
 	};
 	raw_spin_lock_init(&thread->access.lock);
 }
 
 static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 owner)
 {
+	struct trail_thread *thread = NULL;
 	unsigned long flags;
 	int slot;
 
@@ -350,12 +379,15 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, current->pid);
 	if (slot < 0)
 		slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, 0);
-	if (slot >= 0) {
-		init_thread(tasks, &tasks->threads[slot], owner);
+	if (slot >= 0 && !tasks->threads[slot])
+		tasks->threads[slot] = trail_reserve_take(tasks->reserve, sizeof(*thread));
+	if (slot >= 0 && tasks->threads[slot]) {
+		thread = tasks->threads[slot];
+		init_thread(tasks, thread, owner, false);
 		set_key(tasks->thread_keys, tasks->thread_sets, slot, current->pid);
 	}
 	raw_spin_unlock_irqrestore(&tasks->lock, flags);
-	return slot < 0 ? NULL : &tasks->threads[slot];
+	return thread;
 }
 
 static struct trail_thread *new_thread(struct trail_tasks *tasks, u32 owner)
@@ -364,8 +396,8 @@ static struct trail_thread *new_thread(struct trail_tasks *tasks, u32 owner)
 								    claim_thread_slot(tasks, owner);
 
 	if (!thread) {
-		thread = &tasks->threads[tasks->max_threads + smp_processor_id()];
-		init_thread(tasks, thread, owner);
+		thread = &tasks->spare_threads[smp_processor_id()];
+		init_thread(tasks, thread, owner, true);
 	}
 	return thread;
 }
@@ -406,7 +438,7 @@ void trail_tasks_drop_threads(struct trail_tasks *tasks, const unsigned long *nu
 		if (!READ_ONCE(tasks->thread_keys[slot]))
 			continue;
 		raw_spin_lock_irq(&tasks->lock);
-		if (test_bit(trail_owner_number(tasks->threads[slot].owner), numbers))
+		if (test_bit(trail_owner_number(tasks->threads[slot]->owner), numbers))
 			set_key(tasks->thread_keys, tasks->thread_sets, slot, 0);
 		raw_spin_unlock_irq(&tasks->lock);
 	}
@@ -446,8 +478,7 @@ void trail_tasks_visit_processes(struct trail_tasks *tasks,
 {
 	unsigned int slot;
 
-	for (slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, 0); slot < TRAIL_MAX_PROCESSES;
-	     slot = next_slot(tasks->process_sets, TRAIL_MAX_PROCESSES, slot + 1)) {
+	for_each_process_slot(slot, tasks) {
 		struct trail_process *process = &tasks->processes[slot];
 		pid_t tgid = READ_ONCE(tasks->process_keys[slot]);
 		struct task_struct *task;
@@ -456,7 +487,7 @@ void trail_tasks_visit_processes(struct trail_tasks *tasks,
 			continue;
 		rcu_read_lock();
 		task = task_with_pid(tgid);
-		if (task && task->start_time == process->start_time)
+		if (task && task->start_time == READ_ONCE(process->start_time))
 			visit(task, data);
 		rcu_read_unlock();
 	}
@@ -466,17 +497,16 @@ void trail_tasks_visit_accesses(struct trail_tasks *tasks, trail_thread_visitor 
 {
 	unsigned int slot;
 
-	for (slot = next_slot(tasks->thread_sets, tasks->max_threads, 0); slot < tasks->max_threads;
-	     slot = next_slot(tasks->thread_sets, tasks->max_threads, slot + 1)) {
+	for_each_thread_slot(slot, tasks) {
 		struct task_struct *task;
 
-		if (!READ_ONCE(tasks->thread_keys[slot]) || !READ_ONCE(tasks->threads[slot].access.open))
+		if (!data_race(tasks->threads[slot]->access.open))
 			continue;
 		rcu_read_lock();
 		raw_spin_lock_irq(&tasks->lock);
 		task = task_with_pid(tasks->thread_keys[slot]);
-		if (task && task->start_time == tasks->threads[slot].start_time)
-			visit(&tasks->threads[slot], task, data);
+		if (task && task->start_time == tasks->threads[slot]->start_time)
+			visit(tasks->threads[slot], task, data);
 		raw_spin_unlock_irq(&tasks->lock);
 		rcu_read_unlock();
 	}
@@ -518,10 +548,7 @@ static bool reap_table(struct trail_tasks *tasks, const pid_t *keys, const u8 *s
 	bool last = false;
 	unsigned int slot;
 
-	for (slot = next_slot(sets, nr_slots, 0); slot < nr_slots;
-	     slot = next_slot(sets, nr_slots, slot + 1)) {
-		if (!READ_ONCE(keys[slot]))
-			continue;
+	for_each_slot(slot, keys, sets, nr_slots) {
 		rcu_read_lock();
 		raw_spin_lock_irq(&tasks->lock);
 		if (keys[slot] && reap(tasks, slot))

@@ -38,9 +38,11 @@ struct trail_tasks {
 	u8 *thread_sets;
 	pid_t process_keys[TRAIL_MAX_PROCESSES];
 	pid_t *thread_keys;
-	struct trail_thread *threads;		/* and after them a spare one for each CPU */
-	unsigned int max_threads;		/* a power of two */
+	struct trail_thread **threads;		/* each is there before its slot first has a key */
+	struct trail_thread *spare_threads;	/* one for each CPU */
 	struct trail_process *spare_processes;	/* likewise, in a wide session */
+	unsigned int max_threads;		/* a power of two */
+	struct trail_reserve *reserve;
 	struct pid *starter;	/* who began the session; it keeps @namespace alive */
 	struct pid_namespace *namespace;
 	u64 start_ns;
@@ -56,7 +58,7 @@ struct trail_tasks {
 };
 
 /* @tasks is zeroed.  Destroy it also after a failure. */
-int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide);
+int trail_tasks_init(struct trail_tasks *tasks, u32 start_flags, bool wide, struct trail_reserve *reserve);
 void trail_tasks_destroy(struct trail_tasks *tasks);
 pid_t trail_tasks_add_target(struct trail_tasks *tasks, pid_t pid, bool from_exec);
 void trail_tasks_add_descendants(struct trail_tasks *tasks);
@@ -87,8 +89,10 @@ static __always_inline int trail_find_slot(const pid_t *keys, unsigned int nr_sl
 
 /* For the process of @task, which is current or under RCU. */
 struct trail_process *trail_tasks_find(struct trail_tasks *tasks, const struct task_struct *task);
-/* The process whose unread_mm that is; with NULL, any of the target's that has one. */
-struct trail_process *trail_tasks_find_unread(struct trail_tasks *tasks, const struct mm_struct *mm);
+/* Whether any of the target's processes has an unread_mm. */
+bool trail_tasks_have_unread(struct trail_tasks *tasks);
+/* The tgid of the next process from *@slot on whose code is listed only in part, or 0. */
+pid_t trail_tasks_next_unlisted(struct trail_tasks *tasks, unsigned int *slot);
 bool trail_tasks_add_candidate(struct trail_tasks *tasks, struct task_struct *task, u32 owner);
 void trail_tasks_drop_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner);
 void trail_tasks_promote_candidate(struct trail_tasks *tasks, pid_t tgid, u32 owner,
@@ -103,20 +107,16 @@ struct trail_process *trail_tasks_add_current(struct trail_tasks *tasks);
 struct trail_thread *trail_tasks_thread(struct trail_tasks *tasks, u32 owner);
 void trail_tasks_fork(struct trail_tasks *tasks, struct task_struct *child);
 
-/* NULL if it has no slot.  Context: Any, while @task cannot exit. */
+/*
+ * NULL if it has no slot.  Only @task gives a slot its pid, so no barrier is needed where
+ * it is current, or is being woken.
+ */
 static __always_inline struct trail_thread *trail_tasks_find_thread(struct trail_tasks *tasks,
 								    const struct task_struct *task)
 {
 	int slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
 
-	return slot >= 0 && tasks->threads[slot].start_time == task->start_time ? &tasks->threads[slot] : NULL;
-}
-
-/* A spare one is blank at each probe, and is shared with other threads. */
-static inline bool trail_thread_is_spare(const struct trail_tasks *tasks,
-					 const struct trail_thread *thread)
-{
-	return thread >= tasks->threads + tasks->max_threads;
+	return slot >= 0 && tasks->threads[slot]->start_time == task->start_time ? tasks->threads[slot] : NULL;
 }
 
 typedef void trail_thread_visitor(struct trail_thread *thread, struct task_struct *task, void *data);

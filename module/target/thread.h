@@ -76,8 +76,10 @@ struct trail_thread {
 	pid_t pid;		/* as the session's namespace has them */
 	pid_t tid;
 
+	unsigned int nr_probes;	/* that may have changed the rest */
 	unsigned int epoch;	/* in which the rings got its name */
 	bool first;		/* they never did */
+	bool is_spare;		/* it is blank at each probe, and is shared with other threads */
 	bool stack_key_valid;
 	struct trail_process *process;	/* once it is certain to count; else NULL */
 	char comm[TASK_COMM_LEN];

@@ -502,10 +502,15 @@ struct pagetrail_process {
 #define PAGETRAIL_MAPPING_FIRST		(1U << 0) /* forget the pid's others */
 #define PAGETRAIL_MAPPING_ANONYMOUS	(1U << 1) /* file means nothing */
 #define PAGETRAIL_MAPPING_VDSO		(1U << 2)
+#define PAGETRAIL_MAPPING_LATE		(1U << 4) /* it may serve earlier stacks */
 
 /*
  * Executable memory of the process, which replaces whatever it overlaps.  It
  * precedes the stacks that run through it, and may be repeated.
+ *
+ * A listing of all the process's code begins with a FIRST of no size.  It may take longer
+ * than a probe can, so its mappings have the flag LATE.  Unless it overlaps one that came
+ * since, such a mapping applies from that FIRST on.
  */
 struct pagetrail_mapping {
 	struct pagetrail_record header;

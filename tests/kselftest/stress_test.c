@@ -196,6 +196,27 @@ static void create_files(long count)
 	}
 }
 
+/* They need more memory than the session begins with. */
+LONG_CASE(files_that_come_all_at_once_get_rows)
+{
+	long count = 3000 * (1 + sysconf(_SC_NPROCESSORS_CONF));
+	struct pagetrail_file others;
+	struct process *target;
+	int fd;
+
+	if (scratch_is_fat())
+		skip("FAT takes too long for a folder with that many files");
+	if (count > 16000)
+		skip("with this many CPUs the session begins with memory for all its rows");
+	create_files(count);
+	target = start_paused("touch-each %ld many", count);
+	fd = session_start((struct pagetrail_start){ .pid = target->pid });
+	complete(target);
+	others = session_file(fd, PAGETRAIL_FILE_OTHER);
+	EXPECT_EQ(0, others.loaded_pages + others.major_faults + others.minor_faults);
+	EXPECT_GT(session_status(fd).nr_files, count);
+}
+
 /* Only some of them get rows of their own. */
 LONG_CASE(more_files_than_the_pool_holds)
 {

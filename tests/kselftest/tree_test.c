@@ -24,25 +24,17 @@ static struct process *start_service(const char *program, const char *name)
 	return master;
 }
 
-static struct process *record(const char *options)
-{
-	struct process *recorder = start("pagetrail record %s", options);
-
-	await_words(recorder, "recording ");
-	return recorder;
-}
-
 CASE(existing_worker_counts_unless_children_are_left_out)
 {
 	struct process *master = start_service("workload", "data");
-	struct process *recorder = record(text("-p %d", master->pid));
+	struct process *recorder = start_recording("-p %d", master->pid);
 
 	complete(master);
 	EXPECT_CONTAINS(succeed(recorder)->errors, "2 processes");
 	check_touched(report(""), "data", SIZE);
 
 	master = start_service("workload", "other");
-	recorder = record(text("--no-children -p %d", master->pid));
+	recorder = start_recording("--no-children -p %d", master->pid);
 	complete(master);
 	succeed(recorder);
 	EXPECT_FALSE(has_row(report(""), "other"));
@@ -50,7 +42,7 @@ CASE(existing_worker_counts_unless_children_are_left_out)
 
 static const char *summary_of(struct process *target)
 {
-	struct process *recorder = record(text("-p %d", target->pid));
+	struct process *recorder = start_recording("-p %d", target->pid);
 
 	complete(target);
 	return succeed(recorder)->output;
@@ -82,7 +74,7 @@ CASE(running_name_brings_its_workers)
 		skip("FAT has no symbolic links");
 	must(!symlink(find_program("workload"), "service"));
 	master = start_service("./service", "data");
-	recorder = record("-n service");
+	recorder = start_recording("-n service");
 	complete(master);
 	EXPECT_CONTAINS(succeed(recorder)->errors, text("(pid %d)", master->pid));
 	check_touched(report(""), "data", SIZE);
@@ -155,7 +147,7 @@ static struct process *start_in_container(const char *name)
 CASE(each_pid_has_its_own_mounts_in_record_stream_and_top)
 {
 	struct process *one = start_in_container("one"), *two = start_in_container("two");
-	struct process *tool = record(text("-p %d -p %d", one->pid, two->pid));
+	struct process *tool = start_recording("-p %d -p %d", one->pid, two->pid);
 	json_t *result;
 
 	complete(one);
@@ -182,7 +174,7 @@ CASE(each_pid_has_its_own_mounts_in_record_stream_and_top)
 CASE(descendant_in_a_container_has_its_own_mounts)
 {
 	struct process *contained = start_in_container("box");
-	struct process *recorder = record(text("-p %d", getpid()));
+	struct process *recorder = start_recording("-p %d", getpid());
 
 	complete(contained);
 	kill_and_finish(recorder, SIGINT);

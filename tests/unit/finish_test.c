@@ -232,6 +232,32 @@ static void mappings_replace_what_they_overlap(void **state)
 	assert_non_null(strstr(raw_root(&raw, 1)->reason, "no recorded mapping"));
 }
 
+static void put_mapping(u64 time_ns, u32 flags, u64 start, u64 end)
+{
+	raw_put(&raw, (struct record){ .type = RECORD_MAPPING, .time_ns = time_ns, .mapping = {
+		.pid = RAW_PID, .flags = flags | MAPPING_ANONYMOUS, .start = start, .end = end,
+	} });
+}
+
+static void late_mappings_serve_the_earlier_stacks_of_their_program(void **state)
+{
+	(void)state;
+	for (u64 program = 1; program <= 3; program++) {
+		put_mapping(10 * program, MAPPING_FIRST, 0, 0);
+		put_stack(1, 0, 0x10, 0x20);
+		put_event(RECORD_FAULT, 1, EVENT_USER_STACK, 0);
+		/* The first has nothing listed, and the third has mapped something else there since. */
+		if (program == 3)
+			put_mapping(10 * program + 1, 0, CODE + 0x1000, CODE + 0x2000);
+		if (program > 1)
+			put_mapping(10 * program + 2, MAPPING_LATE, CODE, 2 * CODE);
+	}
+	assert_int_equal(raw_finish(&raw, NULL), 0);
+	assert_string_equal(raw_names(&raw, 0), "[truncated]");
+	assert_non_null(strstr(raw_names(&raw, 1), "[anonymous]+0x10020;[anonymous]+0x10010;[anonymous]+0x10000"));
+	assert_string_equal(raw_names(&raw, 2), "[truncated]");
+}
+
 static void vdso_travels_with_the_recording(void **state)
 {
 	void *vdso = dlopen("linux-vdso.so.1", RTLD_LAZY | RTLD_NOLOAD);
@@ -361,6 +387,7 @@ int main(void)
 		TEST(missing_blocks_lose_the_stack),
 		TEST(no_two_paths_share_a_stack),
 		TEST(mappings_replace_what_they_overlap),
+		TEST(late_mappings_serve_the_earlier_stacks_of_their_program),
 		TEST(vdso_travels_with_the_recording),
 		TEST(kernel_frames_lose_our_own),
 		TEST(system_map_in_any_encoding),

@@ -27,6 +27,8 @@ struct pt_regs;
 #define BIT_MASK(number)	BIT((number) % BITS_PER_LONG)
 #define BIT_WORD(number)	((number) / BITS_PER_LONG)
 #define GENMASK(high, low)	(~0UL >> (BITS_PER_LONG - 1 - (high)) & ~0UL << (low))
+#define GENMASK_ULL		GENMASK
+#define __ffs64			__builtin_ctzll
 #define lower_32_bits(value)	((u32)(value))
 #define upper_32_bits(value)	((u32)((value) >> 32))
 #define round_down(value, size)	((value) / (size) * (size))

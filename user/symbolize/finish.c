@@ -8,6 +8,7 @@
 #include "symbolize/archives.h"
 #include "symbolize/candidates.h"
 #include "symbolize/kernel_stacks.h"
+#include "symbolize/late_mappings.h"
 #include "symbolize/rename.h"
 #include "symbolize/sections.h"
 #include "symbolize/user_stacks.h"
@@ -17,9 +18,11 @@
 struct finisher {
 	const struct finish_options *options;
 	struct reader reader;
+	u64 read_ns;		/* the latest record's time, as the input has it */
 	struct writer writer;
 	struct catalog catalog;
 	struct candidates candidates;
+	struct late_mappings late;
 	struct archives archives;
 	struct sections sections;
 	struct kernel_map kernel_map;
@@ -28,6 +31,15 @@ struct finisher {
 	struct kernel_stacks kernel;
 	struct renamer renamer;
 };
+
+static void apply_mapping(struct finisher *finisher, const struct record_mapping *mapping)
+{
+	const mapping_list *late = late_mappings_from(&finisher->late, mapping->pid, finisher->read_ns);
+
+	user_stacks_map(&finisher->user, mapping);
+	for (size_t i = 0; late && i < late->count; i++)
+		user_stacks_map(&finisher->user, &late->items[i]);
+}
 
 /* Returns whether the record, as it leaves it, belongs in the output. */
 static bool unwind_record(struct finisher *finisher, struct record *record)
@@ -41,7 +53,7 @@ static bool unwind_record(struct finisher *finisher, struct record *record)
 		sections_write(&finisher->sections, record->time_ns);
 		return true;
 	case RECORD_MAPPING:
-		user_stacks_map(&finisher->user, &record->mapping);
+		apply_mapping(finisher, &record->mapping);
 		return false;
 	case RECORD_USER_STACK:
 		if (candidates_has_process(&finisher->candidates, record->user_stack.pid))
@@ -136,6 +148,7 @@ static int look_ahead(struct finisher *finisher)
 	while (reader_next(&finisher->reader, &record)) {
 		catalog_note(&finisher->catalog, &record);
 		candidates_note(&finisher->candidates, &record);
+		late_mappings_note(&finisher->late, &record);
 	}
 	reader_rewind(&finisher->reader);
 	if (catalog_lacks_files(&finisher->catalog)) {
@@ -157,6 +170,7 @@ static int convert(struct finisher *finisher, const char *output)
 	if ((reader->raw && look_ahead(finisher)) || convert_info(finisher))
 		return -1;
 	for (u64 count = 1; !writer->error && reader_next(reader, &record); count++) {
+		finisher->read_ns = record.time_ns;
 		if (record.type != RECORD_INFO && candidates_apply(&finisher->candidates, &record))
 			convert_record(finisher, &record);
 		if (!(count % RECORDS_PER_STATUS) && !fstat(reader->fd, &status) && status.st_size)
@@ -212,6 +226,7 @@ int finish_recording(const char *input, const char *output, const struct finish_
 	kernel_map_free(&finisher.kernel_map);
 	archives_deinit(&finisher.archives);
 	sections_deinit(&finisher.sections);
+	late_mappings_deinit(&finisher.late);
 	candidates_deinit(&finisher.candidates);
 	catalog_deinit(&finisher.catalog);
 	reader_close(&finisher.reader);

@@ -48,6 +48,13 @@ const struct region *space_find(const struct space *space, u64 address)
 	return &space->regions.items[i];
 }
 
+bool space_overlaps(const struct space *space, u64 start, u64 end)
+{
+	size_t i = first_ending_above(space, start);
+
+	return i < space->regions.count && space->regions.items[i].start < end;
+}
+
 void space_clear(struct space *space)
 {
 	vector_free(&space->regions);

@@ -23,6 +23,7 @@ struct space {
 /* Replaces whatever @region overlaps. */
 void space_map(struct space *space, const struct region *region);
 const struct region *space_find(const struct space *space, u64 address);
+bool space_overlaps(const struct space *space, u64 start, u64 end);
 void space_clear(struct space *space);
 
 #endif
