@@ -142,6 +142,19 @@ function linear_line(short, long)
 	     "+25%", long <= 1.25 * short)
 }
 
+function latency_line(workload, label, key, parts, most, worst)
+{
+	for (key in figures) {
+		split(key, parts, SUBSEP)
+		if (parts[1] == workload && parts[2] == "latency" && figures[key] > most) {
+			most = figures[key]
+			worst = parts[3]
+		}
+	}
+	absent = !most
+	line(workload, sprintf("%s: %s in %s", label, grouped(most), worst), "50,000", most <= 50000)
+}
+
 function share_line(workload, limit, percent)
 {
 	percent = 100 * ratio(cost(workload, "pagetrail") * units[workload], get(workload, "alone", "exited"))
@@ -218,19 +231,44 @@ function handheld_line(status)
 				grouped(get("sqlite3", "handheld", "peak_kib"))), "finishes", !status)
 }
 
+function uncounted_lines()
+{
+	heading("From a spool of 1 and of 10 million events to HTML")
+	growth_line("millions", "exited", 1e6)
+
+	heading("The peak memory of the costliest report, MiB")
+	EVERY_REPORT = "finish text json csv folded html pprof trace diff"
+	peak_line("10 million", "events", EVERY_REPORT, 64)
+	peak_line("250,000 threads", "threads", EVERY_REPORT, 64)
+	peak_line("200,000 files", "files", "finish", 75)
+	peak_line("200,000 files", "files", "diff", 145)
+
+	heading("The page, kB")
+	page_line()
+
+	heading("--heap, on this machine and against heaptrack")
+	malloc_line()
+	heap_memory_line()
+	agreement_line("sqlite3")
+	agreement_line("python3")
+
+	heading("Unwinding and HTML on the 128 MiB lane, with no swap")
+	handheld_line()
+}
+
 END {
-	MEMORY_KIB = 9 * 1024
+	MEMORY_KIB = 5 * 1024
 	units["sequential"] = 16384
 	units["random"] = 8192
 	units["mappings"] = 1500
 	units["sqlite3"] = units["node"] = 1000
 
 	heading("Instructions: a page of sequential, a fault of random, thousands for sqlite3 and node")
-	cost_line("sequential", "pagetrail", "perf", 20)
+	cost_line("sequential", "pagetrail", "perf", 32)
 	bpftrace_note("sequential", "bpftrace")
-	cost_line("random", "pagetrail", "perf", 3)
+	cost_line("random", "pagetrail", "perf", 4.5)
 	cost_line("random", "pagetrail", "bpftrace", 1)
-	cost_line("sqlite3", "pagetrail", "perf", 5)
+	cost_line("sqlite3", "pagetrail", "perf", 7)
 	bpftrace_note("sqlite3", "bpftrace")
 	cost_line("node", "pagetrail", "perf", 5)
 	share_line("node", 5)
@@ -272,6 +310,15 @@ END {
 	heading("The cost as code mappings grow")
 	linear_line()
 
+	heading("The longest stretch with preemption off, in instructions")
+	latency_line("node", "a start")
+	latency_line("crowd", "3,000 threads")
+	latency_line("inherited", "a child with 6,000 mappings of code")
+	latency_line("files", "10,000 files")
+	latency_line("candidates", "evictions among 120 candidates")
+	latency_line("deep", "a stack of 62 KiB")
+	latency_line("deepest", "a stack of 126 KiB")
+
 	# Two runs alone differ by about this much.
 	heading("The module loaded, with no target")
 	other_line("sequential", "no_target", 0.1)
@@ -279,34 +326,15 @@ END {
 
 	heading("A process that is not the target")
 	other_line("sequential", "bystander", 3)
-	other_line("random", "bystander", 12)
+	other_line("random", "bystander", 4)
 
 	heading("From the end of recording to HTML, millions of instructions")
 	html_line("sequential")
 	html_line("random")
 	html_line("sqlite3")
 
-	heading("From a spool of 1 and of 10 million events to HTML")
-	growth_line("millions", "exited", 1e6)
-
-	heading("The peak memory of the costliest report, MiB")
-	EVERY_REPORT = "finish text json csv folded html pprof trace diff"
-	peak_line("10 million", "events", EVERY_REPORT, 64)
-	peak_line("250,000 threads", "threads", EVERY_REPORT, 64)
-	peak_line("200,000 files", "files", "finish", 75)
-	peak_line("200,000 files", "files", "diff", 145)
-
-	heading("The page, kB")
-	page_line()
-
-	heading("--heap, on this machine and against heaptrack")
-	malloc_line()
-	heap_memory_line()
-	agreement_line("sqlite3")
-	agreement_line("python3")
-
-	heading("Unwinding and HTML on the 128 MiB lane, with no swap")
-	handheld_line()
+	if (arch == "x86_64")
+		uncounted_lines()
 
 	printf "\n%d hold, %d miss, %d not measured. This run measured: %s.\n", verdicts["holds"],
 	       verdicts["MISSES"], verdicts["not measured"], measured

@@ -3,9 +3,11 @@
 #include <err.h>
 #include <fcntl.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #define DEPTH		16
@@ -16,6 +18,8 @@
 #define THREADS		3000
 #define THREAD_PAGES	4
 #define MAPPINGS	1500
+#define FILES		10000
+#define CANDIDATES	120
 #define PIECE_BYTES	(64 << 10)
 
 static __attribute__((noinline)) void read_in_pieces(int fd)
@@ -99,6 +103,86 @@ static __attribute__((noinline)) void map_code(int fd)
 	}
 }
 
+static void read_page(int fd, off_t page)
+{
+	char byte;
+
+	posix_fadvise(fd, 0, 0, POSIX_FADV_RANDOM);
+	if (pread(fd, &byte, 1, page * (off_t)PAGE_BYTES) != 1)
+		err(EXIT_FAILURE, "cannot read the file");
+}
+
+/* As a zygote's child: all its code is there at its first event. */
+static __attribute__((noinline)) void inherit_code(int fd)
+{
+	for (int i = 0; i < 4; i++)
+		map_code(fd);
+	if (!fork()) {
+		read_page(fd, FILE_PAGES - 1);
+		_exit(EXIT_SUCCESS);
+	}
+	wait(NULL);
+}
+
+static __attribute__((noinline)) void write_files(int fd)
+{
+	for (int i = 0; i < FILES; i++) {
+		char name[32];
+
+		snprintf(name, sizeof(name), "/mnt/out/%d", i);
+		fd = creat(name, 0600);
+		if (write(fd, "", 1) != 1 || close(fd) || unlink(name))
+			err(EXIT_FAILURE, "%s", name);
+	}
+}
+
+/* Each child loads a page of the one file, and is there when that is evicted. */
+static __attribute__((noinline)) void evict_among_candidates(int fd)
+{
+	int ends[2], loaded[2];
+	char byte;
+
+	if (pipe(ends) || pipe(loaded))
+		err(EXIT_FAILURE, "pipe");
+	for (int i = 0; i < CANDIDATES; i++) {
+		if (!fork()) {
+			close(ends[1]);
+			read_page(fd, i);
+			_exit(write(loaded[1], "", 1) != 1 || read(ends[0], &byte, 1));
+		}
+		if (read(loaded[0], &byte, 1) != 1)
+			err(EXIT_FAILURE, "a child failed");
+	}
+	posix_fadvise(fd, 0, 0, POSIX_FADV_DONTNEED);
+	close(ends[1]);
+	while (wait(NULL) > 0)
+		;
+}
+
+/* Reads from two places under a buffer that is new, then the same, then all changed. */
+static __attribute__((noinline)) void read_under(int fd, size_t size)
+{
+	char buffer[size];
+
+	for (int i = 0; i < 6; i++) {
+		memset(buffer, 1 + i / 2, size);
+		asm volatile("" : : "r"(buffer) : "memory");
+		read_page(fd, 2L * i);
+		if (pread(fd, buffer, 1, (2L * i + 1) * (off_t)PAGE_BYTES) != 1)
+			err(EXIT_FAILURE, "cannot read the file");
+	}
+}
+
+static void read_deep(int fd)
+{
+	read_under(fd, 56 << 10);
+}
+
+static void read_deepest(int fd)
+{
+	read_under(fd, 120 << 10);
+}
+
 static __attribute__((noinline)) void descend(int depth, void (*load)(int fd), int fd)
 {
 	char locals[FRAME_BYTES];
@@ -119,7 +203,9 @@ int main(int argc, char **argv)
 		void (*load)(int fd);
 	} workloads[] = {
 		{ "sequential", read_in_pieces }, { "random", touch_at_random },
-		{ "crowd", read_in_a_crowd }, { "mappings", map_code },
+		{ "crowd", read_in_a_crowd }, { "mappings", map_code }, { "inherited", inherit_code },
+		{ "files", write_files }, { "candidates", evict_among_candidates },
+		{ "deep", read_deep }, { "deepest", read_deepest },
 	};
 	void (*load)(int fd) = NULL;
 	long rounds;
@@ -129,7 +215,7 @@ int main(int argc, char **argv)
 		if (!strcmp(argv[1], workloads[i].name))
 			load = workloads[i].load;
 	if (!load)
-		errx(2, "usage: workload sequential|random|crowd|mappings FILE ROUNDS");
+		errx(2, "usage: workload NAME FILE ROUNDS");
 	rounds = strtol(argv[3], NULL, 10);
 	fd = open(argv[2], O_RDONLY);
 	if (fd < 0)
