@@ -68,7 +68,7 @@ read_lane()
 	lane=${LANE:-x86_64}
 	cpus=2 memory=1G scratch_type=ext4 time_limit=1800
 	suite='' package='' own_toolchain=''
-	source_version='' configs=() clang='' module_flags=() symbol_list=''
+	source_version='' configs=() clang='' kernel_only_flags=() module_flags=() symbol_list=''
 
 	if [[ $lane == custom && ${KDIR:-} ]]; then
 		arch=$(custom_kernel_arch)

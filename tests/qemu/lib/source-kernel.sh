@@ -19,7 +19,7 @@ build_source_kernel()
 	require bc bison flex libelf-dev lz4 perl
 	source=$(cached "linux-source-$source_version" 1 unpack_linux_source "$source_version" \
 		--exclude='*/drivers/gpu/drm/amd/include')
-	make=(make -s -C "$source" "O=$folder" "${kernel_flags[@]}")
+	make=(make -s -C "$source" "O=$folder" "${kernel_flags[@]}" "${kernel_only_flags[@]}")
 
 	source_kernel_config >"$folder/wanted.config"
 	"${make[@]}" "KCONFIG_ALLCONFIG=$folder/wanted.config" allnoconfig
