@@ -12,7 +12,7 @@
 #define FEW_ACCESSES	4096
 #define WAITING		(PAGE_AWAITED | PAGE_AWAITED_UNENDED | PAGE_PASSED)
 
-static const char unended_reason[] = "a read or write had not ended when the recording did";
+static const char unended_reason[] = "a read or write was not seen to end";
 
 static bool is_regular(const struct use *use, u32 file)
 {
