@@ -143,6 +143,15 @@ static void flush(struct trail_session *session, struct pagetrail_status *status
 	trail_target_flush(&session->target, status);
 }
 
+/* What probes leave to a task, and must not wait for a tick or for the upkeep. */
+static void help_probes(struct trail_session *session)
+{
+	trail_reserve_refill(&session->store.reserve);
+	if (READ_ONCE(session->probes.counting))
+		trail_listings_finish(&session->target, &session->stacks.code);
+	trail_pageset_free_discarded(&session->store.files.nodes);
+}
+
 void trail_session_status(struct trail_session *session, struct pagetrail_status *status)
 {
 	/* With no tracepoint, only the tick notices an exit: bring it forward. */
@@ -150,7 +159,7 @@ void trail_session_status(struct trail_session *session, struct pagetrail_status
 		flush_delayed_work(&session->tick);
 	trail_fault_counters_renew();
 	/* A real-time reader gets to run when the worker does not. */
-	trail_reserve_refill(&session->store.reserve);
+	help_probes(session);
 	WRITE_ONCE(session->store.wakeup.urgent, false);
 	flush(session, status);
 }
@@ -209,17 +218,12 @@ static void upkeep(struct work_struct *work)
 	mutex_unlock(&session->reuse_mutex);
 }
 
-/* What probes leave to a task, and must not wait for a tick or for the upkeep. */
-static void help_probes(struct work_struct *work)
+static void work_for_probes(struct work_struct *work)
 {
-	struct trail_session *session = container_of(work, struct trail_session, worker);
-
-	trail_reserve_refill(&session->store.reserve);
-	if (READ_ONCE(session->probes.counting))
-		trail_listings_finish(&session->target, &session->stacks.code);
-	trail_pageset_free_discarded(&session->store.files.nodes);
+	help_probes(container_of(work, struct trail_session, worker));
 }
 
+/* On the probe's own CPU, the worker runs before a target of ordinary priority goes on. */
 static void call_worker(struct irq_work *work)
 {
 	queue_work(trail_workqueue, &container_of(work, struct trail_session, store.call_worker)->worker);
@@ -308,7 +312,7 @@ static int init(struct trail_session *session, const struct pagetrail_start *sta
 	kref_init(&session->references);
 	INIT_DELAYED_WORK(&session->tick, tick);
 	INIT_WORK(&session->upkeep, upkeep);
-	INIT_WORK(&session->worker, help_probes);
+	INIT_WORK(&session->worker, work_for_probes);
 	init_irq_work(&session->store.call_worker, call_worker);
 	init_irq_work(&session->store.wakeup.work, wake_readers);
 	mutex_init(&session->reuse_mutex);
@@ -373,13 +377,15 @@ static void detach(struct trail_session *session)
 		return;
 	trail_target_stop(&session->target);
 	trail_accesses_poll(&session->probes);
+	/* Later, a mapping could be replaced unseen. */
+	flush_work(&session->worker);
+	help_probes(session);
 	WRITE_ONCE(session->probes.counting, false);
 	/* A poll that is under way relies on the exit probe. */
 	synchronize_rcu();
 	cancel_delayed_work_sync(&session->tick);
 	cancel_work_sync(&session->upkeep);
 	flush_work(&session->worker);
-	trail_listings_finish(&session->target, &session->stacks.code);
 	trail_touches_finish(&session->probes);
 	trail_tracepoints_detach(&session->probes);
 	trail_fault_counters_detach();

@@ -26,14 +26,14 @@ static u32 nodes_for_pages(const struct trail_files *table)
 }
 
 /* Context: Under the table's lock, once probes can run. */
-static bool has_memory(struct trail_files *table)
+static bool has_memory(struct trail_files *table, enum trail_file_use use)
 {
 	struct trail_chunk **chunk = &table->chunks[table->nr_files / TRAIL_CHUNK_ROWS];
 	size_t histories_size = table->has_histories ? TRAIL_CHUNK_ROWS * sizeof(struct trail_history) : 0;
 
 	if (table->free || *chunk)
 		return true;
-	*chunk = trail_reserve_take(table->nodes.reserve, sizeof(**chunk) + histories_size);
+	*chunk = trail_reserve_take(table->nodes.reserve, sizeof(**chunk) + histories_size, use == TRAIL_FOR_CODE);
 	return *chunk;
 }
 
@@ -66,7 +66,7 @@ int trail_files_init(struct trail_files *table, unsigned int max_files, bool wit
 	error = trail_nodes_init(&table->nodes,
 				 nodes_for_pages(table) / 2 + table->max_files + 4 * LONGEST_PATH_NODES, reserve);
 	trail_files_set_limits(table);
-	return error ?: has_memory(table) ? 0 : -ENOMEM;
+	return error ?: has_memory(table, TRAIL_FOR_CODE) ? 0 : -ENOMEM;
 }
 
 /* Also after a failed init. */
@@ -249,7 +249,7 @@ static void publish(struct trail_files *table, struct trail_file *file)
 	if (table->has_histories)
 		*trail_file_history(table, file) = (struct trail_history){ .since_ns = ktime_get_ns() };
 	WRITE_ONCE(file->next, *bucket);
-	/* Pairs with is_free() in file.c, and __trail_files_keep(). */
+	/* Pairs with revive(), __trail_files_keep(), trail_file_is(), is_free() and is_repeated(). */
 	smp_store_release(&file->state, TRAIL_ROW_LIVE);
 	/* Pairs with trail_files_count(); before the next, so that no event names an invalid id. */
 	smp_store_release(&table->nr_files, max(table->nr_files, file->id + 1));
@@ -292,7 +292,7 @@ static noinline struct trail_file *insert(struct trail_files *table, struct inod
 	identify(inode, &identity);
 	raw_spin_lock_irqsave(&table->lock, irq_flags);
 	file = lookup(table, &identity, owner);
-	if (!file && has_room(table, use) && has_memory(table) &&
+	if (!file && has_room(table, use) && has_memory(table, use) &&
 	    trail_path_keep(&table->nodes, path, length, &first)) {
 		file = take_row(table);
 		file->identity = identity;

@@ -19,13 +19,14 @@ void trail_nodes_destroy(struct trail_nodes *nodes)
 	vfree(nodes->chunks);
 }
 
-static bool has_memory(struct trail_nodes *nodes)
+static bool has_memory(struct trail_nodes *nodes, enum trail_node_use use)
 {
 	u32 chunk = (nodes->nr_touched + 1) / TRAIL_CHUNK_NODES;
 
 	if (nodes->free || nodes->chunks[chunk])
 		return true;
-	nodes->chunks[chunk] = trail_reserve_take(nodes->reserve, TRAIL_CHUNK_NODES * TRAIL_NODE_SIZE);
+	nodes->chunks[chunk] = trail_reserve_take(nodes->reserve, TRAIL_CHUNK_NODES * TRAIL_NODE_SIZE,
+						  use == TRAIL_NODE_PATH);
 	return nodes->chunks[chunk];
 }
 
@@ -38,7 +39,7 @@ u32 trail_node_take(struct trail_nodes *nodes, enum trail_node_use use)
 	if (!trail_nodes_left(nodes, use))
 		return 0;
 	raw_spin_lock_irqsave(&nodes->lock, flags);
-	if (trail_nodes_left(nodes, use) && has_memory(nodes)) {
+	if (trail_nodes_left(nodes, use) && has_memory(nodes, use)) {
 		u32 *link;
 
 		node = nodes->free ?: ++nodes->nr_touched;

@@ -78,6 +78,7 @@ void trail_pageset_clear(struct trail_nodes *nodes, struct trail_pageset *set)
 /* Context: May sleep. */
 void trail_pageset_free_discarded(struct trail_nodes *nodes)
 {
+	/* Pairs with trail_pageset_clear(). */
 	u32 node = xchg(&nodes->discarded, 0);
 
 	while (node) {

@@ -41,8 +41,8 @@ int trail_reserve_init(struct trail_reserve *reserve, u64 size, u64 first_size,
 	INIT_LIST_HEAD(&reserve->spare);
 	INIT_LIST_HEAD(&reserve->used);
 	reserve->call_worker = call_worker;
-	/* One more, for the block that is handed out. */
-	reserve->nr_wanted = (max(size, first_size) >> BLOCK_SHIFT) + 1;
+	/* One more for the block that is handed out, and @first_size must not need the last. */
+	reserve->nr_wanted = (max(size, first_size + BIT(BLOCK_SHIFT)) >> BLOCK_SHIFT) + 1;
 	error = trail_reserve_refill(reserve);
 	reserve->nr_wanted = size >> BLOCK_SHIFT;
 	return error;
@@ -59,21 +59,21 @@ void trail_reserve_destroy(struct trail_reserve *reserve)
 		vfree(block);
 }
 
-void *trail_reserve_take(struct trail_reserve *reserve, size_t size)
+void *trail_reserve_take(struct trail_reserve *reserve, size_t size, bool may_take_last)
 {
 	unsigned long flags;
 	void *memory = NULL;
 
 	size = ALIGN(size, 64);
 	raw_spin_lock_irqsave(&reserve->lock, flags);
-	if (reserve->left < size && reserve->nr_spare) {
+	if (reserve->left < size && reserve->nr_spare > !may_take_last) {
 		list_move(reserve->spare.next, &reserve->used);
 		reserve->left = BLOCK_BYTES;
 		WRITE_ONCE(reserve->nr_spare, reserve->nr_spare - 1);
 		if (trail_reserve_is_low(reserve))
 			irq_work_queue(reserve->call_worker);
 	}
-	if (reserve->left >= size) {
+	if (reserve->left >= size && (reserve->nr_spare || may_take_last)) {
 		reserve->left -= size;
 		memory = list_first_entry(&reserve->used, struct block, link)->bytes + reserve->left;
 	}

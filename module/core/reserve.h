@@ -26,8 +26,11 @@ int trail_reserve_init(struct trail_reserve *reserve, u64 size, u64 first_size,
 		       struct irq_work *call_worker);
 void trail_reserve_destroy(struct trail_reserve *reserve);
 
-/* Returns up to a few KiB of zeros, or NULL.  Context: Any but NMI. */
-void *trail_reserve_take(struct trail_reserve *reserve, size_t size);
+/*
+ * Returns up to a few KiB of zeros, or NULL.  The last block is for naming code, which is
+ * tried only once.  Context: Any but NMI.
+ */
+void *trail_reserve_take(struct trail_reserve *reserve, size_t size, bool may_take_last);
 /* Context: May sleep. */
 int trail_reserve_refill(struct trail_reserve *reserve);
 

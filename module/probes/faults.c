@@ -253,7 +253,7 @@ static void record_unresolved(struct trail_context *context)
 	trail_count(&context->writer, TRAIL_UNRESOLVED_FAULTS, 1);
 	trail_put(&context->writer, &event, 0, true);
 	if (context->thread->fault.address - context->key.pc < MAX_INSTRUCTION_SIZE)
-		trail_mappings_invalidate(&context->process->code);
+		trail_mappings_miss_fault(&context->probes->stacks->code, &context->process->code);
 }
 
 /* Context: The faulting task, which may hold the mmap lock. */

@@ -96,10 +96,11 @@ static bool begin_locked(struct trail_code_map *map, const struct trail_writer *
 		WRITE_ONCE(map->has_interpreter, false);
 	}
 	map->nr_listings++;
+	WRITE_ONCE(map->listed_epoch, writer->epoch);
 	WRITE_ONCE(map->changes, READ_ONCE(map->changes) + 1);
 	WRITE_ONCE(map->last_mapping, 0);
 	WRITE_ONCE(map->resume, LISTING_START);
-	/* These three pair with trail_mappings_are_stale(), which then sees the listing. */
+	/* These pair with trail_mappings_are_outdated() and trail_mappings_have_new_size(). */
 	smp_store_release(&map->exec_vm, READ_ONCE(current->mm->exec_vm));
 	smp_store_release(&map->epoch, writer->epoch);
 	smp_store_release(&map->exec_id, current->self_exec_id);
@@ -121,6 +122,14 @@ static bool begin_if_needed(struct trail_code *code, struct trail_code_map *map,
 	return begun;
 }
 
+/* With no hook on mmap(), a change in the code's size means that a mapping may be newer than the listing. */
+static u16 late_flag(const struct trail_code *code, const struct trail_code_map *map,
+		     const struct vm_area_struct *vma)
+{
+	return code->sees_mmap || READ_ONCE(map->exec_vm) == READ_ONCE(vma->vm_mm->exec_vm) ?
+	       PAGETRAIL_MAPPING_LATE : 0;
+}
+
 /* Returns the first mapping that it has not listed, or NULL. */
 static struct vm_area_struct *list_batch(struct trail_code *code, struct trail_code_map *map,
 					 const struct trail_writer *writer, struct vm_area_struct *vma)
@@ -135,7 +144,7 @@ static struct vm_area_struct *list_batch(struct trail_code *code, struct trail_c
 		if (!(vma->vm_flags & VM_EXEC))
 			continue;
 		urgent = describe(map, writer, vma, &mapping);
-		mapping.header.flags |= PAGETRAIL_MAPPING_LATE;
+		mapping.header.flags |= late_flag(code, map, vma);
 		if (!write_mapping(code, map, writer, &mapping, urgent))
 			break;
 		file = trail_files_row(writer->cpu->events.files, mapping.file, 0);
@@ -153,7 +162,8 @@ bool trail_mappings_resume(struct trail_code *code, struct trail_code_map *map,
 	unsigned int listing;
 
 	raw_spin_lock_irqsave(&code->lock, flags);
-	from = map->exec_id == (u32)READ_ONCE(task->self_exec_id) ? map->resume : 0;
+	/* Once a new mapping's record is lost, nothing tells it from the old ones. */
+	from = map->exec_id == (u32)READ_ONCE(task->self_exec_id) && READ_ONCE(map->epoch) ? map->resume : 0;
 	listing = map->nr_listings;
 	raw_spin_unlock_irqrestore(&code->lock, flags);
 	if (!from)
@@ -181,25 +191,35 @@ bool trail_mappings_list(struct trail_code *code, struct trail_code_map *map,
 	return true;
 }
 
-void trail_mappings_record_one(struct trail_code *code, struct trail_code_map *map,
-			       const struct trail_writer *writer, struct vm_area_struct *vma, bool is_new)
+/* Returns false if the ring is full. */
+static bool record_one(struct trail_code *code, struct trail_code_map *map,
+		       const struct trail_writer *writer, struct vm_area_struct *vma, bool is_new)
 {
 	struct pagetrail_mapping mapping;
 	bool urgent;
 	u32 hash;
 
-	if (trail_ring_is_full(&writer->cpu->events.ring) || !begin_if_needed(code, map, writer)) {
-		trail_mappings_invalidate(map);
-		return;
-	}
+	if (trail_ring_is_full(&writer->cpu->events.ring) || !begin_if_needed(code, map, writer))
+		return false;
 	urgent = describe(map, writer, vma, &mapping);
 	if (!is_new && READ_ONCE(map->resume))
-		mapping.header.flags |= PAGETRAIL_MAPPING_LATE;
+		mapping.header.flags |= late_flag(code, map, vma);
 	hash = jhash2((const u32 *)&mapping, sizeof(mapping) / sizeof(u32), 0);
 	if (hash == READ_ONCE(map->last_mapping))
+		return true;
+	if (!write_mapping(code, map, writer, &mapping, urgent))
+		return false;
+	WRITE_ONCE(map->last_mapping, hash);
+	return true;
+}
+
+void trail_mappings_record_one(struct trail_code *code, struct trail_code_map *map,
+			       const struct trail_writer *writer, struct vm_area_struct *vma, bool is_new)
+{
+	if (record_one(code, map, writer, vma, is_new))
 		return;
-	if (write_mapping(code, map, writer, &mapping, urgent))
-		WRITE_ONCE(map->last_mapping, hash);
-	else
+	if (is_new)
 		trail_mappings_invalidate(map);
+	else
+		trail_mappings_miss_fault(code, map);
 }

@@ -19,6 +19,7 @@ struct trail_code_map {
 	unsigned long exec_vm;
 	unsigned long resume;	/* where an unfinished listing stands, or 0 */
 	unsigned int epoch;	/* of the listing, or 0 if there must be a new one */
+	unsigned int listed_epoch;	/* the same, but never cleared */
 	u32 exec_id;
 	unsigned int nr_listings;
 	unsigned int changes;
@@ -54,6 +55,12 @@ static inline bool trail_mappings_are_stale(const struct trail_code *code, const
 	       smp_load_acquire(&map->resume);
 }
 
+/* Whether the rings have a listing of this program, be it stale or not. */
+static inline bool trail_mappings_were_listed(const struct trail_code_map *map, const struct trail_writer *writer)
+{
+	return READ_ONCE(map->exec_id) == (u32)current->self_exec_id && READ_ONCE(map->listed_epoch) == writer->epoch;
+}
+
 /*
  * Begins a listing or goes on with it, and leaves the rest to the worker.  @may_walk needs the
  * mmap lock, and that i_lock can be taken.  Returns false if the ring is full.
@@ -67,6 +74,13 @@ void trail_mappings_record_one(struct trail_code *code, struct trail_code_map *m
 static inline void trail_mappings_invalidate(struct trail_code_map *map)
 {
 	WRITE_ONCE(map->epoch, 0);
+}
+
+/* A fault on code has gone unrecorded.  With no hook on mmap(), it could have shown a new mapping. */
+static inline void trail_mappings_miss_fault(const struct trail_code *code, struct trail_code_map *map)
+{
+	if (!code->sees_mmap)
+		trail_mappings_invalidate(map);
 }
 
 #endif

@@ -311,6 +311,16 @@ static bool commit(const struct update *update, const struct trail_registers *re
 	return true;
 }
 
+/* Returns false if the ring is full. */
+static bool list_code(const struct trail_stack_request *request, bool has_mmap_lock)
+{
+	/* A new listing would drop the old one, and after a signal the worker may come too late. */
+	if (request->under_irq_lock && trail_mappings_were_listed(request->map, request->writer))
+		return true;
+	return trail_mappings_list(request->code, request->map, request->writer,
+				   has_mmap_lock && !request->under_irq_lock);
+}
+
 /* Makes the thread's latest stack in the rings serve for its present one.  False if the ring is full. */
 bool trail_user_stack_record(const struct trail_stack_request *request)
 {
@@ -326,8 +336,7 @@ bool trail_user_stack_record(const struct trail_stack_request *request)
 	};
 	bool is_new;
 
-	if (stale && !trail_mappings_list(request->code, request->map, request->writer,
-					  locked && !request->under_irq_lock)) {
+	if (stale && !list_code(request, locked)) {
 		if (locked)
 			trail_mmap_unlock(current->mm);
 		return false;

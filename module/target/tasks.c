@@ -22,27 +22,25 @@
 static void set_key(pid_t *keys, u8 *sets, unsigned int slot, pid_t key)
 {
 	WRITE_ONCE(sets[slot / WAYS], sets[slot / WAYS] + !!key - !!keys[slot]);
-	/* Pairs with next_slot(): the slot is filled in before its key shows. */
+	/* Pairs with next_slot() and unread_mm_of(): the slot is filled in before its key shows. */
 	smp_store_release(&keys[slot], key);
 }
 
-/*
- * Returns the first slot from @slot on that has a key, or @nr_slots.  A set that empties
- * meanwhile can end a scan early, which the next tick makes up for.
- */
+/* Returns the first slot from @slot on that has a key, or @nr_slots.  @sets is aligned to a word. */
 static unsigned int next_slot(const pid_t *keys, const u8 *sets, unsigned int nr_slots, unsigned int slot)
 {
-	for (; slot < nr_slots; slot++) {
-		if (!(slot % WAYS)) {
-			const u8 *set = data_race(memchr_inv(sets + slot / WAYS, 0, (nr_slots - slot) / WAYS));
+	const unsigned int slots_per_word = WAYS * sizeof(long);
+	const unsigned long *words = (const unsigned long *)sets;
 
-			if (!set)
-				break;
-			slot = (set - sets) * WAYS;
-		}
-		/* Pairs with set_key(). */
-		if (smp_load_acquire(&keys[slot]))
+	while (slot < nr_slots) {
+		if (!READ_ONCE(words[slot / slots_per_word]))
+			slot = round_up(slot + 1, slots_per_word);
+		else if (!READ_ONCE(sets[slot / WAYS]))
+			slot = round_up(slot + 1, WAYS);
+		else if (smp_load_acquire(&keys[slot]))	/* Pairs with set_key(). */
 			return slot;
+		else
+			slot++;
 	}
 	return nr_slots;
 }
@@ -380,7 +378,7 @@ static struct trail_thread *claim_thread_slot(struct trail_tasks *tasks, u32 own
 	if (slot < 0)
 		slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, current->pid, 0);
 	if (slot >= 0 && !tasks->threads[slot])
-		tasks->threads[slot] = trail_reserve_take(tasks->reserve, sizeof(*thread));
+		tasks->threads[slot] = trail_reserve_take(tasks->reserve, sizeof(*thread), false);
 	if (slot >= 0 && tasks->threads[slot]) {
 		thread = tasks->threads[slot];
 		init_thread(tasks, thread, owner, false);

@@ -34,7 +34,7 @@ struct trail_process {
  */
 struct trail_tasks {
 	/* How many keys each set has. */
-	u8 process_sets[TRAIL_MAX_PROCESSES / TRAIL_SET_SIZE];
+	u8 process_sets[TRAIL_MAX_PROCESSES / TRAIL_SET_SIZE] __aligned(sizeof(long));
 	u8 *thread_sets;
 	pid_t process_keys[TRAIL_MAX_PROCESSES];
 	pid_t *thread_keys;
@@ -116,7 +116,10 @@ static __always_inline struct trail_thread *trail_tasks_find_thread(struct trail
 {
 	int slot = trail_find_slot(tasks->thread_keys, tasks->max_threads, task->pid, task->pid);
 
-	return slot >= 0 && tasks->threads[slot]->start_time == task->start_time ? tasks->threads[slot] : NULL;
+	/* An idle task's pid is a free slot's key. */
+	if (slot < 0 || !task->pid)
+		return NULL;
+	return tasks->threads[slot]->start_time == task->start_time ? tasks->threads[slot] : NULL;
 }
 
 typedef void trail_thread_visitor(struct trail_thread *thread, struct task_struct *task, void *data);

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Processes with more mappings than a probe may list.  Python's C library lies above them all. */
+#include "lib/life.h"
 #include "lib/report.h"
 #include "suite.h"
 
@@ -60,6 +61,42 @@ CASE(running_process_with_a_single_read)
 	await(cached_bytes("data"));
 	succeed(kill_and_finish(recorder, SIGINT));
 	check_whole_stacks(pages(1));
+}
+
+/* It is real-time, so it exits before the worker could list its code again. */
+CASE(abort_after_a_mapping_was_lost)
+{
+	struct process *target, *recorder;
+
+	need_kprobes();
+	create_sparse_file("mark", pages(1));
+	target = start("%s", write_script("signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGUSR1])\n"
+					  "def pause(name):\n"
+					  "    signal.raise_signal(signal.SIGCONT)\n"
+					  "    os.mkdir(name)\n"
+					  "    signal.sigwait([signal.SIGUSR1])\n"
+					  "os.sched_setaffinity(0, [0])\n"
+					  "pause('ready')\n"
+					  "mmap.mmap(os.open('mark', os.O_RDWR), size)[0]\n"
+					  "pause('listed')\n"
+					  "for i in range(len(kept)):\n"
+					  "    mmap.mmap(code, size, prot=mmap.PROT_READ | mmap.PROT_EXEC, offset=i * size)\n"
+					  "os.sched_setscheduler(0, os.SCHED_FIFO, os.sched_param(2))\n"
+					  "pause('lost')\n"
+					  "signal.raise_signal(signal.SIGABRT)\n"));
+	await(exists("ready"));
+	recorder = start_recording("--stack-size 32K --buffer-size 64K -p %d", target->pid);
+	must(!kill(target->pid, SIGUSR1));
+	await(exists("listed"));
+	await_spooled("pagetrail.data.spool", "mark");
+	suspend(recorder);
+	must(!kill(target->pid, SIGUSR1));
+	await(exists("lost"));
+	must(!kill(recorder->pid, SIGCONT));
+	await(process_state(recorder->pid) == 'S');
+	EXPECT_EQ(128 + SIGABRT, kill_and_finish(target, SIGUSR1)->status);
+	succeed(recorder);
+	check_stacks(stack_of(json_array_get(list(report(""), "crashes"), 0)), "_start;*;Py_BytesMain;*");
 }
 
 TEST_HARNESS_MAIN

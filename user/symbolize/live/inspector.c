@@ -91,10 +91,13 @@ static void look_for_map(struct inspector *inspector, const struct inspected_pro
 
 static void inspect_generated_code(struct inspector *inspector, struct inspected_process *process)
 {
-	if (process->makes_code || !handles_enter(&inspector->handles, process->folder))
+	if ((process->makes_code && !process->may_have_new_root) ||
+	    !handles_enter(&inspector->handles, process->folder))
 		return;
 	map_search_begin(&process->maps, &inspector->handles, process->folder, process->pid);
 	handles_leave(&inspector->handles);
+	process->may_have_new_root = false;
+	process->makes_code = false;
 	for (size_t i = 0; i < NR_PERF_MAP_FOLDERS; i++)
 		process->makes_code |= !!process->maps.folders[i];
 	if (process->makes_code)
@@ -122,9 +125,9 @@ void inspect_mapping(struct inspector *inspector, const struct record_mapping *m
 
 	if (!process)
 		return;
-	/* Its new program may have another root. */
+	/* That follows an exec, but also the loss of a mapping's record. */
 	if (mapping->flags & MAPPING_FIRST)
-		process->makes_code = false;
+		process->may_have_new_root = true;
 	if (mapping->flags & MAPPING_VDSO)
 		return;
 	if (mapping->flags & MAPPING_ANONYMOUS)

@@ -10,6 +10,7 @@ struct inspected_process {
 	u32 pid;
 	int folder;		/* in /proc */
 	bool makes_code;
+	bool may_have_new_root;
 	struct map_search maps;
 	struct art_reader *art;	/* or NULL */
 };
