@@ -134,9 +134,9 @@ unlock:
 
 void trail_copy_comm(char *to, const char *comm);
 
-/* All its bytes.  Another thread may be renaming it, so they can be a mix of two names. */
 static inline void trail_read_comm(char *to, const struct task_struct *task)
 {
+	/* All its bytes.  Another thread may be renaming it, so they can be a mix of two names. */
 	data_race(memcpy(to, task->comm, PAGETRAIL_COMM_SIZE));
 }
 

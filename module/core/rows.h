@@ -112,13 +112,13 @@ struct trail_files {
 	u32 free;
 };
 
-/*
- * On 32-bit SMP, i_size_read() waits for a writer who can be waiting, in an
- * interrupt, for the xarray lock.  Under that lock or ours, a torn value is
- * better: nothing that is counted depends on it.
- */
 static inline loff_t trail_inode_size(const struct inode *inode)
 {
+	/*
+	 * On 32-bit SMP, i_size_read() waits for a writer who can be waiting, in an
+	 * interrupt, for the xarray lock.  Under that lock or ours, a torn value is
+	 * better: nothing that is counted depends on it.
+	 */
 	return data_race(inode->i_size);
 }
 

@@ -195,6 +195,7 @@ static bool has_returned(const struct trail_access *access, struct task_struct *
 	counted = (long)(trail_io_calls(task) - access->key.count) > 0;
 	/* Pairs with the call's own test for a signal, on which its return depends. */
 	smp_rmb();
+	/* fatal_signal_pending() takes no lock. */
 	return counted && !data_race(fatal_signal_pending(task)) && !(READ_ONCE(task->flags) & PF_SIGNALED);
 }
 

@@ -38,9 +38,10 @@ static bool is_repeated(const struct latest_add *add, const struct inode *inode)
 {
 	const struct trail_file *file = add->file;
 
+	if (add->pid != current->pid || !trail_context_still_holds(&add->context) || add->inode != inode)
+		return false;
 	/* Pairs with publish() in core/files.c: during a long call, the row can become another file's. */
-	return add->pid == current->pid && trail_context_still_holds(&add->context) && add->inode == inode &&
-	       smp_load_acquire(&file->state) == TRAIL_ROW_LIVE && file->identity.inode == inode->i_ino &&
+	return smp_load_acquire(&file->state) == TRAIL_ROW_LIVE && file->identity.inode == inode->i_ino &&
 	       file->identity.generation == inode->i_generation &&
 	       file->identity.superblock == (unsigned long)inode->i_sb;
 }

@@ -100,9 +100,11 @@ static bool begin_locked(struct trail_code_map *map, const struct trail_writer *
 	WRITE_ONCE(map->changes, READ_ONCE(map->changes) + 1);
 	WRITE_ONCE(map->last_mapping, 0);
 	WRITE_ONCE(map->resume, LISTING_START);
-	/* These pair with trail_mappings_are_outdated() and trail_mappings_have_new_size(). */
+	/* Pairs with trail_mappings_have_new_size(). */
 	smp_store_release(&map->exec_vm, READ_ONCE(current->mm->exec_vm));
+	/* Pairs with trail_mappings_are_outdated(). */
 	smp_store_release(&map->epoch, writer->epoch);
+	/* So does this. */
 	smp_store_release(&map->exec_id, current->self_exec_id);
 	return true;
 }
@@ -171,9 +173,11 @@ bool trail_mappings_resume(struct trail_code *code, struct trail_code_map *map,
 
 	next = list_batch(code, map, writer, find_vma(task->mm, from));
 	raw_spin_lock_irqsave(&code->lock, flags);
-	/* Another thread may have come further, or begun again.  Pairs with trail_mappings_are_stale(). */
-	if (map->nr_listings == listing && map->resume == from)
+	/* Another thread may have come further, or begun again. */
+	if (map->nr_listings == listing && map->resume == from) {
+		/* Pairs with trail_mappings_are_stale(). */
 		smp_store_release(&map->resume, next ? next->vm_start + 1 : 0);
+	}
 	raw_spin_unlock_irqrestore(&code->lock, flags);
 	return READ_ONCE(map->resume);
 }

@@ -36,9 +36,11 @@ bool trail_mappings_resume(struct trail_code *code, struct trail_code_map *map,
 
 static inline bool trail_mappings_are_outdated(const struct trail_code_map *map, const struct trail_writer *writer)
 {
-	/* These pair with begin_locked(). */
-	return smp_load_acquire(&map->exec_id) != (u32)current->self_exec_id ||
-	       smp_load_acquire(&map->epoch) != writer->epoch;
+	/* Pairs with begin_locked(). */
+	if (smp_load_acquire(&map->exec_id) != (u32)current->self_exec_id)
+		return true;
+	/* So does this. */
+	return smp_load_acquire(&map->epoch) != writer->epoch;
 }
 
 static inline bool trail_mappings_have_new_size(const struct trail_code *code, const struct trail_code_map *map)
@@ -50,9 +52,10 @@ static inline bool trail_mappings_have_new_size(const struct trail_code *code, c
 static inline bool trail_mappings_are_stale(const struct trail_code *code, const struct trail_code_map *map,
 					    const struct trail_writer *writer)
 {
+	if (trail_mappings_are_outdated(map, writer) || trail_mappings_have_new_size(code, map))
+		return true;
 	/* Pairs with trail_mappings_resume(): the filter has all the code that was listed. */
-	return trail_mappings_are_outdated(map, writer) || trail_mappings_have_new_size(code, map) ||
-	       smp_load_acquire(&map->resume);
+	return smp_load_acquire(&map->resume);
 }
 
 /* Whether the rings have a listing of this program, be it stale or not. */

@@ -33,14 +33,16 @@ static unsigned int next_slot(const pid_t *keys, const u8 *sets, unsigned int nr
 	const unsigned long *words = (const unsigned long *)sets;
 
 	while (slot < nr_slots) {
-		if (!READ_ONCE(words[slot / slots_per_word]))
+		if (!READ_ONCE(words[slot / slots_per_word])) {
 			slot = round_up(slot + 1, slots_per_word);
-		else if (!READ_ONCE(sets[slot / WAYS]))
+		} else if (!READ_ONCE(sets[slot / WAYS])) {
 			slot = round_up(slot + 1, WAYS);
-		else if (smp_load_acquire(&keys[slot]))	/* Pairs with set_key(). */
-			return slot;
-		else
+		} else {
+			/* Pairs with set_key(). */
+			if (smp_load_acquire(&keys[slot]))
+				return slot;
 			slot++;
+		}
 	}
 	return nr_slots;
 }
@@ -498,6 +500,7 @@ void trail_tasks_visit_accesses(struct trail_tasks *tasks, trail_thread_visitor 
 	for_each_thread_slot(slot, tasks) {
 		struct task_struct *task;
 
+		/* The visitor looks again, under the access's lock. */
 		if (!data_race(tasks->threads[slot]->access.open))
 			continue;
 		rcu_read_lock();
