@@ -76,7 +76,7 @@ static noinline bool begin_add(struct latest_add *add, struct trail_probes *prob
 {
 	add->pid = -1;
 	add->is_ahead = false;
-	if (!trail_context_begin(&add->context, probes) || !trail_inode_is_cached(inode))
+	if (!inode || !trail_context_begin(&add->context, probes) || !trail_inode_is_cached(inode))
 		return false;
 	add->inode = inode;
 	add->file = trail_file_of(&add->context.writer, inode, TRAIL_FOR_DATA);
@@ -182,15 +182,14 @@ static void count_add(struct latest_add *add, const struct address_space *mappin
 	struct pagetrail_event *event = &add->event;
 	struct trail_file *file = add->file;
 	unsigned int untracked;
-	unsigned long flags;
 
 	trail_file_set_cached(file, READ_ONCE(mapping->nrpages));
-	raw_spin_lock_irqsave(&file->lock, flags);
+	raw_spin_lock_irq(&file->lock);
 	untracked = trail_file_load(writer->cpu->events.files, file, event->index, event->pages);
 	/* Merging moves an event back in time, which must not take it past its opposite. */
 	trail_events_put_irqs_off(&writer->cpu->events, event, writer->owner, file->evicted_pages,
 				  add->described);
-	raw_spin_unlock_irqrestore(&file->lock, flags);
+	raw_spin_unlock_irq(&file->lock);
 	if (unlikely(untracked))
 		trail_count(writer, TRAIL_UNTRACKED_PAGES, untracked);
 }
@@ -219,10 +218,10 @@ static void record_add(struct trail_probes *probes, struct address_space *mappin
 	count_add(add, mapping);
 }
 
-/* Context: The folio is locked, and the xarray is not. */
+/* Context: The folio is locked.  The kernel has just unlocked the xarray, and turned interrupts on. */
 void trail_add_record(struct trail_probes *probes, struct folio *folio)
 {
-	if (!folio->mapping->host || !in_task())
+	if (!in_task())
 		return;
 	preempt_disable();
 	record_add(probes, folio->mapping, folio->index, folio_nr_pages(folio));

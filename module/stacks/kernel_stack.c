@@ -52,7 +52,7 @@ static __always_inline bool words_match(const struct trail_kernel_stack *stack,
 {
 	const struct trail_return_word *word = stack->words, *end = word + stack->nr_words;
 
-	if (word == end || end[-1].offset >= window->size || stack->entry_word != window->entry_word)
+	if (stack->last_offset >= window->size || stack->entry_word != window->entry_word)
 		return false;
 	do {
 		if (!word_matches(word, window) || !word_matches(word + 1, window) ||
@@ -61,6 +61,12 @@ static __always_inline bool words_match(const struct trail_kernel_stack *stack,
 		word += WORD_GROUP;
 	} while (word != end);
 	return true;
+}
+
+static void set_nr_words(struct trail_kernel_stack *stack, unsigned int count)
+{
+	stack->nr_words = count;
+	stack->last_offset = count ? stack->words[count - 1].offset : UINT_MAX;
 }
 
 /* Returns a bit for each frame that has this return address. */
@@ -91,7 +97,7 @@ static bool keep_words(struct trail_kernel_stack *stack, const struct window *wi
 
 	for (; count % WORD_GROUP; count++)
 		stack->words[count] = stack->words[count - 1];
-	stack->nr_words = count;
+	set_nr_words(stack, count);
 	stack->entry_word = window->entry_word;
 	return true;
 }
@@ -104,7 +110,7 @@ static unsigned int drop_stale_words(struct trail_kernel_stack *stack, const str
 	for (i = 0; i < stack->nr_words && stack->words[i].offset < window->size; i++)
 		if (word_matches(&stack->words[i], window))
 			stack->words[count++] = stack->words[i];
-	stack->nr_words = 0;
+	set_nr_words(stack, 0);
 	return count;
 }
 
@@ -193,7 +199,7 @@ static int slot_for(struct trail_kernel_stacks *stacks, const struct trail_write
 	stack = &stacks->slots[slot];
 	memcpy(stack->frames, frames, size);
 	stack->nr_frames = nr_frames;
-	stack->nr_words = 0;
+	set_nr_words(stack, 0);
 	if (write_stack(writer, stack, slot, clipped))
 		return slot;
 	stack->nr_frames = 0;
@@ -263,6 +269,6 @@ void trail_kernel_stacks_forget(struct trail_kernel_stacks *stacks)
 	stacks->latest = &stacks->slots[stacks->latest_slot];
 	for (slot = 0; slot < PAGETRAIL_KERNEL_SLOTS; slot++) {
 		stacks->slots[slot].nr_frames = 0;
-		stacks->slots[slot].nr_words = 0;
+		set_nr_words(&stacks->slots[slot], 0);
 	}
 }

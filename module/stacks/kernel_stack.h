@@ -12,6 +12,7 @@ struct trail_kernel_stack {
 
 	/* The words of the stack that held its return addresses, in rising order. */
 	unsigned int nr_words;		/* 0 if only a walk can recognise it */
+	unsigned int last_offset;	/* and then UINT_MAX */
 	unsigned long entry_word;
 	struct trail_return_word {
 		unsigned long offset;

@@ -31,17 +31,17 @@ static unsigned int next_slot(const pid_t *keys, const u8 *sets, unsigned int nr
 {
 	const unsigned int slots_per_word = WAYS * sizeof(long);
 	const unsigned long *words = (const unsigned long *)sets;
+	unsigned long word;
 
-	while (slot < nr_slots) {
-		if (!READ_ONCE(words[slot / slots_per_word])) {
-			slot = round_up(slot + 1, slots_per_word);
-		} else if (!READ_ONCE(sets[slot / WAYS])) {
-			slot = round_up(slot + 1, WAYS);
-		} else {
+	for (word = slot / slots_per_word; word < nr_slots / slots_per_word; word++) {
+		if (!READ_ONCE(words[word]))
+			continue;
+		for (slot = max_t(unsigned int, slot, word * slots_per_word); slot / slots_per_word == word; slot++) {
+			if (!READ_ONCE(sets[slot / WAYS]))
+				slot |= WAYS - 1;
 			/* Pairs with set_key(). */
-			if (smp_load_acquire(&keys[slot]))
+			else if (smp_load_acquire(&keys[slot]))
 				return slot;
-			slot++;
 		}
 	}
 	return nr_slots;
