@@ -35,7 +35,8 @@ long io_schedule_timeout(long timeout);
 
 /*
  * iomap_file_buffered_write() has gained arguments at its end, so a probe checks its first two.
- * unmap_page_range() is declared in no header that a module can see.
+ * unmap_page_range(), which later became __zap_vma_range(), is declared in no header that a
+ * module can see.
  */
 #if IS_ENABLED(CONFIG_FS_IOMAP) && !defined(HAVE_IOMAP_WRITE)
 #error "iomap_file_buffered_write() has changed: see module/compat/features/iomap_write.log"

@@ -159,6 +159,7 @@ static const struct hook {
 	{ "filemap_map_pages",		probe_map_pages,	FAULT_AROUND },
 	{ "perf_event_mmap",		probe_mmap,		MMAPS },
 	{ "unmap_page_range",		probe_unmap,		UNMAPS },
+	{ "__zap_vma_range",		probe_unmap,		UNMAPS },
 	{ "io_schedule",		probe_sleep,		SLEEPS },
 	{ "io_schedule_timeout",	probe_sleep,		TIMED_SLEEPS },
 #ifdef TRAIL_HAS_TOUCHES
