@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The conditions that real recordings keep, and what "diff --fail-above" makes of them. */
 #include <sys/sysinfo.h>
-#include <sys/sysmacros.h>
 
 #include "lib/report.h"
 #include "suite.h"
@@ -11,18 +10,6 @@
 static json_t *conditions_of(const json_t *result)
 {
 	return json_object_get(json_object_get(result, "recording"), "conditions");
-}
-
-/* The setting that applies to the case's folder, or NULL if that is not on a whole disk. */
-static const char *readahead_setting(void)
-{
-	struct stat status;
-	const char *path;
-
-	must(!stat(".", &status));
-	path = text("/sys/dev/block/%u:%u/queue/read_ahead_kb", major(status.st_dev),
-		    minor(status.st_dev));
-	return exists(path) ? path : NULL;
 }
 
 static void expect_gate(int status, const char *options, const char *words)

@@ -9,6 +9,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/sysmacros.h>
 #include <sys/utsname.h>
 #include <unistd.h>
 
@@ -167,4 +168,15 @@ void mount_new(const char *type, long long size, const char *folder)
 		skip("mkfs.%s is too old for pages of %lld bytes", type, pages(1));
 	succeed(mkfs);
 	mount_image(type, image, folder);
+}
+
+const char *readahead_setting(void)
+{
+	struct stat status;
+	const char *path;
+
+	must(!stat(".", &status));
+	path = text("/sys/dev/block/%u:%u/queue/read_ahead_kb", major(status.st_dev),
+		    minor(status.st_dev));
+	return exists(path) ? path : NULL;
 }

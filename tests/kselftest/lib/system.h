@@ -16,6 +16,9 @@ bool is_stress_run(void);
 long sized(long quick, long full);
 bool kernel_is_at_least(int major, int minor);
 
+/* The file read_ahead_kb for the case's folder, or NULL if that is not on a whole disk. */
+const char *readahead_setting(void);
+
 void need_tracepoints(void);
 void need_fadvise(void);
 void need_memory(long long bytes);

@@ -53,6 +53,8 @@ FRAME char **step_stride(char **args)
 
 	if (!strcmp(args[0], "random"))
 		check(!madvise(map, size, MADV_RANDOM), "madvise");
+	/* Or khugepaged may load the pages in between. */
+	madvise(map, size, MADV_NOHUGEPAGE);
 	/* The code takes its own faults first. */
 	touch_every(map, 0, STRIDE);
 	count_faults();
