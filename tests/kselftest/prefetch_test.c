@@ -49,9 +49,7 @@ CASE(a_cold_prefetcher_reads_little_of_itself)
 
 	need_tracepoints();
 	need_fadvise();
-	/* New kernels give a virtio disk 8 MiB, and so read any program whole. */
-	if (readahead_setting())
-		change_setting(readahead_setting(), "128");
+	use_small_readahead();
 	create_file("data", pages(4));
 	run("pagetrail record --cold -- workload read data");
 	run("pagetrail prefetch -o plan pagetrail.data");

@@ -83,6 +83,7 @@ CASE(a_sequential_read_waits_too)
 	json_t *result;
 
 	slow_down_disk();
+	use_small_readahead();
 	create_file("data", MiB(8));
 	result = record_slowly("read data", &delay_ns);
 	expect_near(delay_ns, figure(file_row(result, "data"), "read_wait_ns"));

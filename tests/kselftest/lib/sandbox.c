@@ -15,9 +15,14 @@
 #include "lib/module.h"
 #include "lib/process.h"
 #include "lib/sandbox.h"
+#include "lib/system.h"
 
 static const char *folder;
-static const char *changed_setting, *old_value;
+static struct setting {
+	const char *path;
+	const char *old_value;
+} changed[4];
+static size_t nr_changed;
 
 static int remove_entry(const char *path, const struct stat *status, int type, struct FTW *walk)
 {
@@ -92,8 +97,8 @@ void sandbox_leave(void)
 	leaving = true;
 
 	kill_all_started();
-	if (changed_setting)
-		write_text(changed_setting, old_value);
+	for (size_t i = nr_changed; i; i--)
+		write_text(changed[i - 1].path, changed[i - 1].old_value);
 	unmount_all_inside();
 	remove_folder();
 	module_end_session();
@@ -101,8 +106,15 @@ void sandbox_leave(void)
 
 void change_setting(const char *path, const char *value)
 {
-	must(!changed_setting);
-	old_value = read_text(path);
-	changed_setting = path;
+	const char *old_value = read_text(path);
+
+	must(nr_changed < sizeof(changed) / sizeof(*changed));
+	changed[nr_changed++] = (struct setting){ path, old_value };
 	write_text(path, value);
+}
+
+void use_small_readahead(void)
+{
+	if (readahead_setting())
+		change_setting(readahead_setting(), "128");
 }
