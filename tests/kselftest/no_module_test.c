@@ -108,6 +108,9 @@ CASE(the_demo_loses_nothing_and_loads_what_the_module_counts)
 		/* Only the module lists a file for being cached.  The totals show that perf's has no more. */
 		if (!figure(row, "loaded_bytes"))
 			continue;
+		/* The tracepoint does not say which device it is.  The totals have those pages. */
+		if (!kernel_is_at_least(5, 11) && strstr(string(row, "path"), "[block device "))
+			continue;
 		check_same(modules, perfs, string(row, "path"), "loaded_bytes");
 		check_same(modules, perfs, string(row, "path"), "evicted_bytes");
 	}

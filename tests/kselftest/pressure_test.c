@@ -6,6 +6,8 @@
 #define HUGE_PAGES "/proc/sys/vm/nr_hugepages"
 
 static struct process *service, *recorder;
+/* Of its code, before and after the recorder started.  With little memory, that start evicts some. */
+static long long cached_before, cached_after;
 
 /* With no swap, what a hog takes comes out of the page cache. */
 static void start_service(long long limit)
@@ -17,7 +19,9 @@ static void start_service(long long limit)
 	service = start_paused("sweep 1 code pause sweep 3 code pause");
 	confine(service->pid);
 	advance(service);
+	cached_before = cached_bytes("code");
 	recorder = start_recording("-p %d", service->pid);
+	cached_after = cached_bytes("code");
 }
 
 static struct process *start_hog(void)
@@ -43,7 +47,8 @@ static void check_blames(const json_t *result, const struct process *hog)
 	const json_t *rival = json_object_get(thrashing, "displaced_by");
 
 	EXPECT_STREQ(absolute("code"), string(thrashing, "path"));
-	EXPECT_EQ(MiB(40), figure(file_row(result, "code"), "cached_at_start_bytes"));
+	EXPECT_LE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_before);
+	EXPECT_GE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_after);
 	EXPECT_CONTAINS(string(thrashing, "advice"), text("it fitted until workload (pid %d) took ", hog->pid));
 	EXPECT_EQ(hog->pid, figure(rival, "pid"));
 	/* The kernel's count of RSS lags a little. */
@@ -65,6 +70,7 @@ CASE(a_hog_in_the_cgroup_is_blamed)
 	hog = start_hog();
 	result = thrash();
 	check_blames(result, hog);
+	EXPECT_EQ(MiB(40), cached_after);
 	EXPECT_EQ(MiB(80), figure(worst(result), "limit_bytes"));
 	EXPECT_GT(figure(worst(result), "usage_bytes"), MiB(70));
 	EXPECT_STREQ("/pagetrail-test", string(worst(result), "cgroup"));
