@@ -21,6 +21,7 @@ struct survey {
 	struct address_space *mapping;
 	struct trail_file *file;
 	pgoff_t index;
+	pgoff_t last;		/* older kernels cache a page past the end when a read gets there */
 	bool missed;
 };
 
@@ -87,7 +88,7 @@ static bool note_batch(struct survey *survey)
 	xa_lock_irq(pages);
 	raw_spin_lock(&survey->file->lock);
 	trail_file_set_cached(survey->file, survey->mapping->nrpages);
-	for (; left && (entry = xa_find(pages, &survey->index, ULONG_MAX, XA_PRESENT)); left--) {
+	for (; left && (entry = xa_find(pages, &survey->index, survey->last, XA_PRESENT)); left--) {
 		pgoff_t end = survey->index + 1;
 
 		/* One that is still being read may yet have its add probe. */
@@ -105,10 +106,12 @@ static bool note_batch(struct survey *survey)
 static void note_inode(struct trail_store *store, struct inode *inode)
 {
 	struct survey survey = { .store = store, .mapping = inode->i_mapping };
+	loff_t size = i_size_read(inode);
 
-	if (!S_ISREG(inode->i_mode) || survey.mapping->host != inode || !trail_inode_is_cached(inode) ||
+	if (!S_ISREG(inode->i_mode) || size <= 0 || survey.mapping->host != inode || !trail_inode_is_cached(inode) ||
 	    !READ_ONCE(survey.mapping->nrpages))
 		return;
+	survey.last = (size - 1) >> PAGE_SHIFT;
 	trail_reserve_refill(&store->reserve);
 	if (begin(&survey))
 		while (note_batch(&survey))
