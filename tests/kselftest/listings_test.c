@@ -6,6 +6,7 @@
 
 #define NR_MAPPINGS	5000
 #define NR_CHILDREN	20
+#define FROM_PYTHON	"*;__libc_start_main*;Py_BytesMain;*"
 
 static const char *write_script(const char *last_lines)
 {
@@ -32,7 +33,7 @@ static void check_whole_stacks(long long bytes)
 	const char *stacks = folded("data", "");
 
 	EXPECT_EQ(bytes, cached_bytes("data"));
-	EXPECT_EQ(bytes, weight(stacks, "*;__libc_start_main*;Py_BytesMain;*")) TH_LOG("%s", stacks);
+	EXPECT_EQ(bytes, weight(stacks, FROM_PYTHON)) TH_LOG("%s", stacks);
 }
 
 CASE(children_that_read_and_exit_at_once)
@@ -96,7 +97,7 @@ CASE(abort_after_a_mapping_was_lost)
 	await(process_state(recorder->pid) == 'S');
 	EXPECT_EQ(128 + SIGABRT, kill_and_finish(target, SIGUSR1)->status);
 	succeed(recorder);
-	check_stacks(stack_of(json_array_get(list(report(""), "crashes"), 0)), "_start;*;Py_BytesMain;*");
+	check_stacks(stack_of(json_array_get(list(report(""), "crashes"), 0)), FROM_PYTHON);
 }
 
 TEST_HARNESS_MAIN
