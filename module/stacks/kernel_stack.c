@@ -11,13 +11,28 @@
  *
  * The exception is the system call entry, whose frame varies to randomise the
  * stack.  Its return address lies at a fixed distance from the other end.
+ *
+ * Where frames are linked, following the links and comparing the return addresses
+ * takes a tenth of what the kernel's walk does.
  */
 #include <linux/module.h>
 
 #include "stacks/kernel_stack.h"
 
-#define WALK_IS_COSTLY (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_ARM_UNWIND))
+#define WALKS_BY_TABLES (IS_ENABLED(CONFIG_UNWINDER_ORC) || IS_ENABLED(CONFIG_ARM_UNWIND))
+#define HAS_FRAME_RECORDS (IS_ENABLED(CONFIG_ARM64) || \
+			   (IS_ENABLED(CONFIG_X86) && IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER)))
 #define WORD_GROUP 4	/* this many are compared at a time */
+
+/* Pointer authentication signs a return address in the bits that are all set in the kernel's. */
+static __always_inline unsigned long without_signature(unsigned long address)
+{
+#ifdef CONFIG_ARM64_PTR_AUTH
+	return address | ULONG_MAX << min(CONFIG_ARM64_VA_BITS, 48);
+#else
+	return address;
+#endif
+}
 
 /* The part of the task's stack from our frame up. */
 struct window {
@@ -34,7 +49,7 @@ static __always_inline struct window window_from(const unsigned long *frame)
 	if (IS_ENABLED(CONFIG_X86))
 		window.entry_word = READ_ONCE_NOCHECK(*--top);
 	/* A probe may run on another stack. */
-	if (WALK_IS_COSTLY && (unsigned long)top - (unsigned long)frame < THREAD_SIZE)
+	if ((unsigned long)top - (unsigned long)frame < THREAD_SIZE)
 		window.size = top - frame;
 	return window;
 }
@@ -61,6 +76,30 @@ static __always_inline bool words_match(const struct trail_kernel_stack *stack,
 		word += WORD_GROUP;
 	} while (word != end);
 	return true;
+}
+
+/* A frame record is the caller's frame pointer, and then the return address. */
+static __always_inline bool records_match(const struct trail_kernel_stack *stack,
+					  const struct window *window)
+{
+	const unsigned long *frame = stack->frames, *end = frame + stack->nr_frames;
+	const unsigned long *record = window->words;
+
+	if (frame == end || window->size < 2)
+		return false;
+	while (without_signature(READ_ONCE_NOCHECK(record[1])) == *frame) {
+		if (++frame == end)
+			return true;
+		record = (const unsigned long *)READ_ONCE_NOCHECK(record[0]);
+		if ((unsigned long)record - (unsigned long)window->words > (window->size - 2) * sizeof(long))
+			break;
+	}
+	return false;
+}
+
+static __always_inline bool is_same_stack(const struct trail_kernel_stack *stack, const struct window *window)
+{
+	return WALKS_BY_TABLES ? words_match(stack, window) : HAS_FRAME_RECORDS && records_match(stack, window);
 }
 
 static void set_nr_words(struct trail_kernel_stack *stack, unsigned int count)
@@ -211,7 +250,7 @@ static int recognise(struct trail_kernel_stacks *stacks, const struct window *wi
 	unsigned int used = min_t(unsigned int, stacks->nr_written, PAGETRAIL_KERNEL_SLOTS), slot;
 
 	for (slot = 0; window->size && slot < used; slot++)
-		if (slot != stacks->latest_slot && words_match(&stacks->slots[slot], window))
+		if (slot != stacks->latest_slot && is_same_stack(&stacks->slots[slot], window))
 			return slot;
 	return -ENOENT;
 }
@@ -239,7 +278,7 @@ static noinline int record_another(struct trail_kernel_stacks *stacks,
 				nr_frames == ARRAY_SIZE(stacks->walk));
 		if (slot < 0)
 			return slot;
-		if (window.size)
+		if (WALKS_BY_TABLES && window.size)
 			learn(&stacks->slots[slot], &window);
 	}
 	stacks->latest = &stacks->slots[slot];
@@ -254,7 +293,7 @@ noinline int trail_kernel_stack_record(struct trail_kernel_stacks *stacks,
 	const struct window window = window_from(__builtin_frame_address(0));
 	int slot;
 
-	if (WALK_IS_COSTLY && words_match(stacks->latest, &window))
+	if (is_same_stack(stacks->latest, &window))
 		return stacks->latest_slot + 1;
 	slot = record_another(stacks, writer, window.words, _RET_IP_);
 	/* A tail call would reuse the frame. */

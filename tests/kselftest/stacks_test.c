@@ -260,6 +260,23 @@ CASE(kernel_frames_are_named_under_kptr_restrict)
 	check_kernel_frames(stacks_of("", "workload nest"));
 }
 
+/* The module walks each kernel stack once, and then has to tell it from the others. */
+CASE(kernel_stacks_that_take_turns)
+{
+	need_tracepoints();
+	if (!has_kallsyms())
+		skip("this kernel has no kallsyms");
+	for (int i = 0; i < 2; i++) {
+		create_file(text("read%d", i), pages(8));
+		create_file(text("mapped%d", i), pages(8));
+	}
+	run("pagetrail record -- workload read-once read0 touch mapped0 read-once read1 touch mapped1");
+	for (int i = 0; i < 2; i++) {
+		check_stacks(folded(text("read%d", i), ""), "*;vfs_read_\\[k\\];*");
+		check_stacks(folded(text("mapped%d", i), ""), "*;handle_mm_fault_\\[k\\];*");
+	}
+}
+
 CASE(no_kallsyms_is_one_notice)
 {
 	struct process *recorder;
