@@ -148,11 +148,19 @@ static inline bool trail_is_user_range(unsigned long from, size_t size)
 static __always_inline bool trail_user_word_is(unsigned long address, unsigned long value)
 {
 	unsigned long word;
+#if defined(CONFIG_ARM64) && defined(HAVE_RAW_GET_USER)
+	int error = 0;
+
+	/* This kernel's unsafe_get_user() would check the address again. */
+	__raw_get_user(word, (const unsigned long __user *)address, error);
+	return !error && word == value;
+#else
 
 	unsafe_get_user(word, (const unsigned long __user *)address, absent);
 	return word == value;
 absent:
 	return false;
+#endif
 }
 #else
 #define trail_user_reads_begin(from, size) trail_is_user_range(from, size)
