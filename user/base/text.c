@@ -52,3 +52,14 @@ const char *path_name(const char *path)
 
 	return slash ? slash + 1 : path;
 }
+
+bool path_strip_deleted(char *path)
+{
+	static const char mark[] = " (deleted)";
+	size_t length = strlen(path);
+
+	if (length <= strlen(mark) || strcmp(path + length - strlen(mark), mark) != 0)
+		return false;
+	path[length - strlen(mark)] = '\0';
+	return true;
+}

@@ -23,4 +23,7 @@ size_t text_plain_length(const char *text);
 
 /* What follows the last slash of a path in a recording. */
 const char *path_name(const char *path);
+/* Cuts off the " (deleted)" that the kernel appends.  Returns whether it was there. */
+bool path_strip_deleted(char *path);
+
 #endif

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "system/mounts.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <string.h>
 #include <unistd.h>
@@ -306,4 +307,22 @@ bool mounts_is_ours(const struct mounts *mounts, const struct mount *mount)
 		if (ours == mount)
 			return true;
 	return false;
+}
+
+int mount_open_handle(const struct mount *mount, int type, const void *id, size_t size)
+{
+	AUTO_FREE struct file_handle *handle = xcalloc(1, sizeof(*handle) + size);
+	int root = open(mount->point, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd, error;
+
+	if (root < 0)
+		return -1;
+	handle->handle_type = type;
+	handle->handle_bytes = size;
+	memcpy(handle->f_handle, id, size);
+	fd = open_by_handle_at(root, handle, O_PATH | O_CLOEXEC);
+	error = errno;
+	close(root);
+	errno = error;
+	return fd;
 }

@@ -65,4 +65,14 @@ bool mount_is_incfs(const struct mount *mount);
 /* The caller frees the result. */
 char *mount_join(const struct mount *mount, const char *path);
 
+/* The types of file handle in the kernel's exportfs.h. */
+#define FILEID_INO32_GEN		0x01
+#define FILEID_BTRFS_WITHOUT_PARENT	0x4d
+
+/*
+ * Finds an inode by its number, as NFS does.  Returns an O_PATH descriptor, or -1
+ * and errno.  Android's kernel has no CONFIG_FHANDLE, so there it always fails.
+ */
+int mount_open_handle(const struct mount *mount, int type, const void *id, size_t size);
+
 #endif

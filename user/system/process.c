@@ -29,6 +29,14 @@ struct link {
 	pid_t parent;
 };
 
+char *read_link(int folder, const char *link)
+{
+	char target[PATH_MAX];
+	ssize_t length = readlinkat(folder, link, target, sizeof(target));
+
+	return length > 0 ? xasprintf("%.*s", (int)length, target) : NULL;
+}
+
 bool process_read_file(pid_t pid, const char *name, struct buffer *text)
 {
 	AUTO_FREE char *path = xasprintf("/proc/%d/%s", pid, name);

@@ -22,6 +22,8 @@ struct process {
 	char argument[PATH_MAX];	/* the first */
 };
 
+/* Returns where a symbolic link leads, or NULL.  The caller frees it. */
+char *read_link(int folder, const char *link);
 /* Appends /proc/PID/NAME to @text, with a NUL after it. */
 bool process_read_file(pid_t pid, const char *name, struct buffer *text);
 /* False for a kernel thread, and for a process that has exited. */

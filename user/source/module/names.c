@@ -17,19 +17,7 @@
 #include "base/buffer.h"
 #include "base/memory.h"
 
-/* The kinds of file handle in the kernel's exportfs.h. */
-#define FILEID_INO32_GEN		0x01
-#define FILEID_BTRFS_WITHOUT_PARENT	0x4d
-
 #define INCFS_STORE	"/backing_store"
-
-static char *link_target(const char *link)
-{
-	char target[PATH_MAX];
-	ssize_t length = readlink(link, target, sizeof(target));
-
-	return length > 0 ? xasprintf("%.*s", (int)length, target) : NULL;
-}
 
 static const struct mount *mount_of(struct mounts *mounts, const struct pagetrail_file *file,
 				    const char *path)
@@ -56,7 +44,7 @@ static char *block_device_label(struct mounts *mounts, const struct pagetrail_fi
 	const struct mount *mount = mounts_find(mounts, file->major, file->minor, NULL);
 	AUTO_FREE char *number = xasprintf("%u:%u", file->major, file->minor);
 	AUTO_FREE char *link = xasprintf("/sys/dev/block/%s", number);
-	AUTO_FREE char *target = link_target(link);
+	AUTO_FREE char *target = read_link(AT_FDCWD, link);
 	const char *name = target ? basename(target) : number;
 
 	if (mount)
@@ -202,16 +190,11 @@ char *name_file(struct mounts *mounts, const struct pagetrail_file *file, const 
 	return name;
 }
 
-/*
- * Finds an inode by its number, as NFS does.  Returns an O_PATH descriptor, or -1
- * and errno.  Android's kernel has no CONFIG_FHANDLE, so there it always fails.
- */
+/* Returns an O_PATH descriptor, or -1 and errno. */
 static int open_inode(const struct mount *mount, const struct pagetrail_file *file)
 {
-	AUTO_FREE struct file_handle *handle = xcalloc(1, sizeof(*handle) + MAX_HANDLE_SZ);
 	CLEANUP(buffer_free) struct buffer id = {};
 	bool btrfs = !strcmp(mount->type, "btrfs");
-	int root, fd, error;
 
 	/* Other filesystems have other handles, and would call ours stale. */
 	errno = EOPNOTSUPP;
@@ -221,18 +204,7 @@ static int open_inode(const struct mount *mount, const struct pagetrail_file *fi
 	buffer_uint(&id, file->inode, btrfs ? 8 : 4);
 	buffer_uint(&id, file->subvolume, btrfs ? 8 : 0);
 	buffer_uint(&id, file->generation, 4);
-	handle->handle_type = btrfs ? FILEID_BTRFS_WITHOUT_PARENT : FILEID_INO32_GEN;
-	handle->handle_bytes = id.size;
-	memcpy(handle->f_handle, id.data, id.size);
-
-	root = open(mount->point, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (root < 0)
-		return -1;
-	fd = open_by_handle_at(root, handle, O_PATH | O_CLOEXEC);
-	error = errno;
-	close(root);
-	errno = error;
-	return fd;
+	return mount_open_handle(mount, btrfs ? FILEID_BTRFS_WITHOUT_PARENT : FILEID_INO32_GEN, id.data, id.size);
 }
 
 /* overlayfs copies a file up as an O_TMPFILE, or before Linux 4.11 under a name of its own. */
@@ -288,7 +260,7 @@ static bool is_deleted(const struct mount *mount, const struct pagetrail_file *f
 		return false;
 	}
 	link = xasprintf("/proc/self/fd/%d", fd);
-	target = link_target(link);
+	target = read_link(AT_FDCWD, link);
 	known = !fstat(fd, &inode);
 	if (known && target && !lstat(target, &named) && named.st_dev == inode.st_dev &&
 	    named.st_ino == inode.st_ino)

@@ -6,8 +6,7 @@
 
 #include "base/memory.h"
 #include "base/message.h"
-
-#define DELETED " (deleted)"
+#include "base/text.h"
 
 struct file_key {
 	u32 path;		/* NO_ID for a file that is loaded, not mapped */
@@ -49,12 +48,9 @@ static struct perf_file *file_of(struct perf_files *files, const struct file_key
 void perf_files_name(struct perf_files *files, struct perf_file *file, const char *path)
 {
 	AUTO_FREE char *name = xstrdup(path);
-	size_t length = strlen(name);
 
-	if (length > strlen(DELETED) && !strcmp(name + length - strlen(DELETED), DELETED)) {
-		name[length - strlen(DELETED)] = '\0';
+	if (path_strip_deleted(name))
 		file->record.flags |= FILE_DELETED;
-	}
 	file->record.path = index_intern(&files->strings, name);
 	file->written = false;
 }

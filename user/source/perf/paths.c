@@ -17,8 +17,6 @@
 
 #define SEARCH_SECONDS		30
 #define F2FS_ROOT_INODE		3
-/* The kind of file handle in the kernel's exportfs.h. */
-#define FILEID_INO32_GEN	1
 
 void paths_init(struct paths *paths, struct perf_translator *translator)
 {
@@ -150,26 +148,19 @@ static void try_open_files(struct paths *paths, u32 pid)
 static bool try_handle(struct paths *paths, struct perf_file *file, const struct mount *mount)
 {
 	const u32 id[] = { file->record.inode, 0 };
-	AUTO_FREE struct file_handle *handle = xcalloc(1, sizeof(*handle) + sizeof(id));
 	AUTO_FREE char *link = NULL;
-	char target[PATH_MAX] = {};
-	int root, fd;
+	AUTO_FREE char *target = NULL;
 	bool found;
+	int fd;
 
 	if (!mounts_is_ours(&paths->mounts, mount) || strncmp(mount->type, "ext", strlen("ext")))
 		return false;
-	handle->handle_type = FILEID_INO32_GEN;
-	handle->handle_bytes = sizeof(id);
-	memcpy(handle->f_handle, id, sizeof(id));
-	root = open(mount->point, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
-	if (root < 0)
-		return false;
-	fd = open_by_handle_at(root, handle, O_PATH | O_CLOEXEC);
-	close(root);
+	fd = mount_open_handle(mount, FILEID_INO32_GEN, id, sizeof(id));
 	if (fd < 0)
 		return false;
 	link = xasprintf("/proc/self/fd/%d", fd);
-	found = readlink(link, target, sizeof(target) - 1) > 0 && try_path(paths, file, target);
+	target = read_link(AT_FDCWD, link);
+	found = target && try_path(paths, file, target);
 	close(fd);
 	return found;
 }

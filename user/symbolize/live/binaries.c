@@ -3,27 +3,19 @@
 
 #include <fcntl.h>
 #include <inttypes.h>
-#include <limits.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "base/file.h"
 #include "base/memory.h"
+#include "base/text.h"
 #include "symbolize/elf/image.h"
 #include "system/maps.h"
+#include "system/process.h"
 
 #define HEAD_SIZE	4096
-#define DELETED		" (deleted)"
 #define MEMFD		"/memfd:"
-
-static char *read_link(int folder, const char *link)
-{
-	char target[PATH_MAX];
-	ssize_t length = readlinkat(folder, link, target, sizeof(target));
-
-	return length > 0 ? xasprintf("%.*s", (int)length, target) : NULL;
-}
 
 static bool try_range(struct mapped_file *file, u64 start, u64 end)
 {
@@ -158,9 +150,8 @@ void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *ha
 
 	if (!path || *path != '/')
 		return;
-	if (!file->status.st_nlink && strlen(path) > strlen(DELETED) &&
-	    !strcmp(path + strlen(path) - strlen(DELETED), DELETED))
-		path[strlen(path) - strlen(DELETED)] = '\0';
+	if (!file->status.st_nlink)
+		path_strip_deleted(path);
 	hold_file(file, handles, path, &new);
 	if (!new.file)
 		return;
