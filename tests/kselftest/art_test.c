@@ -50,7 +50,8 @@ static void check_mixed(const char *workload)
 	recorder = record("", MIXED_STEPS " a call i2 b call i3 c extract classes.dex call i5 d");
 	await_name(READER "读取");
 	await_name("a.B.faster");
-	must(!unlink("base.vdex"));
+	if (has_open_tree())
+		must(!unlink("base.vdex"));
 	complete(recorder);
 	check_file("a", MIXED);
 	/* Their native stacks are equal. */

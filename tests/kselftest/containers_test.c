@@ -89,7 +89,7 @@ static struct process *record_to_pause(const struct source *source, const char *
 	write_text("script", script);
 	recorder = start("pagetrail record %s -- sh -e script %s pause", source->option, source->step);
 	await_pause(recorder);
-	await(has_open(recorder, program_size) && is_idle(recorder));
+	await((!has_open_tree() || has_open(recorder, program_size)) && is_idle(recorder));
 	return recorder;
 }
 
@@ -111,6 +111,7 @@ FOR_BOTH_SOURCES(daemon_that_was_replaced_before)
 {
 	struct process *daemon, *recorder;
 
+	need_open_tree();
 	install(source->program, ".");
 	daemon = start("./app pause %s pause", source->step);
 	await_pause(daemon);
@@ -141,6 +142,7 @@ FOR_BOTH_SOURCES(folder_that_moves_with_its_debug_file)
 {
 	long long size = install_stripped(source, "old", "old/app.debug");
 
+	need_open_tree();
 	complete(record_to_pause(source, "(cd old; ./app \"$@\"); mv old new", size));
 	check_named(source, "");
 }
@@ -149,6 +151,7 @@ FOR_BOTH_SOURCES(container_that_is_gone_with_its_debug_file)
 {
 	long long size;
 
+	need_open_tree();
 	need_filesystem("tmpfs");
 	create_sparse_file("data", pages(4));
 	run("mkdir -p root files/usr/lib/debug");
@@ -170,6 +173,7 @@ static bool is_busy(const char *device)
 /* Gives a device that has the program, and is not mounted. */
 static const char *make_disk(const struct source *source, long long *size)
 {
+	need_open_tree();
 	mount_new("ext4", MiB(16), "disk");
 	*size = install_stripped(source, "disk", "disk/app.debug");
 	run("sync");
@@ -207,6 +211,7 @@ FOR_BOTH_SOURCES(perf_map_under_a_containers_own_pid)
 {
 	struct process *recorder;
 
+	need_open_tree();
 	need_workload("loader");
 	need_filesystem("tmpfs");
 	if (!exists("/proc/self/ns/pid") || access("/tmp", W_OK))
@@ -251,6 +256,7 @@ CASE(holding_a_binary_loads_none_of_it)
 	struct process *daemon, *recorder;
 	long long cached, paused_ms;
 
+	need_open_tree();
 	need_fadvise();
 	install("spinner", ".");
 	daemon = start("./app pause forever");

@@ -9,6 +9,7 @@
 #include <sys/mount.h>
 #include <sys/stat.h>
 #include <sys/statfs.h>
+#include <sys/syscall.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
 #include <unistd.h>
@@ -72,6 +73,17 @@ void need_fadvise(void)
 	/* ARM's stub gives EINVAL, and the others ENOSYS. */
 	if (posix_fadvise(-1, 0, 0, POSIX_FADV_NORMAL) != EBADF)
 		skip("this kernel has no fadvise");
+}
+
+bool has_open_tree(void)
+{
+	return syscall(SYS_open_tree, -1, "", 0) >= 0 || errno != ENOSYS;
+}
+
+void need_open_tree(void)
+{
+	if (!has_open_tree())
+		skip("this kernel has no open_tree()");
 }
 
 void need_memory(long long bytes)

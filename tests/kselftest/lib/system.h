@@ -21,6 +21,9 @@ const char *readahead_setting(void);
 
 void need_tracepoints(void);
 void need_fadvise(void);
+/* The recorder needs open_tree() to keep a binary open without keeping its mount busy. */
+bool has_open_tree(void);
+void need_open_tree(void);
 void need_memory(long long bytes);
 void need_filesystem(const char *type);
 const char *need_program(const char *name);	/* returns its path */
