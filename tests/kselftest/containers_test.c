@@ -100,6 +100,9 @@ static void record(const struct source *source, const char *script)
 
 FOR_BOTH_SOURCES(chroot_beside_another_program_of_that_path)
 {
+	/* perf gives only the path inside the chroot. */
+	if (source == &by_samples)
+		need_open_tree();
 	install(source->other_program, "bin");
 	install(source->program, text("root%s", absolute("bin")));
 	create_sparse_file("root/data", pages(4));
@@ -240,6 +243,36 @@ FOR_BOTH_SOURCES(advice_for_an_overwritten_binary_works)
 
 	install(source->program, "saved");
 	check_named(source, "-i pagetrail.data.spool --sysroot saved");
+}
+
+static void move_clock(time_t seconds)
+{
+	struct timespec now;
+
+	must(!clock_gettime(CLOCK_REALTIME, &now));
+	now.tv_sec += seconds;
+	must(!clock_settime(CLOCK_REALTIME, &now));
+}
+
+/* As on a board with no RTC.  The recorder sees the process only once it is gone. */
+CASE(brief_program_that_is_newer_than_the_clock)
+{
+	const time_t week = 7L * 24 * 60 * 60;
+	struct process *target, *recorder;
+
+	if (scratch_is_fat())
+		skip("FAT has no stable inode numbers");
+	move_clock(week);
+	install("spinner", ".");
+	/* The kernel refuses a time that is less than its uptime. */
+	move_clock(1 - week);
+	target = start_paused("exec ./app early");
+	recorder = start_recording("--cpu -p %d", target->pid);
+	suspend(recorder);
+	complete(target);
+	must(!kill(recorder->pid, SIGCONT));
+	succeed(recorder);
+	check_named(&by_samples, "");
 }
 
 static long long cpu_ms(pid_t pid)

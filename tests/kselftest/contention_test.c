@@ -21,7 +21,8 @@ CASE(every_fault_keeps_its_file_and_stack)
 	result = report("");
 	EXPECT_EQ(count, bytes_of(result, "data", "major_faults"));
 	EXPECT_EQ(0, bytes_of(result, "data", "minor_faults"));
-	EXPECT_GT(bytes_of(result, "data", "fault_wait_ns"), 0);
+	if (sees_faults_begin())
+		EXPECT_GT(bytes_of(result, "data", "fault_wait_ns"), 0);
 	EXPECT_EQ(pages(count), bytes_of(result, "data", "used_bytes"));
 	EXPECT_EQ(0, bytes_of(result, "data", "unused_bytes"));
 	EXPECT_EQ(0, total(result, "unresolved_faults"));

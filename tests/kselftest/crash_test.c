@@ -128,6 +128,8 @@ CASE(killed_for_lack_of_memory)
 	struct process *target, *recorder;
 	json_t *death;
 
+	if (!kernel_is_at_least(4, 13))
+		skip("this kernel does not count a cgroup's OOM kills");
 	create_cgroup(MiB(8));
 	create_sparse_file("data", pages(1));
 	target = start_paused("hog data");

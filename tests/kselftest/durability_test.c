@@ -87,6 +87,7 @@ CASE(fifo_in_a_programs_place_blocks_nothing)
 
 	if (scratch_is_fat())
 		skip("FAT has no FIFOs");
+	need_open_tree();
 	copy_file(need_program("workload"), "program");
 	must(!chmod("program", 0755));
 	create_sparse_file("data", SIZE);

@@ -47,8 +47,10 @@ static void check_blames(const json_t *result, const struct process *hog)
 	const json_t *rival = json_object_get(thrashing, "displaced_by");
 
 	EXPECT_STREQ(absolute("code"), string(thrashing, "path"));
-	EXPECT_LE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_before);
-	EXPECT_GE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_after);
+	if (kernel_is_at_least(4, 20)) {
+		EXPECT_LE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_before);
+		EXPECT_GE(figure(file_row(result, "code"), "cached_at_start_bytes"), cached_after);
+	}
 	EXPECT_CONTAINS(string(thrashing, "advice"), text("it fitted until workload (pid %d) took ", hog->pid));
 	EXPECT_EQ(hog->pid, figure(rival, "pid"));
 	/* The kernel's count of RSS lags a little. */

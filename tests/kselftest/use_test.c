@@ -117,10 +117,8 @@ CASE(read_around_is_told_from_the_fault)
 	json_t *row;
 
 	need_tracepoints();
-#ifndef __x86_64__
-	if (!kernel_is_at_least(5, 9))
+	if (!sees_faults_begin())
 		skip("this kernel reports a fault only after handling it");
-#endif
 	create_sparse_file("data", MiB(1));
 	run("pagetrail record -- workload stride normal data");
 
@@ -313,6 +311,8 @@ CASE(read_that_does_not_wait_proves_no_use)
 
 	need_kprobes();
 	need_fadvise();
+	if (!kernel_is_at_least(4, 14))
+		skip("this kernel has no RWF_NOWAIT for buffered reads");
 	create_file("cold", pages(64));
 	create_file("fetched", pages(64));
 	got = strtoll(run("pagetrail record -- workload touch-page 0 cold use nowait 1 63 cold "

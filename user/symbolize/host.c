@@ -10,21 +10,25 @@
 #include <sys/stat.h>
 #include <sys/sysmacros.h>
 #include <sys/utsname.h>
+#include <time.h>
 
 #include "base/file.h"
 
 bool host_describe_file(int fd, struct host_file *file)
 {
+	struct timespec now;
 	struct stat status;
 	long generation = 0;
 
 	if (fstat(fd, &status))
 		return false;
 	ioctl(fd, FS_IOC_GETVERSION, &generation);
+	clock_gettime(CLOCK_REALTIME, &now);
 	*file = (struct host_file){
 		.size = status.st_size,
 		.mtime_ns = file_mtime_ns(&status),
 		.ctime_ns = status.st_ctim.tv_sec * NSEC_PER_SEC + status.st_ctim.tv_nsec,
+		.now_ns = now.tv_sec * NSEC_PER_SEC + now.tv_nsec,
 		.inode = status.st_ino,
 		.generation = generation,
 		.major = major(status.st_dev),

@@ -9,6 +9,7 @@ struct host_file {
 	u64 size;
 	u64 mtime_ns;
 	u64 ctime_ns;
+	u64 now_ns;		/* by the same clock */
 	u64 inode;
 	u32 generation;		/* or 0 */
 	u32 major;

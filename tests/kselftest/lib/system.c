@@ -75,6 +75,15 @@ void need_fadvise(void)
 		skip("this kernel has no fadvise");
 }
 
+bool sees_faults_begin(void)
+{
+#ifdef __x86_64__
+	return true;
+#else
+	return kernel_is_at_least(5, 9);
+#endif
+}
+
 bool has_open_tree(void)
 {
 	return syscall(SYS_open_tree, -1, "", 0) >= 0 || errno != ENOSYS;

@@ -21,6 +21,8 @@ const char *readahead_setting(void);
 
 void need_tracepoints(void);
 void need_fadvise(void);
+/* Otherwise faults cannot be timed. */
+bool sees_faults_begin(void);
 /* The recorder needs open_tree() to keep a binary open without keeping its mount busy. */
 bool has_open_tree(void);
 void need_open_tree(void);

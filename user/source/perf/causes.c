@@ -2,12 +2,13 @@
 #include "source/perf/causes.h"
 
 #include <string.h>
+#include <strings.h>
 
 #include "base/cursor.h"
 
 #define MAX_ENDINGS	10
 
-/* A function counts if its name ends so, which leaves out prefixes such as __arm64_. */
+/* A function counts if its name ends so: that leaves out __arm64_, and older kernels have SyS_. */
 struct rule {
 	enum record_type type;
 	u32 cause;
@@ -45,7 +46,7 @@ static bool fits(const struct rule *rule, const char *function)
 	for (const char *const *ending = rule->endings; *ending; ending++) {
 		size_t size = strlen(*ending);
 
-		if (size <= length && !memcmp(function + length - size, *ending, size))
+		if (size <= length && !strncasecmp(function + length - size, *ending, size))
 			return true;
 	}
 	return false;

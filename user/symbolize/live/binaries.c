@@ -63,6 +63,14 @@ static const char *keep_if_same(struct handles *handles, const char *handle, con
 	return NULL;
 }
 
+/* It keeps its mount busy. */
+static const char *open_plainly(const struct mapped_file *file, struct handles *handles)
+{
+	int fd = openat(file->process, file->link, O_PATH | O_CLOEXEC);
+
+	return keep_if_same(handles, handle_adopt(handles, fd), &file->status);
+}
+
 /* Through its folder if it still has its name, so that one bind mount serves many files. */
 static void hold_file(const struct mapped_file *file, struct handles *handles, char *path,
 		      struct held_file *held)
@@ -71,8 +79,7 @@ static void hold_file(const struct mapped_file *file, struct handles *handles, c
 	const char *handle;
 
 	if (!strncmp(path, MEMFD, strlen(MEMFD))) {
-		handle = handle_adopt(handles, openat(file->process, file->link, O_PATH | O_CLOEXEC));
-		held->file = keep_if_same(handles, handle, &file->status);
+		held->file = open_plainly(file, handles);
 		return;
 	}
 	*name = '\0';
@@ -140,6 +147,29 @@ static struct image *read_head(const struct handles *handles, const char *handle
 	return image_from_memory((struct bytes){ head, max(size, 0) });
 }
 
+static void put_binary(const struct mapped_file *file, u32 id, const struct image *head,
+		       struct record_sink *out)
+{
+	out->put(out, &(struct record){ .type = RECORD_BINARY, .binary = {
+		.file = id,
+		.build_id = head ? head->build_id : (struct bytes){},
+		.size = file->status.st_size,
+		.mtime_ns = file_mtime_ns(&file->status),
+	} });
+}
+
+/* For a file that cannot be held, as before Linux 5.2: this lets it be recognised by path. */
+static void describe_only(const struct mapped_file *file, u32 id, struct handles *handles,
+			  struct record_sink *out)
+{
+	const char *handle = open_plainly(file, handles);
+	struct image *head = handle ? read_head(handles, handle) : NULL;
+
+	handle_close(handles, handle);
+	put_binary(file, id, head, out);
+	image_free(head);
+}
+
 void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *handles,
 		      struct held *held, struct record_sink *out)
 {
@@ -153,8 +183,10 @@ void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *ha
 	if (!file->status.st_nlink)
 		path_strip_deleted(path);
 	hold_file(file, handles, path, &new);
-	if (!new.file)
+	if (!new.file) {
+		describe_only(file, id, handles, out);
 		return;
+	}
 	head = read_head(handles, new.file);
 	/* A compiler's cache of code must not outlive its process. */
 	if (!head && !strncmp(path, MEMFD, strlen(MEMFD))) {
@@ -165,12 +197,6 @@ void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *ha
 	new.path = index_intern(&handles->paths, without_root(file->process, path));
 	index_add(&held->ids, &id, sizeof(id), NULL);
 	*vector_push(&held->files) = new;
-
-	out->put(out, &(struct record){ .type = RECORD_BINARY, .binary = {
-		.file = id,
-		.build_id = head ? head->build_id : (struct bytes){},
-		.size = file->status.st_size,
-		.mtime_ns = file_mtime_ns(&file->status),
-	} });
+	put_binary(file, id, head, out);
 	image_free(head);
 }

@@ -19,7 +19,7 @@ struct mapped_file {
 bool mapped_file_find(struct mapped_file *file, int process, u32 pid, u64 start, u64 end);
 void mapped_file_deinit(struct mapped_file *file);
 
-/* Adds it to @held as file @id, and gives @out its BINARY.  The thread must be in its namespace. */
+/* Gives @out its BINARY, and adds it to @held as file @id if it can.  The thread must be in its namespace. */
 void mapped_file_hold(const struct mapped_file *file, u32 id, struct handles *handles,
 		      struct held *held, struct record_sink *out);
 

@@ -40,7 +40,7 @@ void handles_leave(struct handles *handles);
 
 /* As for openat(), but an empty @path is @from itself.  A folder is opened only once. */
 const char *handle_bind(struct handles *handles, int from, const char *path);
-/* Takes over a descriptor that can keep no mount busy, or -1. */
+/* Takes over a descriptor, or -1.  One that can keep a mount busy must be closed at once. */
 const char *handle_adopt(struct handles *handles, int fd);
 
 int handle_fd(const char *handle);

@@ -5,6 +5,7 @@
 
 /* Of FAT, and of the archives and tools that a copy may have gone through. */
 #define COARSE_MTIME_NS (2 * NSEC_PER_SEC)
+#define DAY_NS (NSEC_PER_SEC * 24 * 60 * 60)
 
 /* overlayfs puts its own marks into the high bits. */
 static bool has_inode(const struct identity *identity, const struct host_file *file)
@@ -28,12 +29,20 @@ static bool fits_by_version(const struct identity *identity, const struct host_f
 	return !then || apart <= (identity->coarse_mtime ? COARSE_MTIME_NS : 0);
 }
 
+/* A board with no RTC starts in 1970, so all files of its image seem to change in the future. */
+static bool may_have_changed(const struct identity *identity, const struct host_file *file)
+{
+	if (!identity->mapped_ns || file->ctime_ns <= identity->mapped_ns)
+		return false;
+	return file->now_ns < identity->mapped_ns || file->ctime_ns < file->now_ns + DAY_NS;
+}
+
 /* overlayfs and btrfs have device numbers of major 0, which need not be the mapping's. */
 static bool fits_by_inode(const struct identity *identity, const struct host_file *file)
 {
 	return identity->inode && !identity->elsewhere && has_inode(identity, file) &&
 	       (!file->major || (file->major == identity->major && file->minor == identity->minor)) &&
-	       (!identity->mapped_ns || file->ctime_ns <= identity->mapped_ns);
+	       !may_have_changed(identity, file);
 }
 
 bool identity_fits(const struct identity *identity, int fd, enum origin origin)
