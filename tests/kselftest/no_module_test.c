@@ -76,10 +76,11 @@ CASE(each_file_has_the_modules_figures)
 	check_touched(perfs, "threaded", SIZE);
 	check_touched(perfs, "contended", SIZE);
 	check_touched(perfs, "childs", SIZE);
-	EXPECT_EQ(SIZE, weight(folded("nested", ""), FROM_MAIN NEST ";*"));
+	EXPECT_EQ(SIZE, weight(folded("nested", ""), with_kernel_frames(perfs, FROM_MAIN NEST)));
 	check_null(perfs, file_row(perfs, "read"), "unused_bytes");
 	check_null(perfs, file_row(perfs, "read"), "already_cached_bytes");
 	check_null(perfs, file_row(perfs, "nested"), "fault_wait_ns");
+	EXPECT_CONTAINS(run("pagetrail report")->output, "cached-at-start unavailable");
 	check_null(perfs, perfs, "crashes");
 }
 
@@ -142,7 +143,8 @@ CASE(evictions_reloads_and_deleted_files)
 	EXPECT_EQ(SIZE, figure(row, "reloaded_bytes"));
 	EXPECT_EQ(cached_bytes("data"), figure(row, "resident_bytes"));
 	row = row_with(list(result, "evictions"), "path", absolute("data"));
-	EXPECT_STREQ("advice", string(row, "cause"));
+	EXPECT_STREQ(perf_gives_kernel_stacks() ? "advice" : "other", string(row, "cause"));
+	EXPECT_EQ(0, weight(folded("data", ""), "*;\\[kernel\\]+0x*"));
 	EXPECT_EQ(getpid(), figure(row, "pid"));
 	EXPECT_EQ(2 * SIZE - cached_bytes("data"), figure(row, "bytes"));
 	/* ext4 gives the new file the inode number of the deleted one. */
@@ -172,6 +174,28 @@ CASE(a_deleted_file_does_not_get_the_next_ones_name)
 	EXPECT_EQ(pages(3), loaded(result, "new"));
 }
 
+CASE(a_file_that_is_deleted_with_nothing_cached_keeps_its_row)
+{
+	struct process *target, *recorder;
+	json_t *result;
+
+	need_perf_source();
+	mount_new("ext4", MiB(16), "disk");
+	create_file("disk/gone", SIZE);
+	target = start_paused("touch disk/gone pause remove disk/gone append 3 disk/new");
+	recorder = attach_with_perf(target, "");
+	advance(target);
+	make_cold("disk/gone");
+	EXPECT_EQ(0, cached_bytes("disk/gone"));
+	complete(target);
+	succeed(recorder);
+
+	result = report("");
+	EXPECT_EQ(SIZE, loaded(result, "disk/gone"));
+	EXPECT_TRUE(json_is_true(json_object_get(file_row(result, "disk/gone"), "deleted")));
+	EXPECT_EQ(pages(3), loaded(result, "disk/new"));
+}
+
 /* The recorder sees neither the program nor its files until they are closed and gone. */
 CASE(a_brief_process_by_name_has_its_program_and_its_paths)
 {
@@ -180,6 +204,8 @@ CASE(a_brief_process_by_name_has_its_program_and_its_paths)
 	json_t *result;
 
 	need_perf_source();
+	if (!perf_gives_kernel_stacks())
+		skip("with no kernel stacks, the start of an exec cannot be told");
 	mount_new("f2fs", MiB(64), "disk");
 	must(!mkdir("disk/folder", 0755));
 	create_file("disk/folder/data", SIZE);
@@ -241,7 +267,7 @@ CASE(a_later_exec_does_not_shorten_a_stack)
 	complete(target);
 	succeed(recorder);
 
-	EXPECT_EQ(SIZE, weight(folded("data", ""), FROM_MAIN "*" NEST ";*"));
+	EXPECT_EQ(SIZE, weight(folded("data", ""), with_kernel_frames(report(""), FROM_MAIN "*" NEST)));
 }
 
 /* The kernel takes perf events away from a task whose exec changes its user. */

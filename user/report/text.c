@@ -12,9 +12,15 @@
 #define PROCESS_ROWS	8
 #define SHOWN_REASONS	5
 
+/* Of the figure that follows @label and a blank. */
+static int width_after(const char *label)
+{
+	return LABEL_WIDTH + FIGURE_WIDTH - 1 - (int)strlen(label);
+}
+
 static void print_total(FILE *out, const char *label, const char *figure, const char *meaning)
 {
-	print_line(out, "  %-*s%*s  %s", LABEL_WIDTH, label, FIGURE_WIDTH, figure, meaning);
+	print_line(out, "  %s %*s  %s", label, width_after(label), figure, meaning);
 }
 
 static void print_count(FILE *out, const struct model *model, const char *field,
@@ -35,7 +41,7 @@ static void print_metric(FILE *out, const struct selection *selection, const str
 							    format_value(metric->unit, value);
 
 	figure = format_marked(figure, figures_inexact(totals, selection->model, metric));
-	print_line(out, "  %-*s%*s  %s%s%s", LABEL_WIDTH, metric->name, FIGURE_WIDTH, figure.text,
+	print_line(out, "  %s %*s  %s%s%s", metric->name, width_after(metric->name), figure.text,
 		   metric->meaning, bounds.reason ? "; " : "",
 		   format_bounds(metric->unit, value, bounds).text);
 }

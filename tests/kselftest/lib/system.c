@@ -84,6 +84,11 @@ bool sees_faults_begin(void)
 #endif
 }
 
+bool perf_gives_kernel_stacks(void)
+{
+	return try("grep -qw unwind_backtrace /proc/kallsyms")->status;
+}
+
 bool has_open_tree(void)
 {
 	return syscall(SYS_open_tree, -1, "", 0) >= 0 || errno != ENOSYS;

@@ -23,6 +23,8 @@ void need_tracepoints(void);
 void need_fadvise(void);
 /* Otherwise faults cannot be timed. */
 bool sees_faults_begin(void);
+/* With ARM's own unwinder, a tracepoint's call chain has false frames. */
+bool perf_gives_kernel_stacks(void);
 /* The recorder needs open_tree() to keep a binary open without keeping its mount busy. */
 bool has_open_tree(void);
 void need_open_tree(void);

@@ -1,12 +1,21 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
 #include <signal.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "lib/files.h"
 #include "lib/module.h"
 #include "lib/system.h"
 #include "lib/wide.h"
+
+const char *with_kernel_frames(const json_t *report, const char *pattern)
+{
+	const json_t *conditions = json_object_get(json_object_get(report, "recording"), "conditions");
+	bool has_kernel_frames = strcmp(string(conditions, "source"), "perf") != 0 || perf_gives_kernel_stacks();
+
+	return has_kernel_frames ? text("%s;*", pattern) : pattern;
+}
 
 void check_nested(const json_t *report, const char *path, long long size)
 {
@@ -15,7 +24,7 @@ void check_nested(const json_t *report, const char *path, long long size)
 	if (cached_bytes(path) != size)
 		fail("%lld bytes of %s are cached, not %lld", cached_bytes(path), path, size);
 	check_touched(report, path, size);
-	if (weight(stacks, FROM_MAIN NEST ";*") != size)
+	if (weight(stacks, with_kernel_frames(report, FROM_MAIN NEST)) != size)
 		fail("%s should have %lld bytes under " NEST ", but has:\n%.3000s", path, size, stacks);
 }
 
@@ -44,7 +53,7 @@ void check_all_is_every_task_but_the_recorder(const char *source, long long size
 	if (!cached_bytes("image") || cached_bytes("image") != loaded(result, "image"))
 		fail("%lld bytes of the image are cached, and %lld were recorded", cached_bytes("image"),
 		     loaded(result, "image"));
-	check_stacks(folded("image", ""), "\\[kernel\\];*");
+	check_stacks(folded("image", ""), with_kernel_frames(result, "\\[kernel\\]"));
 	if (has_row(result, "pagetrail.data.spool"))
 		fail("the recorder has counted its own spool");
 }

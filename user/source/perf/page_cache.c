@@ -17,19 +17,22 @@
 /* Each page brings a copy of the stack, which takes its full size: this is 4 MiB of readahead. */
 #define RING_SIZE	(32U << 20)
 
-/* As in sampler.counters. */
-enum { EVENT_ADD, EVENT_STACK, EVENT_DELETE, EVENT_MAJOR_FAULT, EVENT_MINOR_FAULT, EVENT_FREE_RANGE };
+/* As in sampler.counters, where those that a kernel may lack follow. */
+enum { EVENT_ADD, EVENT_STACK, EVENT_DELETE, EVENT_MAJOR_FAULT, EVENT_MINOR_FAULT };
 
 struct tracepoints {
 	struct filemap_format add;
 	struct filemap_format delete;
 	struct free_range_format free_range;	/* from Linux 5.7 */
+	struct free_inode_format free_inode;	/* if the kernel has ext4 */
 };
 
 struct page_cache {
 	struct sampler sampler;
 	struct tracepoints tracepoints;
 	struct loads loads;
+	u32 free_range_event;	/* these two may be NO_ID */
+	u32 free_inode_event;
 };
 
 static struct page_cache *cache_of(struct source *source)
@@ -76,6 +79,7 @@ static const char *find_tracepoints(struct tracepoints *found)
 				  read_format("filemap/mm_filemap_delete_from_page_cache", &text)))
 		return why_no_tracepoints(errno);
 	free_range_format_parse(&found->free_range, read_format("mmap/vm_unmapped_area", &text));
+	free_inode_format_parse(&found->free_inode, read_format("ext4/ext4_free_inode", &text));
 
 	probe = (struct perf_counter){ .attr = perf_rings_attr(PERF_TYPE_TRACEPOINT, found->delete.id) };
 	probe.attr.sample_type |= PERF_SAMPLE_RAW;
@@ -103,6 +107,12 @@ static void read_kernel_names(struct perf_names *names)
 		notice("warning: /proc/kallsyms names no functions, so every cause is \"other\", and the start of an exec may be missed: build the kernel with CONFIG_KALLSYMS");
 }
 
+/* From a tracepoint, perf gives CONFIG_ARM_UNWIND one function's pc and another's sp, and gets false frames. */
+static bool has_arm_unwinder(const struct perf_names *names)
+{
+	return perf_names_kernel_address(names, "unwind_backtrace");
+}
+
 /* perf tells of no mremap, but the search for a place tells that the old mappings there have gone. */
 static void note_free_range(const struct page_cache *cache, struct perf_record *record)
 {
@@ -119,13 +129,27 @@ static void classify(struct sampler *sampler, struct perf_record *record)
 	struct page_cache *cache = cache_of(&sampler->source);
 	struct perf_sample *sample = &record->sample;
 
-	sample->of_anyone = record->event == EVENT_DELETE;
-	if (record->event == EVENT_FREE_RANGE)
+	sample->of_anyone = record->event == EVENT_DELETE || record->event == cache->free_inode_event;
+	if (record->event == cache->free_range_event)
 		note_free_range(cache, record);
 	else if (record->event == EVENT_ADD)
 		sample->cause = perf_cause(&cache->loads.causes, &sampler->names, RECORD_ADD, sample->chain);
-	else if (record->event != EVENT_DELETE)
+	else if (!sample->of_anyone)
 		sample->cause = CAUSE_FAULT;
+}
+
+/* ext4 gives a deleted file's number to the next new one. */
+static int take_free_inode(struct page_cache *cache, const struct perf_record *record)
+{
+	struct perf_inode inode;
+	struct perf_file *file;
+
+	if (!free_inode_read(&cache->tracepoints.free_inode, record->sample.raw, &inode))
+		return 0;
+	file = perf_files_find_loaded(&cache->sampler.follower.translator.files, &inode);
+	if (file)
+		perf_file_unlink(file, record->time_ns);
+	return 0;
 }
 
 static int take_sample(struct follower *follower, const struct perf_record *record)
@@ -135,6 +159,8 @@ static int take_sample(struct follower *follower, const struct perf_record *reco
 	bool is_add = record->event == EVENT_ADD;
 	struct filemap_folio folio;
 
+	if (record->event == cache->free_inode_event)
+		return take_free_inode(cache, record);
 	if (!is_add && record->event != EVENT_DELETE)
 		return loads_fault(&cache->loads, record, record->event == EVENT_MAJOR_FAULT);
 	if (!filemap_folio_read(is_add ? &tracepoints->add : &tracepoints->delete, record->sample.raw, &folio))
@@ -164,7 +190,9 @@ static int page_cache_open(struct source *source)
 		notice("the module is not loaded: recording with perf events, which cannot tell which pages were used");
 
 	read_kernel_names(&cache->sampler.names);
-	source->seen = SEEN_PAGE_CACHE | SEEN_FAULTS | SEEN_KERNEL_STACKS | SEEN_NO_MODULE;
+	source->seen = SEEN_PAGE_CACHE | SEEN_FAULTS | SEEN_NO_MODULE;
+	if (!has_arm_unwinder(&cache->sampler.names))
+		source->seen |= SEEN_KERNEL_STACKS;
 	cache->sampler.event = "";
 	cache->sampler.counters.default_size = RING_SIZE;
 	cache->sampler.classify = classify;
@@ -179,6 +207,13 @@ static struct perf_counter *add_counter(struct page_cache *cache, u32 type, u64 
 
 	counter->attr.sample_period = 1;
 	return counter;
+}
+
+/* Returns its event's number. */
+static u32 add_tracepoint(struct page_cache *cache, u64 id, bool of_anyone)
+{
+	add_counter(cache, PERF_TYPE_TRACEPOINT, id, PERF_SAMPLE_RAW)->of_anyone = of_anyone;
+	return cache->sampler.counters.list.count - 1;
 }
 
 /* A copy of the stack for each fault, anonymous ones too, would cost more than all the rest. */
@@ -197,7 +232,7 @@ static int page_cache_start(struct source *source)
 	AUTO_FREE char *not_ours = xasprintf("common_pid != %d", getpid());
 	struct page_cache *cache = cache_of(source);
 	const struct tracepoints *tracepoints = &cache->tracepoints;
-	const u64 with_chain = PERF_SAMPLE_RAW | PERF_SAMPLE_CALLCHAIN;
+	const u64 with_chain = PERF_SAMPLE_RAW | (source->seen & SEEN_KERNEL_STACKS ? PERF_SAMPLE_CALLCHAIN : 0);
 	bool is_wide = target_is_wide(source->options->target);
 	pid_t pid = sampler_resolve(&cache->sampler);
 	struct perf_counter *counter;
@@ -232,13 +267,18 @@ static int page_cache_start(struct source *source)
 
 	add_fault_counter(cache, PERF_COUNT_SW_PAGE_FAULTS_MAJ, registers);
 	add_fault_counter(cache, PERF_COUNT_SW_PAGE_FAULTS_MIN, registers);
-	if (tracepoints->free_range.present)
-		add_counter(cache, PERF_TYPE_TRACEPOINT, tracepoints->free_range.id,
-			    PERF_SAMPLE_RAW)->of_anyone = is_wide;
+	cache->free_range_event = tracepoints->free_range.present ?
+				  add_tracepoint(cache, tracepoints->free_range.id, is_wide) : NO_ID;
+	cache->free_inode_event = tracepoints->free_inode.present ?
+				  add_tracepoint(cache, tracepoints->free_inode.id, true) : NO_ID;
 
 	cache->loads.spool = source->spool;
 	cache->sampler.follower.awaits_exec = source->options->target->child.pid;
-	return sampler_start(&cache->sampler, pid);
+	if (sampler_start(&cache->sampler, pid))
+		return -1;
+	if (!(source->seen & SEEN_KERNEL_STACKS))
+		notice("warning: on ARMv7 perf cannot walk the kernel's stack from a tracepoint, so every cause is \"other\", and the start of an exec may be missed: load the module");
+	return 0;
 }
 
 static void update(struct page_cache *cache)

@@ -50,6 +50,12 @@ void free_range_format_parse(struct free_range_format *format, const char *text)
 			  find_field(text, "addr", &format->start) && find_field(text, "length", &format->size);
 }
 
+void free_inode_format_parse(struct free_inode_format *format, const char *text)
+{
+	format->present = number_after(text, "\nID: ", &format->id) &&
+			  find_field(text, "dev", &format->device) && find_field(text, "ino", &format->inode);
+}
+
 bool filemap_format_parse(struct filemap_format *format, const char *text)
 {
 	bool valid = number_after(text, "\nID: ", &format->id) && find_field(text, "s_dev", &format->device) &&
@@ -121,16 +127,20 @@ static inline u64 field_of(struct bytes raw, struct trace_field field)
 	return little_endian(value);
 }
 
+static inline struct perf_inode inode_of(struct bytes raw, struct trace_field device, struct trace_field inode)
+{
+	u32 number = field_of(raw, device);
+
+	return (struct perf_inode){ number >> PERF_MINOR_BITS, number & PERF_MINOR_MASK, field_of(raw, inode) };
+}
+
 bool filemap_folio_read(const struct filemap_format *format, struct bytes raw,
 			struct filemap_folio *folio)
 {
-	u32 device;
-
 	if (raw.size < format->size)
 		return false;
-	device = field_of(raw, format->device);
 	*folio = (struct filemap_folio){
-		.inode = { device >> PERF_MINOR_BITS, device & PERF_MINOR_MASK, field_of(raw, format->inode) },
+		.inode = inode_of(raw, format->device, format->inode),
 		.index = field_of(raw, format->index),
 		.order = field_of(raw, format->order),
 	};
@@ -151,4 +161,12 @@ void free_range_read(const struct free_range_format *format, struct bytes raw, u
 		return;
 	*start = field_of(raw, format->start);
 	*size = field_of(raw, format->size);
+}
+
+bool free_inode_read(const struct free_inode_format *format, struct bytes raw, struct perf_inode *inode)
+{
+	if (raw.size < max(end_of(format->device), end_of(format->inode)))
+		return false;
+	*inode = inode_of(raw, format->device, format->inode);
+	return true;
 }

@@ -34,6 +34,13 @@ struct free_range_format {
 	struct trace_field start, size;
 };
 
+/* Of ext4:ext4_free_inode. */
+struct free_inode_format {
+	bool present;
+	u64 id;
+	struct trace_field device, inode;
+};
+
 /* Finds FILEMAP_EVENT in a capture's feature.  Returns false if that is damaged. */
 bool filemap_format_read(struct filemap_format *format, struct bytes tracing_data);
 /* From the "format" file of an add or a delete.  The page size is left to the caller. */
@@ -45,5 +52,8 @@ struct record filemap_add_event(u32 file, const struct filemap_folio *folio);
 void free_range_format_parse(struct free_range_format *format, const char *text);
 /* Sets nothing if @raw is too short. */
 void free_range_read(const struct free_range_format *format, struct bytes raw, u64 *start, u64 *size);
+
+void free_inode_format_parse(struct free_inode_format *format, const char *text);
+bool free_inode_read(const struct free_inode_format *format, struct bytes raw, struct perf_inode *inode);
 
 #endif
