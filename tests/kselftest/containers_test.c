@@ -53,20 +53,6 @@ static void install(const char *workload, const char *folder)
 	create_sparse_file(text("%s/data", folder), pages(4));
 }
 
-static bool has_open(const struct process *recorder, long long size)
-{
-	bool found = false;
-	struct stat status;
-	glob_t files = {};
-
-	glob(text("/proc/%d/fd/*", recorder->pid), 0, NULL, &files);
-	for (size_t i = 0; i < files.gl_pathc; i++)
-		found |= !stat(files.gl_pathv[i], &status) && S_ISREG(status.st_mode) &&
-			 status.st_size == size;
-	globfree(&files);
-	return found;
-}
-
 /* Each of its threads has done what it had to do. */
 static bool is_idle(const struct process *recorder)
 {

@@ -87,7 +87,6 @@ CASE(fifo_in_a_programs_place_blocks_nothing)
 
 	if (scratch_is_fat())
 		skip("FAT has no FIFOs");
-	need_open_tree();
 	copy_file(need_program("workload"), "program");
 	must(!chmod("program", 0755));
 	create_sparse_file("data", SIZE);
@@ -95,11 +94,12 @@ CASE(fifo_in_a_programs_place_blocks_nothing)
 	await_pause(target);
 	recorder = attach(target, "");
 	advance(target);
+	await(!has_open_tree() || has_open(recorder, file_size("program")));
 	must(!mkfifo("fifo", 0666) && !rename("fifo", "program"));
 	complete(target);
 	succeed(recorder);
 	check_touched(report(""), "data", SIZE);
-	check_stacks(folded("data", ""), FROM_MAIN NEST "*");
+	check_stacks(folded("data", ""), has_open_tree() ? FROM_MAIN NEST "*" : "\\[truncated\\];*");
 }
 
 TEST_HARNESS_MAIN

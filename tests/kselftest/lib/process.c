@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <fcntl.h>
+#include <glob.h>
 #include <grp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -8,6 +9,7 @@
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
+#include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -203,4 +205,18 @@ const char *find_program(const char *name)
 			return path;
 	}
 	return NULL;
+}
+
+bool has_open(const struct process *process, long long size)
+{
+	bool found = false;
+	struct stat status;
+	glob_t files = {};
+
+	glob(text("/proc/%d/fd/*", process->pid), 0, NULL, &files);
+	for (size_t i = 0; i < files.gl_pathc; i++)
+		found |= !stat(files.gl_pathv[i], &status) && S_ISREG(status.st_mode) &&
+			 status.st_size == size;
+	globfree(&files);
+	return found;
 }

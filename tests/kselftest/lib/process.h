@@ -55,4 +55,7 @@ void become_nobody(void);
 /* Returns NULL if it is not on PATH. */
 const char *find_program(const char *name);
 
+/* Whether it has a descriptor of a regular file of that size. */
+bool has_open(const struct process *process, long long size);
+
 #endif
