@@ -9,7 +9,7 @@ WORKLOADS += loader $(if $(LLD),plugin-lld.so plugin-lld-stripped.so plugin-lld.
 WORKLOADS += $(if $(shell command -v go),gopher)
 
 $(OUTPUT)/gopher: workloads/gopher.go
-	GOARCH=$(ARCH:x86_64=amd64) CGO_ENABLED=0 go build -ldflags='-s -w' -o $@ $<
+	GOARCH=$(ARCH:x86_64=amd64) GOARM=7 CGO_ENABLED=0 go build -ldflags='-s -w' -o $@ $<
 
 $(OUTPUT)/loader: workloads/loader.c
 	$(CC) $(WORKLOAD_FLAGS) $< -ldl -o $@
