@@ -38,6 +38,9 @@ static void check_loss_stays_with_its_file(const char *option, bool stop_recorde
 		suspend(recorder);
 	advance(recorder);
 	kill(recorder->pid, SIGCONT);
+	/* On arm64, the exit brings the access flags of "quiet", which need room in the ring. */
+	if (stop_recorder)
+		await(strstr(try("pagetrail report -i pagetrail.data.spool --format folded")->output, "[lost]"));
 	complete(recorder);
 
 	result = report("");
