@@ -80,6 +80,8 @@ static char *compile(const struct plugin *plugin, int shared)
 	base = shared ? map(NULL, SPAN, PROT_READ | PROT_EXEC, MAP_SHARED, fd, 0) : writable;
 	memcpy(writable + plugin->code->p_vaddr, plugin->base + plugin->code->p_vaddr,
 	       plugin->code->p_filesz);
+	/* ARM's segment of code starts with the ELF header, which would make this a library. */
+	memset(writable, 0, SELFMAG);
 	__builtin___clear_cache(writable, writable + SPAN);
 	__builtin___clear_cache(base, base + SPAN);
 
