@@ -109,7 +109,6 @@ static bool hides_device(const char *path)
 
 static void try_descriptor(struct paths *paths, u32 pid, const char *link)
 {
-	char target[PATH_MAX] = {};
 	struct stat status;
 
 	if (stat(link, &status) || !S_ISREG(status.st_mode))
@@ -118,9 +117,11 @@ static void try_descriptor(struct paths *paths, u32 pid, const char *link)
 		struct perf_file *file = file_at(paths, new->file);
 
 		if (new->pid == pid && needs_path(file) && status.st_ino == file->record.inode &&
-		    (status.st_dev == makedev(file->record.major, file->record.minor) || hides_device(link)) &&
-		    readlink(link, target, sizeof(target) - 1) > 0) {
-			name(paths, file, target, &status);
+		    (status.st_dev == makedev(file->record.major, file->record.minor) || hides_device(link))) {
+			AUTO_FREE char *target = read_link(AT_FDCWD, link);
+
+			if (target)
+				name(paths, file, target, &status);
 			return;
 		}
 	}
@@ -176,12 +177,13 @@ static void check_mapped(struct paths *paths, struct perf_file *file, u32 pid)
 	AUTO_FREE char *root = xasprintf("/proc/%u/root", pid);
 	AUTO_FREE char *inside = xasprintf("%s%s", root, file->record.path);
 	AUTO_FREE char *outside = NULL;
-	char prefix[PATH_MAX] = {};
+	AUTO_FREE char *prefix = NULL;
 	struct stat status;
 
 	if (try_path(paths, file, file->record.path))
 		return;
-	if (readlink(root, prefix, sizeof(prefix) - 1) > 1)
+	prefix = read_link(AT_FDCWD, root);
+	if (prefix && strlen(prefix) > 1)
 		outside = xasprintf("%s%s", prefix, file->record.path);
 	if ((outside && try_path(paths, file, outside)) || try_handle(paths, file, mount_of(paths, file)))
 		return;
