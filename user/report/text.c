@@ -12,7 +12,7 @@
 #define PROCESS_ROWS	8
 #define SHOWN_REASONS	5
 
-/* Of the figure that follows @label and a blank. */
+/* The width that is left for a figure, after @label and one space. */
 static int width_after(const char *label)
 {
 	return LABEL_WIDTH + FIGURE_WIDTH - 1 - (int)strlen(label);

@@ -8,7 +8,7 @@
 
 #define MAX_ENDINGS	10
 
-/* A function counts if its name ends so: that leaves out __arm64_, and older kernels have SyS_. */
+/* Only the end of a name is compared, ignoring case: kernels have __arm64_sys_read and SyS_read. */
 struct rule {
 	enum record_type type;
 	u32 cause;

@@ -107,7 +107,10 @@ static void read_kernel_names(struct perf_names *names)
 		notice("warning: /proc/kallsyms names no functions, so every cause is \"other\", and the start of an exec may be missed: build the kernel with CONFIG_KALLSYMS");
 }
 
-/* From a tracepoint, perf gives CONFIG_ARM_UNWIND one function's pc and another's sp, and gets false frames. */
+/*
+ * With CONFIG_ARM_UNWIND, a tracepoint's call chain has false frames: perf starts
+ * the walk with the pc of one function and the sp of another.
+ */
 static bool has_arm_unwinder(const struct perf_names *names)
 {
 	return perf_names_kernel_address(names, "unwind_backtrace");

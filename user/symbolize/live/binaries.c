@@ -63,8 +63,8 @@ static const char *keep_if_same(struct handles *handles, const char *handle, con
 	return NULL;
 }
 
-/* It keeps its mount busy. */
-static const char *open_plainly(const struct mapped_file *file, struct handles *handles)
+/* With no bind mount of our own, so umount fails while it is open. */
+static const char *open_unbound(const struct mapped_file *file, struct handles *handles)
 {
 	int fd = openat(file->process, file->link, O_PATH | O_CLOEXEC);
 
@@ -79,7 +79,7 @@ static void hold_file(const struct mapped_file *file, struct handles *handles, c
 	const char *handle;
 
 	if (!strncmp(path, MEMFD, strlen(MEMFD))) {
-		held->file = open_plainly(file, handles);
+		held->file = open_unbound(file, handles);
 		return;
 	}
 	*name = '\0';
@@ -162,7 +162,7 @@ static void put_binary(const struct mapped_file *file, u32 id, const struct imag
 static void describe_only(const struct mapped_file *file, u32 id, struct handles *handles,
 			  struct record_sink *out)
 {
-	const char *handle = open_plainly(file, handles);
+	const char *handle = open_unbound(file, handles);
 	struct image *head = handle ? read_head(handles, handle) : NULL;
 
 	handle_close(handles, handle);

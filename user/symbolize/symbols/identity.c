@@ -29,7 +29,10 @@ static bool fits_by_version(const struct identity *identity, const struct host_f
 	return !then || apart <= (identity->coarse_mtime ? COARSE_MTIME_NS : 0);
 }
 
-/* A board with no RTC starts in 1970, so all files of its image seem to change in the future. */
+/*
+ * A board with no RTC starts in 1970, so its files have times in the future.  Such a time
+ * is no change.  It must be a day ahead, as a reboot sets that clock back by the uptime.
+ */
 static bool may_have_changed(const struct identity *identity, const struct host_file *file)
 {
 	if (!identity->mapped_ns || file->ctime_ns <= identity->mapped_ns)
